@@ -95,6 +95,11 @@ impl OpDef {
         self.name
     }
 
+    /// The name without the dialect's.
+    pub(crate) fn short_name(&self) -> &'static str {
+        &self.name[self.dialect.name.len() + 1..]
+    }
+
     /// One sentence on what the op does.
     pub fn summary(&self) -> &'static str {
         self.summary
@@ -239,8 +244,11 @@ pub enum Spelling {
     Spaced,
     /// `#dialect.mnemonic<...>`.
     Dotted,
-    /// The case's number as an `i32`; such an enum is stored as an integer attribute.
-    Integer,
+    /// `"CASE"`; such an enum is stored as a string attribute.
+    String,
+    /// The case's number; such an enum is stored as an integer attribute of this type.
+    I32,
+    I64,
 }
 
 pub struct EnumDef {

@@ -1,5 +1,6 @@
 //! What a dialect is at run time: the tables that the macros generate, and the hooks they name.
 
+mod adopt;
 #[doc(hidden)]
 pub mod def;
 pub(crate) mod effects;

@@ -59,6 +59,7 @@ fn convert(
         |name| renamed.clone().find(|&(old, _)| old == name).map_or(name, |(_, new)| new);
     let mut attributes: Dictionary =
         kept.map(|(name, value)| (new_name(name), value.clone())).collect();
+    def.adopt_foreign(&mut attributes);
     if def.has_segment_sizes() {
         let sizes: Vec<_> = groups.iter().map(|group| group.len()).collect();
         attributes.insert(SEGMENT_SIZES, segment_sizes_attribute(&sizes));

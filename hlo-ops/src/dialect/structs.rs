@@ -144,7 +144,9 @@ impl EnumDef {
     /// The attribute for the case at `index`.
     pub fn attribute(&'static self, index: usize) -> Attribute {
         match self.spelling {
-            Spelling::Integer => (index as i32).into(),
+            Spelling::String => self.cases[index].into(),
+            Spelling::I32 => (index as i32).into(),
+            Spelling::I64 => (index as i64).into(),
             Spelling::Spaced | Spelling::Dotted => {
                 Attribute::Enum(EnumAttr { def: self, case: index })
             }
@@ -158,11 +160,17 @@ impl EnumDef {
 
     /// The index of the case that `attribute` holds, if it is of this enum.
     pub fn case_of(&'static self, attribute: &Attribute) -> Option<usize> {
-        match attribute {
-            Attribute::Enum(value) if value.def == self => Some(value.case),
-            _ if self.spelling == Spelling::Integer && AttributeKind::I32.accepts(attribute) => {
-                usize::try_from(attribute.as_i64()?).ok().filter(|&case| case < self.cases.len())
+        let numbered = |kind: AttributeKind| {
+            let number = attribute.as_i64().filter(|_| kind.accepts(attribute))?;
+            usize::try_from(number).ok().filter(|&case| case < self.cases.len())
+        };
+        match (self.spelling, attribute) {
+            (Spelling::I32, _) => numbered(AttributeKind::I32),
+            (Spelling::I64, _) => numbered(AttributeKind::I64),
+            (Spelling::String, _) => {
+                self.cases.iter().position(|&case| Some(case) == attribute.as_str())
             }
+            (_, Attribute::Enum(value)) if value.def == self => Some(value.case),
             _ => None,
         }
     }

@@ -26,7 +26,6 @@ pub use source::{Chunk, SPLIT_MARKER, decode};
 
 pub use crate::dialect::format::Slot;
 
-use crate::dialect::OpDef;
 use crate::ir::{Diagnostics, Module};
 
 /// How deeply regions, types and attributes may nest, all counted together.
@@ -41,12 +40,6 @@ const PROPERTIES: &str = "";
 /// Reads and verifies a module of the standard dialects. `name` is the file name in diagnostics.
 pub fn parse(name: &str, text: &str) -> Result<Module, Diagnostics> {
     ParseOptions::new().parse(name, text)
-}
-
-impl OpDef {
-    fn short_name(&self) -> &'static str {
-        &self.name[self.dialect.name.len() + 1..]
-    }
 }
 
 fn starts_identifier(byte: u8) -> bool {

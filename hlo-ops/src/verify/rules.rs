@@ -26,7 +26,7 @@ fn explain<'m>(
     fault: Option<String>,
     evaluator: &mut Evaluator<'m>,
 ) -> Diagnostic {
-    let short_name = &def.name[def.dialect.name.len() + 1..];
+    let short_name = def.short_name();
     let mut error = op.error(format_args!(
         "breaks {short_name} {}: {}",
         rule.label,

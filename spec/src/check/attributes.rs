@@ -205,7 +205,9 @@ impl<'u> Checker<'u> {
         let spellings = [
             ("spaced", Spelling::Spaced),
             ("dotted", Spelling::Dotted),
-            ("integer", Spelling::Integer),
+            ("string", Spelling::String),
+            ("i32", Spelling::I32),
+            ("i64", Spelling::I64),
         ];
         let spelling = written.spelling.as_ref().map(|word| choose(word, "spelling", &spellings));
         let def = Rc::new(Enum {

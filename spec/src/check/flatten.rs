@@ -200,7 +200,12 @@ impl<'u> Checker<'u> {
             return Err(parameter.span.error("only a class has `params`"));
         }
         let mut draft = Draft::default();
-        if let Some(from) = &found.value.from {
+        if let Some((copy, original)) = self.mirrored(found) {
+            draft = self.flatten(copy)?;
+            let hooks = std::mem::take(&mut draft.hooks);
+            draft.derive(original, false, &found.value.rename)?;
+            draft.hooks = hooks;
+        } else if let Some(from) = &found.value.from {
             let original = self.find(&OPS, from)?;
             draft =
                 self.expand("derivation", found.key, from.span, |this| this.flatten(original))?;
@@ -216,6 +221,8 @@ impl<'u> Checker<'u> {
         } else if let Some((old, _)) = found.value.rename.iter().next() {
             return Err(old.span.error("only an op with `from` has `rename`"));
         }
+        let header = self.universe.units[found.unit].files[0].dialect.iter();
+        merge(&mut draft.traits, header.flat_map(|header| &header.traits), |name| name);
         self.add_layer(&mut draft, found, Parameters::new())?;
         Ok(draft)
     }

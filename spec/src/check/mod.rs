@@ -163,6 +163,8 @@ impl<'u> Checker<'u> {
             name: unit.name.clone(),
             docs: docs(&header.summary, &header.description),
             is_pattern_set: root.patterns.is_some(),
+            mirrors: (unit.mirror.as_ref())
+                .map(|mirror| self.universe.units[mirror.original].name.clone()),
             ops,
             types: types.into_iter().flatten().collect(),
             enums: enums.unwrap_or_default(),

@@ -158,10 +158,18 @@ impl<'u> Checker<'u> {
         namespace: &Namespace<T>,
         name: &Text,
     ) -> Option<Found<'u, T>> {
+        let file = self.universe.sources.file_of(name.span);
         self.visible_units(name.span).into_iter().find_map(|unit| {
-            let prefix = name.strip_prefix(self.universe.units[unit].name.as_str());
+            // In a mirror's copy of a file, the original's name stands for the mirror's.
+            let mirror = self.universe.units[unit].mirror.as_ref();
+            let copied = mirror.filter(|mirror| file.is_some_and(|at| mirror.files.contains(&at)));
+            let dialect = &self.universe.units[copied.map_or(unit, |mirror| mirror.original)].name;
+            let prefix = name.strip_prefix(dialect.as_str());
             let wanted = prefix.and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
-            self.definitions(namespace, unit).find(|found| found.key.value == wanted)
+            // An expression cannot hold a dash, so there `_` stands for one.
+            let undashed = |key: &'u Text| key.chars().map(|c| if c == '-' { '_' } else { c });
+            self.definitions(namespace, unit)
+                .find(|found| found.key.value == wanted || undashed(found.key).eq(wanted.chars()))
         })
     }
 
@@ -174,6 +182,14 @@ impl<'u> Checker<'u> {
             let known: Vec<_> = self.visible(namespace, name.span).into_iter().map(spell).collect();
             Error::unknown(name.span, namespace.kind, name, known.iter().map(String::as_str))
         })
+    }
+
+    /// For an op that its dialect has by mirroring: the copied definition, and the original's path.
+    pub(super) fn mirrored(&self, op: Found<'u, raw::Op>) -> Option<(Found<'u, raw::Op>, Path)> {
+        let mirror = self.universe.units[op.unit].mirror.as_ref()?;
+        let (key, value) = mirror.ops.iter().find(|(key, _)| key.value == op.key.value)?;
+        let original = self.path(Found { unit: mirror.original, key, value });
+        (!std::ptr::eq(value, op.value)).then_some((Found { unit: op.unit, key, value }, original))
     }
 
     pub(super) fn path<T>(&self, found: Found<'u, T>) -> Path {

@@ -67,6 +67,7 @@ impl Ty {
         match (self, wanted) {
             (Self::List(item), Self::List(wanted)) => item.fits(wanted),
             (Self::Type, Self::Elements) | (Self::Float, Self::Int) => false,
+            (Self::Elements, Self::Opaque) => true,
             _ => self.unify(wanted).is_some(),
         }
     }

@@ -19,6 +19,8 @@ pub struct Dialect {
     pub name: String,
     pub docs: Docs,
     pub is_pattern_set: bool,
+    /// The name of the dialect whose definitions this one has too.
+    pub mirrors: Option<String>,
     /// Sorted by name.
     pub ops: Vec<Rc<Op>>,
     /// Those with parameters have their defaults filled in; the others are left out.
@@ -198,7 +200,9 @@ impl Kind {
 pub enum Spelling {
     Spaced,
     Dotted,
-    Integer,
+    String,
+    I32,
+    I64,
 }
 
 #[derive(Debug)]

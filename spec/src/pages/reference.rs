@@ -1,5 +1,7 @@
 //! The op reference, in Markdown that also reads well in a terminal.
 
+use std::rc::Rc;
+
 use super::markdown::{Page, code, codes, inline};
 use crate::Spec;
 use crate::model::{Dialect, Docs, Hook, Named, Op, Rule, markdown};
@@ -26,17 +28,25 @@ pub fn reference(spec: &Spec) -> String {
     let mut page = Page::default();
     page.block(format!("# {}", code(&dialect.name)));
     describe(&mut page, &dialect.docs);
-    let links = dialect.ops.iter().map(|op| {
+    let own = |op: &&Rc<Op>| dialect.mirrors.is_none() || op.origin.is_none();
+    if let Some(original) = &dialect.mirrors {
+        page.block(format!(
+            "It has the ops, attributes and patterns of [`{original}`]({original}.md), and these:"
+        ));
+    }
+    let links = dialect.ops.iter().filter(own).map(|op| {
         let anchor = op.path.to_string().to_lowercase().replace('.', "");
         format!("[{}](#{anchor})", code(&op.path.name))
     });
     page.block(links.collect::<Vec<_>>().join(",\n"));
-    for op in &dialect.ops {
+    for op in dialect.ops.iter().filter(own) {
         page.block(format!("## {}", code(&op.path)));
         describe_op(&mut page, op);
     }
-    describe_attributes(&mut page, dialect);
-    describe_definitions(&mut page, dialect);
+    if dialect.mirrors.is_none() {
+        describe_attributes(&mut page, dialect);
+        describe_definitions(&mut page, dialect);
+    }
     page.finish()
 }
 

@@ -1,6 +1,7 @@
 //! Reading a spec and everything it includes.
 
 mod file;
+mod mirror;
 mod place;
 pub(crate) mod raw;
 mod values;
@@ -23,6 +24,7 @@ pub(crate) struct Unit {
     pub files: Vec<raw::File>,
     /// The units that it includes directly.
     pub includes: Vec<usize>,
+    pub mirror: Option<mirror::Mirror>,
 }
 
 /// Everything that was read. Unit 0 is the one that was asked for.
@@ -85,6 +87,7 @@ impl Universe {
         if self.units[unit].files.is_empty() && self.units[unit].name != "base" {
             includes.insert(0, Text { value: "base".into(), span: start });
         }
+        let mirrored = parsed.file.dialect.as_ref().and_then(|header| header.mirror.clone());
         self.units[unit].files.push(parsed.file);
         open.push(place.clone());
         for include in &includes {
@@ -94,6 +97,13 @@ impl Universe {
                 Ok(other) if other != unit => self.units[unit].includes.push(other),
                 Ok(_) => {}
                 Err(error) => self.give_up(error),
+            }
+        }
+        if let Some(name) = mirrored {
+            let original = locate(&place, &name)
+                .and_then(|next| self.read_file(next, name.span, Some(unit), open));
+            if let Err(error) = original.and_then(|original| self.mirror(unit, original, &name)) {
+                self.give_up(error);
             }
         }
         open.pop();
@@ -127,6 +137,7 @@ impl Universe {
             builtin: matches!(place, Place::Embedded(_)),
             files: Vec::new(),
             includes: Vec::new(),
+            mirror: None,
         });
         Ok(self.units.len() - 1)
     }

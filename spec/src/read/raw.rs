@@ -62,6 +62,10 @@ tables! {
         description: Option<Text>,
         /// What derived ops work on: `tensor`, the default, or `buffer`.
         form: Option<Text>,
+        /// A dialect whose ops, enums, structs and patterns this one has too, under its own name.
+        mirror: Option<Text>,
+        /// Traits that every op has.
+        traits: Vec<Text>,
     }
 
     /// A name for a type constraint or an attribute kind.
@@ -84,7 +88,7 @@ tables! {
         description: Option<Text>,
         /// The name in MLIR text.
         mnemonic: Option<Text>,
-        /// `spaced`, the default, `dotted` or `integer`.
+        /// `spaced`, the default, `dotted`, `string`, `i32` or `i64`.
         spelling: Option<Text>,
         /// The cases, as MLIR text has them.
         cases: Vec<Text>,

@@ -37,6 +37,8 @@ impl Parser<'_> {
         let body = self.cursor;
         if let Some(dialect) = self.registry.dialect(dialect) {
             let spaced = dotted.is_empty() && self.eat("<");
+            // An enum was once quoted: `#mhlo<"precision HIGH">`.
+            let quoted = spaced && self.eat("\"");
             let mnemonic = if spaced { self.advance(self.peek_identifier().len()) } else { dotted };
             let known = if let Some(def) = dialect.enums.iter().find(|def| def.mnemonic == mnemonic)
             {
@@ -46,8 +48,8 @@ impl Parser<'_> {
                 def.map(|def| self.struct_body(def))
             };
             if let Some(parsed) = known {
-                let closed = parsed
-                    .and_then(|value| spaced.then(|| self.expect(">")).transpose().map(|_| value));
+                let ends = &["\"", ">"][usize::from(!quoted) + usize::from(!spaced)..];
+                let closed = parsed.and_then(|value| self.expect_all(ends).map(|()| value));
                 return closed.map_err(|error| self.note_place(error, "in the attribute", start));
             }
             let enums = dialect.enums.iter().map(|def| def.mnemonic);

@@ -135,6 +135,9 @@ impl OpParts {
     /// The state to create the op from. Without `by_group`, operands were read as one flat list.
     pub(super) fn take_state(&mut self, by_group: bool) -> OpState {
         let def = self.name.def();
+        if let Some(def) = def {
+            def.adopt(&mut self.attributes);
+        }
         if let Some(def) = def.filter(|def| by_group && def.has_trait(traits::SEGMENT_SIZES)) {
             self.set_segment_sizes(def);
         }

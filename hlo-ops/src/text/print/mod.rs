@@ -40,7 +40,10 @@ impl PrintOptions {
     /// The text of `module`, ending in a newline.
     pub fn print(self, module: &Module) -> String {
         let resources = Some(Default::default());
-        let mut printer = Printer { options: self, resources, ..Printer::default() };
+        let mut dialects = module.walk().filter_map(|op| Some(op.def()?.dialect.name));
+        let mhlo_types =
+            dialects.find(|&name| name == "stablehlo" || name == "mhlo") == Some("mhlo");
+        let mut printer = Printer { options: self, resources, mhlo_types, ..Printer::default() };
         printer.op(module.root());
         printer.text("\n").resource_section();
         printer.out.insert_str(0, printer.locations.definitions());
@@ -54,6 +57,8 @@ pub struct Printer {
     out: String,
     options: PrintOptions,
     indent: usize,
+    /// Tokens and bounds are the same types in StableHLO and MHLO, and are spelt as the ops are.
+    mhlo_types: bool,
     names: names::Names,
     locations: locations::LocationAliases,
     /// The blobs to write at the end; `None` when there will be no place for them.

@@ -1,7 +1,10 @@
 //! Ops, regions and blocks.
 
+use std::borrow::Cow;
+
 use super::Printer;
 use crate::dialect::OpDef;
+use crate::dialect::def::AttributeKind;
 use crate::dialect::format::Syntax;
 use crate::dialect::groups::{RESULT_SEGMENT_SIZES, SEGMENT_SIZES};
 use crate::ir::{Attribute, Block, Dictionary, Op, Region, Value};
@@ -33,6 +36,19 @@ fn is_implicit(op: Op<'_>) -> bool {
         && op.next().is_none()
         && op.operands().is_empty()
         && op.attributes().is_empty()
+}
+
+fn written_attributes(op: Op<'_>) -> Cow<'_, Dictionary> {
+    let mut attributes = Cow::Borrowed(op.attributes());
+    let def = op.def().filter(|def| def.has_trait(traits::DENSE_DIMS));
+    for known in def.map_or(&[][..], |def| def.attributes) {
+        if matches!(known.kind, AttributeKind::Dims | AttributeKind::Bools)
+            && let Some(dense) = op.attribute(known.name).and_then(Attribute::to_dense)
+        {
+            attributes.to_mut().insert(known.name, dense);
+        }
+    }
+    attributes
 }
 
 impl Printer {
@@ -72,8 +88,8 @@ impl Printer {
             None => name == PROPERTIES,
         };
         self.text("(").values(op.operands()).text(")");
-        let mut properties =
-            op.attributes().iter().filter(|(name, _)| is_property(name)).peekable();
+        let attributes = written_attributes(op);
+        let mut properties = attributes.iter().filter(|(name, _)| is_property(name)).peekable();
         if let Some(&(name, value)) = properties.peek() {
             self.text(" <");
             if name == PROPERTIES { self.attribute(value) } else { self.dictionary(properties) }
@@ -95,7 +111,8 @@ impl Printer {
         is_written: &dyn Fn(&str) -> bool,
     ) -> &mut Self {
         let remains = |(name, _): &(&str, &Attribute)| !is_written(name);
-        let mut remaining = op.attributes().iter().filter(remains).peekable();
+        let attributes = written_attributes(op);
+        let mut remaining = attributes.iter().filter(remains).peekable();
         if remaining.peek().is_some() { self.text(lead).dictionary(remaining) } else { self }
     }
 

@@ -14,6 +14,7 @@ impl Printer {
             Type::MemRef(memref) => self.memref_type(memref),
             Type::Tuple(members) => self.text("tuple<").types(&**members).text(">"),
             Type::Function(function) => self.function_type(function.inputs(), function.results()),
+            Type::Token if self.mhlo_types => self.text("!mhlo.token"),
             Type::Token => self.text("!stablehlo.token"),
             Type::Future(members) => self.text("!stablehlo.future<").types(&**members).text(">"),
             Type::Opaque(text) => self.text(text),
@@ -97,7 +98,11 @@ impl Printer {
         if let Some(encoding) = ty.encoding() {
             self.text(", ").attribute(encoding);
         } else if bounds.clone().any(|bound| bound.is_some()) {
-            self.text(", #stablehlo.bounds<").separated(bounds, Self::number_or_unknown).text(">");
+            let (open, close) = match self.mhlo_types {
+                true => (", #mhlo.type_extensions<bounds = [", "]>"),
+                false => (", #stablehlo.bounds<", ">"),
+            };
+            self.text(open).separated(bounds, Self::number_or_unknown).text(close);
         }
         self.text(">")
     }
