@@ -9,7 +9,7 @@ use hlo_ops::ir::Op;
 use rustc_hash::FxHashMap;
 
 use super::parts::zeros;
-use super::{Action, Fault, Result, check, tensor_types};
+use super::{Action, Result, tensor_types};
 use crate::tensor::{Tensor, TensorView};
 
 /// Any error that a registered kernel returns.
@@ -49,15 +49,9 @@ impl Extensions {
         self.0.get(&Target::Op(op.name().to_owned())).ok_or(advice)?(op)
     }
 
-    pub(super) fn plan_custom_call(&self, op: CustomCall<'_>) -> Result<Action<'static>> {
-        let name = op.call_target_name();
-        if let Some(plan) = self.0.get(&Target::CustomCall(name.to_owned())) {
-            return plan(*op);
-        }
-        check::plan_custom_call(op).ok_or_else(|| {
-            let advice = "register it with `Options::custom_call`";
-            Fault::Message(format!("calls `{name}`, which is not a known target: {advice}"))
-        })
+    /// `None` unless the target is registered.
+    pub(super) fn plan_custom_call(&self, op: CustomCall<'_>) -> Option<Result<Action<'static>>> {
+        self.0.get(&Target::CustomCall(op.call_target_name().to_owned())).map(|plan| plan(*op))
     }
 }
 

@@ -4,6 +4,7 @@
 mod channels;
 mod check;
 mod collectives;
+mod custom_call;
 mod extensions;
 mod fault;
 mod feeds;
@@ -18,11 +19,12 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::{self, stablehlo};
 use hlo_ops::ir::{Location, Module, Op, Region, TensorType, Type};
 
+pub(crate) use custom_call::{backend_option, shape_assertion_failure};
 pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
-pub(crate) use parallel::run_replicas;
+pub(crate) use parallel::{run_partitions, run_replicas};
 pub(crate) use process::Process;
 
 use crate::tensor::{Tensor, TensorView};
@@ -67,7 +69,10 @@ fn planner<'m, 'a: 'm>(op: Op<'m>) -> Option<Planner<'m, 'a>> {
         return Some(Box::new(move |engine| engine.extensions().plan_op(op)));
     };
     Some(match op {
-        Any::CustomCall(op) => Box::new(move |engine| engine.extensions().plan_custom_call(op)),
+        Any::CustomCall(op) => Box::new(move |engine| {
+            let registered = engine.extensions().plan_custom_call(op);
+            registered.unwrap_or_else(|| custom_call::plan(op, engine.source()))
+        }),
         Any::Rng(op) => Box::new(move |_| Ok(random::plan(op))),
         Any::ReplicaId(_) => Box::new(|_| Ok(process::identify(|process| process.replica()))),
         Any::PartitionId(_) => Box::new(|_| Ok(process::identify(|process| process.partition()))),
@@ -136,7 +141,8 @@ pub(crate) fn tensor_types<'t>(types: impl IntoIterator<Item = &'t Type>) -> Vec
 
 fn expect_types(tensors: Vec<Tensor>, wanted: &[TensorType]) -> Result<Vec<Tensor>> {
     let fits = |(tensor, ty): (&Tensor, &TensorType)| {
-        Type::from(tensor.ty()).is_compatible_with(&ty.clone().into())
+        (ty.static_shape() == Some(tensor.shape()) && ty.element() == tensor.element())
+            || Type::from(tensor.ty()).is_compatible_with(&ty.clone().into())
     };
     if tensors.len() == wanted.len() && tensors.iter().zip(wanted).all(fits) {
         return Ok(tensors);

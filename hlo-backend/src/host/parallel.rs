@@ -94,6 +94,18 @@ pub(crate) fn run_replicas(
     results.iter().take(1).flatten().enumerate().map(stack).collect()
 }
 
+/// Runs `count` partitions on the same arguments. Each gives the whole results.
+pub(crate) fn run_partitions(
+    count: usize,
+    host: Process<'_>,
+    arguments: &[TensorView<'_>],
+    partition: &Replica<'_>,
+) -> Result<Vec<Tensor>, Diagnostic> {
+    let grid = Grid { replicas: 1, partitions: count };
+    let results = run_grid(grid, host, &|process| partition(process, arguments))?;
+    Ok(results.into_iter().next().unwrap_or_default())
+}
+
 pub(super) fn plan<'a>(op: RunParallel<'_>, engine: &dyn Subroutines<'a>) -> Result<Action<'a>> {
     let rows = op.programs();
     let grid = Grid { replicas: rows.len(), partitions: rows[0].len() };

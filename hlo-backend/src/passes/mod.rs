@@ -9,6 +9,7 @@ mod prepare;
 pub(crate) mod raise;
 mod simplify;
 pub(crate) mod sort_keys;
+pub(crate) mod specialize;
 pub(crate) mod view;
 
 use hlo_ops::ir::{Diagnostic, Module};

@@ -2,7 +2,6 @@
 
 mod batch_norm;
 mod combiner;
-mod dynamic;
 mod einsum;
 mod emit;
 mod legacy;
@@ -12,32 +11,19 @@ mod random_bits;
 
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Diagnostic, Module, Op, OpId, ValueId};
-use hlo_ops::rewrite;
 
 pub(crate) use combiner::combiner_module;
-use emit::Emitter;
+pub(super) use emit::{Emitter, dims};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The values that replace an op's results; `None` leaves the op in place.
-type Replacement = Result<Option<Vec<ValueId>>>;
+pub(super) type Replacement = Result<Option<Vec<ValueId>>>;
 
-type Rule = fn(&mut Emitter<'_>) -> Replacement;
+pub(super) type Rule = fn(&mut Emitter<'_>) -> Replacement;
 
-/// A shape may depend on the folded value of another, so refining and folding take turns.
-const MAX_REFINEMENTS: usize = 16;
-
-/// Leaves no quantized type, and no dynamic shape that follows from constants and static ones.
+/// Leaves no quantized type.
 pub(crate) fn run(module: &mut Module) -> Result<()> {
-    for _ in 0..MAX_REFINEMENTS {
-        if !module.walk().any(|op| dynamic::rule(op).is_some()) {
-            break;
-        }
-        rewrite::canonicalize(module)?;
-        if !sweep(module, dynamic::rule)? {
-            break;
-        }
-    }
     sweep(module, promotion::rule)?;
     quantized::run(module)?;
     sweep(module, rule).map(drop)

@@ -10,20 +10,14 @@ use hlo_ops::rewrite;
 pub(crate) use self::aggregates::{called_op, packed_tensors};
 use super::graph::{bytes, find_ops, op_ids};
 use super::sort_keys::key_kind;
-use super::{decompose, raise};
+use super::{decompose, raise, specialize};
 use crate::codegen;
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
 const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
-    for op in find_ops(module, |op| op.is::<stablehlo::Composite>()) {
-        call_decomposition(module, op)?;
-    }
-    if let Some(function) = entry.and_then(|name| module.symbols().get(name)) {
-        module.set_attribute(function.id(), "sym_visibility", "public")?;
-    }
-    rewrite::inline(module)?;
+    specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {
         if entry.is_some_and(|name| module.op(op).symbol_name() != Some(name)) {
             module.erase_op(op);
@@ -33,6 +27,7 @@ pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
         raise::run(module)?;
     }
     rewrite::legalize_chlo_except(module, has_kernel)?;
+    specialize::refine(module, entry)?;
     decompose::run(module)?;
     for op in find_ops(module, |op| op.is::<stablehlo::If>()) {
         if_to_case(module, op)?;
@@ -50,18 +45,6 @@ fn has_kernel(op: Op<'_>) -> bool {
         return element.is_some_and(|element| key_kind(element, true).is_some());
     }
     matches!(element, Some(&ElementType::F32 | &ElementType::F64)) && codegen::role(op).is_some()
-}
-
-fn call_decomposition(module: &mut Module, op: OpId) -> Result<(), Diagnostic> {
-    let composite = module.op(op);
-    let callee = composite.attribute("decomposition").cloned().expect("the spec requires it");
-    let call = OpState::new(func::Call::def())
-        .operands(composite.operands().ids().iter().copied())
-        .attribute("callee", callee)
-        .result_types(composite.results().types().cloned());
-    let results = Builder::before(module, op).values(call)?;
-    module.replace_op(op, &results);
-    Ok(())
 }
 
 fn if_to_case(module: &mut Module, op: OpId) -> Result<(), Diagnostic> {

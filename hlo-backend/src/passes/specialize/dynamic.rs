@@ -6,14 +6,11 @@ use hlo_ops::dialects::stablehlo::{
     GetDimensionSize, Iota, Maximum, Minimum, Multiply, Pad, Reshape, Select, SetDimensionSize,
     Slice, Subtract,
 };
-use hlo_ops::ir::{DenseElements, ElementType, Op, OpState, TensorType, Type, Value, ValueId};
+use hlo_ops::ir::{DenseElements, ElementType, Op, OpState, TensorType, Value, ValueId};
 
-use super::emit::dims;
-use super::{Emitter, Replacement, Result, Rule};
-
-fn is_open(ty: &Type) -> bool {
-    ty.as_tensor().is_some_and(|tensor| tensor.static_shape().is_none())
-}
+use super::Result;
+use super::refine::is_open;
+use crate::passes::decompose::{Emitter, Replacement, Rule, dims};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     if op.operands().types().any(is_open) {
@@ -29,42 +26,11 @@ pub fn rule(op: Op<'_>) -> Option<Rule> {
         AnyOp::DynamicPad(_) => pad,
         AnyOp::DynamicGather(_) => gather,
         AnyOp::DynamicConv(_) => convolution,
-        _ if op.results().types().any(is_open) => infer_again,
         _ => return None,
     })
 }
 
-/// Gives an op whose operands are all static the result types that follow from them.
-fn infer_again(emit: &mut Emitter<'_>) -> Replacement {
-    let op = emit.op();
-    let (id, state) = (op.id(), op.to_state().operands(emit.operands()));
-    let regions: Vec<_> = op.regions().map(|region| region.id()).collect();
-    let module = emit.builder.module_mut();
-    let regions: Vec<_> = regions
-        .into_iter()
-        .map(|region| module.clone_region(region, &mut Default::default()))
-        .collect();
-    let elementwise = emit.op().has_trait(hlo_ops::traits::ELEMENTWISE);
-    let shapes: Vec<_> = if elementwise {
-        vec![emit.operands().last().and_then(|&operand| emit.shape(operand).ok())]
-    } else if let Ok(copy) = emit.builder.insert(state.regions(regions)) {
-        let types = emit.builder.module().op(copy).results().types();
-        let shapes = types.map(|ty| ty.static_shape().map(<[usize]>::to_vec)).collect();
-        emit.builder.module_mut().erase_op(copy);
-        shapes
-    } else {
-        Vec::new()
-    };
-    for (result, shape) in emit.op().results().ids().to_vec().into_iter().zip(shapes) {
-        if let Some(shape) = shape {
-            let ty = Type::tensor(&shape, emit.element(result));
-            emit.builder.module_mut().set_type(result, ty);
-        }
-    }
-    emit.builder.module().op(id).verify().map(|()| None)
-}
-
-fn constant(value: Value<'_>) -> Option<Vec<i64>> {
+pub fn constant(value: Value<'_>) -> Option<Vec<i64>> {
     value.as_constant()?.integers()?.map(|integer| integer.try_into().ok()).collect()
 }
 
@@ -88,31 +54,24 @@ fn given_shape(emit: &Emitter<'_>) -> Option<Vec<usize>> {
     sizes().or_else(|| declared_shape(emit))
 }
 
-/// Ends a rule with the static op `state`, whose result must fit the declared type.
+/// Ends a rule with the static op `state`, whose shape is inferred unless it is given.
 fn conclude(
     emit: &mut Emitter<'_>,
     state: impl Into<OpState>,
     shape: Option<&[usize]>,
 ) -> Replacement {
-    let declared = emit.builder.ty(emit.result(0)).clone();
-    let value = match shape {
-        Some(shape) => emit.typed(state, shape, emit.element(emit.result(0)))?,
-        None => emit.value(state)?,
-    };
-    let found = emit.builder.ty(value);
-    if !found.is_compatible_with(&declared) {
-        return Err(emit
-            .op()
-            .error(format_args!("gives a {found} where a {declared} is declared")));
-    }
-    Ok(Some(vec![value]))
+    let element = emit.element(emit.result(0));
+    Ok(Some(vec![match shape {
+        Some(shape) => emit.typed(state, shape, element)?,
+        None => emit.value(state.into().result_element(element))?,
+    }]))
 }
 
+/// Only a size that `i32` cannot hold is not folded.
 fn get_size(emit: &mut Emitter<'_>) -> Replacement {
     let op: GetDimensionSize = emit.view();
     let size = emit.shape(op.operand().id())?[op.dimension() as usize];
-    let size = emit.integer_like(emit.result(0), size as i128)?;
-    emit.finish([size])
+    Err(op.error(format_args!("cannot give the size {size} as an i32")))
 }
 
 fn set_size(emit: &mut Emitter<'_>) -> Replacement {
@@ -186,13 +145,26 @@ fn index_item(emit: &mut Emitter<'_>, list: ValueId, position: usize) -> Result<
     emit.convert(item, &ElementType::I64)
 }
 
+/// The shape of a slice whose limits are a constant beyond its starts, wherever those are.
+fn window(op: Op<'_>) -> Option<Vec<usize>> {
+    let (starts, limits) = (op.operands().at(1), op.operands().at(2).defined_by::<Add>()?);
+    let side = limits.operands().iter().position(|side| side == starts)?;
+    let (spans, strides) =
+        (constant(limits.operands().at(1 - side))?, constant(op.operands().at(3))?);
+    let size = |(span, stride): (i64, i64)| {
+        let stride = usize::try_from(stride).ok().filter(|&stride| stride > 0)?;
+        Some(usize::try_from(span).ok()?.div_ceil(stride))
+    };
+    spans.into_iter().zip(strides).map(size).collect()
+}
+
 fn slice(emit: &mut Emitter<'_>) -> Replacement {
     let operands = emit.operands();
     let (mut value, starts, strides) = (operands[0], operands[1], operands[3]);
     if let Some(lists) = constants(emit, 1) {
         return conclude(emit, Slice::build(value, &lists[0], &lists[1], &lists[2]), None);
     }
-    let Some(shape) = declared_shape(emit) else { return Ok(None) };
+    let Some(shape) = window(emit.op()).or_else(|| declared_shape(emit)) else { return Ok(None) };
     let starts =
         (0..shape.len()).map(|d| index_item(emit, starts, d)).collect::<Result<Vec<_>>>()?;
     if constants(emit, 3).is_some_and(|strides| strides[0].iter().all(|&stride| stride == 1)) {

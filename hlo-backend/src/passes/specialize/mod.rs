@@ -1,0 +1,104 @@
+//! Turns an export into a plain program for one set of argument shapes. Both engines start here.
+//!
+//! Calls are inlined, and one sweep over what is left folds the arithmetic on sizes, makes shapes
+//! static, and replaces shardings and the custom calls that only stand for ordinary ops.
+
+mod custom_calls;
+mod dynamic;
+mod fold;
+mod manual;
+mod refine;
+mod tiling;
+
+use hlo_ops::dialects::{func, stablehlo};
+use hlo_ops::ir::{Builder, Diagnostic, Module, Op, OpId, OpState, Type};
+use hlo_ops::rewrite;
+
+pub(crate) use self::manual::partition_count;
+use super::graph::find_ops;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// Whether the module has something that no engine runs as it is.
+pub(crate) fn is_needed(module: &Module) -> bool {
+    let is_symbolic = |it: func::Func<'_>| it.is_public() && refine::has_open_signature(it);
+    module.walk().any(|op| is_placeholder(op) || op.cast().is_some_and(is_symbolic))
+}
+
+/// Whether `op` only stands for other ops, or for none.
+fn is_placeholder(op: Op<'_>) -> bool {
+    manual::handles(op) || custom_calls::handles(op)
+}
+
+/// Specialises the function `entry` of a verified module on the shapes of its parameters, with
+/// tuples flattened and tokens left out.
+pub(crate) fn run(module: &mut Module, entry: &str, shapes: &[&[usize]]) -> Result<()> {
+    let function = module.symbols().get(entry).ok_or_else(|| {
+        Diagnostic::new(module.root().location().clone(), format!("there is no function @{entry}"))
+    })?;
+    let mut shapes = shapes.iter().copied();
+    let parameters = function.regions().flat_map(|body| body.arguments().iter());
+    let types = parameters.map(|parameter| {
+        let ty = with_shapes(parameter.ty(), &mut shapes).ok_or_else(|| {
+            function.error(format_args!("is given no argument that fits its {}", parameter.ty()))
+        })?;
+        Ok((parameter.id(), ty))
+    });
+    for (parameter, ty) in types.collect::<Result<Vec<_>>>()? {
+        module.set_type(parameter, ty);
+    }
+    lower(module, Some(entry))
+}
+
+/// `ty` with the next of `shapes` for each tensor in it, if they fit.
+fn with_shapes(ty: &Type, shapes: &mut dyn Iterator<Item = &[usize]>) -> Option<Type> {
+    match ty {
+        Type::Token => Some(Type::Token),
+        Type::Tuple(members) => {
+            let members = members.iter().map(|member| with_shapes(member, shapes));
+            members.collect::<Option<_>>().map(Type::Tuple)
+        }
+        Type::Tensor(tensor) => Some(Type::tensor(shapes.next()?, tensor.element().clone()))
+            .filter(|given| given.is_compatible_with(ty)),
+        _ => shapes.next().map(|_| ty.clone()),
+    }
+}
+
+/// Does all that the types of the parameters allow, in `entry` or else in every function.
+pub(super) fn lower(module: &mut Module, entry: Option<&str>) -> Result<()> {
+    manual::record_partitions(module)?;
+    for op in find_ops(module, |op| op.is::<stablehlo::Composite>()) {
+        call_decomposition(module, op)?;
+    }
+    if let Some(function) = entry.and_then(|name| module.symbols().get(name)) {
+        module.set_attribute(function.id(), "sym_visibility", "public")?;
+    }
+    rewrite::inline(module)?;
+    refine(module, entry)
+}
+
+/// The sweep alone, for a module whose calls are inlined.
+pub(super) fn refine(module: &mut Module, entry: Option<&str>) -> Result<()> {
+    let functions = module.body().ops().filter(|&op| {
+        op.is::<func::Func>()
+            && entry.is_none_or(|name| op.symbol_name() == Some(name))
+            && op.walk().any(|nested| is_placeholder(nested) || refine::is_unsettled(nested))
+    });
+    let functions: Vec<OpId> = functions.map(Op::id).collect();
+    for &function in &functions {
+        refine::function(module, function)?;
+    }
+    if functions.is_empty() { Ok(()) } else { rewrite::eliminate_dead_code(module) }
+}
+
+fn call_decomposition(module: &mut Module, op: OpId) -> Result<()> {
+    let composite = module.op(op);
+    let callee = composite.attribute("decomposition").cloned().expect("the spec requires it");
+    let call = OpState::new(func::Call::def())
+        .operands(composite.operands().ids().iter().copied())
+        .attribute("callee", callee)
+        .result_types(composite.results().types().cloned());
+    let results = Builder::before(module, op).values(call)?;
+    module.replace_op(op, &results);
+    Ok(())
+}
