@@ -18,12 +18,13 @@ mod subscripts;
 mod tensor;
 
 pub use api::{
-    Engine, Error, Executable, KernelProfile, Options, ParseEngineError, Port, Profile, Signature,
+    Caller, Engine, Error, Executable, KernelProfile, Options, ParseEngineError, Port, Profile,
+    Signature,
 };
 pub use cpu::{ParseSimdLevelError, SimdLevel};
-pub use host::{Feeds, KernelError};
+pub use host::{Cancellation, Feeds, KernelError};
 pub use passes::Stage;
-pub use tensor::{NativeElement, Tensor, TensorView};
+pub use tensor::{AsViewMut, NativeElement, Tensor, TensorView, TensorViewMut, Weights, stored_as};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -4,35 +4,47 @@ use hlo_ops::ir::{Diagnostic, Diagnostics};
 
 /// Why a program could not be compiled or run, with the place in it that is to blame.
 #[derive(Clone)]
-pub struct Error(Diagnostics);
+pub struct Error {
+    diagnostics: Diagnostics,
+    is_cancelled: bool,
+}
 
 impl Error {
     /// The first fault's message, location and notes.
     pub fn diagnostic(&self) -> &Diagnostic {
-        self.0.first()
+        self.diagnostics.first()
     }
 
     /// Every fault; only a module that fails verification has several.
     pub fn diagnostics(&self) -> &Diagnostics {
-        &self.0
+        &self.diagnostics
+    }
+
+    /// Whether the call failed after its [`Cancellation`](crate::Cancellation) had fired.
+    pub fn is_cancelled(&self) -> bool {
+        self.is_cancelled
+    }
+
+    pub(super) fn cancelled(self, is_cancelled: bool) -> Self {
+        Self { is_cancelled, ..self }
     }
 }
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(diagnostic.into())
+        Diagnostics::from(diagnostic).into()
     }
 }
 
 impl From<Diagnostics> for Error {
     fn from(diagnostics: Diagnostics) -> Self {
-        Self(diagnostics)
+        Self { diagnostics, is_cancelled: false }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.diagnostics.fmt(f)
     }
 }
 

@@ -1,14 +1,17 @@
 use std::sync::Arc;
 
-use hlo_ops::ir::{Diagnostic, Location, Module, OpId};
+use hlo_ops::ir::{Diagnostic, Module};
 
-use super::signature::entry;
-use crate::cpu::Cpu;
-use crate::host::{self, Extensions, Feeds, Process};
-use crate::runtime::Program;
-use crate::{Engine, Error, Options, Port, Profile, Signature, Tensor, TensorView, reference};
+use super::instance::Instance;
+use super::specialize::Specializations;
+use super::{Caller, Error, Options, Port, Profile, Signature, binding};
+use crate::host::{Cancellation, Feeds};
+use crate::passes::specialize;
+use crate::runtime::{Arguments, Program};
+use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
-/// A function that is ready to run. Any number of threads may call it at once.
+/// A function that is ready to run. Any number of threads may call it at once, and a clone shares
+/// its code.
 ///
 /// ```
 /// use hlo_backend::{Executable, Options, TensorView};
@@ -23,132 +26,170 @@ use crate::{Engine, Error, Options, Port, Profile, Signature, Tensor, TensorView
 /// assert_eq!(results[0].as_slice::<f32>()?, [1.0, 4.0, 9.0]);
 /// # Ok::<(), hlo_backend::Error>(())
 /// ```
-pub struct Executable {
-    signature: Signature,
-    replicas: Option<usize>,
-    runner: Runner,
-}
+#[derive(Clone)]
+pub struct Executable(Code);
 
-enum Runner {
-    Compiled(Program),
-    Reference(Module, OpId, Extensions),
+#[derive(Clone)]
+enum Code {
+    Static(Arc<Instance>),
+    Symbolic(Arc<(Signature, Specializations)>),
 }
 
 impl Executable {
-    /// Verifies `module` and compiles one of its functions. Nothing is put off until the first call.
+    /// Verifies `module` and compiles one of its functions.
+    ///
+    /// Nothing is put off until the first call, unless the parameters have symbolic shapes. Then
+    /// each call with new shapes [specialises](Self::specialize) the function.
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
         module.verify()?;
-        let (signature, module) = Signature::with_tensor_form(module, options)?;
-        let replicas = options.replica_count()?;
-        let (level, threads) = (options.simd_level()?, options.thread_count()?);
-        let runner = match options.engine {
-            Engine::Compiled => {
-                let cpu = Arc::new(Cpu::new(level, threads));
-                Runner::Compiled(Program::compile(
-                    &module,
-                    signature.name(),
-                    &options.extensions,
-                    cpu,
-                )?)
-            }
-            Engine::Reference => {
-                let function = entry(&module, Some(signature.name()))?.id();
-                Runner::Reference(module.into_owned(), function, options.extensions.clone())
-            }
-        };
-        Ok(Self { signature, replicas, runner })
+        let (function, module) = Signature::with_tensor_form(module, options)?;
+        if !specialize::is_needed(&module) {
+            return Ok(Self(Code::Static(Arc::new(Instance::compile(
+                module, &function, options,
+            )?))));
+        }
+        let (signature, parameters) = binding::apply(&function, options)?;
+        options.check()?;
+        let cache =
+            Specializations::new(module.into_owned(), function, parameters, options.clone());
+        let shapes: Option<Vec<_>> = signature.parameters().iter().map(Port::shape).collect();
+        Ok(Self(match shapes {
+            Some(shapes) => Code::Static(cache.get(&shapes)?),
+            None => Code::Symbolic(Arc::new((signature, cache))),
+        }))
+    }
+
+    /// The function for arguments of these shapes, whose results have static shapes too. It is
+    /// compiled now, unless it is [in the cache](Options::cached_shapes).
+    pub fn specialize(&self, shapes: &[&[usize]]) -> Result<Self, Error> {
+        self.signature().check_shapes(shapes)?;
+        Ok(match &self.0 {
+            Code::Static(_) => self.clone(),
+            Code::Symbolic(code) => Self(Code::Static(code.1.get(shapes)?)),
+        })
     }
 
     /// What a call takes and gives.
     pub fn signature(&self) -> &Signature {
-        &self.signature
+        match &self.0 {
+            Code::Static(instance) => &instance.signature,
+            Code::Symbolic(code) => &code.0,
+        }
     }
 
     /// What a call takes.
     pub fn parameters(&self) -> &[Port] {
-        self.signature.parameters()
+        self.signature().parameters()
     }
 
     /// What a call gives.
     pub fn results(&self) -> &[Port] {
-        self.signature.results()
-    }
-
-    /// The temporary memory that one call works in; zero for the reference engine, which plans none.
-    pub fn arena_bytes(&self) -> usize {
-        match &self.runner {
-            Runner::Compiled(program) => program.arena_bytes(),
-            Runner::Reference(..) => 0,
-        }
+        self.signature().results()
     }
 
     /// Runs the function. The arguments are read where they are, and never written.
     pub fn call(&self, arguments: &[TensorView<'_>]) -> Result<Vec<Tensor>, Error> {
-        self.call_with_feeds(arguments, &Feeds::default())
+        Caller::new(self).call(arguments)
     }
 
-    /// Runs a function that has `infeed`, `outfeed` or host transfers.
-    pub fn call_with_feeds(
-        &self,
-        arguments: &[TensorView<'_>],
-        feeds: &Feeds,
-    ) -> Result<Vec<Tensor>, Error> {
-        self.signature.check_arguments(arguments)?;
-        let run = |process: Process<'_>, arguments: &[TensorView<'_>]| match &self.runner {
-            Runner::Compiled(program) => program.call(process, arguments),
-            Runner::Reference(module, entry, extensions) => {
-                reference::evaluate(module.op(*entry), extensions, process, arguments)
-            }
-        };
-        Ok(match self.replicas {
-            Some(replicas) => host::run_replicas(replicas, feeds, arguments, &run)?,
-            None => run(Process::alone(feeds), arguments)?,
-        })
-    }
-
-    /// Runs the function and overwrites `results`, such as those of an earlier call. The compiled
-    /// engine then allocates nothing, unless it has replicas or calls the host.
+    /// Runs the function and overwrites `results`: the [`Tensor`]s of an earlier call, or
+    /// [`TensorViewMut`]s of any memory. After an error they may hold anything.
     pub fn call_into(
         &self,
         arguments: &[TensorView<'_>],
-        results: &mut [Tensor],
+        results: &mut [impl AsViewMut],
     ) -> Result<(), Error> {
-        self.signature.check_results(results)?;
-        if let (Runner::Compiled(program), None) = (&self.runner, self.replicas) {
-            self.signature.check_arguments(arguments)?;
-            return Ok(program.run(Process::alone(&Feeds::default()), arguments, results, None)?);
-        }
-        std::iter::zip(results, self.call(arguments)?).for_each(|(old, new)| *old = new);
-        Ok(())
+        Caller::new(self).call_into(arguments, results)
+    }
+
+    /// Runs the function and updates its donated arguments where they lie.
+    ///
+    /// Each of those is left out of `arguments`, and is found in the result that it is
+    /// [donated to](Port::donated_to). After an error the results may hold anything.
+    ///
+    /// ```
+    /// use hlo_backend::{Executable, Options, TensorView, TensorViewMut};
+    ///
+    /// let text = "func.func @main(%sum: tensor<2xi32>, %x: tensor<2xi32>) -> tensor<2xi32> {
+    ///     %next = stablehlo.add %sum, %x : tensor<2xi32>
+    ///     return %next : tensor<2xi32>
+    /// }";
+    /// let module = hlo_ops::text::parse("sum.mlir", text)?;
+    /// let add = Executable::compile(&module, &Options::new().donate("arg0", 0))?;
+    /// let mut sum = [100, 200];
+    /// for x in [[1, 2], [10, 20]] {
+    ///     let mut results = [TensorViewMut::new(&[2], &mut sum)?];
+    ///     add.call_in_place(&[TensorView::new(&[2], &x)?], &mut results)?;
+    /// }
+    /// assert_eq!(sum, [111, 222]);
+    /// # Ok::<(), hlo_backend::Error>(())
+    /// ```
+    pub fn call_in_place(
+        &self,
+        arguments: &[TensorView<'_>],
+        results: &mut [impl AsViewMut],
+    ) -> Result<(), Error> {
+        Caller::new(self).call_in_place(arguments, results)
     }
 
     /// Runs the function to warm the caches, and once more with a clock on each kernel.
     pub fn profile(&self, arguments: &[TensorView<'_>]) -> Result<Profile, Error> {
-        let (Runner::Compiled(program), None) = (&self.runner, self.replicas) else {
-            let message = "only the compiled engine, without replicas, has kernels to profile";
-            return Err(Diagnostic::new(Location::unknown(), message).into());
-        };
-        let (mut results, mut kernels) = (self.call(arguments)?, program.blank_profile());
-        program.run(
-            Process::alone(&Feeds::default()),
-            arguments,
-            &mut results,
-            Some(&mut kernels),
-        )?;
-        Ok(Profile::new(kernels))
+        Caller::new(self).profile(arguments)
     }
 
-    /// The loop programs of the generated kernels, with their machine code if there is any.
+    /// For calls of a function that has `infeed`, `outfeed` or host transfers.
+    pub fn with_feeds<'a>(&'a self, feeds: &'a Feeds) -> Caller<'a> {
+        Caller::new(self).with_feeds(feeds)
+    }
+
+    /// For calls that another thread or a deadline can stop.
+    pub fn with_cancellation<'a>(&'a self, cancellation: &'a Cancellation) -> Caller<'a> {
+        Caller::new(self).with_cancellation(cancellation)
+    }
+
+    /// The temporary memory that one call works in; zero for the reference engine, which plans
+    /// none. With symbolic shapes, that of the latest call.
+    pub fn arena_bytes(&self) -> usize {
+        self.of_program(Program::arena_bytes)
+    }
+
+    /// The loop programs of the generated kernels, with their machine code if there is any. With
+    /// symbolic shapes, those of the latest call.
     pub fn generated_code(&self) -> String {
-        match &self.runner {
-            Runner::Compiled(program) => program.generated_code(),
-            Runner::Reference(..) => String::new(),
+        self.of_program(Program::generated_code)
+    }
+
+    fn of_program<T: Default>(&self, ask: fn(&Program) -> T) -> T {
+        let latest = match &self.0 {
+            Code::Static(instance) => Some(instance.clone()),
+            Code::Symbolic(code) => code.1.recent().front().cloned(),
+        };
+        latest.and_then(|instance| instance.program().map(ask)).unwrap_or_default()
+    }
+
+    pub(super) fn is_symbolic(&self) -> bool {
+        matches!(self.0, Code::Symbolic(_))
+    }
+
+    /// Checks the arguments, of which the donated ones may be in `results`, and finds their code.
+    pub(super) fn instance(
+        &self,
+        arguments: Arguments<'_>,
+        results: &[TensorViewMut<'_>],
+    ) -> Result<Arc<Instance>, Diagnostic> {
+        self.signature().check_arguments(arguments)?;
+        match &self.0 {
+            Code::Static(instance) => Ok(instance.clone()),
+            Code::Symbolic(code) => {
+                let all: Vec<_> = code.0.arguments(arguments, results).collect();
+                code.1.get(&all.iter().map(TensorView::shape).collect::<Vec<_>>())
+            }
         }
     }
 }
 
 impl std::fmt::Debug for Executable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Executable({})", self.signature)
+        write!(f, "Executable({})", self.signature())
     }
 }

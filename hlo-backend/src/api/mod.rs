@@ -1,14 +1,22 @@
 //! The library's face: compile a module once, then call it from any thread.
 
+mod binding;
+mod caller;
 mod error;
 mod executable;
+mod instance;
+mod names;
 mod options;
+mod port;
 mod profile;
 mod signature;
+mod specialize;
 
+pub use caller::Caller;
 pub use error::Error;
 pub use executable::Executable;
 pub use options::{Engine, Options, ParseEngineError};
+pub use port::Port;
 pub use profile::{KernelProfile, Profile};
+pub use signature::Signature;
 pub(crate) use signature::leaf_types;
-pub use signature::{Port, Signature};

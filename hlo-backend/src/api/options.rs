@@ -7,10 +7,11 @@ use hlo_ops::ir::{Diagnostic, Location, Op};
 
 use crate::KernelError;
 use crate::host::{Extensions, Target};
-use crate::{SimdLevel, Tensor, TensorView};
+use crate::{SimdLevel, Tensor, TensorView, Weights};
 
 /// More threads or replicas than this are surely a mistake, and the system may refuse them.
 const MAX_THREADS: usize = 4096;
+const CACHED_SHAPES: usize = 32;
 
 /// What runs a program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,6 +71,10 @@ pub struct Options {
     pub(super) entry: Option<String>,
     pub(super) engine: Engine,
     pub(super) extensions: Extensions,
+    pub(super) weights: Vec<Weights>,
+    /// The key of a parameter, and the position of a result.
+    pub(super) donations: Vec<(String, usize)>,
+    cached_shapes: Option<usize>,
     threads: Option<usize>,
     simd: Option<SimdLevel>,
     replicas: Option<usize>,
@@ -92,6 +97,8 @@ impl Options {
     }
 
     /// The most threads that one call uses, counting the caller's. Results do not depend on it.
+    ///
+    /// Executables with the same number and [level](Self::simd) share one pool of threads.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -105,6 +112,46 @@ impl Options {
     /// argument and result gains a leading axis of this size.
     pub fn replicas(self, replicas: usize) -> Self {
         Self { replicas: Some(replicas), ..self }
+    }
+
+    /// Fixes each parameter that one of `weights` [names](crate::Signature::position), so that calls
+    /// no longer pass it. All replicas share it.
+    ///
+    /// What depends only on weights is computed once, and the kernels pack ahead those that they
+    /// would pack in every call. Other weights are read where they are. It is an error if no name
+    /// matches, or a type does not; of several sets, the last with a name wins.
+    ///
+    /// ```
+    /// use hlo_backend::{Executable, Options, Tensor, TensorView, Weights};
+    ///
+    /// let text = r#"func.func @main(%scale: tensor<f32> loc("scale"), %x: tensor<f32>) -> tensor<f32> {
+    ///     %root = stablehlo.sqrt %scale : tensor<f32>
+    ///     %y = stablehlo.multiply %x, %root : tensor<f32>
+    ///     return %y : tensor<f32>
+    /// }"#;
+    /// let weights = Weights::from_iter([("scale", Tensor::from_slice(&[], &[9f32])?)]);
+    /// let module = hlo_ops::text::parse("scale.mlir", text)?;
+    /// let triple = Executable::compile(&module, &Options::new().bind(&weights))?;
+    /// assert_eq!(triple.call(&[TensorView::new(&[], &[2f32])?])?[0].as_slice::<f32>()?, [6.0]);
+    /// # Ok::<(), hlo_backend::Error>(())
+    /// ```
+    pub fn bind(mut self, weights: &Weights) -> Self {
+        self.weights.push(weights.clone());
+        self
+    }
+
+    /// Lets the parameter that `key` [names](crate::Signature::position) share its memory with the
+    /// result at position `result`, for [`call_in_place`](crate::Executable::call_in_place).
+    /// Arguments that JAX has marked as donated need no such option.
+    pub fn donate(mut self, key: impl Into<String>, result: usize) -> Self {
+        self.donations.push((key.into(), result));
+        self
+    }
+
+    /// For how many sets of argument shapes a function with symbolic shapes keeps its code; 32 by
+    /// default. The set that was used longest ago goes first.
+    pub fn cached_shapes(self, count: usize) -> Self {
+        Self { cached_shapes: Some(count), ..self }
     }
 
     /// Runs an op of your own dialect with a kernel written in Rust.
@@ -141,6 +188,15 @@ impl Options {
     {
         self.extensions.register(Target::CustomCall(target.into()), plan);
         self
+    }
+
+    /// Finds the faults that would otherwise show only when code is compiled.
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        self.simd_level().and(self.thread_count()).map(drop)
+    }
+
+    pub(super) fn cache_capacity(&self) -> usize {
+        self.cached_shapes.unwrap_or(CACHED_SHAPES)
     }
 
     pub(super) fn thread_count(&self) -> Result<usize, Diagnostic> {

@@ -1,128 +1,118 @@
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::OnceLock;
 
 use hlo_ops::dialects::func;
-use hlo_ops::ir::{Diagnostic, ElementType, Location, Module, Op, TensorType, Type};
+use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type};
 
+use super::names::Names;
+use super::{Error, Options, Port, binding};
+use crate::passes::donation::donations;
 use crate::passes::raise;
-use crate::{Error, Options, TensorView};
+use crate::runtime::{Argument, Arguments};
+use crate::tensor::{TensorView, TensorViewMut};
 
-/// What a program takes and gives. Tuples are flattened, and tokens left out.
+/// What a program takes and gives. Tuples are flattened, and tokens and bound weights left out.
 #[derive(Clone, Debug)]
 pub struct Signature {
     name: String,
     location: Location,
     parameters: Vec<Port>,
     results: Vec<Port>,
-}
-
-/// One parameter or result.
-#[derive(Clone, Debug)]
-pub struct Port {
-    name: Option<String>,
-    ty: TensorType,
-    is_optional: bool,
-}
-
-impl Port {
-    /// The name in a parameter's location or a result's `jax.result_info`.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// The type, whose shape is static. With replicas, it has their axis.
-    pub fn ty(&self) -> &TensorType {
-        &self.ty
-    }
-
-    /// The type of the elements.
-    pub fn element(&self) -> &ElementType {
-        self.ty.element()
-    }
-
-    /// The sizes of the dimensions.
-    pub fn shape(&self) -> &[usize] {
-        self.ty.static_shape().unwrap_or_default()
-    }
-
-    /// Whether this is a buffer, for which zeros are a sensible argument.
-    pub fn is_optional(&self) -> bool {
-        self.is_optional
-    }
-
-    /// A quantized port also takes the integers that store it.
-    fn accepts(&self, tensor: &TensorView<'_>) -> bool {
-        let stored = self.element().as_quantized().map(|ty| ElementType::Integer(ty.storage()));
-        tensor.shape() == self.shape()
-            && (tensor.element() == self.element() || Some(tensor.element()) == stored.as_ref())
-    }
-}
-
-impl fmt::Display for Port {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name() {
-            Some(name) => write!(f, "{name}: {}", self.ty),
-            None => write!(f, "{}", self.ty),
-        }
-    }
+    names: OnceLock<Names>,
 }
 
 impl Signature {
     /// The signature of the function that `options` choose, without compiling it.
     pub fn of(module: &Module, options: &Options) -> Result<Self, Error> {
-        Ok(Self::with_tensor_form(module, options)?.0)
+        Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }
 
-    /// The signature, and the module with any buffers replaced by tensors.
+    /// The function's own signature, and the module with any buffers replaced by tensors.
     pub(super) fn with_tensor_form<'m>(
         module: &'m Module,
         options: &Options,
     ) -> Result<(Self, Cow<'m, Module>), Diagnostic> {
-        let (function, replicas) =
-            (entry(module, options.entry.as_deref())?, options.replica_count()?);
-        let mut signature = Self::new(function, replicas)?;
+        let function = entry(module, options.entry.as_deref())?;
+        let mut signature = Self::new(function)?;
         let mut module = Cow::Borrowed(module);
         if raise::has_buffers(&module) {
             module.to_mut().set_attribute(function.id(), "sym_visibility", "public")?;
             raise::run(module.to_mut())?;
-            signature.results = Self::new(module.op(function.id()), replicas)?.results;
+            signature.results = Self::new(module.op(function.id()))?.results;
+            signature.drop_unfit_donations();
         }
         Ok((signature, module))
     }
 
-    pub(crate) fn new(function: Op<'_>, replicas: Option<usize>) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(function: Op<'_>) -> Result<Self, Diagnostic> {
         let name = function.symbol_name().unwrap_or_default().to_owned();
         let location = function.location().clone();
         let fail =
             |fault| Diagnostic::new(location.clone(), format!("cannot run @{name}: {fault}"));
         let body = function.regions().find(|body| body.blocks().len() == 1);
         let body = body.ok_or_else(|| fail("it needs a body of one block".to_owned()))?;
-        let add_ports = |ports: &mut Vec<Port>, ty: &Type, name: Option<&str>| {
-            let leaves = leaf_types(ty);
-            for leaf in &leaves {
-                let (shape, element) =
-                    leaf.static_shape().zip(leaf.element()).ok_or_else(|| {
-                        fail(format!("{leaf} in its signature is not a tensor with a static shape"))
+        let add_ports =
+            |ports: &mut Vec<Port>, ty: &Type, name: Option<&str>, to: Option<usize>| {
+                let leaves = leaf_types(ty);
+                for (index, leaf) in leaves.iter().enumerate() {
+                    let (dims, element) = leaf.dims().zip(leaf.element()).ok_or_else(|| {
+                        fail(format!("{leaf} in its signature is not a tensor of known rank"))
                     })?;
-                let shape: Vec<usize> = replicas.iter().chain(shape).copied().collect();
-                ports.push(Port {
-                    name: name
-                        .filter(|name| leaves.len() == 1 && !name.is_empty())
-                        .map(str::to_owned),
-                    ty: TensorType::new(&shape, element.clone()),
-                    is_optional: leaf.as_memref().is_some(),
-                });
-            }
-            Ok::<_, Diagnostic>(())
-        };
-        let (mut parameters, mut results) = (Vec::new(), Vec::new());
-        for argument in body.arguments().iter() {
-            add_ports(&mut parameters, argument.ty(), argument.location().name())?;
-        }
+                    ports.push(Port {
+                        name: name
+                            .filter(|name| leaves.len() == 1 && !name.is_empty())
+                            .map(str::to_owned),
+                        ty: TensorType::ranked(dims.iter().copied(), element.clone()),
+                        is_optional: leaf.as_memref().is_some(),
+                        donated_to: to.map(|first| first + index),
+                    });
+                }
+                Ok::<_, Diagnostic>(())
+            };
+        let (mut parameters, mut results, mut first_ports) = (Vec::new(), Vec::new(), Vec::new());
         for (position, ty) in body.yielded().types().enumerate() {
-            add_ports(&mut results, ty, result_name(function, position))?;
+            first_ports.push(results.len());
+            add_ports(&mut results, ty, result_name(function, position), None)?;
         }
-        Ok(Self { name, location, parameters, results })
+        for (argument, result) in body.arguments().iter().zip(donations(function)) {
+            let donated_to = result.map(|result| first_ports[result]);
+            add_ports(&mut parameters, argument.ty(), argument.location().name(), donated_to)?;
+        }
+        Ok(Self { name, location, parameters, results, names: OnceLock::new() })
+    }
+
+    pub(super) fn with_ports(&self, parameters: Vec<Port>, results: Vec<Port>) -> Self {
+        let (name, location) = (self.name.clone(), self.location.clone());
+        Self { name, location, parameters, results, names: OnceLock::new() }
+    }
+
+    /// The same ports with the shapes of `refined`, which must all be static.
+    pub(super) fn with_types_of(&self, refined: &Self) -> Result<Self, Diagnostic> {
+        let retyped = |own: &[Port], theirs: &[Port]| -> Result<Vec<Port>, Diagnostic> {
+            if own.len() != theirs.len() || theirs.iter().any(|port| port.shape().is_none()) {
+                let name = &self.name;
+                let fault = format!(
+                    "cannot run @{name}: the shapes of its results do not follow from those of its arguments"
+                );
+                return Err(refined.refuse(fault));
+            }
+            let retype = |(own, new): (&Port, &Port)| Port { ty: new.ty.clone(), ..own.clone() };
+            Ok(own.iter().zip(theirs).map(retype).collect())
+        };
+        let mut signature = self.with_ports(
+            retyped(&self.parameters, &refined.parameters)?,
+            retyped(&self.results, &refined.results)?,
+        );
+        signature.drop_unfit_donations();
+        Ok(signature)
+    }
+
+    fn drop_unfit_donations(&mut self) {
+        for port in &mut self.parameters {
+            let fits = |&to: &usize| self.results.get(to).is_some_and(|to| to.ty == port.ty);
+            port.donated_to = port.donated_to.filter(fits);
+        }
     }
 
     /// The name of the function.
@@ -140,33 +130,81 @@ impl Signature {
         &self.results
     }
 
-    pub(crate) fn check_arguments(&self, arguments: &[TensorView<'_>]) -> Result<(), Diagnostic> {
-        self.check(&self.parameters, arguments.iter().cloned(), "argument")
+    /// The position of the parameter that `key` names.
+    ///
+    /// One that JAX calls `params['dense']['w']` also answers to `params.dense.w` and to `dense.w`,
+    /// unless another does too. The first parameter also answers to `arg0`, and so on.
+    pub fn position(&self, key: &str) -> Option<usize> {
+        let numbered = || key.strip_prefix("arg")?.parse().ok();
+        let named = self.names.get_or_init(|| Names::new(&self.parameters)).find(key);
+        named.or_else(numbered).filter(|&position| position < self.parameters.len())
     }
 
-    pub(crate) fn check_results(&self, results: &[crate::Tensor]) -> Result<(), Diagnostic> {
-        self.check(&self.results, results.iter().map(crate::Tensor::view), "result")
+    pub(super) fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// An error at the function that shows this signature.
+    pub(super) fn refuse(&self, message: String) -> Diagnostic {
+        Diagnostic::new(self.location.clone(), message).with_note(format!("expected {self}"))
+    }
+
+    /// A tensor for each parameter, from arguments and results that have been checked.
+    pub(super) fn arguments<'t>(
+        &'t self,
+        arguments: Arguments<'t>,
+        results: &'t [TensorViewMut<'_>],
+    ) -> impl Iterator<Item = TensorView<'t>> {
+        arguments.each(self.parameters.iter().map(Port::donated_to)).map(|it| match it {
+            Argument::Given(tensor) => tensor.clone(),
+            Argument::InResult(position) => results[position].view(),
+        })
+    }
+
+    pub(super) fn check_arguments(&self, arguments: Arguments<'_>) -> Result<(), Diagnostic> {
+        let ports = self.parameters.iter();
+        match arguments {
+            Arguments::All(all) => self.check(ports, all.iter().cloned(), "argument"),
+            Arguments::Undonated(rest) => {
+                let ports = ports.filter(|port| port.donated_to.is_none());
+                self.check(ports, rest.iter().cloned(), "undonated argument")
+            }
+        }
+    }
+
+    pub(super) fn check_results(&self, results: &[TensorViewMut<'_>]) -> Result<(), Diagnostic> {
+        self.check(self.results.iter(), results.iter().map(TensorViewMut::view), "result")
+    }
+
+    pub(super) fn check_shapes(&self, shapes: &[&[usize]]) -> Result<(), Diagnostic> {
+        let mut pairs = self.parameters.iter().zip(shapes);
+        if shapes.len() == self.parameters.len()
+            && pairs.all(|(port, shape)| port.admits_shape(shape))
+        {
+            return Ok(());
+        }
+        Err(self.refuse(format!("@{} takes no arguments of the shapes {shapes:?}", self.name)))
     }
 
     fn check<'t>(
-        &self,
-        ports: &[Port],
-        tensors: impl ExactSizeIterator<Item = TensorView<'t>>,
+        &'t self,
+        ports: impl Iterator<Item = &'t Port> + Clone,
+        tensors: impl ExactSizeIterator<Item = TensorView<'t>> + Clone,
         kind: &str,
     ) -> Result<(), Diagnostic> {
-        let (name, given) = (&self.name, tensors.len());
-        let message = if given == ports.len() {
-            let mut pairs = ports.iter().zip(tensors).enumerate();
+        let (name, given, expected) = (&self.name, tensors.len(), ports.clone().count());
+        let message = if given == expected {
+            let mut pairs = ports.zip(tensors.clone()).enumerate();
             let Some((position, (port, tensor))) = pairs.find(|(_, (p, t))| !p.accepts(t)) else {
                 return Ok(());
             };
-            let ty = TensorType::new(tensor.shape(), tensor.element().clone());
-            format!("{kind} {position} of @{name} must be {port}, but is {ty}")
+            format!("{kind} {position} of @{name} must be {port}, but is {}", tensor.ty())
         } else {
-            let plural = if ports.len() == 1 { "" } else { "s" };
-            format!("@{name} has {} {kind}{plural}, but is given {given}", ports.len())
+            let plural = if expected == 1 { "" } else { "s" };
+            format!("@{name} has {expected} {kind}{plural}, but is given {given}")
         };
-        Err(Diagnostic::new(self.location.clone(), message).with_note(format!("expected {self}")))
+        let types: Vec<String> = tensors.map(|tensor| tensor.ty().to_string()).collect();
+        Err(self.refuse(message).with_note(format!("given the {kind}s ({})", types.join(", "))))
     }
 }
 

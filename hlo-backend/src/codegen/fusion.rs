@@ -86,6 +86,11 @@ impl<'m> Fusion<'m> {
         reads
     }
 
+    pub(super) fn has_while(&self) -> bool {
+        let mut nested = self.ops().into_iter().flat_map(|(op, _)| op.walk());
+        nested.any(|op| op.is::<hlo_ops::dialects::stablehlo::While>())
+    }
+
     /// Refuses what code generation cannot do, so that the rest of it need not.
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         if let Some(value) = self.inputs.iter().chain(&self.outputs).find(|&&it| !is_compilable(it))

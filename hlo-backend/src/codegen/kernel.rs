@@ -1,6 +1,7 @@
 //! A compiled fusion, and running its phases on the thread pool.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU8;
 
 use hlo_ops::ir::Diagnostic;
 use smallvec::SmallVec;
@@ -21,6 +22,8 @@ pub(crate) struct Kernel {
     buffers: usize,
     /// The bytes of each buffer that only the phases see, in whole cache lines.
     temporaries: Vec<usize>,
+    /// The temporary that stands for the caller's stop flag, if the kernel has a `while`.
+    stop: Option<usize>,
     scratch_bytes: usize,
 }
 
@@ -36,6 +39,7 @@ unsafe impl Sync for Shared<'_> {}
 impl Kernel {
     pub(crate) fn compile(fusion: &Fusion, cpu: &Cpu) -> Result<Self, Diagnostic> {
         let mut plan = Phases::new(fusion)?;
+        let stop = plan.watch_stop_flag();
         plan.write_outputs()?;
         let mut private = 0;
         let compile = |phase| match phase {
@@ -51,7 +55,7 @@ impl Kernel {
         let temporaries: Vec<usize> =
             plan.sizes[buffers..].iter().map(|bytes| bytes.next_multiple_of(CACHE_LINE)).collect();
         let scratch_bytes = temporaries.iter().sum::<usize>() + private;
-        Ok(Kernel { phases, buffers, temporaries, scratch_bytes })
+        Ok(Kernel { phases, buffers, temporaries, stop, scratch_bytes })
     }
 
     /// The scratch memory that a run needs, for all threads together.
@@ -59,7 +63,8 @@ impl Kernel {
         self.scratch_bytes
     }
 
-    /// Runs on the `cpu` that the kernel was compiled for.
+    /// Runs on the `cpu` that the kernel was compiled for. Once `stop` is not zero, every `while`
+    /// ends early and the outputs mean nothing.
     ///
     /// # Safety
     /// `buffers` are the inputs and then the outputs, each valid for its tensor. An output overlaps
@@ -69,6 +74,7 @@ impl Kernel {
         cpu: &Cpu,
         buffers: &[*mut u8],
         mut scratch: &mut [u8],
+        stop: &AtomicU8,
     ) -> Result<(), String> {
         if buffers.len() != self.buffers || scratch.len() < self.scratch_bytes {
             return Err(Fault::Signature.to_string());
@@ -81,6 +87,9 @@ impl Kernel {
                 (temporary, scratch) = scratch.split_at_mut(bytes);
                 extended.push(temporary.as_mut_ptr());
             }
+        }
+        if let Some(entry) = self.stop {
+            extended[entry] = stop.as_ptr();
         }
         let table = if extended.is_empty() { buffers } else { &extended };
         for phase in &self.phases {

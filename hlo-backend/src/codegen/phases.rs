@@ -32,6 +32,8 @@ pub(super) struct Phases<'a, 'm> {
     /// The bytes of each buffer.
     pub sizes: Vec<usize>,
     pub phases: Vec<Phase<Program>>,
+    /// The buffer of one byte that ends every `while` when it is not zero.
+    stop: Option<usize>,
 }
 
 impl<'a, 'm> Phases<'a, 'm> {
@@ -41,7 +43,13 @@ impl<'a, 'm> Phases<'a, 'm> {
         let inputs =
             fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
         let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-        Ok(Phases { fusion, inputs, sizes, phases: Vec::new() })
+        Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None })
+    }
+
+    /// If the fusion has a `while`, adds a buffer for its stop flag and returns the number.
+    pub fn watch_stop_flag(&mut self) -> Option<usize> {
+        self.stop = self.fusion.has_while().then(|| allocate(&mut self.sizes, 1));
+        self.stop
     }
 
     /// Adds the phases that write all outputs.
@@ -189,7 +197,11 @@ impl<'a, 'm> Phases<'a, 'm> {
         for (number, &bytes) in self.sizes.iter().enumerate() {
             let input = self.fusion.inputs.get(number);
             let tensor = input.map_or(Tensor::Shared(number), |input| Tensor::Value(input.id()));
-            let buffer = if written.contains(&tensor) { b.output(bytes) } else { b.input(bytes) };
+            // As an output, the flag is loaded anew each time.
+            let is_stop = self.stop == Some(number);
+            let changes = is_stop || written.contains(&tensor);
+            let buffer = if changes { b.output(bytes) } else { b.input(bytes) };
+            places.stop = places.stop.or(is_stop.then_some(buffer));
             places.set(tensor, Place::Memory(buffer, Layout::ROW_MAJOR));
         }
         (b, places)

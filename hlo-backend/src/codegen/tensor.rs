@@ -121,11 +121,13 @@ pub(super) struct Places<'m> {
     places: FxHashMap<Tensor, Place>,
     /// Set when a part of the program had too many variables to be built.
     pub is_overfull: bool,
+    /// The byte that ends every `while` when it is not zero.
+    pub stop: Option<Buffer>,
 }
 
 impl<'m> Places<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
-        Places { module, places: FxHashMap::default(), is_overfull: false }
+        Places { module, places: FxHashMap::default(), is_overfull: false, stop: None }
     }
 
     /// The program, or else an error at `location`.

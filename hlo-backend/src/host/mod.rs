@@ -1,6 +1,7 @@
 //! Ops that reach outside the computation: checks, custom calls, feeds, random state and
 //! communication between processes. Both engines run them through [`HostCall`].
 
+mod cancellation;
 mod channels;
 mod check;
 mod collectives;
@@ -19,12 +20,13 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::{self, stablehlo};
 use hlo_ops::ir::{Location, Module, Op, Region, TensorType, Type};
 
+pub use cancellation::Cancellation;
 pub(crate) use custom_call::{backend_option, shape_assertion_failure};
 pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
-pub(crate) use parallel::{run_partitions, run_replicas};
+pub(crate) use parallel::Processes;
 pub(crate) use process::Process;
 
 use crate::tensor::{Tensor, TensorView};

@@ -19,6 +19,30 @@ type Job<'a> = dyn Fn(Process<'_>) -> Result<Vec<Tensor>, Diagnostic> + Sync + '
 type Replica<'a> =
     dyn Fn(Process<'_>, &[TensorView<'_>]) -> Result<Vec<Tensor>, Diagnostic> + Sync + 'a;
 
+/// The processes that one call runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Processes {
+    One,
+    Replicas(usize),
+    Partitions(usize),
+}
+
+impl Processes {
+    /// Gives each process its arguments, and puts their results together.
+    pub fn run(
+        self,
+        host: Process<'_>,
+        arguments: &[TensorView<'_>],
+        each: &Replica<'_>,
+    ) -> Result<Vec<Tensor>, Diagnostic> {
+        match self {
+            Self::One => each(host, arguments),
+            Self::Replicas(count) => run_replicas(count, host, arguments, each),
+            Self::Partitions(count) => run_partitions(count, host, arguments, each),
+        }
+    }
+}
+
 /// Tells the others that a process has ended, even if it panicked or never started.
 struct Departure<'a>(&'a Mailboxes);
 
@@ -56,9 +80,9 @@ fn run_grid(grid: Grid, host: Process<'_>, job: &Job<'_>) -> Result<Vec<Vec<Tens
 }
 
 /// Runs `count` replicas. Each argument and result has a leading axis with an entry for each.
-pub(crate) fn run_replicas(
+fn run_replicas(
     count: usize,
-    feeds: &Feeds,
+    host: Process<'_>,
     arguments: &[TensorView<'_>],
     replica: &Replica<'_>,
 ) -> Result<Vec<Tensor>, Diagnostic> {
@@ -66,15 +90,14 @@ pub(crate) fn run_replicas(
     if let Some(odd) = arguments.iter().find(|argument| argument.shape().first() != Some(&count)) {
         return Err(refuse(format!("a {} has no leading axis for {count} replicas", odd.ty())));
     }
-    let results =
-        run_grid(Grid { replicas: count, partitions: 1 }, Process::alone(feeds), &|process| {
-            let own = arguments.iter().map(|all| {
-                let length = all.as_bytes().len() / count;
-                let bytes = &all.as_bytes()[process.id * length..][..length];
-                TensorView::from_bytes(all.element().clone(), &all.shape()[1..], bytes)
-            });
-            replica(process, &own.collect::<Result<Vec<_>, _>>()?)
-        })?;
+    let results = run_grid(Grid { replicas: count, partitions: 1 }, host, &|process| {
+        let own = arguments.iter().map(|all| {
+            let length = all.as_bytes().len() / count;
+            let bytes = &all.as_bytes()[process.id * length..][..length];
+            TensorView::from_bytes(all.element().clone(), &all.shape()[1..], bytes)
+        });
+        replica(process, &own.collect::<Result<Vec<_>, _>>()?)
+    })?;
     let stack = |(position, first): (usize, &Tensor)| {
         let shape = [&[count], first.shape()].concat();
         let mut all = Tensor::zeros(first.element().clone(), &shape)?;
@@ -95,7 +118,7 @@ pub(crate) fn run_replicas(
 }
 
 /// Runs `count` partitions on the same arguments. Each gives the whole results.
-pub(crate) fn run_partitions(
+fn run_partitions(
     count: usize,
     host: Process<'_>,
     arguments: &[TensorView<'_>],

@@ -1,7 +1,10 @@
 use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
+
+use hlo_ops::ir::{Diagnostic, Location};
 
 use super::transport::{Message, Route, Transport};
-use super::{Action, Feeds, Result, copies, type_list};
+use super::{Action, Cancellation, Feeds, Result, copies, type_list};
 use crate::tensor::{Tensor, TensorView};
 
 /// The processes that run together. They are numbered replica by replica.
@@ -25,6 +28,7 @@ pub(crate) struct Process<'a> {
     /// `None` for a process without peers.
     pub(super) transport: Option<&'a dyn Transport>,
     pub(super) feeds: &'a Feeds,
+    pub(super) cancellation: Option<&'a Cancellation>,
     /// Under `interpreter.run_parallel`, the infeed that all share. There the other processes also
     /// stand in for the host.
     pub(super) simulation: Option<&'a Feeds>,
@@ -38,8 +42,25 @@ impl<'a> Process<'a> {
             grid: Grid { replicas: 1, partitions: 1 },
             transport: None,
             feeds,
+            cancellation: None,
             simulation: None,
         }
+    }
+
+    pub fn stopped_by(self, cancellation: Option<&'a Cancellation>) -> Self {
+        Self { cancellation, ..self }
+    }
+
+    /// Fails, at `location`, once the call has been cancelled.
+    pub fn go_on(self, location: &Location) -> Result<(), Diagnostic> {
+        let reason = self.cancellation.and_then(Cancellation::reason);
+        reason.map_or(Ok(()), |reason| Err(Diagnostic::new(location.clone(), reason)))
+    }
+
+    /// The byte that is not zero once the call has been cancelled, for compiled loops to watch.
+    pub fn stop_flag(self) -> &'a AtomicU8 {
+        static NEVER: AtomicU8 = AtomicU8::new(0);
+        self.cancellation.map_or(&NEVER, Cancellation::flag)
     }
 
     pub fn replica(self) -> usize {

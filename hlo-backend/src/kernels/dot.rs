@@ -3,7 +3,7 @@
 use super::contraction::{Axis, Contraction, ContractionPlan};
 use super::layout::product;
 use super::simd::Routines;
-use super::{Element, Epilogue, Strided};
+use super::{Element, Epilogue, Packing, Strided};
 use crate::cpu::Cpu;
 
 /// A product whose row-major result has the batch dimensions, then the other dimensions of `lhs`
@@ -61,6 +61,16 @@ impl DotPlan {
 
     pub(crate) fn scratch_bytes(&self) -> usize {
         self.0.scratch_bytes()
+    }
+
+    /// Asks for a packed copy of an operand that `is_fixed`, which runs must then get in its place.
+    pub(crate) fn prepack(&mut self, is_fixed: [bool; 2]) -> Option<Packing> {
+        self.0.prepack(is_fixed)
+    }
+
+    /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
+    pub(crate) fn pack(&self, operand: &[u8], packed: &mut [u8]) {
+        self.0.pack_operand(operand, packed);
     }
 
     /// The epilogue's columns are the free dimensions of `rhs`, or the last dimension of a result

@@ -20,6 +20,7 @@ mod sort;
 #[cfg(test)]
 mod testing;
 
+pub(crate) use contraction::Packing;
 pub(crate) use convolution::{Conv, ConvPlan, WindowDim};
 pub(crate) use copy::CopyPlan;
 pub(crate) use dot::{Dot, DotPlan};

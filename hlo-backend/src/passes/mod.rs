@@ -3,8 +3,10 @@
 mod assign;
 mod bufferize;
 pub(crate) mod decompose;
+pub(crate) mod donation;
 mod fuse;
 pub(crate) mod graph;
+pub(crate) mod hoist_weights;
 mod prepare;
 pub(crate) mod raise;
 mod simplify;
@@ -81,6 +83,11 @@ impl Stage {
         if matches!(self, Self::Simplify | Self::Fuse | Self::AssignBuffers) {
             simplify::run(module)?;
         }
+        self.run_after_simplify(module)
+    }
+
+    /// The part of [`run_on`](Self::run_on) that follows simplification.
+    pub(crate) fn run_after_simplify(self, module: &mut Module) -> Result<(), Diagnostic> {
         if matches!(self, Self::Fuse | Self::AssignBuffers) {
             fuse::run(module)?;
         }

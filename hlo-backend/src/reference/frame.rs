@@ -70,6 +70,7 @@ impl<'a> Frame<'a> {
         self.depth += 1;
         let mut yielded = Vec::new();
         for op in region.ops() {
+            self.process.go_on(op.location())?;
             yielded = self.step(op).map_err(|fault| fault.at(op))?;
         }
         self.depth -= 1;

@@ -8,10 +8,11 @@ use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
 use super::work::{Input, output_slice};
 use crate::codegen::{Epilogue, Fusion};
 use crate::cpu::Cpu;
-use crate::kernels::{Block, Conv, ConvPlan, Dot, DotPlan, Element, Strided, WindowDim};
+use crate::kernels::{Block, Conv, ConvPlan, Dot, DotPlan, Element, Packing, Strided, WindowDim};
 use crate::passes::graph::{bytes, shape, unsigned};
 use crate::passes::is_library_contraction;
 use crate::passes::view::View;
+use crate::tensor::{Tensor, Weight};
 
 #[allow(clippy::large_enum_variant, reason = "made once for a kernel and never moved afterwards")]
 enum Plan {
@@ -27,6 +28,8 @@ pub(super) struct Contraction {
     target_bytes: usize,
     /// The epilogue, and for each of its buffers the task's, or `None` for the kernel's result.
     epilogue: Option<(Epilogue, Vec<Option<usize>>)>,
+    /// The packed copy that stands in for an operand, and the buffer and offset that it is made from.
+    packing: Option<(Packing, (usize, usize))>,
 }
 
 impl Contraction {
@@ -67,7 +70,46 @@ impl Contraction {
             let buffers = (0..input_count).map(Some).chain([None]).chain(outputs).collect();
             epilogue = Some((Epilogue::compile(&rest, columns, cpu)?, buffers));
         }
-        Ok(Some(Self { plan, operands: [lhs, rhs], target, target_bytes: bytes(result), epilogue }))
+        Ok(Some(Self {
+            plan,
+            operands: [lhs, rhs],
+            target,
+            target_bytes: bytes(result),
+            epilogue,
+            packing: None,
+        }))
+    }
+
+    /// Plans to read a packed copy of a weight, from one more buffer after all the others.
+    pub(super) fn prepack(&mut self, is_weight: &[bool]) {
+        let starts = (self.operands.each_ref())
+            .map(|operand| operand.fixed_start().filter(|&(buffer, _)| is_weight[buffer]));
+        let packing = match &mut self.plan {
+            Plan::Dot(plan) => plan.prepack(starts.map(|start| start.is_some())),
+            Plan::Conv(plan) => starts[1].and_then(|_| plan.prepack()),
+        };
+        self.packing = packing.and_then(|packing| {
+            self.operands[packing.side] = Input::whole(is_weight.len(), packing.bytes);
+            starts[packing.side].map(|start| (packing, start))
+        });
+    }
+
+    /// The copy that [`prepack`](Self::prepack) planned, if any, given the weight in each buffer.
+    pub(super) fn packed(
+        &self,
+        weights: &[Option<&Weight>],
+        cpu: &Cpu,
+    ) -> Option<Result<Weight, Diagnostic>> {
+        let (packing, (buffer, offset)) = self.packing.as_ref()?;
+        let pack = |weight: &[u8]| {
+            let mut packed = Tensor::zeros(ElementType::U8, &[packing.bytes])?;
+            match &self.plan {
+                Plan::Dot(plan) => plan.pack(&weight[*offset..], packed.as_bytes_mut()),
+                Plan::Conv(plan) => plan.pack(cpu, &weight[*offset..], packed.as_bytes_mut()),
+            }
+            Ok(packed)
+        };
+        Some(weights[*buffer]?.packed(format!("{offset} {}", packing.layout), pack))
     }
 
     pub(super) fn name(&self) -> &'static str {

@@ -2,16 +2,16 @@
 //!
 //! All that makes this sound was settled at compile time: each place is as large as its buffer,
 //! buffers that live at the same time overlap only where a kernel allows it, and no step writes to
-//! an argument or a constant.
+//! an argument, a weight or a constant. A donated argument may be in the buffer of its result.
 
 use std::sync::PoisonError;
 use std::time::Instant;
 
 use hlo_ops::ir::{Diagnostic, ElementType, TensorType};
 
-use super::{Place, Program, Step};
+use super::{Argument, Arguments, Place, Program, Step};
 use crate::host::Process;
-use crate::{KernelProfile, Tensor, TensorView};
+use crate::{KernelProfile, Tensor, TensorViewMut};
 
 /// The memory of one call.
 pub(super) struct Frame {
@@ -42,12 +42,16 @@ impl Program {
     pub(crate) fn run(
         &self,
         process: Process<'_>,
-        arguments: &[TensorView<'_>],
-        results: &mut [Tensor],
+        arguments: Arguments<'_>,
+        results: &mut [TensorViewMut<'_>],
         profile: Option<&mut [KernelProfile]>,
     ) -> Result<(), Diagnostic> {
-        let argument_bytes = arguments.iter().map(|argument| argument.as_bytes().len());
-        let result_bytes = results.iter().map(|result| result.as_bytes().len());
+        let arguments = || arguments.each(self.donations.iter().copied());
+        let argument_bytes = arguments().map(|argument| match argument {
+            Argument::Given(tensor) => Some(tensor.as_bytes().len()),
+            Argument::InResult(position) => Some(results.get(position)?.view().as_bytes().len()),
+        });
+        let result_bytes = results.iter().map(|result| Some(result.view().as_bytes().len()));
         if !(fits(&self.parameters, argument_bytes) && fits(&self.results, result_bytes)) {
             let message = "the function is called with tensors of other sizes than its own";
             return Err(Diagnostic::new(self.location.clone(), message));
@@ -56,11 +60,16 @@ impl Program {
         let idle = idle_frames().pop();
         let mut frame = idle.map_or_else(|| self.new_frame(), Ok)?;
 
-        frame.parameters.clear();
-        frame.parameters.extend(arguments.iter().map(|view| view.as_bytes().as_ptr().cast_mut()));
-        frame
-            .parameters
-            .extend(results.iter_mut().map(|result| result.as_bytes_mut().as_mut_ptr()));
+        let (table, first_result) = (&mut frame.parameters, self.parameters.len());
+        table.clear();
+        table.resize(first_result, std::ptr::null_mut());
+        table.extend(results.iter_mut().map(|result| result.as_bytes_mut().as_mut_ptr()));
+        for (index, argument) in arguments().enumerate() {
+            table[index] = match argument {
+                Argument::Given(tensor) => tensor.as_bytes().as_ptr().cast_mut(),
+                Argument::InResult(position) => table[first_result + position],
+            };
+        }
         let (arena, scratch) = frame.arena.as_bytes_mut().split_at_mut(self.buffer_bytes);
         let mut call = Call {
             program: self,
@@ -92,9 +101,9 @@ impl Program {
     }
 }
 
-fn fits(types: &[TensorType], bytes: impl Iterator<Item = usize>) -> bool {
+fn fits(types: &[TensorType], bytes: impl Iterator<Item = Option<usize>>) -> bool {
     let needed = |ty: &TensorType| ty.element_count()?.checked_mul(ty.element().byte_size());
-    types.iter().map(needed).eq(bytes.map(Some))
+    types.iter().map(needed).eq(bytes)
 }
 
 impl Call<'_> {
@@ -102,6 +111,7 @@ impl Call<'_> {
         match place {
             Place::Parameter(index) => self.parameters[index],
             Place::Constant(index) => self.program.constants[index].as_bytes().as_ptr().cast_mut(),
+            Place::Weight(index) => self.program.weights[index].as_bytes().as_ptr().cast_mut(),
             Place::Arena { offset } => self.arena.wrapping_add(offset),
             Place::Verdict(index) => self.verdicts.wrapping_add(index),
         }
@@ -145,6 +155,7 @@ impl Call<'_> {
             profile[index].time += start.elapsed();
             profile[index].calls += 1;
         }
+        self.process.go_on(task.description.location())?;
         outcome.map_err(|error| match error.location().position() {
             Some(_) => error,
             None => error.at(task.description.location().clone()),

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use hlo_ops::dialects::fusion::Kind;
 use hlo_ops::dialects::{lmhlo, memref};
 use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{Attribute, Diagnostic, Op, Region, Value, ValueId};
@@ -11,31 +12,37 @@ use super::describe::Description;
 use super::fingerprint::Fingerprint;
 use super::subroutines::Compiler;
 use super::work::Work;
-use super::{Place, Program, Step, Task};
+use super::{Parameter, Place, Program, Step, Task};
 use crate::passes::graph::{bytes, size};
 use crate::passes::{ARENA_OFFSET, constant_in};
-use crate::{Port, Signature, Tensor};
+use crate::tensor::{Tensor, Weight};
+use crate::{Port, Signature};
 
 struct Lowering<'a> {
     compiler: &'a Compiler<'a>,
     program: Program,
     places: FxHashMap<ValueId, Place>,
-    /// Models repeat their layers, and equal fusions share one kernel.
-    kernels: FxHashMap<Fingerprint<'a>, Arc<Work>>,
+    /// Models repeat their layers, and equal fusions share one kernel. That of a contraction also
+    /// depends on which of its buffers hold weights.
+    kernels: FxHashMap<(Fingerprint<'a>, Vec<bool>), Arc<Work>>,
 }
 
 pub(super) fn lower<'a>(
     function: Op<'a>,
     signature: &Signature,
+    parameters: &[Parameter],
     compiler: &'a Compiler<'a>,
 ) -> Result<Program, Diagnostic> {
-    let types = |ports: &[Port]| ports.iter().map(|port| port.ty().clone()).collect();
-    let program = Program {
+    let given =
+        || signature.parameters().iter().zip(parameters).filter(|it| it.1.weight().is_none());
+    let mut program = Program {
         cpu: compiler.cpu.clone(),
         location: function.location().clone(),
-        parameters: types(signature.parameters()),
-        results: types(signature.results()),
+        parameters: given().map(|(port, _)| port.ty().clone()).collect(),
+        donations: given().map(|(_, parameter)| parameter.donated_to()).collect(),
+        results: signature.results().iter().map(Port::ty).cloned().collect(),
         constants: Vec::new(),
+        weights: Vec::new(),
         steps: Vec::new(),
         tasks: Vec::new(),
         loops: 0,
@@ -44,11 +51,30 @@ pub(super) fn lower<'a>(
         idle_frames: Mutex::default(),
     };
     let body = function.regions().next().expect("a function with a signature has a body");
-    let ports = program.parameters.iter().chain(&program.results).map(|ty| ty.static_shape());
-    if !ports.eq(body.arguments().types().map(|ty| ty.static_shape())) {
-        return Err(function.error("has changed its signature in compilation"));
+    let changed = || function.error("has changed its signature in compilation");
+    let mut ports = program.parameters.iter().chain(&program.results).enumerate();
+    let mut places = FxHashMap::default();
+    for (position, buffer) in body.arguments().iter().enumerate() {
+        let (place, shape) = match parameters.get(position).and_then(Parameter::weight) {
+            // All that used it has been folded.
+            Some(_) if !buffer.is_used() => continue,
+            Some(weight) => {
+                program.weights.push(weight.clone());
+                (Place::Weight(program.weights.len() - 1), Some(weight.shape()))
+            }
+            None => {
+                let (index, ty) = ports.next().ok_or_else(changed)?;
+                (Place::Parameter(index), ty.static_shape())
+            }
+        };
+        if shape != buffer.ty().static_shape() {
+            return Err(changed());
+        }
+        places.insert(buffer.id(), place);
     }
-    let places = body.arguments().ids().iter().copied().zip((0..).map(Place::Parameter)).collect();
+    if ports.next().is_some() {
+        return Err(changed());
+    }
     let mut lowering = Lowering { compiler, program, places, kernels: FxHashMap::default() };
     let steps = lowering.steps(body)?;
     // The scratch memory follows the buffers, and starts on a cache line too.
@@ -122,16 +148,41 @@ impl<'a> Lowering<'a> {
         if is_pure && fusion.outputs().iter().all(|output| size(output) == 0) {
             return Ok(None);
         }
-        let fingerprint = Fingerprint::of(body);
-        let work = match self.kernels.get(&fingerprint) {
-            Some(work) => work.clone(),
-            None => Arc::new(Work::plan(fusion, self.compiler)?),
+        let weights: Vec<Option<&Weight>> = match fusion.kind() {
+            Kind::Contraction => fusion.operands().iter().map(|it| self.weight_in(it)).collect(),
+            _ => Vec::new(),
         };
+        let key = (Fingerprint::of(body), weights.iter().map(Option::is_some).collect::<Vec<_>>());
+        let work = match self.kernels.get(&key) {
+            Some(work) => work.clone(),
+            None => {
+                let mut work = Work::plan(fusion, self.compiler)?;
+                if let Work::Contraction(contraction) = &mut work {
+                    contraction.prepack(&key.1);
+                }
+                Arc::new(work)
+            }
+        };
+        let packed = match &*work {
+            Work::Contraction(contraction) => contraction.packed(&weights, &self.compiler.cpu),
+            _ => None,
+        };
+        let packed = packed.transpose().map_err(|error| error.at(fusion.location().clone()))?;
         // A host call reports failures at its own op.
         if !matches!(*work, Work::Host(_)) {
-            self.kernels.insert(fingerprint, work.clone());
+            self.kernels.insert(key, work.clone());
         }
-        Ok(Some(self.task(*fusion, Some(body), work)))
+        let step = self.task(*fusion, Some(body), work);
+        if let (Some(packed), Some(task)) = (packed, self.program.tasks.last_mut()) {
+            task.buffers.push(Place::Weight(self.program.weights.len()));
+            self.program.weights.push(packed);
+        }
+        Ok(Some(step))
+    }
+
+    fn weight_in(&self, buffer: Value<'_>) -> Option<&Weight> {
+        let Place::Weight(index) = self.place(buffer) else { return None };
+        Some(&self.program.weights[index])
     }
 
     fn task(&mut self, op: Op<'_>, body: Option<Region<'_>>, work: Arc<Work>) -> Step {

@@ -1,5 +1,6 @@
 //! Runs a bufferized function: a tree of steps over arguments, results, constants and one arena.
 
+mod arguments;
 #[allow(unsafe_code)]
 mod contraction;
 mod describe;
@@ -10,6 +11,7 @@ mod lower;
 #[allow(unsafe_code)]
 mod sort;
 mod subroutines;
+mod weights;
 #[allow(unsafe_code)]
 mod work;
 
@@ -17,20 +19,26 @@ use std::sync::{Arc, Mutex};
 
 use hlo_ops::ir::{Diagnostic, Location, Module, TensorType};
 
+pub(crate) use self::arguments::{Argument, Arguments};
 use self::describe::Description;
 use self::execute::Frame;
+pub(crate) use self::weights::Parameter;
 use self::work::Work;
+use crate::KernelProfile;
 use crate::cpu::Cpu;
 use crate::host::{Extensions, Process};
-use crate::{KernelProfile, Tensor, TensorView};
+use crate::tensor::{Tensor, TensorView, Weight};
 
 /// A compiled function.
 pub(crate) struct Program {
     cpu: Arc<Cpu>,
     location: Location,
+    /// The parameters that are not bound, and the result whose buffer each may share.
     parameters: Vec<TensorType>,
+    donations: Vec<Option<usize>>,
     results: Vec<TensorType>,
     constants: Vec<Tensor>,
+    weights: Vec<Weight>,
     steps: Vec<Step>,
     tasks: Vec<Task>,
     loops: usize,
@@ -47,6 +55,7 @@ enum Place {
     /// The arguments are numbered first, then the results.
     Parameter(usize),
     Constant(usize),
+    Weight(usize),
     Arena {
         offset: usize,
     },
@@ -80,10 +89,15 @@ impl Program {
     pub(crate) fn compile(
         module: &Module,
         entry: &str,
+        parameters: Vec<Parameter>,
         extensions: &Extensions,
         cpu: Arc<Cpu>,
     ) -> Result<Self, Diagnostic> {
-        subroutines::Compiler::new(module, extensions, cpu).program(module.clone(), entry)
+        subroutines::Compiler::new(module, extensions, cpu).bound_program(
+            module.clone(),
+            entry,
+            parameters,
+        )
     }
 
     pub(crate) fn arena_bytes(&self) -> usize {
@@ -101,7 +115,8 @@ impl Program {
                 .map_err(|error| error.at(self.location.clone()))
         };
         let mut results = self.results.iter().map(allocate).collect::<Result<Vec<_>, _>>()?;
-        self.run(process, arguments, &mut results, None)?;
+        let mut views: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
+        self.run(process, Arguments::All(arguments), &mut views, None)?;
         Ok(results)
     }
 

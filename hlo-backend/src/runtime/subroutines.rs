@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use hlo_ops::ir::{Diagnostic, Module, Region, TensorType};
 
-use super::{Program, lower};
+use super::{Parameter, Program, lower, weights};
 use crate::cpu::Cpu;
 use crate::host::{Extensions, Subroutine, Subroutines};
-use crate::passes::{Stage, decompose};
+use crate::passes::{Stage, decompose, donation};
 
 pub(super) struct Compiler<'m> {
     /// The module as it was given, with all its functions.
@@ -23,17 +23,39 @@ impl<'m> Compiler<'m> {
         Self { source, extensions, cpu, callers: Vec::new() }
     }
 
-    pub(super) fn program(&self, mut module: Module, entry: &str) -> Result<Program, Diagnostic> {
+    /// Compiles a function whose calls give every argument, and donate none.
+    pub(super) fn program(&self, module: Module, entry: &str) -> Result<Program, Diagnostic> {
+        self.bound_program(module, entry, Vec::new())
+    }
+
+    /// Parameters beyond those in `parameters` are given by each call.
+    pub(super) fn bound_program(
+        &self,
+        mut module: Module,
+        entry: &str,
+        mut parameters: Vec<Parameter>,
+    ) -> Result<Program, Diagnostic> {
         let function = module.symbols().get(entry).ok_or_else(|| {
             Diagnostic::new(
                 module.root().location().clone(),
                 format!("there is no function @{entry}"),
             )
         })?;
-        let signature = crate::Signature::new(function, None)?;
-        Stage::AssignBuffers.run_on(&mut module, Some(entry))?;
-        let function = module.symbols().get(entry).expect("the stages keep the entry");
-        lower::lower(function, &signature, self)
+        let signature = crate::Signature::new(function)?;
+        parameters.resize(signature.parameters().len(), Parameter::Given { donated_to: None });
+        let find = |module: &Module| module.symbols().get(entry).expect("stages keep it").id();
+
+        Stage::Simplify.run_on(&mut module, Some(entry))?;
+        let function = find(&module);
+        weights::fold(self, &mut module, function, &mut parameters)?;
+        let wanted: Vec<_> = parameters.iter().map(Parameter::donated_to).collect();
+        donation::declare(&mut module, function, &wanted)?;
+        // Calls may share only the buffers that bufferization will know to be shared.
+        if donation::donations(module.op(function)) != wanted {
+            return Err(module.op(function).error("has changed its signature in compilation"));
+        }
+        Stage::AssignBuffers.run_after_simplify(&mut module)?;
+        lower::lower(module.op(find(&module)), &signature, &parameters, self)
     }
 }
 

@@ -61,6 +61,15 @@ impl Input {
         })
     }
 
+    pub(super) fn whole(buffer: usize, bytes: usize) -> Self {
+        Self { buffer, offset: 0, shifts: Vec::new(), bytes }
+    }
+
+    /// The buffer and the offset in it, if that is the same in every run.
+    pub(super) fn fixed_start(&self) -> Option<(usize, usize)> {
+        self.shifts.is_empty().then_some((self.buffer, self.offset))
+    }
+
     /// # Safety
     /// `buffers` are those of the fusion, and the input is not written while the slice lives.
     pub(super) unsafe fn slice<'a>(&self, buffers: &[*mut u8]) -> &'a [u8] {
@@ -106,11 +115,7 @@ impl Work {
     pub(super) fn copy(buffer: Value<'_>, cpu: &Cpu) -> Self {
         let bytes = bytes(buffer);
         let plan = CopyPlan::new(&Strided::row_major(&[bytes]), 1, cpu);
-        Self::Copy {
-            plan,
-            source: Input { buffer: 0, offset: 0, shifts: Vec::new(), bytes },
-            bytes,
-        }
+        Self::Copy { plan, source: Input::whole(0, bytes), bytes }
     }
 
     /// A fusion that only moves elements, and reads them across the rows of its input.
@@ -171,7 +176,8 @@ impl Work {
 
     /// # Safety
     /// `buffers` are valid for the inputs and then the outputs that this was planned for. An output
-    /// overlaps no other buffer, except that loops may work in place where `codegen` allows it.
+    /// overlaps no other buffer, except that loops may work in place where `codegen` allows it,
+    /// and that a copy of a whole buffer may be onto itself.
     pub(super) unsafe fn run(
         &self,
         cpu: &Cpu,
@@ -182,9 +188,11 @@ impl Work {
         // SAFETY: each of these asks for what the caller promises.
         let outcome = unsafe {
             match self {
-                Self::Loops(kernel) => kernel.run(cpu, buffers, scratch),
+                Self::Loops(kernel) => kernel.run(cpu, buffers, scratch, process.stop_flag()),
                 Self::Contraction(contraction) => contraction.run(cpu, buffers, scratch),
                 Self::Sort(sorting) => sorting.run(cpu, buffers, scratch),
+                // A donated argument is in its result already.
+                Self::Copy { .. } if buffers[0] == buffers[1] => Ok(()),
                 Self::Copy { plan, source, bytes } => {
                     plan.run(cpu, source.slice(buffers), output_slice(buffers[1], *bytes));
                     Ok(())

@@ -2,12 +2,18 @@
 
 mod display;
 mod native;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod number;
+#[cfg(feature = "safetensors")]
+mod safetensors;
 mod storage;
 mod view;
+mod view_mut;
+mod weights;
 
 use hlo_ops::Diagnostic;
-use hlo_ops::ir::{DenseElements, ElementType, Location, TensorType};
+use hlo_ops::ir::{DenseElements, ElementType, FloatFormat, Location, TensorType};
 use smallvec::SmallVec;
 
 pub(crate) use display::{ElementDisplay, index_of};
@@ -15,6 +21,9 @@ pub use native::NativeElement;
 pub(crate) use number::Number;
 use storage::AlignedBytes;
 pub use view::TensorView;
+pub use view_mut::{AsViewMut, TensorViewMut};
+pub(crate) use weights::Weight;
+pub use weights::Weights;
 
 type Shape = SmallVec<[usize; 4]>;
 
@@ -152,6 +161,23 @@ impl PartialEq for Tensor {
 }
 
 impl Eq for Tensor {}
+
+/// The plain type whose bytes are those of `element`, as files hold it: `si32`, `index`, quantized
+/// types and tf32 become what they are stored as. A parameter takes a tensor of either type.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, FloatFormat};
+///
+/// assert_eq!(hlo_backend::stored_as(&ElementType::Float(FloatFormat::TF32)), ElementType::F32);
+/// ```
+pub fn stored_as(element: &ElementType) -> ElementType {
+    match element.stored_integer() {
+        Some(ty) if ty.is_signed() || ty.is_bool() => ElementType::signless(ty.width()),
+        Some(ty) => ElementType::unsigned(ty.width()),
+        None if *element == ElementType::Float(FloatFormat::TF32) => ElementType::F32,
+        None => element.clone(),
+    }
+}
 
 #[track_caller]
 fn refusal(message: String) -> Diagnostic {

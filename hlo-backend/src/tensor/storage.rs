@@ -39,3 +39,9 @@ impl Clone for AlignedBytes {
         copy
     }
 }
+
+impl AsRef<[u8]> for AlignedBytes {
+    fn as_ref(&self) -> &[u8] {
+        self.as_slice()
+    }
+}

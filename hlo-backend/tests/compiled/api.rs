@@ -49,6 +49,8 @@ fn wrong_arguments_are_refused_with_the_signature() {
         "{error}"
     );
 
+    assert!(error.ends_with("given the arguments (tensor<64x96xf32>)"), "{error}");
+
     let mut results = [Tensor::from_slice(&[1], &[0f32]).unwrap()];
     let error = executable.call_into(&views(&given), &mut results).unwrap_err();
     assert_eq!(
@@ -73,8 +75,8 @@ fn what_cannot_run_is_refused_where_it_stands() {
         refusal(recursive)
             .starts_with("test.mlir:2:3: error: `func.call` cannot run: @main is recursive")
     );
-    let dynamic = "func.func @main(%x: tensor<?xf32>) {\n  return\n}";
-    assert!(refusal(dynamic).contains("tensor<?xf32> in its signature"));
+    let dynamic = "func.func @main(%x: tensor<*xf32>) {\n  return\n}";
+    assert!(refusal(dynamic).contains("tensor<*xf32> in its signature"));
     let unknown = "func.func @main() {\n  stablehlo.custom_call @nothing() {has_side_effect = true} : () -> ()\n  return\n}";
     assert!(refusal(unknown).starts_with("test.mlir:2:3"));
     assert!(

@@ -1,6 +1,8 @@
 //! The compiled engine, judged by the reference engine.
 
 mod api;
+mod calls;
 mod programs;
 mod random;
 mod support;
+mod weights;

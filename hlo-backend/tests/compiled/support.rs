@@ -1,4 +1,4 @@
-use hlo_backend::{Engine, Executable, Options, Port, Tensor, TensorView};
+use hlo_backend::{Engine, Executable, Options, Port, Signature, Tensor, TensorView};
 use hlo_ops::ir::{DenseElements, Module};
 
 /// A small generator whose sequence never changes.
@@ -28,7 +28,8 @@ pub fn compile(module: &Module, engine: Engine) -> Executable {
 pub fn arguments(executable: &Executable, seed: u64) -> Vec<Tensor> {
     let mut random = Random::new(seed);
     let fill = |port: &Port| {
-        let values = (0..port.shape().iter().product()).map(|_| random.below(9) as i128 - 4);
+        let values =
+            (0..port.shape().unwrap().iter().product()).map(|_| random.below(9) as i128 - 4);
         Tensor::from_constant(&DenseElements::from_integers(port.ty().clone(), values).unwrap())
             .unwrap()
     };
@@ -64,5 +65,37 @@ pub fn assert_engines_agree(name: &str, text: &str) -> Executable {
     compiled.call_into(&views(&given), &mut results).unwrap();
     assert_close(&given, &untouched, &context);
     assert_close(&results, &reference.call(&views(&given)).unwrap(), &context);
+    assert_updates_in_place(&module, &given, &results, &context);
     compiled
+}
+
+/// Donates each parameter to the last result that can take it, and expects the same results.
+fn assert_updates_in_place(module: &Module, given: &[Tensor], expected: &[Tensor], context: &str) {
+    let (mut options, mut undonated) = (Options::new().threads(2), Vec::new());
+    let mut starts: Vec<Option<&Tensor>> = vec![None; expected.len()];
+    let signature = Signature::of(module, &options).unwrap();
+    for (position, (port, argument)) in signature.parameters().iter().zip(given).enumerate() {
+        let is_free =
+            |&at: &usize| starts[at].is_none() && signature.results()[at].ty() == port.ty();
+        match (0..expected.len()).rfind(is_free) {
+            Some(at) => {
+                (starts[at], options) =
+                    (Some(argument), options.donate(format!("arg{position}"), at));
+            }
+            None => undonated.push(argument.view()),
+        }
+    }
+    if undonated.len() == given.len() {
+        return;
+    }
+    let donating = Executable::compile(module, &options).unwrap();
+    assert_close(&donating.call(&views(given)).unwrap(), expected, context);
+    let start = |(start, like): (Option<&Tensor>, &Tensor)| {
+        start
+            .cloned()
+            .unwrap_or_else(|| Tensor::zeros(like.element().clone(), like.shape()).unwrap())
+    };
+    let mut results: Vec<Tensor> = starts.into_iter().zip(expected).map(start).collect();
+    donating.call_in_place(&undonated, &mut results).unwrap();
+    assert_close(&results, expected, context);
 }

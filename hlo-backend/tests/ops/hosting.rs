@@ -32,13 +32,13 @@ fn feeds_and_host_channels_reach_the_caller() {
         let (executable, feeds) = (compile(program, &Options::new().engine(engine)), Feeds::new());
         feeds.push_infeed(0, vec![vector(&[1, 2])]);
         feeds.send(0, 7, vec![vector(&[10, 20])]);
-        executable.call_with_feeds(&[], &feeds).unwrap();
+        executable.with_feeds(&feeds).call(&[]).unwrap();
         assert_eq!(feeds.pop_outfeed(0), Some(vec![vector(&[11, 22])]));
         assert_eq!(feeds.receive(0, 8), Some(vec![vector(&[1, 2])]));
         assert_eq!(feeds.pop_outfeed(0), None);
 
         feeds.push_infeed(0, vec![vector(&[1, 2, 3])]);
-        let error = executable.call_with_feeds(&[], &feeds).unwrap_err().to_string();
+        let error = executable.with_feeds(&feeds).call(&[]).unwrap_err().to_string();
         assert!(
             error.contains("yields (tensor<3xi32>) where its type says (tensor<2xi32>)"),
             "{error}"

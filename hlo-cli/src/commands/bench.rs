@@ -55,7 +55,7 @@ impl Bench {
         let compile_ms = milliseconds(loaded.compile_time);
         let arena_bytes = loaded.executable.arena_bytes();
         let profile =
-            self.profile.then(|| loaded.executable.profile(&loaded.arguments())).transpose()?;
+            self.profile.then(|| loaded.caller().profile(&loaded.arguments())).transpose()?;
 
         if self.json {
             let mut figures = json!({
@@ -82,9 +82,9 @@ impl Bench {
     fn time_calls(&self, loaded: &Loaded) -> Result<Vec<Duration>> {
         let arguments = loaded.arguments();
         let start = Instant::now();
-        let mut results = loaded.executable.call(&arguments)?;
+        let mut results = loaded.caller().call(&arguments)?;
         while start.elapsed() < WARM_UP {
-            loaded.executable.call_into(&arguments, &mut results)?;
+            loaded.caller().call_into(&arguments, &mut results)?;
         }
         let (fewest, most) =
             self.iterations.map_or((FEWEST_CALLS, MOST_CALLS), |count| (count.get(), count.get()));
@@ -92,7 +92,7 @@ impl Bench {
         let start = Instant::now();
         while times.len() < fewest || (times.len() < most && start.elapsed() < DEFAULT_SPAN) {
             let call = Instant::now();
-            loaded.executable.call_into(&arguments, &mut results)?;
+            loaded.caller().call_into(&arguments, &mut results)?;
             times.push(call.elapsed());
         }
         Ok(times)

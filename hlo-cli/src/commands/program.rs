@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use hlo_backend::{Engine, Executable, Options, SimdLevel, Tensor, TensorView};
+use anyhow::{Context, Result};
+use hlo_backend::{Caller, Cancellation, Engine, Executable, Options, SimdLevel, TensorView};
 use hlo_ops::text::{Chunk, ParseOptions};
 
-use crate::{files, tensors};
+use crate::files;
+use crate::tensors::{self, Argument};
 
 #[derive(clap::Args)]
 pub(super) struct Program {
@@ -33,6 +34,14 @@ pub(super) struct Program {
     /// Run N replicas; every argument and result gains a leading axis of size N
     #[arg(long, value_name = "N")]
     replicas: Option<NonZeroUsize>,
+    /// Fail if the program is still running so many seconds after its first call began
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let span = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    span.filter(|span| !span.is_zero()).ok_or("expected a positive number, such as 30 or 0.5")
 }
 
 /// A program that is ready to be called.
@@ -40,7 +49,8 @@ pub(super) struct Loaded {
     pub(super) executable: Executable,
     /// From text to executable.
     pub(super) compile_time: Duration,
-    arguments: Vec<Tensor>,
+    arguments: Vec<Argument>,
+    cancellation: Cancellation,
 }
 
 impl Program {
@@ -49,10 +59,17 @@ impl Program {
         let start = Instant::now();
         let module = ParseOptions::new().parse_chunk(&Chunk::whole(&source))?;
         let executable = Executable::compile(&module, &self.options())?;
-        let compile_time = start.elapsed();
+        let mut compile_time = start.elapsed();
         drop((module, source));
-        let arguments = tensors::load_arguments(executable.parameters(), &self.inputs)?;
-        Ok(Loaded { executable, compile_time, arguments })
+        let arguments = tensors::load_arguments(executable.signature(), &self.inputs)?;
+        let views: Vec<_> = arguments.iter().map(Argument::view).collect();
+        let start = Instant::now();
+        let executable =
+            executable.specialize(&views.iter().map(TensorView::shape).collect::<Vec<_>>())?;
+        compile_time += start.elapsed();
+        let cancellation = self.timeout.map(Cancellation::with_timeout).transpose();
+        let cancellation = cancellation.context("cannot start the timer")?.unwrap_or_default();
+        Ok(Loaded { executable, compile_time, arguments, cancellation })
     }
 
     fn options(&self) -> Options {
@@ -75,6 +92,10 @@ impl Program {
 
 impl Loaded {
     pub(super) fn arguments(&self) -> Vec<TensorView<'_>> {
-        self.arguments.iter().map(Tensor::view).collect()
+        self.arguments.iter().map(Argument::view).collect()
+    }
+
+    pub(super) fn caller(&self) -> Caller<'_> {
+        self.executable.with_cancellation(&self.cancellation)
     }
 }

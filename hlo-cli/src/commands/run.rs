@@ -45,9 +45,9 @@ impl Destination {
 impl Run {
     pub(crate) fn execute(self) -> Result<()> {
         let loaded = self.program.load()?;
-        let results = loaded.executable.call(&loaded.arguments())?;
+        let results = loaded.caller().call(&loaded.arguments())?;
         if let Destination::File(path, format) = self.output {
-            return files::replace(&path, |out| format.write(out, &results));
+            return files::replace(&path, |out| format.write(out, results));
         }
         for (index, (port, tensor)) in loaded.executable.results().iter().zip(&results).enumerate()
         {

@@ -1,13 +1,13 @@
 //! Decides which input goes to which parameter, and reads them.
 
-use std::collections::HashMap;
 use std::fmt::{Display, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
-use hlo_backend::{Port, Tensor};
+use hlo_backend::{Port, Signature, Tensor, TensorView, Weights};
 
-use super::{Format, Header, Source, encoding};
+use super::{Contents, Format, Header, Source, encoding};
 
 /// The most rows of a signature that an error shows.
 const ROWS_SHOWN: usize = 12;
@@ -21,24 +21,49 @@ struct Given<'a> {
     place: (usize, usize),
 }
 
+/// The tensor for one parameter.
+pub(crate) enum Argument {
+    Owned(Tensor),
+    Mapped { file: Rc<Weights>, key: String },
+}
+
+impl Argument {
+    pub(crate) fn view(&self) -> TensorView<'_> {
+        match self {
+            Self::Owned(tensor) => tensor.view(),
+            Self::Mapped { file, key } => file.get(key).expect("the key is from the file's header"),
+        }
+    }
+}
+
 /// One tensor for each parameter. A buffer that is not given starts as zeros.
-pub(crate) fn load_arguments(parameters: &[Port], inputs: &[PathBuf]) -> Result<Vec<Tensor>> {
+pub(crate) fn load_arguments(signature: &Signature, inputs: &[PathBuf]) -> Result<Vec<Argument>> {
     let cannot_read = |input: &Path| format!("cannot read {}", shown(input));
     let open = |input: &PathBuf| Source::open(input).with_context(|| cannot_read(input));
     let mut sources = inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let binding = Binding::new(parameters, inputs, &sources);
+    let binding = Binding::new(signature, inputs, &sources);
     binding.check()?;
     let places: Vec<_> = binding.slots.iter().map(|slot| slot.map(|given| given.place)).collect();
     let load = |(port, place): (&Port, Option<(usize, usize)>)| {
-        let mut tensor = Tensor::zeros(port.element().clone(), port.shape())?;
-        if let Some((source, index)) = place {
-            (sources[source].read)(index, &mut tensor)
-                .with_context(|| cannot_read(&inputs[source]))?;
-            encoding::normalize(&mut tensor);
+        let Some((number, index)) = place else {
+            let shape = port.shape().unwrap_or_default();
+            return Ok(Argument::Owned(Tensor::zeros(port.element().clone(), shape)?));
+        };
+        let Source { headers, contents } = &mut sources[number];
+        match contents {
+            Contents::Mapped(file) => {
+                let key = headers[index].key.clone().unwrap_or_default();
+                Ok(Argument::Mapped { file: file.clone(), key })
+            }
+            Contents::Unread(read) => {
+                let mut tensor = Tensor::zeros(port.element().clone(), &headers[index].shape)?;
+                read(index, &mut tensor).with_context(|| cannot_read(&inputs[number]))?;
+                encoding::normalize(&mut tensor);
+                Ok(Argument::Owned(tensor))
+            }
         }
-        Ok(tensor)
     };
-    parameters.iter().zip(places).map(load).collect()
+    signature.parameters().iter().zip(places).map(load).collect()
 }
 
 struct Binding<'a> {
@@ -51,9 +76,9 @@ struct Binding<'a> {
 
 impl<'a> Binding<'a> {
     /// Keys claim their parameters first; then what has no key fills the rest, in order.
-    fn new(parameters: &'a [Port], inputs: &'a [PathBuf], sources: &'a [Source]) -> Self {
+    fn new(signature: &'a Signature, inputs: &'a [PathBuf], sources: &'a [Source]) -> Self {
+        let parameters = signature.parameters();
         let mut binding = Self { parameters, slots: vec![None; parameters.len()], strays: vec![] };
-        let names = Names::new(parameters);
         let mut in_order = Vec::new();
         for (number, (input, source)) in inputs.iter().zip(sources).enumerate() {
             let mut unnamed = Vec::new();
@@ -64,7 +89,7 @@ impl<'a> Binding<'a> {
                 let numbered = |prefix| key.strip_prefix(prefix)?.parse::<usize>().ok();
                 if let Some(position) = numbered("arr_") {
                     unnamed.push((position, given));
-                } else if let Some(position) = names.find(key).or_else(|| numbered("arg")) {
+                } else if let Some(position) = signature.position(key).or_else(|| numbered("arg")) {
                     binding.claim(position, given);
                 } else {
                     unknown.push((given, format!("`{key}` names no parameter")));
@@ -106,12 +131,13 @@ impl<'a> Binding<'a> {
     /// What is wrong with the input of the parameter at `position`.
     fn fault(&self, position: usize) -> Option<String> {
         let port = &self.parameters[position];
-        let wanted = || tensor_type(port.shape(), port.element());
+        let wanted = || port_type(port);
         match self.slots[position] {
-            None if port.is_optional() => None,
+            None if port.is_optional() && port.shape().is_some() => None,
             None => Some(format!("no input for arg{position}, a {}", wanted())),
             Some(Given { header, .. }) => {
-                let fits = header.shape == port.shape() && header.encoding.carries(port.element());
+                let fits =
+                    port.admits_shape(&header.shape) && header.encoding.carries(port.element());
                 let given = || tensor_type(&header.shape, &header.encoding);
                 (!fits).then(|| format!("arg{position} must be {}, not {}", wanted(), given()))
             }
@@ -132,7 +158,7 @@ impl<'a> Binding<'a> {
         let mut rows = Vec::new();
         for (position, (port, slot)) in self.parameters.iter().zip(&self.slots).enumerate() {
             let name = port.name().map_or_else(String::new, |name| format!(" {name:.80}"));
-            let ty = tensor_type(port.shape(), port.element());
+            let ty = port_type(port);
             let given = slot.as_ref().map_or_else(|| "nothing".to_owned(), describe);
             rows.push((faults[position].is_some(), format!("arg{position}{name}: {ty}"), given));
         }
@@ -160,6 +186,10 @@ fn table(mut rows: Vec<(bool, String, String)>) -> String {
     text
 }
 
+fn port_type(port: &Port) -> String {
+    format!("{:.400}", port.ty().to_string())
+}
+
 fn tensor_type(shape: &[usize], element: &dyn Display) -> String {
     let sizes: String = shape.iter().map(|size| format!("{size}x")).collect();
     format!("tensor<{sizes:.200}{:.200}>", element.to_string())
@@ -173,28 +203,5 @@ fn shown(input: &Path) -> String {
             format!("{}...", &text[..end])
         }
         _ => text,
-    }
-}
-
-/// The keys that name parameters, from the most to the least exact spelling:
-/// `params['dense']['w']`, `params.dense.w` and `dense.w`. `None` marks a key that names several.
-struct Names([HashMap<String, Option<usize>>; 3]);
-
-impl Names {
-    fn new(parameters: &[Port]) -> Self {
-        let mut spellings: [HashMap<_, _>; 3] = Default::default();
-        for (position, port) in parameters.iter().enumerate() {
-            let Some(name) = port.name() else { continue };
-            let dotted = name.replace('[', ".").replace([']', '\'', '"'], "");
-            let inner = dotted.split_once('.').map_or(dotted.as_str(), |(_, inner)| inner);
-            for (keys, key) in spellings.iter_mut().zip([name, &dotted, inner]) {
-                keys.entry(key.to_owned()).and_modify(|at| *at = None).or_insert(Some(position));
-            }
-        }
-        Self(spellings)
-    }
-
-    fn find(&self, key: &str) -> Option<usize> {
-        *self.0.iter().find_map(|keys| keys.get(key))?
     }
 }

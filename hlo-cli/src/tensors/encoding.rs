@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use hlo_backend::Tensor;
+use hlo_backend::{Tensor, stored_as};
 use hlo_ops::ir::{ElementType, FloatFormat};
 
 /// What a file says its elements are.
@@ -18,7 +18,7 @@ impl Encoding {
     /// The way NumPy holds `element`.
     pub(super) fn in_numpy(element: &ElementType) -> Self {
         use FloatFormat::{F16, F32, F64};
-        match plain(element) {
+        match stored_as(element) {
             ty @ (ElementType::Float(F16 | F32 | F64) | ElementType::Complex(F32 | F64)) => {
                 Self::Typed(ty)
             }
@@ -32,7 +32,7 @@ impl Encoding {
     /// Whether these elements can be taken, bit for bit, as `element`.
     pub(super) fn carries(&self, element: &ElementType) -> bool {
         match self {
-            Self::Typed(ty) => plain(ty) == plain(element),
+            Self::Typed(ty) => stored_as(ty) == stored_as(element),
             Self::Raw(_) => *self == Self::in_numpy(element),
         }
     }
@@ -51,17 +51,6 @@ impl fmt::Display for Encoding {
             Self::Typed(ty) => ty.fmt(f),
             Self::Raw(size) => write!(f, "V{size}"),
         }
-    }
-}
-
-/// The type without what files cannot say: `si32`, `index`, quantized types and tf32 become
-/// what they are stored as.
-pub(super) fn plain(element: &ElementType) -> ElementType {
-    match element.stored_integer() {
-        Some(ty) if ty.is_signed() || ty.is_bool() => ElementType::signless(ty.width()),
-        Some(ty) => ElementType::unsigned(ty.width()),
-        None if *element == ElementType::Float(FloatFormat::TF32) => ElementType::F32,
-        None => element.clone(),
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use hlo_backend::Tensor;
 use hlo_ops::ir::{ElementType, FloatFormat, IntegerType, Type};
 
-use super::{Encoding, Header, Source};
+use super::{Contents, Encoding, Header, Source};
 
 pub(super) fn open(ty: &str, values: &str) -> Result<Source> {
     let parsed = format!("tensor<{ty}>").parse::<Type>().ok();
@@ -39,7 +39,7 @@ pub(super) fn open(ty: &str, values: &str) -> Result<Source> {
         repeats.for_each(|repeat| repeat.copy_from_slice(&bytes));
         Ok(())
     };
-    Ok(Source { headers: vec![header], read: Box::new(read) })
+    Ok(Source { headers: vec![header], contents: Contents::Unread(Box::new(read)) })
 }
 
 fn integer(word: &str, ty: IntegerType) -> Result<u64> {

@@ -9,11 +9,12 @@ mod safetensors;
 
 use std::io::{Seek, Write};
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
-use hlo_backend::Tensor;
+use hlo_backend::{Tensor, Weights};
 
-pub(crate) use arguments::load_arguments;
+pub(crate) use arguments::{Argument, load_arguments};
 use encoding::Encoding;
 
 /// A kind of tensor file.
@@ -35,13 +36,13 @@ impl Format {
         }
     }
 
-    pub(crate) fn write(self, out: &mut (impl Write + Seek), results: &[Tensor]) -> Result<()> {
-        match (self, results) {
+    pub(crate) fn write(self, out: &mut (impl Write + Seek), results: Vec<Tensor>) -> Result<()> {
+        match (self, &results[..]) {
             (Self::Npy, [only]) => npy::write(out, only),
             (Self::Npy, _) => {
                 bail!("a .npy file holds one result and there are {}; use .npz", results.len())
             }
-            (Self::Npz, _) => npz::write(out, results),
+            (Self::Npz, _) => npz::write(out, &results),
             (Self::Safetensors, _) => safetensors::write(out, results),
         }
     }
@@ -65,7 +66,12 @@ type Reader = Box<dyn FnMut(usize, &mut Tensor) -> Result<()>>;
 /// One `--input`. Elements are read only once all headers are known to fit the program.
 struct Source {
     headers: Vec<Header>,
-    read: Reader,
+    contents: Contents,
+}
+
+enum Contents {
+    Unread(Reader),
+    Mapped(Rc<Weights>),
 }
 
 impl Source {

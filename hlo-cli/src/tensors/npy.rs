@@ -9,7 +9,7 @@ use hlo_backend::Tensor;
 use hlo_ops::ir::ElementType;
 
 use super::encoding::{self, Encoding};
-use super::{Header, Source};
+use super::{Contents, Header, Source};
 
 const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// The elements start at a multiple of this.
@@ -22,7 +22,10 @@ pub(super) fn open(path: &Path) -> Result<Source> {
     let path = path.to_owned();
     // Opened again later, because there may be more inputs than file handles.
     let read = move |_, tensor: &mut Tensor| read(File::open(&path)?, size, tensor);
-    Ok(Source { headers: vec![layout.into_header(None)], read: Box::new(read) })
+    Ok(Source {
+        headers: vec![layout.into_header(None)],
+        contents: Contents::Unread(Box::new(read)),
+    })
 }
 
 /// Reads a whole array of `size` bytes into `tensor`, which was made to fit its header.

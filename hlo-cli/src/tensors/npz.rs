@@ -9,7 +9,7 @@ use hlo_backend::Tensor;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::{Source, npy, result_key};
+use super::{Contents, Source, npy, result_key};
 
 /// Entries from this size on use zip64; it leaves room below 4 GiB for the `.npy` header.
 const LARGE_ENTRY: usize = 1 << 31;
@@ -29,7 +29,7 @@ pub(super) fn open(path: &Path) -> Result<Source> {
         let size = entry.size();
         npy::read(entry, size, tensor)
     };
-    Ok(Source { headers, read: Box::new(read) })
+    Ok(Source { headers, contents: Contents::Unread(Box::new(read)) })
 }
 
 pub(super) fn write(out: &mut (impl Write + Seek), results: &[Tensor]) -> Result<()> {

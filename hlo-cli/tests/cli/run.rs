@@ -77,9 +77,32 @@ fn a_wrong_input_is_shown_beside_the_signature() {
 }
 
 #[test]
+fn a_timeout_ends_a_run_that_would_not() {
+    let folder = Folder::with_program(
+        "func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %0 = stablehlo.while(%y = %x) : tensor<f32> cond {
+    %1 = stablehlo.compare EQ, %y, %y : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    stablehlo.return %1 : tensor<i1>
+  } do {
+    %1 = stablehlo.negate %y : tensor<f32>
+    stablehlo.return %1 : tensor<f32>
+  }
+  return %0 : tensor<f32>
+}",
+    );
+    for command in ["run", "bench"] {
+        let errors = folder.refuses(&format!("{command} p.mlir -i f32=1 --timeout 0.05"));
+        assert_contains(&errors, "error: the call ran out of time");
+    }
+    assert_eq!(folder.succeeds("run p.mlir -i f32=nan --timeout 1000"), "out0 = NaN\n");
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let folder = Folder::with_program(SUBTRACT);
-    for flags in ["--engine fast", "--threads 0", "--replicas x", "--simd avx9", "-o out.txt"] {
+    for flags in
+        ["--engine fast", "--threads 0", "--replicas x", "--simd avx9", "-o out.txt", "--timeout 0"]
+    {
         let value = flags.split(' ').next_back().unwrap();
         assert_contains(&fails(&mut folder.command(&format!("run p.mlir {flags}")), 2), value);
     }

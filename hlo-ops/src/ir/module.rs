@@ -1,4 +1,5 @@
 use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
@@ -22,6 +23,8 @@ macro_rules! arenas {
         #[derive(Clone, Default)]
         pub(super) struct Arenas {
             $($field: Vec<$data>,)*
+            /// Set by a verification that passes, and cleared by any change.
+            verified: OnceLock<()>,
         }
 
         $(
@@ -54,6 +57,7 @@ macro_rules! arenas {
 
             impl IndexMut<$id> for Arenas {
                 fn index_mut(&mut self, id: $id) -> &mut $data {
+                    self.verified.take();
                     &mut self.$field[id.index()]
                 }
             }
@@ -137,7 +141,13 @@ impl Module {
 
     pub(crate) fn set_root(&mut self, op: OpId) {
         self.detach_op(op);
+        self.arenas.verified.take();
         self.root = op;
+    }
+
+    /// Set while the module is known to be valid.
+    pub(crate) fn verified(&self) -> &OnceLock<()> {
+        &self.arenas.verified
     }
 
     /// The block that holds the module's functions.

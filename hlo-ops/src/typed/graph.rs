@@ -1,13 +1,14 @@
 use std::cell::{Cell, Ref, RefCell};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::lists::to_values;
 use super::{Buffer, Element, Result, Scalar, Tensor, Value, Values};
 use crate::dialects::func::{Func, Return};
 use crate::dialects::stablehlo::typed as hlo;
 use crate::ir::{
-    BlockId, Builder, Diagnostic, FunctionType, InsertPoint, Location, MemRefType, Module,
-    RegionId, TensorType, Type, ValueId,
+    BlockId, Builder, DebugLocation, Diagnostic, FunctionType, InsertPoint, Location, MemRefType,
+    Module, RegionId, TensorType, Type, ValueId,
 };
 
 /// A module under construction. Typed values borrow it, which lets operators build ops.
@@ -23,9 +24,18 @@ pub struct Graph {
 pub struct Arguments<'g> {
     graph: &'g Graph,
     block: BlockId,
+    name: Option<Arc<DebugLocation>>,
 }
 
 impl<'g> Arguments<'g> {
+    /// Names an argument, so that weights and tensor files can find it:
+    /// `arguments.named("bias").tensor::<F32>(&[10])`.
+    #[must_use]
+    pub fn named(&self, name: &str) -> Self {
+        let name = DebugLocation::Named { name: name.into(), child: None };
+        Self { name: Some(Arc::new(name)), ..*self }
+    }
+
     /// The next argument: a tensor with a static shape.
     #[track_caller]
     pub fn tensor<E: Element>(&self, shape: &[usize]) -> Tensor<'g, E> {
@@ -41,7 +51,8 @@ impl<'g> Arguments<'g> {
     /// The next argument, of any type.
     #[track_caller]
     pub fn value(&self, ty: Type) -> Value<'g> {
-        let id = self.graph.module.borrow_mut().add_argument(self.block, ty, Location::caller());
+        let location = self.name.iter().cloned().fold(Location::caller(), Location::with_debug);
+        let id = self.graph.module.borrow_mut().add_argument(self.block, ty, location);
         self.graph.value(id)
     }
 }
@@ -98,8 +109,8 @@ impl Graph {
         let region = self.create_region();
         let block = self.module.borrow_mut().create_block(region);
         let outcome = self.inside(block, || {
-            let results =
-                self.ids(&to_values(body(&Arguments { graph: self, block })?), &location)?;
+            let results = self
+                .ids(&to_values(body(&Arguments { graph: self, block, name: None })?), &location)?;
             self.build(&location, |builder| builder.insert(Return::build(&results)))
         });
         outcome.and_then(|_| self.add_function(name, region, &location))

@@ -17,8 +17,14 @@ struct Verifier<'m> {
 
 impl Module {
     /// Checks every op against its spec, and that every value is defined before it is used.
+    ///
+    /// A module that has passed, as a parsed one has, is not checked again until it changes.
     pub fn verify(&self) -> Result<(), Diagnostics> {
-        Verifier::run(self.root(), &SymbolTable::default())
+        if self.verified().get().is_none() {
+            Verifier::run(self.root(), &SymbolTable::default())?;
+            self.verified().get_or_init(|| ());
+        }
+        Ok(())
     }
 }
 

@@ -95,7 +95,8 @@ fn run_while<'m>(
         |b, places, carried| {
             receive(places, condition.arguments(), slots, carried);
             block::run(b, places, condition, &[]);
-            scalars(b, places, condition.yielded().at(0))[0].re
+            let holds = scalars(b, places, condition.yielded().at(0))[0].re;
+            places.stop.map_or(holds, |stop| unless_stopped(b, holds, stop))
         },
         |b, places, carried| {
             receive(places, body.arguments(), slots, carried);
@@ -105,6 +106,14 @@ fn run_while<'m>(
     );
     transposed.into_iter().for_each(|(value, place)| places.assign(value, place));
     results
+}
+
+/// `condition`, but false once the call has been cancelled.
+fn unless_stopped(b: &mut Builder, condition: loops::Value, stop: Buffer) -> loops::Value {
+    let first = b.index(0);
+    let is_stopped = b.load(stop, loops::Memory::Bool, first);
+    let goes_on = b.not(is_stopped);
+    b.binary(Binary::And, condition, goes_on)
 }
 
 /// Runs the one of `regions`, counted from `first`, that has `number`.

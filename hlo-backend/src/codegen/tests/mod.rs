@@ -90,7 +90,7 @@ fn run(
     let table: Vec<*mut u8> =
         (0..inputs.len()).chain(homes.clone()).map(|at| pointers[at]).collect();
     // SAFETY: each buffer has the size of its tensor, and is shared only as the fusion allows.
-    unsafe { kernel.run(cpu, &table, &mut vec![0x5a; kernel.scratch_bytes()]) }.unwrap();
+    unsafe { kernel.run(cpu, &table, &mut vec![0x5a; kernel.scratch_bytes()], &0.into()) }.unwrap();
     homes.map(|at| buffers[at].clone()).collect()
 }
 

@@ -50,7 +50,8 @@ impl ContractionPlan {
         let call = Call {
             plan: self,
             lhs: &lhs[..self.arrays.lhs.extent],
-            rhs: &rhs[..self.arrays.rhs.extent],
+            rhs: &rhs
+                [..if self.is_prepacked { self.packed_bytes() } else { self.arrays.rhs.extent }],
             out: SharedBytes::new(&mut out[..self.arrays.out.extent]),
             partial: SharedBytes::new(scratch.take(self.partial_bytes())),
             epilogue,
@@ -116,7 +117,16 @@ impl Call<'_> {
                 let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
                 let share =
                     (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
-                arrays.rhs.list_share(matrix, [&next.depth, &next.columns], share, &mut upcoming);
+                if self.plan.is_prepacked {
+                    self.plan.list_packed(self.rhs, next, share, &mut upcoming);
+                } else {
+                    arrays.rhs.list_share(
+                        matrix,
+                        [&next.depth, &next.columns],
+                        share,
+                        &mut upcoming,
+                    );
+                }
             }
             for batch in work.batches.clone() {
                 let mut lhs = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
@@ -144,7 +154,13 @@ impl Call<'_> {
                     upcoming: upcoming.addresses(),
                 };
                 if uses_tiles {
-                    self.multiply_tiles(work, &chunk, rows.start == work.rows.start, space.rhs);
+                    self.multiply_tiles(
+                        work,
+                        batch,
+                        &chunk,
+                        rows.start == work.rows.start,
+                        space.rhs,
+                    );
                 } else {
                     self.multiply_lines(work, &chunk);
                 }
@@ -200,23 +216,16 @@ impl Call<'_> {
     fn multiply_tiles(
         &self,
         work: &Work,
+        batch: usize,
         chunk: &Panel<'_>,
         is_first_chunk: bool,
         packed: &mut [u8],
     ) {
         let ContractionPlan { blocking, arrays, routines, .. } = self.plan;
-        let (width, lanes, vectors) =
-            (routines.working.bytes(), routines.lanes, routines.vectors(chunk.columns));
-        let panels = if vectors <= routines.panel_vectors {
-            1
-        } else {
-            vectors.div_ceil(routines.panel_vectors)
-        };
-        for index in 0..panels {
-            let vectors = share(vectors, panels, index);
-            let (skipped, row_bytes) = (vectors.start * lanes, vectors.len() * lanes * width);
-            let first = work.columns.start + skipped;
-            let columns = first..work.columns.end.min(first + vectors.len() * lanes);
+        let (width, each_panel) = (routines.working.bytes(), self.plan.panels_of(work));
+        let panels = each_panel.len();
+        for (index, (columns, row_bytes)) in each_panel.enumerate() {
+            let (first, skipped) = (columns.start, columns.start - work.columns.start);
             let mut panel = Panel {
                 out: chunk.out.wrapping_add(skipped * width),
                 columns: columns.len(),
@@ -232,7 +241,11 @@ impl Call<'_> {
             };
             let fits =
                 |depth: usize| row(depth).wrapping_add(row_bytes) <= self.rhs.as_ptr_range().end;
-            if blocking.method == Method::TilesInPlace
+            if self.plan.is_prepacked {
+                let start = self.plan.packed_offset(batch, &work.depth, first);
+                let packed = &self.rhs[start..][..row_bytes * work.depth.len()];
+                (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);
+            } else if blocking.method == Method::TilesInPlace
                 && fits(work.depth.start)
                 && fits(work.depth.end - 1)
             {

@@ -8,12 +8,15 @@ mod blocking;
 #[allow(unsafe_code)]
 mod execute;
 mod matrices;
+#[allow(unsafe_code)]
+mod prepack;
 mod schedule;
 
 use std::cmp::Reverse;
 
 use blocking::Blocking;
 use matrices::Matrices;
+pub(crate) use prepack::Packing;
 
 use super::layout::{Walk, product};
 use super::memory::{Scratch, Tasks};
@@ -125,6 +128,8 @@ pub(super) struct ContractionPlan {
     /// Whether chunks are rectangles of the epilogue's matrix; if not, it takes a pass of its own.
     chunks_are_blocks: bool,
     block_columns: usize,
+    /// Whether runs are given a packed copy in place of the right operand of `arrays`.
+    is_prepacked: bool,
 }
 
 impl ContractionPlan {
@@ -167,6 +172,7 @@ impl ContractionPlan {
             transposes,
             chunks_are_blocks,
             block_columns,
+            is_prepacked: false,
         }
     }
 

@@ -20,6 +20,25 @@ pub(super) struct Work {
 }
 
 impl ContractionPlan {
+    /// The columns of each panel of a block, and the bytes of one of its rows when packed.
+    pub(super) fn panels_of(
+        &self,
+        work: &Work,
+    ) -> impl ExactSizeIterator<Item = (Range<usize>, usize)> {
+        let (routines, Range { start, end }) = (&self.routines, work.columns.clone());
+        let (lanes, vectors) = (routines.lanes, routines.vectors(end - start));
+        let panels = if vectors <= routines.panel_vectors {
+            1
+        } else {
+            vectors.div_ceil(routines.panel_vectors)
+        };
+        (0..panels).map(move |index| {
+            let vectors = share(vectors, panels, index);
+            let columns = start + vectors.start * lanes..end.min(start + vectors.end * lanes);
+            (columns, vectors.len() * lanes * routines.working.bytes())
+        })
+    }
+
     pub(super) fn blocks_of(&self, mut unit: usize) -> impl Iterator<Item = Work> {
         let Blocking { cuts, depth_parts, block_depth, unit_batches, .. } = self.blocking;
         let [batches, rows, columns, depth] = self.sizes;

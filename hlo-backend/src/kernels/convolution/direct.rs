@@ -10,7 +10,7 @@ use crate::kernels::contraction::{Contraction, ContractionPlan};
 use crate::kernels::layout::product;
 use crate::kernels::memory::Scratch;
 use crate::kernels::simd::Routines;
-use crate::kernels::{Epilogue, Strided};
+use crate::kernels::{Epilogue, Packing, Strided};
 
 #[derive(Debug)]
 pub(super) struct Direct {
@@ -59,6 +59,15 @@ impl Direct {
 
     pub(super) fn can_run_epilogue(&self) -> bool {
         self.contractions.len() == 1
+    }
+
+    pub(super) fn prepack(&mut self) -> Option<Packing> {
+        let [only] = &mut self.contractions[..] else { return None };
+        only.prepack([false, true])
+    }
+
+    pub(super) fn pack(&self, rhs: &[u8], packed: &mut [u8]) {
+        self.contractions[0].pack_operand(rhs, packed);
     }
 
     fn padded_bytes(&self) -> usize {

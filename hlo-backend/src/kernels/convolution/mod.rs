@@ -19,7 +19,7 @@ use winograd::Winograd;
 use super::layout::product;
 use super::memory::Scratch;
 use super::simd::Routines;
-use super::{CopyPlan, Element, Epilogue, Strided, epilogue};
+use super::{CopyPlan, Element, Epilogue, Packing, Strided, epilogue};
 use crate::cpu::Cpu;
 
 /// How the window moves along one spatial dimension.
@@ -60,6 +60,8 @@ pub(crate) struct ConvPlan {
     /// Copies to the layout and type that the method needs, of `lhs` and `rhs` before it and of the
     /// result after it, each with the bytes of the temporary array.
     copies: [Option<(CopyPlan, usize)>; 3],
+    /// The copy of `rhs`, if it is made ahead of the runs instead.
+    early_copy: Option<CopyPlan>,
     /// Whether the method calls the epilogue itself.
     runs_epilogue: bool,
     /// The rows and columns of the epilogue's matrix.
@@ -92,6 +94,7 @@ impl ConvPlan {
             return Some(Self {
                 method: Method::Direct(direct),
                 copies: [None, None, None],
+                early_copy: None,
                 runs_epilogue,
                 matrix,
             });
@@ -120,7 +123,25 @@ impl ConvPlan {
             Some(tile) => Method::Winograd(Winograd::new(geometry, tile, routines, cpu)),
             None => Method::Depthwise(Depthwise::new(geometry, routines, cpu)),
         };
-        Some(Self { method, copies, runs_epilogue, matrix })
+        Some(Self { method, copies, early_copy: None, runs_epilogue, matrix })
+    }
+
+    /// Asks for a packed copy of an `rhs` that never changes, which runs must then get in its place.
+    pub(crate) fn prepack(&mut self) -> Option<Packing> {
+        if let Method::Direct(method) = &mut self.method {
+            return method.prepack();
+        }
+        let (copy, bytes) = self.copies[1].take()?;
+        let layout = format!("{:?}", self.early_copy.insert(copy));
+        Some(Packing { side: 1, bytes, layout })
+    }
+
+    /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
+    pub(crate) fn pack(&self, cpu: &Cpu, rhs: &[u8], packed: &mut [u8]) {
+        match &self.method {
+            Method::Direct(method) => method.pack(rhs, packed),
+            _ => self.early_copy.iter().for_each(|copy| copy.run(cpu, rhs, packed)),
+        }
     }
 
     fn staged_bytes(&self) -> [usize; 3] {

@@ -92,7 +92,7 @@ impl Builder {
             return None;
         };
         let total = self.as_int(up)? + self.as_int(down)?;
-        (x == y && total == self.ty(x).bits().into())
+        (x == y && total == i64::from(self.ty(x).bits()))
             .then(|| self.binary(Binary::RotateLeft, x, up))
     }
 

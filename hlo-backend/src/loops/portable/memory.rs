@@ -1,6 +1,7 @@
 //! Loads and stores, checked against the declared sizes of the buffers.
 
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -166,6 +167,12 @@ impl<'a> Buffers<'a> {
     }
 
     pub(super) fn load(&self, access: &Access, address: i64) -> Result<u64, Fault> {
+        if access.memory == Memory::Bool {
+            let byte = self.region(access.buffer).locate(address, 1)?;
+            // SAFETY: the byte lies in the buffer. If it is a stop flag, others store to it atomically.
+            let flag = unsafe { AtomicU8::from_ptr(byte) }.load(Ordering::Relaxed);
+            return Ok(Memory::Bool.read(&[flag]));
+        }
         let mut element = [0; 8];
         self.region(access.buffer).read(address, &mut element[..access.memory.bytes()])?;
         Ok(access.memory.read(&element))

@@ -231,7 +231,7 @@ mod tests {
                     );
                     assert_eq!(
                         decoded.memory_displacement64() as i64,
-                        offset.into(),
+                        i64::from(offset),
                         "{name}: {inst:?}"
                     );
                     if name != "LEA" {

@@ -1,7 +1,8 @@
 //! Bufferization: from ops on tensors to LMHLO ops on buffers.
 //!
 //! A function takes a buffer for each argument, which it never writes, and then one for each
-//! result. Loops and branches capture the buffers that they update.
+//! result. A donated argument may be given the same buffer as its result. Loops and branches
+//! capture the buffers that they update.
 
 mod derived;
 mod storage;
@@ -9,6 +10,7 @@ mod storage;
 use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::dialects::{func, lmhlo, memref};
+use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{
     BlockId, Diagnostic, ElementType, FunctionType, InsertPoint, Location, MemRefType, Module, Op,
     OpId, OpState, RegionId, Type, Value, ValueId,
@@ -16,6 +18,7 @@ use hlo_ops::ir::{
 use rustc_hash::FxHashMap;
 
 use self::storage::{Home, Storages, is_alias};
+use super::donation::donations;
 use super::fuse::isolate;
 use super::graph::{entry_blocks, is_control_flow, op_ids, shape};
 use crate::codegen;
@@ -33,6 +36,7 @@ fn convert_function(module: &mut Module, function: OpId, old: BlockId) -> Result
     let location = module.op(function).location().clone();
     let arguments = module.block(old).arguments().ids().to_vec();
     let results = module.block(old).region().yielded().ids().to_vec();
+    let donations = donations(module.op(function));
     let region = module.create_region();
     let block = module.create_block(region);
     let mut emitter = Emitter { module, buffers: FxHashMap::default(), block, location };
@@ -45,7 +49,7 @@ fn convert_function(module: &mut Module, function: OpId, old: BlockId) -> Result
         .into_iter()
         .map(|result| emitter.add_argument(result, Location::unknown()))
         .collect();
-    emitter.convert_block(old, &destinations, false)?;
+    emitter.convert_block(old, &destinations, &donations)?;
     emitter.emit(OpState::new(func::Return::def()))?;
 
     let inputs: Vec<Type> = module.block(block).arguments().types().cloned().collect();
@@ -111,15 +115,24 @@ impl Emitter<'_> {
         self.emit(lmhlo::Copy::build(source, target))
     }
 
+    /// Whether two buffers are sure to be one. A donated argument and its result only may be.
+    fn is_same_memory(&self, a: ValueId, b: ValueId) -> bool {
+        let source = |&buffer: &ValueId| {
+            Some(self.module.value(buffer).defining_op()?.cast::<ViewLike>()?.source().id())
+        };
+        let base = |buffer| std::iter::successors(Some(buffer), source).last();
+        base(a) == base(b)
+    }
+
     /// Converts the ops of `old` so that they leave its results in `destinations`.
     fn convert_block(
         &mut self,
         old: BlockId,
         destinations: &[ValueId],
-        is_loop_body: bool,
+        starts: &[Option<usize>],
     ) -> Result<(), Diagnostic> {
         group_loose_ops(self.module, old)?;
-        let plan = Storages::plan(self.module.block(old), is_loop_body);
+        let plan = Storages::plan(self.module.block(old), starts);
         let mut allocated = FxHashMap::default();
         let mut ops = op_ids(self.module, old);
         let terminator = ops.pop().expect("a block ends in a terminator");
@@ -143,11 +156,11 @@ impl Emitter<'_> {
                 self.buffers.insert(result, outputs[position]);
             }
             if !aliases {
-                self.convert_op(id, &plan, inputs, outputs)?;
+                self.convert_op(id, inputs, outputs)?;
             }
         }
         self.location = self.module.op(terminator).location().clone();
-        self.deliver(terminator, &plan, destinations, is_loop_body)
+        self.deliver(terminator, &plan, destinations)
     }
 
     /// Copies the results that were not computed in their destinations, as if all at once.
@@ -156,7 +169,6 @@ impl Emitter<'_> {
         terminator: OpId,
         plan: &Storages,
         destinations: &[ValueId],
-        is_loop_body: bool,
     ) -> Result<(), Diagnostic> {
         let results = self.module.op(terminator).operands();
         let homes: Vec<Home> = results.iter().map(|result| plan.home(result)).collect();
@@ -164,11 +176,10 @@ impl Emitter<'_> {
         let mut copies = Vec::new();
         for (index, result) in results.ids().to_vec().into_iter().enumerate() {
             let mut source = self.buffers[&result];
-            if !is_pending(index) {
+            if self.is_same_memory(source, destinations[index]) {
                 continue;
             }
-            if is_loop_body && matches!(homes[index], Home::Destination(other) if is_pending(other))
-            {
+            if matches!(homes[index], Home::Destination(other) if is_pending(other)) {
                 let saved = self.allocate(result)?;
                 self.copy(source, saved)?;
                 source = saved;
@@ -181,7 +192,6 @@ impl Emitter<'_> {
     fn convert_op(
         &mut self,
         id: OpId,
-        plan: &Storages,
         inputs: Vec<ValueId>,
         outputs: Vec<ValueId>,
     ) -> Result<(), Diagnostic> {
@@ -190,11 +200,11 @@ impl Emitter<'_> {
             Some(AnyOp::Constant(constant)) => {
                 self.emit(lmhlo::Constant::build(outputs[0], constant.value().clone()))
             }
-            Some(AnyOp::While(_)) => self.convert_while(id, plan, &inputs, &outputs),
+            Some(AnyOp::While(_)) => self.convert_while(id, &inputs, &outputs),
             Some(AnyOp::Case(_)) => {
                 let mut branches = Vec::new();
                 for branch in entry_blocks(op) {
-                    branches.push(self.region(|this| this.convert_block(branch, &outputs, false))?);
+                    branches.push(self.region(|this| this.convert_block(branch, &outputs, &[]))?);
                 }
                 self.emit(lmhlo::Case::build(inputs[0], &[], &[], &branches))
             }
@@ -208,13 +218,11 @@ impl Emitter<'_> {
     fn convert_while(
         &mut self,
         id: OpId,
-        plan: &Storages,
         initial: &[ValueId],
         carried: &[ValueId],
     ) -> Result<(), Diagnostic> {
-        for (position, (&source, &target)) in initial.iter().zip(carried).enumerate() {
-            let op = self.module.op(id);
-            if plan.storage(op.operands().at(position)) != plan.storage(op.results().at(position)) {
+        for (&source, &target) in initial.iter().zip(carried) {
+            if !self.is_same_memory(source, target) {
                 self.copy(source, target)?;
             }
         }
@@ -226,9 +234,10 @@ impl Emitter<'_> {
         let condition = self.region(|this| {
             let ty = MemRefType::new(&[], ElementType::I1).into();
             let verdict = this.module.add_argument(this.block, ty, this.location.clone());
-            this.convert_block(blocks[0], &[verdict], false)
+            this.convert_block(blocks[0], &[verdict], &[])
         })?;
-        let body = self.region(|this| this.convert_block(blocks[1], carried, true))?;
+        let starts: Vec<_> = (0..carried.len()).map(Some).collect();
+        let body = self.region(|this| this.convert_block(blocks[1], carried, &starts))?;
         self.emit(OpState::new(lmhlo::While::def()).regions([condition, body]))
     }
 

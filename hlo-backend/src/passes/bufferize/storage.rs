@@ -33,7 +33,7 @@ pub(super) struct Storages {
     storages: Vec<Storage>,
     of_value: FxHashMap<ValueId, usize>,
     last_use: FxHashMap<ValueId, usize>,
-    /// For a loop's body, the position at which each value is handed to the next trip.
+    /// The position of each result whose destination starts out holding an argument.
     carried_as: FxHashMap<ValueId, usize>,
 }
 
@@ -43,8 +43,9 @@ pub(super) fn is_alias(op: Op<'_>) -> bool {
 }
 
 impl Storages {
-    /// Plans `block`. The arguments of a loop's body start out in its destinations.
-    pub(super) fn plan(block: Block<'_>, is_loop_body: bool) -> Self {
+    /// Plans `block`. `starts` has the destination that each argument may start out in, as those of
+    /// a loop's body do, and donated ones.
+    pub(super) fn plan(block: Block<'_>, starts: &[Option<usize>]) -> Self {
         let mut plan = Self {
             storages: Vec::new(),
             of_value: FxHashMap::default(),
@@ -53,21 +54,24 @@ impl Storages {
         };
         let ops: Vec<Op<'_>> = block.ops().collect();
         let yielded = block.region().yielded();
-        if is_loop_body {
-            plan.carried_as.extend(yielded.ids().iter().copied().zip(0..));
+        let mut occupants = vec![None; yielded.len()];
+        for (argument, index) in starts.iter().enumerate().filter_map(|(at, &to)| Some((at, to?))) {
+            occupants[index] = Some(argument);
+            plan.carried_as.insert(yielded.ids()[index], index);
         }
         for (index, &op) in ops.iter().enumerate().rev() {
             plan.note_uses(op, index + 1);
         }
         for (index, argument) in block.arguments().iter().enumerate() {
-            let home = if is_loop_body { Home::Destination(index) } else { Home::ReadOnly };
+            let home =
+                starts.get(index).copied().flatten().map_or(Home::ReadOnly, Home::Destination);
             plan.create(argument, home, 0);
         }
         for (index, &op) in ops.iter().enumerate() {
             plan.place_results(op, index + 1);
         }
         for (index, value) in yielded.iter().enumerate() {
-            let free_after = if is_loop_body { plan.storages[index].dies } else { 0 };
+            let free_after = occupants[index].map_or(0, |argument| plan.storages[argument].dies);
             let Some(storage) = plan.storage(value) else { continue };
             let storage = &mut plan.storages[storage];
             if storage.home == Home::Temporary && storage.born > free_after {

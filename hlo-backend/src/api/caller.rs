@@ -1,0 +1,91 @@
+use hlo_ops::ir::Diagnostic;
+use smallvec::SmallVec;
+
+use super::{Error, Executable, Profile};
+use crate::host::{Cancellation, Feeds, Process};
+use crate::runtime::Arguments;
+use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
+
+/// The views of so many results need no allocation.
+type Results<'r> = SmallVec<[TensorViewMut<'r>; 16]>;
+
+/// An [`Executable`] together with the feeds and the cancellation that its calls get.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Caller<'a> {
+    executable: &'a Executable,
+    feeds: Option<&'a Feeds>,
+    cancellation: Option<&'a Cancellation>,
+}
+
+impl<'a> Caller<'a> {
+    pub(super) fn new(executable: &'a Executable) -> Self {
+        Self { executable, feeds: None, cancellation: None }
+    }
+
+    /// See [`Executable::with_feeds`].
+    pub fn with_feeds(self, feeds: &'a Feeds) -> Self {
+        Self { feeds: Some(feeds), ..self }
+    }
+
+    /// See [`Executable::with_cancellation`].
+    pub fn with_cancellation(self, cancellation: &'a Cancellation) -> Self {
+        Self { cancellation: Some(cancellation), ..self }
+    }
+
+    /// See [`Executable::call`].
+    pub fn call(&self, arguments: &[TensorView<'_>]) -> Result<Vec<Tensor>, Error> {
+        let instance = self.executable.instance(Arguments::All(arguments), &[])?;
+        self.run(|host| instance.call(host, arguments))
+    }
+
+    /// See [`Executable::call_into`].
+    pub fn call_into(
+        &self,
+        arguments: &[TensorView<'_>],
+        results: &mut [impl AsViewMut],
+    ) -> Result<(), Error> {
+        self.write(Arguments::All(arguments), &mut views(results))
+    }
+
+    /// See [`Executable::call_in_place`].
+    pub fn call_in_place(
+        &self,
+        arguments: &[TensorView<'_>],
+        results: &mut [impl AsViewMut],
+    ) -> Result<(), Error> {
+        self.write(Arguments::Undonated(arguments), &mut views(results))
+    }
+
+    /// See [`Executable::profile`].
+    pub fn profile(&self, arguments: &[TensorView<'_>]) -> Result<Profile, Error> {
+        let instance = self.executable.instance(Arguments::All(arguments), &[])?;
+        self.run(|host| instance.profile(host, arguments))
+    }
+
+    fn write(
+        &self,
+        arguments: Arguments<'_>,
+        results: &mut [TensorViewMut<'_>],
+    ) -> Result<(), Error> {
+        self.executable.signature().check_results(results)?;
+        let instance = self.executable.instance(arguments, results)?;
+        if self.executable.is_symbolic() {
+            instance.signature.check_results(results)?;
+        }
+        self.run(|host| instance.call_into(host, arguments, results))
+    }
+
+    fn run<T>(&self, call: impl FnOnce(Process<'_>) -> Result<T, Diagnostic>) -> Result<T, Error> {
+        let no_feeds = Feeds::new();
+        let host = Process::alone(self.feeds.unwrap_or(&no_feeds)).stopped_by(self.cancellation);
+        let outcome = host.go_on(self.executable.signature().location()).and_then(|()| call(host));
+        outcome.map_err(|error| {
+            Error::from(error).cancelled(self.cancellation.is_some_and(Cancellation::is_cancelled))
+        })
+    }
+}
+
+fn views(results: &mut [impl AsViewMut]) -> Results<'_> {
+    results.iter_mut().map(AsViewMut::as_view_mut).collect()
+}

@@ -1,0 +1,76 @@
+use std::fmt;
+
+use hlo_ops::ir::{Dim, ElementType, TensorType};
+
+use crate::TensorView;
+use crate::tensor::stored_as;
+
+/// One parameter or result.
+#[derive(Clone, Debug)]
+pub struct Port {
+    pub(super) name: Option<String>,
+    pub(super) ty: TensorType,
+    pub(super) is_optional: bool,
+    pub(super) donated_to: Option<usize>,
+}
+
+impl Port {
+    /// The name in a parameter's location or a result's `jax.result_info`.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The type, which has a rank but may have symbolic sizes. With replicas, it has their axis.
+    pub fn ty(&self) -> &TensorType {
+        &self.ty
+    }
+
+    /// The type of the elements.
+    pub fn element(&self) -> &ElementType {
+        self.ty.element()
+    }
+
+    /// The sizes of the dimensions, unless one is symbolic.
+    pub fn shape(&self) -> Option<&[usize]> {
+        self.ty.static_shape()
+    }
+
+    /// Whether a tensor of this port may have `shape`.
+    pub fn admits_shape(&self, shape: &[usize]) -> bool {
+        let dims = self.dims();
+        dims.len() == shape.len()
+            && dims.iter().zip(shape).all(|(dim, &size)| dim.merge(Dim::Static(size)).is_some())
+    }
+
+    /// Whether this is a buffer, for which zeros are a sensible argument.
+    pub fn is_optional(&self) -> bool {
+        self.is_optional
+    }
+
+    /// The result whose memory this parameter shares in a [call in
+    /// place](crate::Executable::call_in_place).
+    pub fn donated_to(&self) -> Option<usize> {
+        self.donated_to
+    }
+
+    pub(super) fn dims(&self) -> &[Dim] {
+        self.ty.dims().unwrap_or_default()
+    }
+
+    /// A port also takes the type that files hold its elements as, such as the integers of a
+    /// quantized type.
+    pub(super) fn accepts(&self, tensor: &TensorView<'_>) -> bool {
+        self.admits_shape(tensor.shape())
+            && (tensor.element() == self.element()
+                || *tensor.element() == stored_as(self.element()))
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name() {
+            Some(name) => write!(f, "{name}: {}", self.ty),
+            None => write!(f, "{}", self.ty),
+        }
+    }
+}

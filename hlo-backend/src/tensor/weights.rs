@@ -1,0 +1,147 @@
+//! Named tensors that never change, and so can be shared between executables.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use hlo_ops::Diagnostic;
+use hlo_ops::ir::ElementType;
+
+use super::{Shape, Tensor, TensorView};
+
+/// Tensors by name, for [`Options::bind`](crate::Options::bind). A clone shares their memory.
+///
+/// ```
+/// use hlo_backend::{Tensor, Weights};
+///
+/// let mut weights = Weights::new();
+/// weights.insert("dense.bias", Tensor::from_slice(&[2], &[0.5f32, 1.5])?);
+/// assert_eq!(weights.get("dense.bias").unwrap().shape(), [2]);
+/// # Ok::<(), hlo_ops::Diagnostic>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Weights(pub(crate) BTreeMap<String, Weight>);
+
+impl Weights {
+    /// No tensors.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds `tensor`, in place of any other of that name.
+    pub fn insert(&mut self, name: impl Into<String>, tensor: Tensor) {
+        self.0.insert(name.into(), tensor.into());
+    }
+
+    /// The tensor called `name`.
+    pub fn get(&self, name: &str) -> Option<TensorView<'_>> {
+        self.0.get(name).map(Weight::view)
+    }
+
+    /// The tensors in the order of their names.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, TensorView<'_>)> {
+        self.0.iter().map(|(name, weight)| (name.as_str(), weight.view()))
+    }
+
+    /// The same tensors under the names that `new_name` gives, without those that it gives none.
+    #[must_use]
+    pub fn renamed(&self, mut new_name: impl FnMut(&str) -> Option<String>) -> Self {
+        Self(self.0.iter().filter_map(|(name, it)| Some((new_name(name)?, it.clone()))).collect())
+    }
+}
+
+impl<Name: Into<String>> FromIterator<(Name, Tensor)> for Weights {
+    fn from_iter<I: IntoIterator<Item = (Name, Tensor)>>(tensors: I) -> Self {
+        Self(tensors.into_iter().map(|(name, tensor)| (name.into(), tensor.into())).collect())
+    }
+}
+
+impl fmt::Debug for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter().map(|(name, it)| (name, it.ty().to_string()))).finish()
+    }
+}
+
+/// Bytes that outlive every tensor in them, such as those of a mapped file.
+pub(super) type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+
+/// One shared tensor.
+#[derive(Clone)]
+pub(crate) struct Weight(Arc<Shared>);
+
+struct Shared {
+    element: ElementType,
+    shape: Shape,
+    bytes: SharedBytes,
+    range: Range<usize>,
+    /// The copies that kernels hold in layouts of their own, with a description of each layout.
+    packed: Mutex<Vec<(String, Weak<Shared>)>>,
+}
+
+impl Weight {
+    /// The tensor in `range`, whose size and alignment suit it.
+    pub(super) fn within(
+        element: ElementType,
+        shape: Shape,
+        bytes: SharedBytes,
+        range: Range<usize>,
+    ) -> Self {
+        Self(Arc::new(Shared { element, shape, bytes, range, packed: Mutex::default() }))
+    }
+
+    pub(crate) fn shape(&self) -> &[usize] {
+        &self.0.shape
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &(*self.0.bytes).as_ref()[self.0.range.clone()]
+    }
+
+    pub(crate) fn view(&self) -> TensorView<'_> {
+        let Shared { element, shape, .. } = &*self.0;
+        TensorView { element: element.clone(), shape: shape.clone(), bytes: self.as_bytes() }
+    }
+
+    /// The copy in `layout`, which `pack` makes unless some executable holds one already.
+    pub(crate) fn packed(
+        &self,
+        layout: String,
+        pack: impl FnOnce(&[u8]) -> Result<Tensor, Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
+        let mut copies = self.0.packed.lock().unwrap_or_else(PoisonError::into_inner);
+        copies.retain(|(_, copy)| copy.strong_count() > 0);
+        let mut alike = copies.iter().filter(|(known, _)| *known == layout);
+        if let Some(copy) = alike.find_map(|(_, copy)| copy.upgrade()) {
+            return Ok(Self(copy));
+        }
+        let copy = Self::from(pack(self.as_bytes())?);
+        copies.push((layout, Arc::downgrade(&copy.0)));
+        Ok(copy)
+    }
+}
+
+impl From<Tensor> for Weight {
+    fn from(Tensor { element, shape, bytes }: Tensor) -> Self {
+        let range = 0..bytes.as_slice().len();
+        Self::within(element, shape, Arc::new(bytes), range)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packed_copy_is_shared_for_as_long_as_it_is_held() {
+        let weight = Weight::from(Tensor::from_slice(&[1], &[1u8]).unwrap());
+        let pack = |layout: &str, fill: u8| {
+            weight.packed(layout.into(), |_| Tensor::from_slice(&[1], &[fill])).unwrap()
+        };
+        let first = pack("a", 2);
+        assert_eq!(pack("a", 3).as_bytes(), [2]);
+        assert_eq!(pack("b", 4).as_bytes(), [4]);
+        drop(first);
+        assert_eq!(pack("a", 5).as_bytes(), [5]);
+    }
+}
