@@ -8,7 +8,7 @@ use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type};
 use super::names::Names;
 use super::{Error, Options, Port, binding};
 use crate::passes::donation::donations;
-use crate::passes::raise;
+use crate::passes::{legalize, raise};
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};
 
@@ -28,17 +28,21 @@ impl Signature {
         Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }
 
-    /// The function's own signature, and the module with any buffers replaced by tensors.
+    /// The function's own signature, and the module in StableHLO, with tensors for any buffers.
     pub(super) fn with_tensor_form<'m>(
         module: &'m Module,
         options: &Options,
     ) -> Result<(Self, Cow<'m, Module>), Diagnostic> {
         let function = entry(module, options.entry.as_deref())?;
-        let mut signature = Self::new(function)?;
         let mut module = Cow::Borrowed(module);
+        if hlo_ops::rewrite::needs_legalizing(&module) {
+            legalize::run(module.to_mut())?;
+        }
+        let mut signature = Self::new(module.op(function.id()))?;
         if raise::has_buffers(&module) {
             module.to_mut().set_attribute(function.id(), "sym_visibility", "public")?;
             raise::run(module.to_mut())?;
+            legalize::run(module.to_mut())?;
             signature.results = Self::new(module.op(function.id()))?.results;
             signature.drop_unfit_donations();
         }

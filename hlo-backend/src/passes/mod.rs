@@ -7,6 +7,7 @@ pub(crate) mod donation;
 mod fuse;
 pub(crate) mod graph;
 pub(crate) mod hoist_weights;
+pub(crate) mod legalize;
 mod prepare;
 pub(crate) mod raise;
 mod simplify;

@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use hlo_ops::Diagnostic;
-use hlo_ops::dialects::{arith, chlo, func, sdy, stablehlo};
+use hlo_ops::dialects::{chlo, func, sdy, stablehlo};
 use hlo_ops::ir::{Module, Op, Region, RegionId, SymbolTable, TensorType, Value, ValueId};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use super::dynamic::ShapeChecker;
 use super::operation::Operation;
 use super::ops::{Tensors, reduction};
 use super::{MAX_DEPTH, evaluate};
-use crate::host::{Extensions, Fault, HostCall, Process, Result, Subroutine, Subroutines};
+use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
 use crate::tensor::Tensor;
 
 /// What all frames of one evaluation share.
@@ -95,8 +95,6 @@ impl<'a> Frame<'a> {
         } else if let Some(known) = op.cast::<chlo::EveryOp>() {
             self.check_shapes(op, &operands)?;
             Operation::new(self, op, &operands).chlo(known)?
-        } else if let Some(constant) = op.cast::<arith::Constant>() {
-            vec![Tensor::from_constant(constant.value()).map_err(Fault::unplaced)?.into()]
         } else if let Some(call) = op.cast::<func::Call>() {
             self.call(call.callee(), operands.clone())?
         } else if op.is::<sdy::ShardingConstraint>() {

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::Path;
 
 use hlo_backend::{Engine, Error, Executable, Options};
-use hlo_ops::dialects::{arith, check, chlo, interpreter, stablehlo};
+use hlo_ops::dialects::{arith, check, chlo, interpreter, math, mhlo, stablehlo, xla_hlo};
 use hlo_ops::text::{self, Chunk, ParseOptions};
-use hlo_ops::{Diagnostics, Module};
+use hlo_ops::{Diagnostics, Module, rewrite};
 
 const ENGINES: [Engine; 2] = [Engine::Reference, Engine::Compiled];
 
@@ -55,6 +55,8 @@ fn every_op_is_in_a_program() {
         &check::DIALECT,
         &interpreter::DIALECT,
         &arith::DIALECT,
+        &math::DIALECT,
+        &xla_hlo::DIALECT,
     ];
     let mut untested: BTreeSet<_> =
         dialects.iter().flat_map(|dialect| dialect.ops()).map(|op| op.name()).collect();
@@ -64,4 +66,21 @@ fn every_op_is_in_a_program() {
         }
     }
     assert!(untested.is_empty(), "no program in tests/ops runs {untested:?}");
+}
+
+#[test]
+fn every_stablehlo_op_survives_the_way_through_mhlo() {
+    let is_native = |(_, module): &(Chunk, Module)| !rewrite::needs_legalizing(module);
+    let mut unseen: BTreeSet<_> = mhlo::DIALECT.ops().iter().map(|op| op.name()).collect();
+    for (_, original) in programs().into_iter().filter(is_native) {
+        let mut module = original.clone();
+        rewrite::convert_to(&mut module, &mhlo::DIALECT).unwrap();
+        let mut module = text::parse("mhlo", &module.to_string()).unwrap();
+        for op in module.walk() {
+            unseen.remove(op.name());
+        }
+        rewrite::legalize_hlo(&mut module).unwrap();
+        assert_eq!(module.to_string(), original.to_string());
+    }
+    assert_eq!(Vec::from_iter(unseen), ["mhlo.copy"]);
 }

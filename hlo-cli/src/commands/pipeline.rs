@@ -2,6 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use hlo_backend::Stage;
+use hlo_ops::dialects::mhlo;
 use hlo_ops::{Diagnostic, Diagnostics, Module, rewrite};
 
 #[derive(Clone, Copy)]
@@ -26,6 +27,19 @@ impl Pass {
             rewrite("cse", "Merge ops that compute the same values", rewrite::cse),
             rewrite("dce", "Remove ops that nothing needs", rewrite::eliminate_dead_code),
             rewrite("chlo-legalize-to-stablehlo", "Decompose CHLO ops", rewrite::legalize_chlo),
+            rewrite("stablehlo-legalize-to-hlo", "Convert StableHLO to MHLO", |module| {
+                rewrite::convert_to(module, &mhlo::DIALECT)
+            }),
+            rewrite(
+                "hlo-legalize-to-stablehlo",
+                "Convert MHLO and xla_hlo to StableHLO",
+                rewrite::legalize_hlo,
+            ),
+            rewrite(
+                "mhlo-legalize-to-std",
+                "Lower MHLO ops to arith and math where one op will do",
+                rewrite::legalize_mhlo_to_std,
+            ),
         ];
         rewrites.into_iter().chain(Stage::ALL.iter().map(|&stage| Self {
             name: stage.name(),

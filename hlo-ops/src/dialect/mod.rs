@@ -1,6 +1,7 @@
 //! What a dialect is at run time: the tables that the macros generate, and the hooks they name.
 
 mod adopt;
+mod constant;
 #[doc(hidden)]
 pub mod def;
 pub(crate) mod effects;

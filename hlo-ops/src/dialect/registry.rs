@@ -1,6 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Dialect, OpDef};
+use crate::dialects::{OPTIONAL, STANDARD};
 
 /// The dialects that a parser knows.
 #[derive(Clone, Debug, Default)]
@@ -10,9 +11,9 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// The dialects that this crate defines.
+    /// The dialects that this crate defines, with those of its enabled cargo features.
     pub fn standard() -> Self {
-        crate::dialects::STANDARD.iter().fold(Self::default(), |all, dialect| all.with(dialect))
+        STANDARD.iter().chain(OPTIONAL).fold(Self::default(), |all, dialect| all.with(dialect))
     }
 
     /// Adds a dialect, in place of any with the same name.

@@ -1,5 +1,8 @@
 //! The dialects generated from the specs, each beside its hooks.
+//!
+//! `arith`, `math`, `mhlo` and `xla_hlo` need the cargo features of those names.
 
+#[cfg(feature = "arith")]
 pub mod arith;
 pub mod base;
 pub mod builtin;
@@ -9,14 +12,19 @@ pub mod func;
 pub mod fusion;
 pub mod interpreter;
 pub mod lmhlo;
+#[cfg(feature = "math")]
+pub mod math;
 pub mod memref;
+#[cfg(feature = "mhlo")]
+pub mod mhlo;
 pub mod sdy;
 pub mod stablehlo;
+#[cfg(feature = "xla_hlo")]
+pub mod xla_hlo;
 
 use crate::dialect::Dialect;
 
 pub(crate) static STANDARD: &[&Dialect] = &[
-    &arith::DIALECT,
     &builtin::DIALECT,
     &check::DIALECT,
     &chlo::DIALECT,
@@ -27,4 +35,16 @@ pub(crate) static STANDARD: &[&Dialect] = &[
     &memref::DIALECT,
     &sdy::DIALECT,
     &stablehlo::DIALECT,
+];
+
+/// Those behind cargo features. They run by being converted to StableHLO.
+pub(crate) static OPTIONAL: &[&Dialect] = &[
+    #[cfg(feature = "arith")]
+    &arith::DIALECT,
+    #[cfg(feature = "math")]
+    &math::DIALECT,
+    #[cfg(feature = "mhlo")]
+    &mhlo::DIALECT,
+    #[cfg(feature = "xla_hlo")]
+    &xla_hlo::DIALECT,
 ];

@@ -3,7 +3,7 @@
 use super::dead_code::is_dead;
 use super::worklist::Worklist;
 use super::{PatternSet, matching, replacement};
-use crate::dialect::def::{Attempt, hook};
+use crate::dialect::def::{Attempt, OpDef, hook};
 use crate::dialect::hooks::Folded;
 use crate::dialect::pattern::Pattern;
 use crate::dialects::stablehlo::Constant;
@@ -44,6 +44,7 @@ pub struct Rewriter<'r> {
     functions: Vec<(&'static str, Function<'r>)>,
     filter: Option<Filter<'r>>,
     canonicalize: bool,
+    keep_unused: bool,
     step_limit: Option<usize>,
     stop_after: Option<usize>,
 }
@@ -87,6 +88,11 @@ impl<'r> Rewriter<'r> {
         Self { filter: Some(Box::new(filter)), ..self }
     }
 
+    /// Rewrites unused ops like any other, instead of removing them.
+    pub fn keep_unused(self) -> Self {
+        Self { keep_unused: true, ..self }
+    }
+
     /// Makes it an error to need more than `steps` rewrites. The default is 100 for each op.
     pub fn step_limit(self, steps: usize) -> Self {
         Self { step_limit: Some(steps), ..self }
@@ -114,7 +120,7 @@ impl<'r> Rewriter<'r> {
             if module.op(op).is_erased() || module.op(op).block().is_none() {
                 continue;
             }
-            if is_dead(module.op(op)) {
+            if !self.keep_unused && is_dead(module.op(op)) {
                 worklist.push_producers(module.op(op));
                 module.erase_op(op);
                 continue;
@@ -216,9 +222,11 @@ impl Rewrite<'_> {
 /// The values for what a `fold` hook returned, unless one has another type than its result.
 fn fold(folded: Option<Vec<Folded>>, op: OpId, builder: &mut Builder<'_>) -> Attempt {
     let Some(folded) = folded else { return Ok(None) };
+    let def = builder.module().op(op).def();
+    let constant = def.and_then(OpDef::constant_of_dialect).unwrap_or(Constant::def());
     let values = folded.into_iter().map(|each| match each {
         Folded::Value(value) => Ok(value),
-        Folded::Constant(elements) => builder.value(Constant::build(elements)),
+        Folded::Constant(elements) => builder.value(constant.holding(elements)),
     });
     let values = values.collect::<Result<Vec<_>, _>>()?;
     let keeps_types =

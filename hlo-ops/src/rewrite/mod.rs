@@ -3,18 +3,24 @@
 //! No pass here knows an op by name but `inline`, which knows `func`. The others read traits,
 //! effects, hooks and patterns.
 
+mod convert;
 mod cse;
 mod dead_code;
 mod driver;
 mod inline;
+mod legalize;
 mod matching;
 mod replacement;
 mod worklist;
 
+pub use convert::{convert_from, convert_to};
 pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};
 pub use inline::inline;
+pub use legalize::{legalize_arith, legalize_hlo, needs_legalizing};
 
 pub use crate::dialect::pattern::PatternSet;
 pub use crate::dialects::chlo::legalize::{legalize_chlo, legalize_chlo_except};
+#[cfg(all(feature = "mhlo", feature = "math"))]
+pub use crate::dialects::mhlo::to_std::legalize_mhlo_to_std;

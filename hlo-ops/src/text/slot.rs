@@ -22,7 +22,7 @@ impl Slot {
         op.attribute(self.attribute_def(op.def()?)?.name)
     }
 
-    pub(super) fn attribute_def(self, def: &'static OpDef) -> Option<&'static AttributeDef> {
+    pub(crate) fn attribute_def(self, def: &'static OpDef) -> Option<&'static AttributeDef> {
         if let Self::Attribute(index) = self { def.attributes.get(index) } else { None }
     }
 

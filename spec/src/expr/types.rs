@@ -68,6 +68,9 @@ impl Ty {
             (Self::List(item), Self::List(wanted)) => item.fits(wanted),
             (Self::Type, Self::Elements) | (Self::Float, Self::Int) => false,
             (Self::Elements, Self::Opaque) => true,
+            (Self::Enum(given), Self::Enum(wanted)) if given.path.name == wanted.path.name => {
+                given.cases.iter().all(|case| wanted.cases.contains(case))
+            }
             _ => self.unify(wanted).is_some(),
         }
     }

@@ -20,7 +20,8 @@ const INTRODUCTION: &str = "\
 
 This table comes from running the self-checking programs in `hlo-backend/tests/ops` and
 `xtask/conformance/dialects`. An engine has *yes* for an op if a program with that op passes on it,
-*no* if all such programs fail, and *untested* if there is none.
+*no* if all such programs fail, and *untested* if there is none. The ops that `mhlo` has from
+`stablehlo` run as those.
 
 | Op | `compiled` | `reference` |
 |---|---|---|
@@ -40,7 +41,9 @@ pub(super) fn page(specs: &[Spec]) -> Result<String> {
             record(&mut verdicts, program, |engine| passes(&cli, engine, program))?;
         }
     }
-    let ops = specs.iter().flat_map(|spec| &spec.model().ops);
+    let ops = specs.iter().map(Spec::model).flat_map(|dialect| {
+        dialect.ops.iter().filter(|op| dialect.mirrors.is_none() || op.origin.is_none())
+    });
     let rows = ops.map(|op| row(&verdicts, &op.path.to_string()));
     Ok([INTRODUCTION.to_owned()].into_iter().chain(rows).collect())
 }

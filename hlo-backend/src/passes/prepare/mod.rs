@@ -10,13 +10,14 @@ use hlo_ops::rewrite;
 pub(crate) use self::aggregates::{called_op, packed_tensors};
 use super::graph::{bytes, find_ops, op_ids};
 use super::sort_keys::key_kind;
-use super::{decompose, raise, specialize};
+use super::{decompose, legalize, raise, specialize};
 use crate::codegen;
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
 const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
+    legalize::run(module)?;
     specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {
         if entry.is_some_and(|name| module.op(op).symbol_name() != Some(name)) {
@@ -25,6 +26,7 @@ pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
     }
     if raise::has_buffers(module) {
         raise::run(module)?;
+        legalize::run(module)?;
     }
     rewrite::legalize_chlo_except(module, has_kernel)?;
     specialize::refine(module, entry)?;

@@ -1,11 +1,9 @@
 //! The `stablehlo` dialect.
 
-mod extension;
 pub(crate) mod extent;
-mod fold;
-mod replica_groups;
+mod hooks;
 pub(crate) mod syntax;
 
-pub use replica_groups::replica_groups;
+pub use hooks::replica_groups::replica_groups;
 
 hlo_macros::builtin_dialect!("stablehlo");

@@ -1,8 +1,9 @@
 //! The rules of `custom_call`, `composite` and `async_start` that look beyond types.
 
-use super::{AsyncStart, Composite, CustomCall, CustomCallApiVersion, OutputOperandAlias, traits};
+use super::{AsyncStart, Composite, CustomCall, CustomCallApiVersion, OutputOperandAlias};
 use crate::dialect::hooks::{Effects, Verify, VerifyLinks};
 use crate::dialects::func::Func;
+use crate::dialects::stablehlo::traits;
 use crate::ir::{Attribute, Diagnostic, SymbolTable, Type};
 
 impl Verify for CustomCall<'_> {

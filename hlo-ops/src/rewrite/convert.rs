@@ -1,0 +1,51 @@
+//! Converting between a dialect's derived ops and the ops that they are derived from.
+
+use rustc_hash::FxHashMap;
+
+use crate::dialect::{Dialect, OpDef, Part};
+use crate::ir::{Diagnostic, InsertPoint, Module, Op, OpId, OpState, Region};
+
+/// Replaces each op by the op of `dialect` that is derived from it, if there is one on tensors.
+/// With `mhlo::DIALECT`, this turns StableHLO into MHLO.
+pub fn convert_to(module: &mut Module, dialect: &'static Dialect) -> Result<(), Diagnostic> {
+    let derived: FxHashMap<&OpDef, &'static OpDef> =
+        dialect.ops.iter().filter_map(|&def| Some((original_of(def)?, def))).collect();
+    convert(module, |op| derived.get(op.def()?)?.derive_from(op, op.operands().ids(), &[]))
+}
+
+/// Replaces each op of `dialect` by the op that it is derived from, if both are on tensors.
+pub fn convert_from(module: &mut Module, dialect: &'static Dialect) -> Result<(), Diagnostic> {
+    convert(module, |op| {
+        original_of(op.def().filter(|def| def.dialect == dialect)?)?;
+        op.to_original(op.operands().ids())
+    })
+}
+
+/// The op that `def` is derived from, unless its results have become operands.
+fn original_of(def: &OpDef) -> Option<&'static OpDef> {
+    let origin = def.origin()?;
+    origin.operands.iter().all(|part| !matches!(part, Part::Result(_))).then_some(origin.op)
+}
+
+fn convert(
+    module: &mut Module,
+    counterpart: impl Fn(Op<'_>) -> Option<OpState>,
+) -> Result<(), Diagnostic> {
+    // Each op comes before those in it, which then see the converted one as their parent.
+    for id in module.walk().map(Op::id).collect::<Vec<OpId>>() {
+        let op = module.op(id);
+        let Some(state) = counterpart(op).filter(|_| !is_required_terminator(op)) else { continue };
+        let state = state.result_types(op.results().types().cloned());
+        let regions: Vec<_> = op.regions().map(Region::id).collect();
+        let regions: Vec<_> = regions.into_iter().map(|id| module.take_region(id)).collect();
+        let new = module.create_op(state.regions(regions))?;
+        module.move_op(new, InsertPoint::Before(id));
+        let results = module.op(new).results().ids().to_vec();
+        module.replace_op(id, &results);
+    }
+    Ok(())
+}
+
+fn is_required_terminator(op: Op<'_>) -> bool {
+    op.parent().and_then(Op::def).is_some_and(|parent| parent.terminator == op.def())
+}
