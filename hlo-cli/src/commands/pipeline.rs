@@ -40,6 +40,11 @@ impl Pass {
                 "Lower MHLO ops to arith and math where one op will do",
                 rewrite::legalize_mhlo_to_std,
             ),
+            rewrite(
+                "arith-legalize-to-stablehlo",
+                "Convert arith and math to StableHLO",
+                rewrite::legalize_arith,
+            ),
         ];
         rewrites.into_iter().chain(Stage::ALL.iter().map(|&stage| Self {
             name: stage.name(),
