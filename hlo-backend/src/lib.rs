@@ -22,6 +22,8 @@ pub use api::{
     Signature,
 };
 pub use cpu::{ParseSimdLevelError, SimdLevel};
+#[cfg(feature = "mpi")]
+pub use host::World;
 pub use host::{Cancellation, Feeds, KernelError};
 pub use passes::Stage;
 pub use tensor::{AsViewMut, NativeElement, Tensor, TensorView, TensorViewMut, Weights, stored_as};

@@ -14,7 +14,7 @@ use clap::builder::styling::AnsiColor;
 use clap::{CommandFactory, Parser};
 use hlo_ops::{Diagnostic, Diagnostics};
 
-use commands::{Bench, Ops, Opt, Run};
+use commands::{Bench, Job, Ops, Opt, Run};
 
 /// Verify, rewrite, run and time StableHLO programs on the CPU.
 #[derive(Parser)]
@@ -40,9 +40,11 @@ Examples:
 Exit status: 0 on success, 1 for a refusal or a false check, 2 for wrong usage.";
 
 fn main() -> ExitCode {
+    // Left only after an error is reported, since `mpirun` ends all ranks as soon as one exits.
+    let mut job = None;
     let outcome = match Cli::parse() {
         Cli::Opt(command) => command.execute(),
-        Cli::Run(command) => command.execute(),
+        Cli::Run(command) => Job::join().and_then(|joined| command.execute(job.insert(joined))),
         Cli::Bench(command) => command.execute(),
         Cli::Ops(command) => command.execute(),
         Cli::Completions { shell } => completions(shell),

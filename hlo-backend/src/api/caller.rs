@@ -2,25 +2,26 @@ use hlo_ops::ir::Diagnostic;
 use smallvec::SmallVec;
 
 use super::{Error, Executable, Profile};
-use crate::host::{Cancellation, Feeds, Process};
+use crate::host::{Cancellation, Cluster, Feeds, Process};
 use crate::runtime::Arguments;
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
 /// The views of so many results need no allocation.
 type Results<'r> = SmallVec<[TensorViewMut<'r>; 16]>;
 
-/// An [`Executable`] together with the feeds and the cancellation that its calls get.
+/// An [`Executable`] together with what its calls get besides their arguments.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Caller<'a> {
     executable: &'a Executable,
     feeds: Option<&'a Feeds>,
     cancellation: Option<&'a Cancellation>,
+    cluster: Option<&'a dyn Cluster>,
 }
 
 impl<'a> Caller<'a> {
     pub(super) fn new(executable: &'a Executable) -> Self {
-        Self { executable, feeds: None, cancellation: None }
+        Self { executable, feeds: None, cancellation: None, cluster: None }
     }
 
     /// See [`Executable::with_feeds`].
@@ -31,6 +32,12 @@ impl<'a> Caller<'a> {
     /// See [`Executable::with_cancellation`].
     pub fn with_cancellation(self, cancellation: &'a Cancellation) -> Self {
         Self { cancellation: Some(cancellation), ..self }
+    }
+
+    /// See [`Executable::with_world`].
+    #[cfg(feature = "mpi")]
+    pub fn with_world(self, world: &'a crate::World) -> Self {
+        Self { cluster: Some(world), ..self }
     }
 
     /// See [`Executable::call`].
@@ -79,8 +86,7 @@ impl<'a> Caller<'a> {
     fn run<T>(&self, call: impl FnOnce(Process<'_>) -> Result<T, Diagnostic>) -> Result<T, Error> {
         let no_feeds = Feeds::new();
         let host = Process::alone(self.feeds.unwrap_or(&no_feeds)).stopped_by(self.cancellation);
-        let outcome = host.go_on(self.executable.signature().location()).and_then(|()| call(host));
-        outcome.map_err(|error| {
+        call(host.within(self.cluster)).map_err(|error| {
             Error::from(error).cancelled(self.cancellation.is_some_and(Cancellation::is_cancelled))
         })
     }

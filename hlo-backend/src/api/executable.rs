@@ -147,6 +147,15 @@ impl Executable {
         Caller::new(self).with_cancellation(cancellation)
     }
 
+    /// For calls that run one replica or partition on each rank of an MPI job.
+    ///
+    /// Every rank makes the same calls in the same order, with the whole arguments, of which a
+    /// replica reads only its own part. Each gets the whole results, or an error if any rank fails.
+    #[cfg(feature = "mpi")]
+    pub fn with_world<'a>(&'a self, world: &'a crate::World) -> Caller<'a> {
+        Caller::new(self).with_world(world)
+    }
+
     /// The temporary memory that one call works in; zero for the reference engine, which plans
     /// none. With symbolic shapes, that of the latest call.
     pub fn arena_bytes(&self) -> usize {

@@ -66,8 +66,8 @@ impl Instance {
     }
 
     /// The program, if it works straight on the caller's memory.
-    fn direct_program(&self) -> Option<&Program> {
-        self.program().filter(|_| self.processes == Processes::One)
+    fn direct_program(&self, host: Process<'_>) -> Option<&Program> {
+        self.program().filter(|_| self.processes.is_alone(host))
     }
 
     /// Runs on arguments that have been checked.
@@ -98,11 +98,15 @@ impl Instance {
         arguments: Arguments<'_>,
         results: &mut [TensorViewMut<'_>],
     ) -> Result<(), Diagnostic> {
-        if let Some(program) = self.direct_program() {
+        if let Some(program) = self.direct_program(host) {
             return program.run(host, arguments, results, None);
         }
         let all: Vec<_> = self.signature.arguments(arguments, results).collect();
         for (new, old) in self.call(host, &all)?.iter().zip(results) {
+            if new.as_bytes().len() != old.as_bytes_mut().len() {
+                let message = format!("the call gives a {} for a {}", new.ty(), old.view().ty());
+                return Err(self.signature.refuse(message));
+            }
             old.as_bytes_mut().copy_from_slice(new.as_bytes());
         }
         Ok(())
@@ -115,8 +119,9 @@ impl Instance {
     ) -> Result<Profile, Diagnostic> {
         let message =
             "only the compiled engine, without replicas or partitions, has kernels to profile";
-        let program =
-            self.direct_program().ok_or_else(|| Diagnostic::new(Location::unknown(), message))?;
+        let program = self
+            .direct_program(host)
+            .ok_or_else(|| Diagnostic::new(Location::unknown(), message))?;
         let (mut results, mut kernels) = (program.call(host, arguments)?, program.blank_profile());
         let mut results: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
         program.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;

@@ -38,7 +38,7 @@ pub(super) fn send(op: Send<'_>) -> Action<'static> {
             _ if to.is_none() && !pairs.is_empty() => {}
             Some(transport) => {
                 let message = Message { purpose: String::new(), tensors };
-                transport.send(Route::Channel { handle: channel, to }, Arc::new(message));
+                transport.send(Route::Channel { handle: channel, to }, Arc::new(message))?;
             }
             None => process.feeds.push(Queue::Loopback { channel }, tensors),
         }

@@ -10,6 +10,8 @@ mod extensions;
 mod fault;
 mod feeds;
 mod groups;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod parallel;
 mod parts;
 mod process;
@@ -26,7 +28,9 @@ pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
-pub(crate) use parallel::Processes;
+#[cfg(feature = "mpi")]
+pub use mpi::World;
+pub(crate) use parallel::{Cluster, Processes};
 pub(crate) use process::Process;
 
 use crate::tensor::{Tensor, TensorView};

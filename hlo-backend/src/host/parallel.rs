@@ -1,4 +1,4 @@
-//! Running a grid of processes on threads.
+//! Running a grid of processes, on threads or on a cluster.
 
 use std::sync::OnceLock;
 use std::thread;
@@ -13,11 +13,31 @@ use super::{Action, Feeds, Process, Result, Subroutines, tensor_types};
 use crate::tensor::{Tensor, TensorView};
 
 /// What one process does.
-type Job<'a> = dyn Fn(Process<'_>) -> Result<Vec<Tensor>, Diagnostic> + Sync + 'a;
+pub(crate) type Job<'a> = dyn Fn(Process<'_>) -> Result<Vec<Tensor>, Diagnostic> + Sync + 'a;
 
 /// What one replica does with its arguments.
 type Replica<'a> =
     dyn Fn(Process<'_>, &[TensorView<'_>]) -> Result<Vec<Tensor>, Diagnostic> + Sync + 'a;
+
+/// Whose results a call needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Results {
+    OfAll,
+    /// Those of any one process, since all give the same.
+    OfAny,
+}
+
+/// Programs that all make the same calls, and each run one process of them.
+pub(crate) trait Cluster: Sync + std::fmt::Debug {
+    /// Runs `job` for this program's process of `grid`. Fails if any process does.
+    fn run(
+        &self,
+        grid: Grid,
+        host: Process<'_>,
+        job: &Job<'_>,
+        wanted: Results,
+    ) -> Result<Vec<Vec<Tensor>>, Diagnostic>;
+}
 
 /// The processes that one call runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +48,11 @@ pub(crate) enum Processes {
 }
 
 impl Processes {
+    /// Whether the call is just the caller's own process.
+    pub fn is_alone(self, host: Process<'_>) -> bool {
+        self == Self::One && host.cluster.is_none()
+    }
+
     /// Gives each process its arguments, and puts their results together.
     pub fn run(
         self,
@@ -36,7 +61,8 @@ impl Processes {
         each: &Replica<'_>,
     ) -> Result<Vec<Tensor>, Diagnostic> {
         match self {
-            Self::One => each(host, arguments),
+            Self::One if self.is_alone(host) => each(host, arguments),
+            Self::One => run_partitions(1, host, arguments, each),
             Self::Replicas(count) => run_replicas(count, host, arguments, each),
             Self::Partitions(count) => run_partitions(count, host, arguments, each),
         }
@@ -53,7 +79,15 @@ impl Drop for Departure<'_> {
 }
 
 /// The results of each process, or else the earliest error, of which the others may be echoes.
-fn run_grid(grid: Grid, host: Process<'_>, job: &Job<'_>) -> Result<Vec<Vec<Tensor>>, Diagnostic> {
+fn run_grid(
+    grid: Grid,
+    host: Process<'_>,
+    wanted: Results,
+    job: &Job<'_>,
+) -> Result<Vec<Vec<Tensor>>, Diagnostic> {
+    if let Some(cluster) = host.cluster {
+        return cluster.run(grid, host, job, wanted);
+    }
     let (mailboxes, failure) = (&Mailboxes::new(grid.len()), &OnceLock::new());
     let results = thread::scope(|scope| {
         let start = |id| {
@@ -90,19 +124,21 @@ fn run_replicas(
     if let Some(odd) = arguments.iter().find(|argument| argument.shape().first() != Some(&count)) {
         return Err(refuse(format!("a {} has no leading axis for {count} replicas", odd.ty())));
     }
-    let results = run_grid(Grid { replicas: count, partitions: 1 }, host, &|process| {
-        let own = arguments.iter().map(|all| {
-            let length = all.as_bytes().len() / count;
-            let bytes = &all.as_bytes()[process.id * length..][..length];
-            TensorView::from_bytes(all.element().clone(), &all.shape()[1..], bytes)
-        });
-        replica(process, &own.collect::<Result<Vec<_>, _>>()?)
-    })?;
+    let results =
+        run_grid(Grid { replicas: count, partitions: 1 }, host, Results::OfAll, &|process| {
+            let own = arguments.iter().map(|all| {
+                let length = all.as_bytes().len() / count;
+                let bytes = &all.as_bytes()[process.id * length..][..length];
+                TensorView::from_bytes(all.element().clone(), &all.shape()[1..], bytes)
+            });
+            replica(process, &own.collect::<Result<Vec<_>, _>>()?)
+        })?;
     let stack = |(position, first): (usize, &Tensor)| {
         let shape = [&[count], first.shape()].concat();
         let mut all = Tensor::zeros(first.element().clone(), &shape)?;
-        for (replica, own) in results.iter().map(|own| &own[position]).enumerate() {
-            if own.shape() != first.shape() {
+        for (replica, own) in results.iter().map(|own| own.get(position)).enumerate() {
+            let own = own.ok_or_else(|| refuse("the replicas run different programs".into()))?;
+            if own.ty() != first.ty() {
                 return Err(refuse(format!(
                     "the replicas return both {} and {}",
                     first.ty(),
@@ -125,7 +161,7 @@ fn run_partitions(
     partition: &Replica<'_>,
 ) -> Result<Vec<Tensor>, Diagnostic> {
     let grid = Grid { replicas: 1, partitions: count };
-    let results = run_grid(grid, host, &|process| partition(process, arguments))?;
+    let results = run_grid(grid, host, Results::OfAny, &|process| partition(process, arguments))?;
     Ok(results.into_iter().next().unwrap_or_default())
 }
 
@@ -160,6 +196,6 @@ pub(super) fn plan<'a>(op: RunParallel<'_>, engine: &dyn Subroutines<'a>) -> Res
         let job = |process: Process<'_>| {
             programs[process.id](process, &operands[starts[process.id]..starts[process.id + 1]])
         };
-        Ok(run_grid(grid, host, &job)?.into_iter().flatten().collect())
+        Ok(run_grid(grid, host, Results::OfAll, &job)?.into_iter().flatten().collect())
     }))
 }

@@ -4,12 +4,12 @@ use std::sync::atomic::AtomicU8;
 use hlo_ops::ir::{Diagnostic, Location};
 
 use super::transport::{Message, Route, Transport};
-use super::{Action, Cancellation, Feeds, Result, copies, type_list};
+use super::{Action, Cancellation, Cluster, Feeds, Result, copies, type_list};
 use crate::tensor::{Tensor, TensorView};
 
 /// The processes that run together. They are numbered replica by replica.
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     pub replicas: usize,
     pub partitions: usize,
 }
@@ -27,6 +27,8 @@ pub(crate) struct Process<'a> {
     pub(super) grid: Grid,
     /// `None` for a process without peers.
     pub(super) transport: Option<&'a dyn Transport>,
+    /// Where the processes of a call run, if not on threads.
+    pub(super) cluster: Option<&'a dyn Cluster>,
     pub(super) feeds: &'a Feeds,
     pub(super) cancellation: Option<&'a Cancellation>,
     /// Under `interpreter.run_parallel`, the infeed that all share. There the other processes also
@@ -41,6 +43,7 @@ impl<'a> Process<'a> {
             id: 0,
             grid: Grid { replicas: 1, partitions: 1 },
             transport: None,
+            cluster: None,
             feeds,
             cancellation: None,
             simulation: None,
@@ -49,6 +52,10 @@ impl<'a> Process<'a> {
 
     pub fn stopped_by(self, cancellation: Option<&'a Cancellation>) -> Self {
         Self { cancellation, ..self }
+    }
+
+    pub fn within(self, cluster: Option<&'a dyn Cluster>) -> Self {
+        Self { cluster, ..self }
     }
 
     /// Fails, at `location`, once the call has been cancelled.
@@ -84,7 +91,7 @@ impl<'a> Process<'a> {
         let own = Arc::new(Message { purpose, tensors: copies(operands)? });
         let Some(transport) = self.transport else { return Ok(vec![own; peers.len()]) };
         for &to in peers {
-            transport.send(Route::Collective { from: self.id, to }, own.clone());
+            transport.send(Route::Collective { from: self.id, to }, own.clone())?;
         }
         let receive =
             |&from: &usize| match transport.receive(Route::Collective { from, to: self.id }) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::Result;
 use crate::tensor::Tensor;
 
 /// A first-in, first-out line of messages.
@@ -25,7 +26,7 @@ pub(super) struct Message {
 /// Carries messages between the processes of a grid. Everything else is built on these two.
 pub(super) trait Transport: Sync {
     /// Sends without waiting for the receiver.
-    fn send(&self, route: Route, message: Arc<Message>);
+    fn send(&self, route: Route, message: Arc<Message>) -> Result<()>;
 
     /// Waits for the next message on `route`. `None` if none can ever come.
     fn receive(&self, route: Route) -> Option<Arc<Message>>;
@@ -70,9 +71,10 @@ impl Mailboxes {
 }
 
 impl Transport for Mailboxes {
-    fn send(&self, route: Route, message: Arc<Message>) {
+    fn send(&self, route: Route, message: Arc<Message>) -> Result<()> {
         self.lock().queues.entry(route).or_default().push_back(message);
         self.changed.notify_all();
+        Ok(())
     }
 
     fn receive(&self, route: Route) -> Option<Arc<Message>> {

@@ -46,6 +46,7 @@ impl Program {
         results: &mut [TensorViewMut<'_>],
         profile: Option<&mut [KernelProfile]>,
     ) -> Result<(), Diagnostic> {
+        process.go_on(&self.location)?;
         let arguments = || arguments.each(self.donations.iter().copied());
         let argument_bytes = arguments().map(|argument| match argument {
             Argument::Given(tensor) => Some(tensor.as_bytes().len()),

@@ -1,6 +1,7 @@
 //! The subcommands, each with its flags.
 
 mod bench;
+mod job;
 mod ops;
 mod opt;
 mod pipeline;
@@ -8,6 +9,7 @@ mod program;
 mod run;
 
 pub(crate) use bench::Bench;
+pub(crate) use job::Job;
 pub(crate) use ops::Ops;
 pub(crate) use opt::Opt;
 pub(crate) use run::Run;

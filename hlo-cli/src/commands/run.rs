@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+use super::job::Job;
 use super::program::Program;
 use crate::files;
 use crate::tensors::{self, Format};
@@ -43,9 +44,12 @@ impl Destination {
 }
 
 impl Run {
-    pub(crate) fn execute(self) -> Result<()> {
+    pub(crate) fn execute(self, job: &Job) -> Result<()> {
         let loaded = self.program.load()?;
-        let results = loaded.caller().call(&loaded.arguments())?;
+        let results = job.spread(loaded.caller()).call(&loaded.arguments())?;
+        if !job.reports() {
+            return Ok(());
+        }
         if let Destination::File(path, format) = self.output {
             return files::replace(&path, |out| format.write(out, results));
         }

@@ -3,6 +3,8 @@
 mod bench;
 mod examples;
 mod files;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod ops;
 mod opt;
 mod run;
