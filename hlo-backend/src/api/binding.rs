@@ -44,6 +44,7 @@ pub(super) fn apply(
     let replicas = options.replica_count()?.map(Dim::Static);
     let with_replicas = |port: &Port| match replicas {
         None => port.clone(),
+        Some(_) if port.ty.rank().is_none() => port.clone(),
         Some(axis) => {
             let dims = [axis].into_iter().chain(port.dims().iter().copied());
             Port { ty: TensorType::ranked(dims, port.element().clone()), ..port.clone() }

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use super::specialize::Specializations;
 use super::{Caller, Error, Options, Port, Profile, Signature, binding};
 use crate::host::{Cancellation, Feeds};
-use crate::passes::specialize;
+use crate::passes::{raise, specialize};
 use crate::runtime::{Arguments, Program};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
@@ -43,7 +43,7 @@ impl Executable {
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
         module.verify()?;
         let (function, module) = Signature::with_tensor_form(module, options)?;
-        if !specialize::is_needed(&module) {
+        if !specialize::is_needed(&module) && !raise::is_needed(&module) {
             return Ok(Self(Code::Static(Arc::new(Instance::compile(
                 module, &function, options,
             )?))));

@@ -1,6 +1,7 @@
 //! The library's face: compile a module once, then call it from any thread.
 
 mod binding;
+mod buffers;
 mod caller;
 mod error;
 mod executable;

@@ -195,6 +195,12 @@ impl Options {
         self.simd_level().and(self.thread_count()).map(drop)
     }
 
+    /// The options for code that a running program compiles for itself.
+    pub(super) fn for_part(&self) -> Self {
+        let (weights, donations) = Default::default();
+        Self { entry: None, weights, donations, replicas: None, ..self.clone() }
+    }
+
     pub(super) fn cache_capacity(&self) -> usize {
         self.cached_shapes.unwrap_or(CACHED_SHAPES)
     }

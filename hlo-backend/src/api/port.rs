@@ -20,7 +20,7 @@ impl Port {
         self.name.as_deref()
     }
 
-    /// The type, which has a rank but may have symbolic sizes. With replicas, it has their axis.
+    /// The type, which may have symbolic sizes, and for a buffer no rank. With replicas, it has their axis.
     pub fn ty(&self) -> &TensorType {
         &self.ty
     }
@@ -37,7 +37,7 @@ impl Port {
 
     /// Whether a tensor of this port may have `shape`.
     pub fn admits_shape(&self, shape: &[usize]) -> bool {
-        let dims = self.dims();
+        let Some(dims) = self.ty.dims() else { return true };
         dims.len() == shape.len()
             && dims.iter().zip(shape).all(|(dim, &size)| dim.merge(Dim::Static(size)).is_some())
     }

@@ -28,7 +28,7 @@ impl Signature {
         Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }
 
-    /// The function's own signature, and the module in StableHLO, with tensors for any buffers.
+    /// The function's own signature, and the module in StableHLO and LMHLO. Calls on buffers are inlined.
     pub(super) fn with_tensor_form<'m>(
         module: &'m Module,
         options: &Options,
@@ -38,15 +38,10 @@ impl Signature {
         if hlo_ops::rewrite::needs_legalizing(&module) {
             legalize::run(module.to_mut())?;
         }
-        let mut signature = Self::new(module.op(function.id()))?;
-        if raise::has_buffers(&module) {
-            module.to_mut().set_attribute(function.id(), "sym_visibility", "public")?;
-            raise::run(module.to_mut())?;
-            legalize::run(module.to_mut())?;
-            signature.results = Self::new(module.op(function.id()))?.results;
-            signature.drop_unfit_donations();
+        if raise::is_needed(&module) {
+            raise::inline_into(module.to_mut(), function.symbol_name().unwrap_or_default())?;
         }
-        Ok((signature, module))
+        Ok((Self::new(module.op(function.id()))?, module))
     }
 
     pub(crate) fn new(function: Op<'_>) -> Result<Self, Diagnostic> {
@@ -60,15 +55,20 @@ impl Signature {
             |ports: &mut Vec<Port>, ty: &Type, name: Option<&str>, to: Option<usize>| {
                 let leaves = leaf_types(ty);
                 for (index, leaf) in leaves.iter().enumerate() {
-                    let (dims, element) = leaf.dims().zip(leaf.element()).ok_or_else(|| {
-                        fail(format!("{leaf} in its signature is not a tensor of known rank"))
-                    })?;
+                    let is_optional = leaf.as_memref().is_some();
+                    let ty = raise::tensor_form(leaf).as_tensor().cloned();
+                    let ty =
+                        ty.filter(|ty| is_optional || ty.rank().is_some()).ok_or_else(|| {
+                            fail(format!("{leaf} in its signature is not a tensor of known rank"))
+                        })?;
                     ports.push(Port {
                         name: name
                             .filter(|name| leaves.len() == 1 && !name.is_empty())
                             .map(str::to_owned),
-                        ty: TensorType::ranked(dims.iter().copied(), element.clone()),
-                        is_optional: leaf.as_memref().is_some(),
+                        ty: ty.dims().map_or(ty.clone(), |dims| {
+                            TensorType::ranked(dims.iter().copied(), ty.element().clone())
+                        }),
+                        is_optional,
                         donated_to: to.map(|first| first + index),
                     });
                 }
@@ -78,6 +78,9 @@ impl Signature {
         for (position, ty) in body.yielded().types().enumerate() {
             first_ports.push(results.len());
             add_ports(&mut results, ty, result_name(function, position), None)?;
+        }
+        for argument in raise::written_arguments(function) {
+            add_ports(&mut results, function.module().value(argument).ty(), None, None)?;
         }
         for (argument, result) in body.arguments().iter().zip(donations(function)) {
             let donated_to = result.map(|result| first_ports[result]);

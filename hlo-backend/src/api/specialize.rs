@@ -8,8 +8,7 @@ use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
 use super::signature::entry;
-use super::{Options, Port, Signature};
-use crate::passes::specialize;
+use super::{Options, Port, Signature, buffers};
 use crate::runtime::Parameter;
 
 pub(super) struct Specializations {
@@ -61,16 +60,16 @@ impl Specializations {
 
     fn compile(&self, shapes: &[&[usize]]) -> Result<Instance, Diagnostic> {
         let replica_axes = usize::from(self.options.replica_count()?.is_some());
-        let mut given = shapes.iter().map(|shape| &shape[replica_axes..]);
+        let mut given = shapes.iter().map(|shape| &shape[replica_axes.min(shape.len())..]);
         let all = self.parameters.iter().filter_map(|parameter| match parameter.weight() {
             Some(weight) => Some(weight.shape()),
             None => given.next(),
         });
         let (all, name): (Vec<&[usize]>, _) = (all.collect(), self.function.name());
         let mut module = self.module.clone();
-        specialize::run(&mut module, name, &all)?;
+        let options = buffers::specialize(&mut module, name, &all, &self.options, 0)?;
         let refined = Signature::new(entry(&module, Some(name))?)?;
         let function = self.function.with_types_of(&refined)?;
-        Instance::compile(Cow::Owned(module), &function, &self.options)
+        Instance::compile(Cow::Owned(module), &function, &options)
     }
 }

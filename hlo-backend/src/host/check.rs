@@ -99,12 +99,20 @@ fn of_constant(criterion: Criterion, expected: &DenseElements) -> Result<Action<
     }))
 }
 
+fn in_bounds(size: i64) -> Action<'static> {
+    Box::new(move |_, operands| match operands[0].get(0).integer() {
+        index if (0..size.into()).contains(&index) => Ok(Vec::new()),
+        index => Err(format!("failed: index {index} is outside a dimension of size {size}").into()),
+    })
+}
+
 pub(super) fn plan(op: EveryOp<'_>) -> Result<Action<'static>> {
     let criterion = match op {
         EveryOp::ExpectEqConst(op) => return of_constant(Criterion::Equal, op.value()),
         EveryOp::ExpectAlmostEqConst(op) => {
             return of_constant(Criterion::Within(op.tolerance()), op.value());
         }
+        EveryOp::ExpectInBounds(op) => return Ok(in_bounds(op.size())),
         EveryOp::ExpectEq(_) => Criterion::Equal,
         EveryOp::ExpectAlmostEq(op) => Criterion::Within(op.tolerance()),
         EveryOp::ExpectClose(op) => {

@@ -9,7 +9,7 @@ use hlo_ops::ir::Op;
 use rustc_hash::FxHashMap;
 
 use super::parts::zeros;
-use super::{Action, Result, tensor_types};
+use super::{Action, Result, Subroutine, tensor_types};
 use crate::tensor::{Tensor, TensorView};
 
 /// Any error that a registered kernel returns.
@@ -40,6 +40,16 @@ impl Extensions {
                 kernel(operands, &mut results).map_err(|message| format!("failed: {message}"))?;
                 Ok(results)
             }))
+        });
+        self.0.insert(target, plan);
+    }
+
+    /// Registers code that locates its own errors.
+    pub fn register_subroutine(&mut self, target: Target, subroutine: Subroutine<'static>) {
+        let subroutine = Arc::new(subroutine);
+        let plan: Plan = Arc::new(move |_| {
+            let subroutine = subroutine.clone();
+            Ok(Box::new(move |process, operands| Ok(subroutine(process, operands)?)))
         });
         self.0.insert(target, plan);
     }

@@ -2,7 +2,8 @@
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{
-    Block, BlockId, Diagnostic, FunctionType, Module, Op, OpId, Region, Type, Value, ValueId,
+    Block, BlockId, Diagnostic, FunctionType, InsertPoint, Module, Op, OpId, Region, Type, Value,
+    ValueId, ValueMap,
 };
 use rustc_hash::FxHashSet;
 
@@ -112,4 +113,30 @@ pub(crate) fn update_signature(module: &mut Module, function: OpId) -> Result<()
         attributes.remove("res_attrs");
     }
     module.set_attributes(function, attributes)
+}
+
+/// Appends a copy of `op` to a block of another module. `map` must have the values that it captures.
+pub(crate) fn copy_op(
+    op: Op<'_>,
+    target: &mut Module,
+    block: BlockId,
+    map: &mut ValueMap,
+) -> Result<(), Diagnostic> {
+    let mut state = op.to_state().operands(op.operands().ids().iter().map(|&value| map.get(value)));
+    for old in op.regions() {
+        let region = target.create_region();
+        for old in old.blocks() {
+            let new = target.create_block(region);
+            for value in old.arguments().iter() {
+                let copy = target.add_argument(new, value.ty().clone(), value.location().clone());
+                map.insert(value.id(), copy);
+            }
+            old.ops().try_for_each(|nested| copy_op(nested, target, new, map))?;
+        }
+        state = state.regions([region]);
+    }
+    let copy = target.create_op(state.result_types(op.results().types().cloned()))?;
+    target.move_op(copy, InsertPoint::End(block));
+    map.insert_all(op.results().ids(), target.op(copy).results().ids());
+    Ok(())
 }

@@ -3,15 +3,11 @@
 use hlo_ops::ir::{Diagnostic, Module};
 use hlo_ops::rewrite;
 
-use super::raise;
-
-/// Scalars index buffers, so `arith` stays until those are raised and this runs again.
+/// Ops on buffers are left with tensors for their scalars, so they are fit only to be raised.
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     if rewrite::needs_legalizing(module) {
         rewrite::legalize_hlo(module)?;
-        if !raise::has_buffers(module) {
-            rewrite::legalize_arith(module)?;
-        }
+        rewrite::legalize_arith(module)?;
     }
     Ok(())
 }

@@ -124,3 +124,13 @@ func.func @main() {
   "interpreter.run_parallel"() {programs = [[@first], [@second]]} : () -> ()
   return
 }
+
+// -----
+
+func.func @main() {
+  %index = stablehlo.constant dense<3> : tensor<i64>
+  "check.expect_in_bounds"(%index) {size = 4 : i64} : (tensor<i64>) -> ()
+  // expected-error@+1 {{index 3 is outside a dimension of size 3}}
+  "check.expect_in_bounds"(%index) {size = 3 : i64} : (tensor<i64>) -> ()
+  return
+}

@@ -1,5 +1,7 @@
 //! Runs the self-checking programs in this folder on both engines.
 
+mod buffer_ops;
+mod buffers;
 mod hosting;
 
 use std::collections::BTreeSet;
@@ -7,7 +9,9 @@ use std::fs;
 use std::path::Path;
 
 use hlo_backend::{Engine, Error, Executable, Options};
-use hlo_ops::dialects::{arith, check, chlo, interpreter, math, mhlo, stablehlo, xla_hlo};
+use hlo_ops::dialects::{
+    arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, stablehlo, xla_hlo,
+};
 use hlo_ops::text::{self, Chunk, ParseOptions};
 use hlo_ops::{Diagnostics, Module, rewrite};
 
@@ -22,6 +26,8 @@ fn programs() -> Vec<(Chunk, Module)> {
     let chunks = files.flat_map(|path| {
         Chunk::split(&text::decode(&path.display().to_string(), fs::read(&path).unwrap()).unwrap())
     });
+    let table = buffer_ops::programs().into_bytes();
+    let chunks = chunks.chain(Chunk::split(&text::decode("buffer_ops", table).unwrap()));
     chunks.map(|chunk| (chunk.clone(), ParseOptions::new().parse_chunk(&chunk).unwrap())).collect()
 }
 
@@ -55,7 +61,9 @@ fn every_op_is_in_a_program() {
         &check::DIALECT,
         &interpreter::DIALECT,
         &arith::DIALECT,
+        &lmhlo::DIALECT,
         &math::DIALECT,
+        &memref::DIALECT,
         &xla_hlo::DIALECT,
     ];
     let mut untested: BTreeSet<_> =

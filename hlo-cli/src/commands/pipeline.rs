@@ -26,6 +26,8 @@ impl Pass {
             rewrite("canonicalize", "Fold and simplify ops", rewrite::canonicalize),
             rewrite("cse", "Merge ops that compute the same values", rewrite::cse),
             rewrite("dce", "Remove ops that nothing needs", rewrite::eliminate_dead_code),
+            rewrite("copy-removal", "Merge buffers that a copy joins", rewrite::remove_copies),
+            rewrite("lhlo-copy-removal", "The same, by its older name", rewrite::remove_copies),
             rewrite("chlo-legalize-to-stablehlo", "Decompose CHLO ops", rewrite::legalize_chlo),
             rewrite("stablehlo-legalize-to-hlo", "Convert StableHLO to MHLO", |module| {
                 rewrite::convert_to(module, &mhlo::DIALECT)

@@ -4,6 +4,7 @@
 //! effects, hooks and patterns.
 
 mod convert;
+mod copies;
 mod cse;
 mod dead_code;
 mod driver;
@@ -14,6 +15,7 @@ mod replacement;
 mod worklist;
 
 pub use convert::{convert_from, convert_to};
+pub use copies::remove_copies;
 pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};

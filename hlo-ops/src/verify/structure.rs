@@ -93,7 +93,8 @@ pub(super) fn check_blocks(op: Op<'_>, def: &OpDef) -> Result<(), Diagnostic> {
             if group.single_block && blocks != 1 {
                 return Err(op.error(format_args!("needs one block in `{name}`, but has {blocks}")));
             }
-            let is_terminator = |last: Op<'_>| match (last.def(), def.terminator) {
+            let terminator = def.terminator.filter(|_| !def.has_trait(traits::ANY_TERMINATOR));
+            let is_terminator = |last: Op<'_>| match (last.def(), terminator) {
                 (Some(found), Some(wanted)) => found == wanted,
                 (Some(found), None) => found.has_trait(traits::TERMINATOR),
                 (None, wanted) => wanted.is_none(),
@@ -102,7 +103,7 @@ pub(super) fn check_blocks(op: Op<'_>, def: &OpDef) -> Result<(), Diagnostic> {
                 && !region.blocks().all(|block| block.last().is_some_and(is_terminator))
             {
                 let wanted =
-                    def.terminator.map_or("a terminator".into(), |def| format!("`{}`", def.name));
+                    terminator.map_or("a terminator".into(), |def| format!("`{}`", def.name));
                 return Err(op.error(format_args!("needs `{name}` to end with {wanted}")));
             }
         }

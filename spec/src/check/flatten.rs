@@ -145,6 +145,16 @@ impl<'u> Draft<'u> {
         Ok(())
     }
 
+    /// Lets each operand and result be a ranked tensor, or buffer, of any elements.
+    fn drop_types(&mut self, word: &Text) {
+        let name = |name: &str| Text { value: name.to_owned(), span: word.span };
+        let any = || TypeExpr::Name(name("any"), Vec::new());
+        self.elements.clear();
+        for value in self.operands.iter_mut().chain(&mut self.results) {
+            value.ty = Some(TypeExpr::Name(name("Tensor"), vec![any()]));
+        }
+    }
+
     fn reorder(&mut self, order: &[Text]) -> Result<()> {
         let mut rest = std::mem::take(&mut self.operands);
         for name in order {
@@ -175,7 +185,7 @@ impl<'u> Draft<'u> {
         if on_buffers {
             self.operands.append(&mut self.results);
             self.operands.iter_mut().for_each(|operand| operand.on_buffers = true);
-            self.traits.retain(|name| name.value != "pure");
+            self.traits.retain(|name| !["pure", "commutative"].contains(&name.value.as_str()));
             self.interfaces.clear();
             self.syntax = None;
         }
@@ -257,7 +267,13 @@ impl<'u> Checker<'u> {
             let bound = self.bind(&class.value.params, &name, &arguments)?;
             self.expand("class", class.key, name.span, |this| this.add_layer(draft, class, bound))?;
         }
-        written.drop.iter().try_for_each(|name| draft.drop_inherited(name))?;
+        for name in written.drop.iter() {
+            match name.value.as_str() {
+                "rules" => self.drop_rules(draft),
+                "types" => draft.drop_types(name),
+                _ => draft.drop_inherited(name)?,
+            }
+        }
         let parameters = Rc::new(parameters);
         let declared = self.add_declarations(draft, written, &parameters);
         draft.damaged |= declared.is_none() || self.is_damaged(found.key);
@@ -283,6 +299,17 @@ impl<'u> Checker<'u> {
         merge_table(&mut draft.rules, &written.require, &parameters);
         merge_table(&mut draft.inference, &written.infer, &parameters);
         Ok(())
+    }
+
+    /// Leaves out every `let`, every rule, and the traits and inferred results that bring rules.
+    fn drop_rules(&mut self, draft: &mut Draft<'u>) {
+        draft.lets.clear();
+        draft.rules.clear();
+        draft.inference.retain(|entry| entry.value.arguments.is_some());
+        draft.traits.retain(|name| {
+            let found = self.try_find(&names::TRAITS, name);
+            found.is_none_or(|found| found.value.require.iter().next().is_none())
+        });
     }
 
     fn add_declarations(

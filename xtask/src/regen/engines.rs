@@ -11,6 +11,9 @@ use hlo_spec::Spec;
 
 use crate::workspace;
 
+#[path = "../../../hlo-backend/tests/ops/buffer_ops.rs"]
+mod buffer_ops;
+
 const ENGINES: [&str; 2] = ["compiled", "reference"];
 /// Where the self-checking programs are.
 const PROGRAMS: [&str; 2] = ["hlo-backend/tests/ops", "xtask/conformance/dialects"];
@@ -33,7 +36,10 @@ type Verdicts = BTreeMap<String, [bool; ENGINES.len()]>;
 pub(super) fn page(specs: &[Spec]) -> Result<String> {
     let cli = workspace::build_cli("dev", "debug")?;
     let mut verdicts = Verdicts::new();
-    for file in program_files()? {
+    let table = workspace::root().join("target/buffer_ops.mlir");
+    fs::create_dir_all(workspace::root().join("target"))?;
+    fs::write(&table, buffer_ops::programs())?;
+    for file in program_files()?.into_iter().chain([table]) {
         // The generic form spells out every op. A program that does not verify prints nothing.
         let flags = ["opt", "--split-input-file", "--mlir-print-op-generic"];
         let printed = Command::new(&cli).args(flags).arg(file).output()?.stdout;

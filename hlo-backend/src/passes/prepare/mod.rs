@@ -24,9 +24,12 @@ pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
             module.erase_op(op);
         }
     }
-    if raise::has_buffers(module) {
-        raise::run(module)?;
-        legalize::run(module)?;
+    if raise::is_needed(module)
+        && let Some(part) = raise::run(module)?.first()
+    {
+        return Err(part.refuse(
+            "this op needs sizes known only at run time: it can be run, but not compiled ahead",
+        ));
     }
     rewrite::legalize_chlo_except(module, has_kernel)?;
     specialize::refine(module, entry)?;

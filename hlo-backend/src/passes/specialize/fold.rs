@@ -23,7 +23,7 @@ pub(super) fn integers(value: Value<'_>) -> Option<Vec<i128>> {
 }
 
 /// The result of a verified op, if it follows from small integer constants and static sizes.
-pub(super) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
+pub(in crate::passes) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
     let (result, kind) = (op.single_result()?, op.cast::<AnyOp>()?);
     let is_bool = small_integers(result.ty())?.is_bool();
     let elements = if let AnyOp::GetDimensionSize(get) = kind {

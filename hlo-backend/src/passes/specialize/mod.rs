@@ -11,9 +11,10 @@ mod refine;
 mod tiling;
 
 use hlo_ops::dialects::{func, stablehlo};
-use hlo_ops::ir::{Builder, Diagnostic, Module, Op, OpId, OpState, Type};
+use hlo_ops::ir::{Builder, Diagnostic, MemRefType, Module, Op, OpId, OpState, Type};
 use hlo_ops::rewrite;
 
+pub(super) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
 use super::graph::find_ops;
 
@@ -33,6 +34,12 @@ fn is_placeholder(op: Op<'_>) -> bool {
 /// Specialises the function `entry` of a verified module on the shapes of its parameters, with
 /// tuples flattened and tokens left out.
 pub(crate) fn run(module: &mut Module, entry: &str, shapes: &[&[usize]]) -> Result<()> {
+    set_shapes(module, entry, shapes)?;
+    lower(module, Some(entry))
+}
+
+/// Changes only the types of the parameters.
+pub(crate) fn set_shapes(module: &mut Module, entry: &str, shapes: &[&[usize]]) -> Result<()> {
     let function = module.symbols().get(entry).ok_or_else(|| {
         Diagnostic::new(module.root().location().clone(), format!("there is no function @{entry}"))
     })?;
@@ -47,7 +54,7 @@ pub(crate) fn run(module: &mut Module, entry: &str, shapes: &[&[usize]]) -> Resu
     for (parameter, ty) in types.collect::<Result<Vec<_>>>()? {
         module.set_type(parameter, ty);
     }
-    lower(module, Some(entry))
+    Ok(())
 }
 
 /// `ty` with the next of `shapes` for each tensor in it, if they fit.
@@ -60,6 +67,11 @@ fn with_shapes(ty: &Type, shapes: &mut dyn Iterator<Item = &[usize]>) -> Option<
         }
         Type::Tensor(tensor) => Some(Type::tensor(shapes.next()?, tensor.element().clone()))
             .filter(|given| given.is_compatible_with(ty)),
+        Type::MemRef(buffer) => {
+            let given = MemRefType::new(shapes.next()?, buffer.element().clone());
+            let given = buffer.layout().cloned().into_iter().fold(given, MemRefType::with_layout);
+            Some(Type::from(given)).filter(|given| given.is_compatible_with(ty))
+        }
         _ => shapes.next().map(|_| ty.clone()),
     }
 }

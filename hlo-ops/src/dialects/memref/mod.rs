@@ -1,3 +1,74 @@
-//! The life of buffers, and the way between buffers and tensors.
+//! The life of buffers, their single elements, and the way between buffers and tensors.
+
+use crate::dialect::hooks::{Canonicalize, Syntax};
+use crate::ir::{Builder, Diagnostic, Op, OpId, ValueId};
+use crate::text::{OpParts, Parser, Printer, Slot};
 
 hlo_macros::builtin_dialect!("memref");
+
+impl Canonicalize for Dealloc<'_> {
+    /// A buffer that is only freed need not be made.
+    fn canonicalize(
+        op: OpId,
+        builder: &mut Builder<'_>,
+    ) -> Result<Option<Vec<ValueId>>, Diagnostic> {
+        let buffer = builder.module().op(op).operands().at(0);
+        Ok((buffer.defined_by::<Alloc>().is_some() && buffer.uses().len() == 1).then(Vec::new))
+    }
+}
+
+/// Skips the promises about aliasing that `bufferization` ops make, which nothing here relies on.
+fn skip_promises(parser: &mut Parser<'_>) {
+    parser.eat("restrict");
+    parser.eat("writable");
+}
+
+/// Writes the operands and the type of the last, which is the buffer.
+fn print_with_buffer_type(printer: &mut Printer, op: Op<'_>) -> Option<()> {
+    let buffer = op.operands().types().last()?;
+    printer.text(" ").values(op.operands()).attribute_dictionary(op, &[]).text(" : ").ty(buffer);
+    Some(())
+}
+
+impl Syntax for TensorLoad<'_> {
+    fn parse(parser: &mut Parser<'_>, op: &mut OpParts) -> Result<(), Diagnostic> {
+        parser.slot(op, Slot::Operand(0))?;
+        skip_promises(parser);
+        parser.attribute_dictionary(op)?;
+        parser.expect(":")?;
+        parser.slot(op, Slot::OperandType(0))?;
+        if parser.eat("to") { parser.slot(op, Slot::ResultType(0)) } else { Ok(()) }
+    }
+
+    fn print(printer: &mut Printer, op: Op<'_>) -> Option<()> {
+        let (buffer, tensor) = (op.operands().at(0).ty(), op.results().at(0).ty());
+        print_with_buffer_type(printer, op)?;
+        if buffer.dims() != tensor.dims() {
+            printer.text(" to ").ty(tensor);
+        }
+        Some(())
+    }
+}
+
+impl Syntax for TensorStore<'_> {
+    fn parse(parser: &mut Parser<'_>, op: &mut OpParts) -> Result<(), Diagnostic> {
+        parser.slot(op, Slot::Operand(0))?;
+        let materializes = parser.eat("in");
+        if materializes {
+            skip_promises(parser);
+        } else {
+            parser.expect(",")?;
+        }
+        parser.slot(op, Slot::Operand(1))?;
+        parser.attribute_dictionary(op)?;
+        parser.expect(":")?;
+        match materializes {
+            true => parser.functional_type(op, Slot::AllOperandTypes, Slot::AllResultTypes),
+            false => parser.slot(op, Slot::OperandType(1)),
+        }
+    }
+
+    fn print(printer: &mut Printer, op: Op<'_>) -> Option<()> {
+        print_with_buffer_type(printer, op)
+    }
+}

@@ -8,7 +8,7 @@ use super::{OpParts, Parser, Result, closest, suggestion};
 use crate::dialect::OpDef;
 use crate::dialect::format::Syntax;
 use crate::ir::{BlockId, Diagnostic, InsertPoint, OpId, OpName, OpState, ValueId};
-use crate::text::{DEFAULT_DIALECTS, PROPERTIES, Slot};
+use crate::text::{PROPERTIES, Slot};
 
 /// `%name` or `%name:count` before an op.
 struct ResultName<'t> {
@@ -26,8 +26,12 @@ impl<'t> Parser<'t> {
         let (start, generic) = (self.offset(), self.is_at("\""));
         // Syntax may repeat one type for each name, so a wild count must not get that far.
         let count = names.iter().map(|name| name.count).sum::<usize>().min(self.text.len());
+        let is_old_function = self.is_at("func");
         let mut op = OpParts::new(self.op_name(generic)?, start, count);
         let read = if generic { self.generic_form(&mut op) } else { self.custom_form(&mut op) };
+        if is_old_function {
+            self.make_declaration_private(&mut op);
+        }
         let id = read.and_then(|()| self.create(&mut op, !generic)).map_err(|error| {
             match std::mem::replace(&mut self.error_has_op, true) {
                 true => error,
@@ -78,11 +82,7 @@ impl<'t> Parser<'t> {
             return Err(self.unexpected("an op"));
         }
         let name = self.name("an op")?;
-        let unprefixed = || {
-            let dialects = DEFAULT_DIALECTS.iter().filter_map(|name| self.registry.dialect(name));
-            dialects.flat_map(|dialect| dialect.ops).copied().find(|op| op.short_name() == name)
-        };
-        match self.registry.op(&name).or_else(|| unprefixed().filter(|_| !generic)) {
+        match self.registry.op(&name).or_else(|| self.op_by_other_name(&name, generic)) {
             Some(def) => Ok(def.into()),
             None if generic && self.allow_unregistered && !name.is_empty() => {
                 Ok(OpName::unregistered(&name))
@@ -150,6 +150,9 @@ impl<'t> Parser<'t> {
     }
 
     fn create(&mut self, op: &mut OpParts, by_group: bool) -> Result<OpId> {
+        if by_group && op.has_uneven_groups() {
+            return Err(self.op_error(op, "needs its lists of operands to be equally long"));
+        }
         let location = self.trailing_location()?;
         let id = self.module.create_op(op.take_state(by_group).at(self.location_at(op.start)))?;
         self.attach_location(Located::Op(id), &location);

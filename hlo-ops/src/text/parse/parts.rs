@@ -7,6 +7,7 @@ use super::resources::missing_resource_type;
 use super::{Fields, Parser, Result};
 use crate::dialect::OpDef;
 use crate::dialect::def::{Arity, AttributeKind};
+use crate::dialect::format::{Piece, Syntax};
 use crate::dialect::groups::{RESULT_SEGMENT_SIZES, SEGMENT_SIZES, segment_sizes_attribute};
 use crate::ir::{Attribute, Diagnostic, Dictionary, OpName, OpState, RegionId, Type, ValueId};
 use crate::text::Slot;
@@ -111,6 +112,16 @@ impl OpParts {
         self.operands.insert(place, (group, operand));
     }
 
+    /// Whether groups that must be equally long are not, and so would be divided anew.
+    pub(super) fn has_uneven_groups(&self) -> bool {
+        let def = self.def();
+        let groups = def.operands.iter().enumerate().filter(|(_, group)| group.arity != Arity::One);
+        let mut counts = groups.map(|(index, _)| self.count(Slot::Operand(index)));
+        matches!(def.syntax, Syntax::Format(pieces) if pieces.iter().any(|piece| matches!(piece, Piece::Slot(Slot::Operand(_)))))
+            && def.has_trait(traits::SAME_VARIADIC_SIZE)
+            && counts.next().is_some_and(|first| counts.any(|count| count != first))
+    }
+
     fn set_segment_sizes(&mut self, def: &OpDef) {
         let operands: Vec<_> = self.operands.iter().map(|&(group, _)| group).collect();
         let results: Vec<_> = self.result_types.iter().flatten().map(|&(group, _)| group).collect();
@@ -138,8 +149,11 @@ impl OpParts {
         if let Some(def) = def {
             def.adopt(&mut self.attributes);
         }
-        if let Some(def) = def.filter(|def| by_group && def.has_trait(traits::SEGMENT_SIZES)) {
-            self.set_segment_sizes(def);
+        if let Some(def) = def.filter(|def| def.has_trait(traits::SEGMENT_SIZES)) {
+            self.upgrade_segment_sizes();
+            if by_group {
+                self.set_segment_sizes(def);
+            }
         }
         if let Some(ty) = def.and_then(|def| self.type_of_missing_data(def)) {
             if def.is_some_and(|def| def.results.len() == 1) {

@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Parser, Result, closest, suggestion};
 use crate::ir::{
-    Attribute, Dim, ElementType, FloatFormat, FunctionType, MemRefType, StridedLayout, TensorType,
-    Type,
+    Attribute, Dim, ElementType, FloatFormat, FunctionType, MemRefType, TensorType, Type,
 };
 
 const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
@@ -213,7 +212,7 @@ impl Parser<'_> {
         Ok(encoding.into_iter().fold(TensorType::ranked(dims, element), TensorType::with_encoding))
     }
 
-    fn integer_or_unknown(&mut self) -> Result<Option<i64>> {
+    pub(super) fn integer_or_unknown(&mut self) -> Result<Option<i64>> {
         (!self.eat("?")).then(|| self.integer()).transpose()
     }
 
@@ -239,7 +238,8 @@ impl Parser<'_> {
         let mut affine_map = None;
         while ty.memory_space().is_none() && self.eat(",") {
             let start = self.offset();
-            if let Some(layout) = self.through_alias(Self::strided_layout)? {
+            let dims = ty.dims().unwrap_or_default();
+            if let Some(layout) = self.through_alias(|parser| parser.strided_layout(dims))? {
                 if Some(layout.strides().len()) != ty.rank() || ty.layout().is_some() {
                     return Err(self.error_at(start, "a buffer has one stride for each dimension"));
                 }
@@ -259,31 +259,6 @@ impl Parser<'_> {
             MemRefType::ranked(ty.dims().unwrap_or_default().to_vec(), ty.element().clone());
         let plain = plain.to_string();
         Ok(Type::Opaque(format!("{}, {map}{space}>", &plain[..plain.len() - 1]).into()))
-    }
-
-    /// Reads `strided<[2, 1], offset: 4>` or its older spelling, `offset: 4, strides: [2, 1]`.
-    fn strided_layout(&mut self) -> Result<Option<StridedLayout>> {
-        if self.eat("offset") {
-            self.expect(":")?;
-            let offset = self.integer_or_unknown()?;
-            self.expect_all(&[",", "strides", ":"])?;
-            return Ok(Some(StridedLayout::new(
-                offset,
-                self.list("[", "]", Self::integer_or_unknown)?,
-            )));
-        }
-        if !self.eat("strided") {
-            return Ok(None);
-        }
-        self.expect("<")?;
-        let strides = self.list("[", "]", Self::integer_or_unknown)?;
-        let mut offset = Some(0);
-        if self.eat(",") {
-            self.expect_all(&["offset", ":"])?;
-            offset = self.integer_or_unknown()?;
-        }
-        self.expect(">")?;
-        Ok(Some(StridedLayout::new(offset, strides)))
     }
 }
 

@@ -1,0 +1,79 @@
+//! Running functions on buffers, and the parts of them that wait for sizes.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hlo_ops::ir::{Diagnostic, Module};
+
+use super::instance::Instance;
+use super::signature::entry;
+use super::{Options, Signature};
+use crate::host::Target;
+use crate::passes::raise::{self, Part};
+use crate::passes::specialize;
+use crate::tensor::TensorView;
+
+/// How many sizes in a row may each be known only once the one before is in use.
+const MAX_NESTING: usize = 64;
+
+/// Specialises the function `name` on `shapes`, and leaves only ops on tensors. Calls on buffers
+/// must have been inlined. Returns `options` with the kernels that the ops need.
+pub(super) fn specialize(
+    module: &mut Module,
+    name: &str,
+    shapes: &[&[usize]],
+    options: &Options,
+    nesting: usize,
+) -> Result<Options, Diagnostic> {
+    let mut extended = options.clone();
+    if raise::is_needed(module) {
+        specialize::set_shapes(module, name, shapes)?;
+        for part in raise::run(module)? {
+            if nesting == MAX_NESTING {
+                return Err(part.refuse(format_args!(
+                    "more than {MAX_NESTING} buffers at once have sizes known only at run time"
+                )));
+            }
+            let (target, options) = (Target::CustomCall(part.name.clone()), options.for_part());
+            let waiting = Waiting { part, options, nesting: nesting + 1, recent: Mutex::default() };
+            extended.extensions.register_subroutine(
+                target,
+                Box::new(move |process, operands| waiting.get(operands)?.call(process, operands)),
+            );
+        }
+    }
+    specialize::run(module, name, shapes).map(|()| extended)
+}
+
+/// A part, compiled for each set of sizes that it meets.
+struct Waiting {
+    part: Part,
+    options: Options,
+    nesting: usize,
+    /// By their keys, the most recently used first.
+    recent: Mutex<VecDeque<(Vec<u8>, Arc<Instance>)>>,
+}
+
+impl Waiting {
+    fn get(&self, operands: &[TensorView<'_>]) -> Result<Arc<Instance>, Diagnostic> {
+        let key = self.part.key(operands);
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = recent.iter().position(|(known, _)| *known == key);
+        let instance = match position.and_then(|position| recent.remove(position)) {
+            Some((_, instance)) => instance,
+            None => Arc::new(self.compile(operands)?),
+        };
+        recent.push_front((key, instance.clone()));
+        recent.truncate(self.options.cache_capacity());
+        Ok(instance)
+    }
+
+    fn compile(&self, operands: &[TensorView<'_>]) -> Result<Instance, Diagnostic> {
+        let mut module = self.part.with_sizes(operands)?;
+        let shapes: Vec<&[usize]> = operands.iter().map(TensorView::shape).collect();
+        let options = specialize(&mut module, Part::ENTRY, &shapes, &self.options, self.nesting)?;
+        let function = Signature::new(entry(&module, Some(Part::ENTRY))?)?;
+        Instance::compile(Cow::Owned(module), &function, &options)
+    }
+}
