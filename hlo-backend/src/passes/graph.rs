@@ -2,8 +2,8 @@
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{
-    Block, BlockId, Diagnostic, FunctionType, InsertPoint, Module, Op, OpId, Region, Type, Value,
-    ValueId, ValueMap,
+    Block, BlockId, Diagnostic, FunctionType, InsertPoint, Module, Op, OpId, Region, RegionId,
+    Type, Value, ValueId, ValueMap,
 };
 use rustc_hash::FxHashSet;
 
@@ -115,6 +115,26 @@ pub(crate) fn update_signature(module: &mut Module, function: OpId) -> Result<()
     module.set_attributes(function, attributes)
 }
 
+/// A copy of `region` in another module. `map` must have the values that it captures.
+pub(crate) fn copy_region(
+    region: Region<'_>,
+    target: &mut Module,
+    map: &mut ValueMap,
+) -> Result<RegionId, Diagnostic> {
+    let copy = target.create_region();
+    for old in region.blocks() {
+        let new = target.create_block(copy);
+        for value in old.arguments().iter() {
+            map.insert(
+                value.id(),
+                target.add_argument(new, value.ty().clone(), value.location().clone()),
+            );
+        }
+        old.ops().try_for_each(|op| copy_op(op, target, new, map))?;
+    }
+    Ok(copy)
+}
+
 /// Appends a copy of `op` to a block of another module. `map` must have the values that it captures.
 pub(crate) fn copy_op(
     op: Op<'_>,
@@ -122,19 +142,14 @@ pub(crate) fn copy_op(
     block: BlockId,
     map: &mut ValueMap,
 ) -> Result<(), Diagnostic> {
-    let mut state = op.to_state().operands(op.operands().ids().iter().map(|&value| map.get(value)));
-    for old in op.regions() {
-        let region = target.create_region();
-        for old in old.blocks() {
-            let new = target.create_block(region);
-            for value in old.arguments().iter() {
-                let copy = target.add_argument(new, value.ty().clone(), value.location().clone());
-                map.insert(value.id(), copy);
-            }
-            old.ops().try_for_each(|nested| copy_op(nested, target, new, map))?;
-        }
-        state = state.regions([region]);
-    }
+    let regions = op
+        .regions()
+        .map(|region| copy_region(region, target, map))
+        .collect::<Result<Vec<_>, _>>()?;
+    let state = op
+        .to_state()
+        .operands(op.operands().ids().iter().map(|&value| map.get(value)))
+        .regions(regions);
     let copy = target.create_op(state.result_types(op.results().types().cloned()))?;
     target.move_op(copy, InsertPoint::End(block));
     map.insert_all(op.results().ids(), target.op(copy).results().ids());

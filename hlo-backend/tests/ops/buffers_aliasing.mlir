@@ -4,7 +4,7 @@ func @main() {
   %a_known = stablehlo.constant dense<[1, 2, 3, 4, 5]> : tensor<5xi32>
   %a_hidden = stablehlo.optimization_barrier %a_known : tensor<5xi32>
   tensor_store %a_hidden, %a : memref<5xi32>
-  %low = lmhlo.static_memref_cast %a : memref<5xi32> -> memref<4xi32>
+  %low = lmhlo.static_memref_cast %a : memref<5xi32> -> memref<4xi32, offset: 0, strides: [1]>
   %high = lmhlo.static_memref_cast %a : memref<5xi32> -> memref<4xi32, offset: 1, strides: [1]>
   "lmhlo.add"(%low, %high, %high) : (memref<4xi32>, memref<4xi32, offset: 1, strides: [1]>, memref<4xi32, offset: 1, strides: [1]>) -> ()
   "lmhlo.reverse"(%a, %a) {dimensions = dense<0> : tensor<1xi64>} : (memref<5xi32>, memref<5xi32>) -> ()
@@ -162,7 +162,7 @@ func @main() {
 
 // -----
 
-// A fusion sees its own stores, and a body on buffers may read what it captures.
+// A fusion sees its own stores, and a body on buffers may use what it captures.
 func @main() {
   %a = alloc() : memref<3xi32>
   %a_known = stablehlo.constant dense<[1, 2, 3]> : tensor<3xi32>
@@ -179,9 +179,9 @@ func @main() {
     "lmhlo.negate"(%a, %a) : (memref<3xi32>, memref<3xi32>) -> ()
     "lmhlo.terminator"() : () -> ()
   }) : () -> ()
+  %product = alloc() : memref<i32>
   "lmhlo.map"(%a, %a) ({
   ^bb0(%x: memref<i32>, %y: memref<i32>):
-    %product = alloc() : memref<i32>
     "lmhlo.multiply"(%x, %ten, %product) : (memref<i32>, memref<i32>, memref<i32>) -> ()
     "lmhlo.copy"(%product, %y) : (memref<i32>, memref<i32>) -> ()
     "lmhlo.terminator"() : () -> ()

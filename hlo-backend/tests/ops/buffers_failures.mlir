@@ -158,7 +158,7 @@ func @main() {
   // expected-error@+1 {{its region writes a buffer from outside it}}
   "lmhlo.map"(%a, %a) ({
   ^bb0(%x: memref<i32>, %y: memref<i32>):
-    "lmhlo.copy"(%x, %seen) : (memref<i32>, memref<i32>) -> ()
+    "lmhlo.add"(%x, %seen, %seen) : (memref<i32>, memref<i32>, memref<i32>) -> ()
     "lmhlo.terminator"() : () -> ()
   }) {dimensions = dense<0> : tensor<1xi64>} : (memref<2xi32>, memref<2xi32>) -> ()
   return

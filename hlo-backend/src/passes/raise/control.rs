@@ -1,10 +1,10 @@
 //! Regions: fusions, loops, branches and the bodies that ops apply to elements.
 
 use hlo_ops::dialect::Effect;
-use hlo_ops::dialects::{lmhlo, stablehlo};
+use hlo_ops::dialects::{lmhlo, memref, stablehlo};
 use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{
-    BlockId, ElementType, InsertPoint, Op, OpState, RegionId, Type, Value, ValueId, ValueMap,
+    Block, BlockId, ElementType, InsertPoint, Op, OpState, RegionId, Type, Value, ValueId, ValueMap,
 };
 use rustc_hash::FxHashSet;
 
@@ -54,6 +54,18 @@ pub(super) fn written_buffers<'m>(
     })
 }
 
+/// Whether only the ops of `block` use `buffer`, and the first of them fills it.
+fn is_scratch(buffer: Value<'_>, block: Block<'_>) -> bool {
+    let is_inside =
+        |user: Op<'_>| user.block().map(Block::id) == Some(block.id()) && user.regions().len() == 0;
+    let first = block.ops().find(|op| op.operands().ids().contains(&buffer.id())).map(Op::effects);
+    buffer.defined_by::<memref::Alloc>().is_some()
+        && buffer.uses().all(|each| is_inside(each.user) || each.user.is::<memref::Dealloc>())
+        && first.is_some_and(|all| {
+            all.contains(&Effect::Write(buffer)) && !all.contains(&Effect::Read(buffer))
+        })
+}
+
 impl Raiser<'_> {
     /// The allocations made so far that `ops` write, each once and whole.
     pub(super) fn written_by<'o>(&self, ops: impl Iterator<Item = Op<'o>>) -> Vec<View> {
@@ -63,11 +75,39 @@ impl Raiser<'_> {
         views.filter(|view| seen.insert(view.allocation)).map(View::whole).collect()
     }
 
-    pub(super) fn expect_no_writes_within(&self) -> Result<()> {
-        match self.written_by(self.op().regions().flat_map(|region| region.ops())).is_empty() {
-            true => Ok(()),
-            false => self.refuse("its region writes a buffer from outside it"),
+    /// Raises the regions of an op that cannot hand on what they write, with `raise`.
+    pub(super) fn in_closed_regions<T>(
+        &mut self,
+        raise: impl Fn(&mut Self, BlockId) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut raised = Vec::new();
+        for block in entry_blocks(self.op()) {
+            let written = self.written_by(self.module.block(block).ops());
+            if !written.iter().all(|view| {
+                is_scratch(self.module.value(view.allocation), self.module.block(block))
+            }) {
+                return self.refuse("its region writes a buffer from outside it");
+            }
+            raised.push(self.undoing_writes(&written, |this| raise(this, block))?);
         }
+        Ok(raised)
+    }
+
+    fn undoing_writes<T>(
+        &mut self,
+        to: &[View],
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let held = |view: &View| (view.allocation, self.contents.get(&view.allocation).copied());
+        let saved: Vec<_> = to.iter().map(held).collect();
+        let outcome = work(self)?;
+        for (allocation, tensor) in saved {
+            match tensor {
+                Some(tensor) => self.contents.insert(allocation, tensor),
+                None => self.contents.remove(&allocation),
+            };
+        }
+        Ok(outcome)
     }
 
     pub(super) fn read_views(&mut self, views: &[View]) -> Result<Vec<ValueId>> {
@@ -150,25 +190,16 @@ impl Raiser<'_> {
         let region = self.builder().region(types, |builder, _| {
             builder.insert(stablehlo::Return::build(&[])).map(|op| end = op)
         })?;
-        let held = |view: &View| (view.allocation, self.contents.get(&view.allocation).copied());
-        let saved: Vec<_> = changed.iter().map(held).collect();
         let outer = std::mem::replace(&mut self.before, end);
         let arguments = self.module.region(region).arguments().ids().to_vec();
-        let results = fill(self, &arguments)?;
+        let results = self.undoing_writes(changed, |this| fill(this, &arguments))?;
         self.module.set_operands(end, &results)?;
         self.before = outer;
-        for (allocation, tensor) in saved {
-            match tensor {
-                Some(tensor) => self.contents.insert(allocation, tensor),
-                None => self.contents.remove(&allocation),
-            };
-        }
         Ok(region)
     }
 
     /// The form on tensors of a body that an op applies to elements, for `results` results.
     pub(super) fn raise_body(&mut self, block: BlockId, results: usize) -> Result<RegionId> {
-        self.expect_no_writes_within()?;
         let arguments = self.arguments(block);
         let has_outputs = self.module.block(block).region().yielded().is_empty();
         let (inputs, outputs) = arguments

@@ -1,11 +1,13 @@
 //! LMHLO's computing ops, each as the StableHLO op that it comes from.
 
+use hlo_ops::dialect::Effect;
 use hlo_ops::dialects::lmhlo::{self, AnyOp};
 use hlo_ops::dialects::stablehlo::{CreateToken, Gather, GatherDimensionNumbers, Infeed, Outfeed};
 use hlo_ops::ir::{Attribute, Diagnostic, OpState, Type, Value, ValueId};
+use rustc_hash::FxHashSet;
 
 use super::{Raiser, Result};
-use crate::passes::graph::{entry_blocks, unsigned};
+use crate::passes::graph::unsigned;
 
 const BROADCAST_DIMENSIONS: &str = "broadcast_dimensions";
 const GLOBAL_IDS: &str = "use_global_device_ids";
@@ -62,15 +64,23 @@ impl Raiser<'_> {
         let outputs: Vec<ValueId> =
             self.op().output_operands().into_iter().map(Value::id).collect();
         let views = outputs.iter().map(|&output| self.view(output)).collect::<Result<Vec<_>>>()?;
-        // What is read of an output is ignored, and removed later.
-        let mut inputs = self.read_all(operands)?;
+        let effects = self.op().effects();
+        let read: FxHashSet<ValueId> = effects
+            .iter()
+            .filter_map(
+                |effect| if let Effect::Read(buffer) = effect { Some(buffer.id()) } else { None },
+            )
+            .collect();
+        // The outputs only hold their places.
+        let contents = |&operand: &ValueId| {
+            if read.contains(&operand) { self.read(operand) } else { Ok(operand) }
+        };
+        let mut inputs = operands.iter().map(contents).collect::<Result<Vec<_>>>()?;
         if let [view] = &views[..] {
             self.broadcast_inputs(&mut inputs, &view.layout.sizes)?;
         }
         let results = if self.op().is::<lmhlo::Sort>() { 1 } else { outputs.len() };
-        let blocks = entry_blocks(self.op()).into_iter();
-        let regions =
-            blocks.map(|block| self.raise_body(block, results)).collect::<Result<Vec<_>>>()?;
+        let regions = self.in_closed_regions(|this, block| this.raise_body(block, results))?;
         let state = self.original(&inputs)?.regions(regions);
         // These have always been given outputs of another shape or element type than their results.
         if !matches!(self.op().cast(), Some(AnyOp::Reduce(_) | AnyOp::ReplicaId(_) | AnyOp::Abs(_)))

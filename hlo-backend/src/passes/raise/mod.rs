@@ -232,11 +232,9 @@ impl Raiser<'_> {
                 None => Err(op.error("cannot run on buffers")),
             };
         }
-        self.expect_no_writes_within()?;
-        for block in entry_blocks(self.op()) {
-            let ops = self.ops_to_raise(block)?;
-            self.raise_ops(&ops)?;
-        }
+        self.in_closed_regions(|this, block| {
+            this.ops_to_raise(block).and_then(|ops| this.raise_ops(&ops))
+        })?;
         Ok(false)
     }
 

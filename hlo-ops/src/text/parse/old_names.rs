@@ -10,7 +10,9 @@ use crate::text::DEFAULT_DIALECTS;
 const HEIRS_OF_STD: [&str; 4] = ["func", "memref", "arith", "math"];
 
 /// Ops that differ from ours by more than their prefix.
-const OTHER_NAMES: [(&str, &str); 3] = [
+const OTHER_NAMES: [(&str, &str); 5] = [
+    ("alloca", "memref.alloc"),
+    ("memref.alloca", "memref.alloc"),
     ("memref_cast", "memref.cast"),
     ("bufferization.to_tensor", "memref.tensor_load"),
     ("bufferization.materialize_in_destination", "memref.tensor_store"),

@@ -238,12 +238,15 @@ impl Parser<'_> {
         let mut affine_map = None;
         while ty.memory_space().is_none() && self.eat(",") {
             let start = self.offset();
-            let dims = ty.dims().unwrap_or_default();
+            let (dims, is_old) = (ty.dims().unwrap_or_default(), self.is_at("offset"));
             if let Some(layout) = self.through_alias(|parser| parser.strided_layout(dims))? {
                 if Some(layout.strides().len()) != ty.rank() || ty.layout().is_some() {
                     return Err(self.error_at(start, "a buffer has one stride for each dimension"));
                 }
-                ty = ty.with_layout(layout);
+                // This spelling stood for an affine map, and the identity was the same as none.
+                if !is_old || (layout.offset(), layout.strides()) != (Some(0), &[Some(1)]) {
+                    ty = ty.with_layout(layout);
+                }
                 continue;
             }
             match self.attribute()? {
