@@ -31,3 +31,7 @@ pub use tensor::{AsViewMut, NativeElement, Tensor, TensorView, TensorViewMut, We
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct ReadmeExamples;
+
+#[cfg(all(doctest, feature = "safetensors"))]
+#[doc = include_str!("../../docs/calling.md")]
+struct CallingExamples;

@@ -3,7 +3,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use hlo_ops::dialects::func;
-use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type};
+use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type, Value};
 
 use super::names::Names;
 use super::{Error, Options, Port, binding};
@@ -11,6 +11,9 @@ use crate::passes::donation::donations;
 use crate::passes::{legalize, raise};
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};
+
+/// With symbolic shapes or several platforms, JAX's `@main` only passes its arguments on to this.
+const WRAPPED_MAIN: &str = "_wrapped_jax_export_main";
 
 /// What a program takes and gives. Tuples are flattened, and tokens and bound weights left out.
 #[derive(Clone, Debug)]
@@ -82,9 +85,15 @@ impl Signature {
         for argument in raise::written_arguments(function) {
             add_ports(&mut results, function.module().value(argument).ty(), None, None)?;
         }
+        let wrapped = function.module().symbols().get(WRAPPED_MAIN);
         for (argument, result) in body.arguments().iter().zip(donations(function)) {
             let donated_to = result.map(|result| first_ports[result]);
-            add_ports(&mut parameters, argument.ty(), argument.location().name(), donated_to)?;
+            add_ports(
+                &mut parameters,
+                argument.ty(),
+                argument_name(argument, wrapped),
+                donated_to,
+            )?;
         }
         Ok(Self { name, location, parameters, results, names: OnceLock::new() })
     }
@@ -221,6 +230,16 @@ impl fmt::Display for Signature {
             |ports: &[Port]| ports.iter().map(Port::to_string).collect::<Vec<_>>().join(", ");
         write!(f, "@{}({}) -> ({})", self.name, list(&self.parameters), list(&self.results))
     }
+}
+
+/// JAX leaves the names on the arguments of the function that `@main` wraps, if it wraps one.
+fn argument_name<'m>(argument: Value<'m>, wrapped: Option<Op<'m>>) -> Option<&'m str> {
+    argument.location().name().or_else(|| {
+        let inner = wrapped?.regions().next()?.arguments();
+        let is_wrapped = |call: func::Call<'_>| call.callee() == WRAPPED_MAIN;
+        let passed = argument.uses().find(|used| used.user.cast().is_some_and(is_wrapped))?;
+        inner.get(passed.position)?.location().name()
+    })
 }
 
 fn result_name(function: Op<'_>, position: usize) -> Option<&str> {

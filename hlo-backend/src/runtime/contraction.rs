@@ -113,9 +113,11 @@ impl Contraction {
     }
 
     pub(super) fn name(&self) -> &'static str {
-        match self.plan {
-            Plan::Dot(_) => "dot",
-            Plan::Conv(_) => "conv",
+        match (&self.plan, &self.packing) {
+            (Plan::Dot(_), None) => "dot",
+            (Plan::Dot(_), Some(_)) => "prepacked dot",
+            (Plan::Conv(_), None) => "conv",
+            (Plan::Conv(_), Some(_)) => "prepacked conv",
         }
     }
 

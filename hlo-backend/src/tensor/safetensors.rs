@@ -55,7 +55,8 @@ impl Weights {
         read(map(File::open(path)?)?)
     }
 
-    /// Writes the tensors in the `.safetensors` format.
+    /// Writes the tensors in the `.safetensors` format. An element type that it lacks is
+    /// [invalid data](ErrorKind::InvalidData).
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         write(&mut out, self.iter().collect())
     }

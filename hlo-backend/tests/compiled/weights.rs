@@ -4,8 +4,8 @@ use hlo_backend::{Engine, Executable, Options, Tensor, TensorView, Weights};
 
 use super::support::{arguments, assert_close, compile, parse, views};
 
-/// Binds all parameters but the first, and expects the results of passing them.
-fn bound(text: &str, threads: usize) -> Executable {
+/// Binds all parameters but the first, and expects the results of passing them. Gives the profile.
+fn bound(text: &str, threads: usize) -> String {
     let module = parse(text);
     let plain = compile(&module, Engine::Compiled);
     let given = arguments(&plain, 7);
@@ -14,7 +14,7 @@ fn bound(text: &str, threads: usize) -> Executable {
     let bound = Executable::compile(&module, &options).unwrap();
     let results = bound.call(&views(&given[..1])).unwrap();
     assert_close(&results, &plain.call(&views(&given)).unwrap(), text);
-    bound
+    bound.profile(&views(&given[..1])).unwrap().to_string()
 }
 
 const NORM: &str = r#"
@@ -36,8 +36,7 @@ func.func @main(%x: !all, %w: !row loc("params['norm']['w']"), %b: !row loc("par
 
 #[test]
 fn what_depends_only_on_weights_is_computed_once() {
-    let norm = bound(NORM, 2);
-    let profile = norm.profile(&views(&arguments(&norm, 0))).unwrap().to_string();
+    let profile = bound(NORM, 2);
     assert!(!profile.contains("sqrt"), "{profile}");
     // What a broadcast has blown up is not stored, and nothing folds across a barrier.
     assert!(profile.contains("subtract") && profile.contains("negate"), "{profile}");
@@ -65,8 +64,11 @@ fn packed_weights_give_the_same_products() {
               return %2 : tensor<{out}>
             }}"
         );
-        bound(&text, 1);
-        bound(&text, 3);
+        for threads in [1, 3] {
+            let profile = bound(&text, threads);
+            // Which operand a kernel packs may depend on the vector width, but not in the first case.
+            assert!(profile.contains("prepacked dot") || !lhs.starts_with("70x"), "{profile}");
+        }
     }
 }
 
@@ -83,7 +85,8 @@ fn packed_weights_give_the_same_convolutions() {
               return %0 : tensor<{out}xf32>
             }}"
         );
-        bound(&text, 2);
+        let profile = bound(&text, 2);
+        assert!(profile.contains("prepacked conv") || groups == 1, "{profile}");
     }
 }
 
@@ -112,4 +115,20 @@ fn weights_are_matched_by_name_and_shared_by_replicas() {
         let error = Executable::compile(&parse(NORM), &options).unwrap_err().to_string();
         assert!(error.contains(fault) && error.contains("expected @main("), "{error}");
     }
+}
+
+#[test]
+fn names_are_found_inside_the_wrapper_of_an_export() {
+    let module = parse(
+        r#"!t = tensor<i32>
+        func.func @main(%w: !t) -> !t {
+          %size = stablehlo.constant dense<3> : !t
+          %0 = call @_wrapped_jax_export_main(%size, %w) : (!t, !t) -> !t
+          return %0 : !t
+        }
+        func.func private @_wrapped_jax_export_main(%size: !t, %w: !t loc("params['w']")) -> !t {
+          return %w : !t
+        }"#,
+    );
+    assert_eq!(compile(&module, Engine::Reference).signature().position("w"), Some(0));
 }

@@ -1,10 +1,10 @@
 //! `.safetensors` files, which are mapped rather than read.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use hlo_backend::{Tensor, Weights};
 
 use super::{Contents, Encoding, Header, Source, result_key};
@@ -20,5 +20,8 @@ pub(super) fn open(path: &Path) -> Result<Source> {
 }
 
 pub(super) fn write(out: &mut impl Write, results: Vec<Tensor>) -> Result<()> {
-    Ok((0..).map(result_key).zip(results).collect::<Weights>().write(out)?)
+    match (0..).map(result_key).zip(results).collect::<Weights>().write(out) {
+        Err(error) if error.kind() == ErrorKind::InvalidData => bail!("{error}; use .npz"),
+        outcome => Ok(outcome?),
+    }
 }
