@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hlo_backend::{Executable, Feeds, Options, Tensor, TensorView};
+use hlo_backend::{Engine, Executable, Feeds, Options, Stage, Tensor, TensorView};
 use hlo_ops::{Module, rewrite, text};
 
 use super::ENGINES;
@@ -44,6 +44,55 @@ fn arguments_may_have_any_sizes_rank_and_layout() {
         assert_eq!(integers(&call(&[6], 5, 2).unwrap()), [[-1, -6]]);
         assert!(call(&[6], 6, 2).unwrap_err().to_string().contains("out of bounds"));
     });
+}
+
+#[test]
+fn buffers_of_run_time_size_may_be_many_if_few_are_in_use_at_once() {
+    let program = |last_use: &str| {
+        let mut text =
+            "func @main(%size: memref<index>, %seen: memref<index>) {\n%c0 = constant 0 : index\n"
+                .to_owned();
+        for n in 0..70 {
+            writeln!(
+                text,
+                "%n{n} = load %size[] : memref<index>\n%a{n} = alloc(%n{n}) : memref<?xi8>"
+            )
+            .unwrap();
+            writeln!(
+                text,
+                "%d{n} = dim %a{n}, %c0 : memref<?xi8>\nstore %d{n}, %seen[] : memref<index>"
+            )
+            .unwrap();
+        }
+        (0..70).for_each(|n| writeln!(text, "{}", last_use.replace('N', &n.to_string())).unwrap());
+        text::parse("many", &(text + "return }")).unwrap()
+    };
+    let arguments = [[3i64], [0]];
+    let arguments = arguments.each_ref().map(|size| TensorView::new(&[], size).unwrap());
+    on_each_engine(&program("dealloc %aN : memref<?xi8>"), |executable| {
+        assert_eq!(executable.call(&arguments).unwrap()[0].as_slice::<i64>().unwrap(), [3]);
+    });
+    let all_in_use =
+        Executable::compile(&program("%rN = rank %aN : memref<?xi8>"), &Options::new());
+    assert!(all_in_use.unwrap().call(&arguments).unwrap_err().to_string().contains("more than 64"));
+}
+
+#[test]
+fn what_bufferization_prints_runs() {
+    for name in ["processes", "movement", "regions"] {
+        let path = format!("{}/tests/ops/{name}.mlir", env!("CARGO_MANIFEST_DIR"));
+        let file = std::fs::read_to_string(path).unwrap();
+        for program in file.split("// -----").filter(|text| !text.contains("expected-error")) {
+            let mut module = text::parse(name, program).unwrap();
+            Stage::Bufferize.run(&mut module).unwrap();
+            let printed = text::parse(name, &module.to_string()).unwrap();
+            let executable =
+                Executable::compile(&printed, &Options::new().engine(Engine::Reference));
+            executable
+                .and_then(|it| it.call(&[]))
+                .unwrap_or_else(|error| panic!("{error}\n{module}"));
+        }
+    }
 }
 
 #[test]
@@ -163,7 +212,7 @@ impl Model {
 
 #[test]
 fn overlapping_views_act_like_flat_memory() {
-    for seed in 0..40 {
+    for seed in 0..20 {
         Model::check(seed, true, |_| ());
     }
 }

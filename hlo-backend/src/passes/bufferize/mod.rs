@@ -9,13 +9,13 @@ mod storage;
 
 use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo::AnyOp;
-use hlo_ops::dialects::{func, lmhlo, memref};
+use hlo_ops::dialects::{func, interpreter, lmhlo, memref};
 use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{
     BlockId, Diagnostic, ElementType, FunctionType, InsertPoint, Location, MemRefType, Module, Op,
     OpId, OpState, RegionId, Type, Value, ValueId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::storage::{Home, Storages, is_alias};
 use super::donation::donations;
@@ -24,8 +24,16 @@ use super::graph::{entry_blocks, is_control_flow, op_ids, shape};
 use crate::codegen;
 
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+    // A function that runs as a process is handed tensors, so it keeps them.
+    let grids = module.walk().filter_map(Op::cast::<interpreter::RunParallel>);
+    let names = grids.flat_map(|op| op.programs().into_iter().chain(op.infeed())).flatten();
+    let symbols = module.symbols();
+    let processes: FxHashSet<OpId> =
+        names.filter_map(|name| symbols.get(name)).map(Op::id).collect();
     for function in op_ids(module, module.body().id()) {
-        if let [body] = entry_blocks(module.op(function))[..] {
+        if let [body] = entry_blocks(module.op(function))[..]
+            && (!processes.contains(&function) || module.body().ops().nth(1).is_none())
+        {
             convert_function(module, function, body)?;
         }
     }

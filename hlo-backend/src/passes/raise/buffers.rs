@@ -76,6 +76,8 @@ impl Raiser<'_> {
                     dims.filter_map(|dim| dim.as_static().or_else(|| given.next())).collect();
                 self.allocate(op.buffer().id(), &sizes)?;
             }
+            // Such a buffer has ended with the part that made it.
+            Memref::Dealloc(_) if !self.views.contains_key(&operands[0]) => {}
             Memref::Dealloc(op) => {
                 // Whether a branch or a loop has freed a buffer is not known.
                 let allocation = self.module.value(self.view(operands[0])?.allocation);

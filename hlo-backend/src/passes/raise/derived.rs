@@ -3,7 +3,9 @@
 use hlo_ops::dialect::Effect;
 use hlo_ops::dialects::lmhlo::{self, AnyOp};
 use hlo_ops::dialects::stablehlo::{CreateToken, Gather, GatherDimensionNumbers, Infeed, Outfeed};
-use hlo_ops::ir::{Attribute, Diagnostic, OpState, Type, Value, ValueId};
+use hlo_ops::ir::{
+    Attribute, DenseElements, Diagnostic, OpState, TensorType, Type, Value, ValueId,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Raiser, Result};
@@ -12,6 +14,13 @@ use crate::passes::graph::unsigned;
 const BROADCAST_DIMENSIONS: &str = "broadcast_dimensions";
 const GLOBAL_IDS: &str = "use_global_device_ids";
 
+/// A vector of replicas, which is one group or none, as the matrix that StableHLO wants.
+fn single_group(op: lmhlo::AllReduce<'_>) -> Option<DenseElements> {
+    let replicas = op.replica_groups();
+    let &[count] = replicas.shape() else { return None };
+    replicas.with_type(TensorType::new(&[count.min(1), count], replicas.element().clone()))
+}
+
 impl Raiser<'_> {
     /// Says whether the op is of LMHLO.
     pub(super) fn raise_lmhlo_op(&mut self) -> Result<bool> {
@@ -19,7 +28,10 @@ impl Raiser<'_> {
         let operands = self.op().operands().ids().to_vec();
         match op {
             AnyOp::Constant(op) => {
-                let tensor = self.constant(Ok(op.value().clone()))?;
+                let (value, shape) = (op.value(), self.view(operands[0])?.layout.sizes);
+                let filled = value.with_type(TensorType::new(&shape, value.element().clone()));
+                let filled = filled.filter(|_| value.shape().is_empty());
+                let tensor = self.constant(Ok(filled.unwrap_or_else(|| value.clone())))?;
                 self.write(operands[0], tensor)
             }
             AnyOp::Bitcast(_) => self.raise_bitcast(operands[0], operands[1]),
@@ -149,7 +161,10 @@ impl Raiser<'_> {
         }
         let is_global = self.take_attribute(GLOBAL_IDS)? == Some(true.into());
         let state = self.op().to_original(inputs);
-        let state = state.ok_or_else(|| self.op().error("has no form on tensors"))?;
+        let mut state = state.ok_or_else(|| self.op().error("has no form on tensors"))?;
+        if let Some(groups) = self.op().cast().and_then(single_group) {
+            state = state.attribute("replica_groups", groups);
+        }
         Ok(if is_global { state.attribute(GLOBAL_IDS, Attribute::Unit) } else { state })
     }
 }

@@ -80,7 +80,13 @@ impl Raiser<'_> {
         sizes: &[ValueId],
     ) -> Result<usize> {
         let (count, leaving) = self.reach(ops, positions)?;
-        let ops = &ops[..count];
+        // The contents of a buffer from outside may have to be handed back, so it is not freed.
+        let members: FxHashSet<OpId> = ops[..count].iter().copied().collect();
+        let frees_outsider = |op: memref::Dealloc<'_>| {
+            op.buffer().defining_op().is_none_or(|maker| !members.contains(&maker.id()))
+        };
+        let is_kept = |&op: &OpId| !self.module.op(op).cast().is_some_and(frees_outsider);
+        let ops = &ops[..count].iter().copied().filter(is_kept).collect::<Vec<_>>();
         let inputs = self.inputs(ops, sizes)?;
         let changed = self.written_by(ops.iter().map(|&op| self.module.op(op)));
         let operands = [inputs.tensors.clone(), self.read_views(&inputs.allocations)?].concat();
@@ -117,7 +123,11 @@ impl Raiser<'_> {
                         .find_map(|op| positions.get(&op.id()))
                         .map_or(ops.len(), |at| at - positions[&ops[0]])
                 };
-                let last = result.uses().map(|each| position(each.user)).max().unwrap_or(0);
+                let only_frees = |user: &Op<'_>| {
+                    user.is::<memref::Dealloc>() && positions.contains_key(&user.id())
+                };
+                let users = result.uses().map(|each| each.user).filter(|user| !only_frees(user));
+                let last = users.map(position).max().unwrap_or(0);
                 if can_leave(result) {
                     others.push((result.id(), last));
                 } else if last == ops.len() {
@@ -196,15 +206,7 @@ impl Raiser<'_> {
             let cast = lmhlo::StaticMemrefCast::build(allocations[&view.allocation]);
             map.insert(*buffer, builder.value(cast.result_types([buffer_type(view)]))?);
         }
-        for op in ops.iter().map(|&op| self.module.op(op)) {
-            // The contents of such a buffer may still have to be handed back.
-            if !op
-                .cast::<memref::Dealloc>()
-                .is_some_and(|op| self.views.contains_key(&op.buffer().id()))
-            {
-                copy_op(op, &mut module, block, &mut map)?;
-            }
-        }
+        ops.iter().try_for_each(|&op| copy_op(self.module.op(op), &mut module, block, &mut map))?;
 
         let results = leaving.iter().map(|&value| map.get(value));
         let results = results.chain(changed.iter().map(|view| allocations[&view.allocation]));
