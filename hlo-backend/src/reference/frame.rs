@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use hlo_ops::Diagnostic;
-use hlo_ops::dialects::{chlo, func, sdy, stablehlo};
+use hlo_ops::dialects::{chlo, func, fusion, sdy, stablehlo};
 use hlo_ops::ir::{Module, Op, Region, RegionId, SymbolTable, TensorType, Value, ValueId};
 use rustc_hash::FxHashMap;
 
@@ -99,7 +99,9 @@ impl<'a> Frame<'a> {
             self.call(call.callee(), operands.clone())?
         } else if op.is::<sdy::ShardingConstraint>() {
             operands.clone()
-        } else if op.is::<func::Return>() {
+        } else if let Some(group) = op.cast::<fusion::Group>() {
+            self.run(group.body(), operands.clone())?
+        } else if op.is::<func::Return>() || op.is::<fusion::Yield>() {
             Vec::new()
         } else {
             self.on_host(op, &datum::flatten(&operands))?

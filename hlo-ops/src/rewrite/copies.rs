@@ -196,11 +196,13 @@ impl Accesses {
         let (own, other) = (&self.times[&self.memory(source)], &self.times[&self.memory(target)]);
         let (Some(&first), Some(&last)) = (own.all.first(), own.all.last()) else { return false };
         let (producer, defined) = (module.op(self.ops[first]), target.defining_op());
-        // An op reads all its inputs before it writes, unless it has effects in its regions.
+        // An op reads all its inputs and then fills its outputs, unless it leaves that to its regions.
+        let only_computes =
+            |region: Region<'_>| !region.yielded().is_empty() && region.ops().all(Op::is_pure);
         let effects = producer.effects();
         let fills = effects.contains(&Effect::Write(source))
             && !effects.contains(&Effect::Read(source))
-            && producer.regions().flat_map(Region::ops).all(Op::is_pure)
+            && producer.regions().all(only_computes)
             && !other.writes.contains(&first);
         // Where elements of a view coincide, it cannot hold all that is computed.
         let is_plain = target.ty().as_memref().is_some_and(|ty| ty.layout().is_none())
