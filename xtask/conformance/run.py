@@ -40,7 +40,9 @@ class Score:
         return f"{self.passed} of {self.total}"
 
     def reaches(self, floor: "Score") -> bool:
-        """Compares shares, because the number of cases depends on where they come from."""
+        """Compares shares, or for a sample the failures, since it may hold all that are known."""
+        if self.total < floor.total:
+            return self.total - self.passed <= floor.total - floor.passed
         return self.passed * floor.total >= floor.passed * self.total
 
 
@@ -85,6 +87,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--hlo", required=True, type=Path, help="the hlo executable")
     add("--engine", choices=ENGINES, help="default: both")
     add("--only", default="", help="run the cases whose name contains this; all must pass")
+    add("--most", type=int, default=0, metavar="N", help="run an even sample of each larger suite")
     add("--show", action="store_true", help="print the selected cases instead of running them")
     add("--update-floors", action="store_true", help=f"write the scores to {FLOORS.name}")
     return parser
@@ -98,12 +101,14 @@ def main() -> int:
         parser.error(f"{options.path} is neither a StableHLO checkout nor a folder of suites")
     if unknown := set(options.suite) - set(known):
         parser.error(f"unknown suite {sorted(unknown)}; choose from {list(known)}")
-    if options.only and options.update_floors:
-        parser.error("a floor is the score of a whole suite: leave out --only")
+    if (options.only or options.most) and options.update_floors:
+        parser.error("a floor is the score of a whole suite: leave out --only and --most")
     selection = {
         name: [case for case in known[name].cases if options.only in case.name]
         for name in options.suite or [name for name in known if name != "mlir"]
     }
+    if options.most > 0:
+        selection = {name: each[:: 1 + len(each) // (options.most + 1)] for name, each in selection.items()}
     if not any(selection.values()):
         parser.error("no case is selected")
     if options.show:

@@ -18,7 +18,8 @@ pub enum SimdLevel {
 }
 
 impl SimdLevel {
-    const ALL: [Self; 3] = [Self::Native, Self::Portable, Self::Baseline];
+    /// Every level.
+    pub const ALL: &[Self] = &[Self::Native, Self::Portable, Self::Baseline];
 
     fn name(self) -> &'static str {
         match self {
@@ -48,7 +49,8 @@ impl FromStr for SimdLevel {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         Self::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|level| level.name().eq_ignore_ascii_case(text))
             .ok_or_else(|| ParseSimdLevelError { text: text.to_owned() })
     }
@@ -62,7 +64,7 @@ pub struct ParseSimdLevelError {
 
 impl fmt::Display for ParseSimdLevelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = SimdLevel::ALL.map(SimdLevel::name).join(", ");
+        let names = Vec::from_iter(SimdLevel::ALL.iter().map(|level| level.name())).join(", ");
         write!(f, "unknown SIMD level `{}`; the levels are {names}", self.text)
     }
 }
@@ -106,7 +108,7 @@ mod tests {
 
     #[test]
     fn levels_parse_from_their_names() {
-        for level in SimdLevel::ALL {
+        for &level in SimdLevel::ALL {
             assert_eq!(level.to_string().parse(), Ok(level));
         }
         assert_eq!(

@@ -688,3 +688,16 @@ func.func @main() {
   stablehlo.custom_call @check.expect_eq(%r, %exact) {has_side_effect = true} : (tensor<2xf32>, tensor<2xf32>) -> ()
   return
 }
+
+// -----
+
+// On a branch cut, a zero of either sign is on the upper side.
+func.func @main() {
+  %z = stablehlo.constant dense<[(2.0, 0.0), (2.0, -0.0)]> : tensor<2xcomplex<f32>>
+  %hidden = stablehlo.optimization_barrier %z : tensor<2xcomplex<f32>>
+  %0 = chlo.asin %hidden : tensor<2xcomplex<f32>> -> tensor<2xcomplex<f32>>
+  check.expect_almost_eq_const %0, dense<(1.570796, 1.316958)> : tensor<2xcomplex<f32>>
+  %1 = chlo.acos %hidden : tensor<2xcomplex<f32>> -> tensor<2xcomplex<f32>>
+  check.expect_almost_eq_const %1, dense<(0.0, -1.316958)> : tensor<2xcomplex<f32>>
+  return
+}

@@ -191,14 +191,19 @@ pub fn asin_acos_kernel(z: Complex) -> Complex {
     Complex::new((below * above).re, libm::asinh(sinh))
 }
 
+/// `magnitude`, negated below the real axis. As in XLA, a zero of either sign is above a branch cut.
+fn on_side_of(magnitude: f64, z: Complex) -> f64 {
+    if z.im < 0.0 { -magnitude } else { magnitude }
+}
+
 pub fn asin(z: Complex) -> Complex {
     let kernel = asin_acos_kernel(z);
-    Complex::new(libm::atan2(z.re, kernel.re), kernel.im.copysign(z.im))
+    Complex::new(libm::atan2(z.re, kernel.re), on_side_of(kernel.im, z))
 }
 
 pub fn acos(z: Complex) -> Complex {
     let kernel = asin_acos_kernel(z);
-    Complex::new(libm::atan2(kernel.re, z.re), -kernel.im.copysign(z.im))
+    Complex::new(libm::atan2(kernel.re, z.re), -on_side_of(kernel.im, z))
 }
 
 pub fn asinh(z: Complex) -> Complex {
@@ -207,7 +212,7 @@ pub fn asinh(z: Complex) -> Complex {
 
 pub fn acosh(z: Complex) -> Complex {
     let angle = acos(z);
-    Complex::new(angle.im.abs(), angle.re.copysign(z.im))
+    Complex::new(angle.im.abs(), on_side_of(angle.re, z))
 }
 
 pub fn atanh(z: Complex) -> Complex {

@@ -110,6 +110,8 @@ fn function<'f>(op: Op<'_>, element: &ElementType, x: Term<'f>, y: Term<'f>) -> 
     use ElementType::{Complex, Float, Integer};
     Some(match (op.cast()?, element) {
         (EveryOp::Mulhi(_), &Integer(ty)) => bits::mulhi(x, y, ty),
+        // No integer type has their bits.
+        (EveryOp::NextAfter(_), Float(format)) if format.bit_width() == 6 => return None,
         (EveryOp::NextAfter(_), &Float(format)) => bits::next_after(x, y, format),
         (_, Float(format)) if format.bit_width() < 32 => {
             let wide = [x, y].map(|operand| operand.convert(ElementType::F32));

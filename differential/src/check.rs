@@ -1,0 +1,154 @@
+//! All that must hold for a program.
+
+use std::error::Error;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, PanicHookInfo, catch_unwind};
+use std::sync::Mutex;
+
+use hlo_backend::{Executable, Options, SimdLevel, Stage, Tensor, Weights};
+use hlo_ops::dialects::mhlo;
+use hlo_ops::text::{self, PrintOptions};
+use hlo_ops::{Diagnostic, Module, rewrite};
+
+use crate::compare;
+use crate::program::Program;
+
+type Outcome = Result<(), Box<dyn Error>>;
+type Pass = fn(&mut Module) -> Result<(), Diagnostic>;
+
+const TO_MHLO: Pass = |module| rewrite::convert_to(module, &mhlo::DIALECT);
+const PIPELINES: [(&str, &[Pass]); 3] = [
+    ("--canonicalize --cse", &[rewrite::canonicalize, rewrite::cse]),
+    ("--chlo-legalize-to-stablehlo", &[rewrite::legalize_chlo]),
+    (
+        "--stablehlo-legalize-to-hlo --canonicalize --mhlo-legalize-to-std",
+        &[TO_MHLO, rewrite::canonicalize, rewrite::legalize_mhlo_to_std],
+    ),
+];
+
+/// More than the machine may have, and no divisor of a power of two.
+const THREADS: usize = 3;
+
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+pub fn remember_panic(panic: &PanicHookInfo<'_>) {
+    *LAST_PANIC.lock().unwrap_or_else(|poison| poison.into_inner()) = panic.to_string();
+}
+
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// The reference engine runs it.
+    Reference,
+    /// Both forms of its text read back as the same module.
+    Text,
+    /// The compiled engine agrees, with the same bits on one thread as on several.
+    Level(SimdLevel),
+    /// It agrees with one argument bound and the others donated.
+    InPlace,
+    /// What the passes print gives the same results.
+    Pipeline(&'static str, &'static [Pass]),
+    Stage(Stage),
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reference => write!(f, "the reference engine"),
+            Self::Text => write!(f, "printing and parsing"),
+            Self::Level(level) => write!(f, "--simd {level}"),
+            Self::InPlace => write!(f, "bound and donated arguments"),
+            Self::Pipeline(flags, _) => write!(f, "{flags}"),
+            Self::Stage(stage) => write!(f, "--{}", stage.name()),
+        }
+    }
+}
+
+pub fn first_failure(program: &Program) -> Option<(Check, String)> {
+    let expected = match catching(|| Ok(program.expected()?)) {
+        Ok(expected) => expected,
+        Err(fault) => return Some((Check::Reference, fault)),
+    };
+    let mut checks = ([Check::Text].into_iter())
+        .chain(SimdLevel::ALL.iter().map(|&level| Check::Level(level)))
+        .chain([Check::InPlace])
+        .chain(PIPELINES.map(|(flags, passes)| Check::Pipeline(flags, passes)))
+        .chain(Stage::ALL.iter().map(|&stage| Check::Stage(stage)));
+    checks.find_map(|check| Some((check, catching(|| check.run(program, &expected)).err()?)))
+}
+
+fn catching<T>(run: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Result<T, String> {
+    let last_panic = |_| LAST_PANIC.lock().map(|text| text.clone()).unwrap_or_default();
+    catch_unwind(AssertUnwindSafe(run)).map_err(last_panic)?.map_err(|error| error.to_string())
+}
+
+impl Check {
+    /// How the program fails this check, if it does.
+    pub fn fault(self, program: &Program) -> Option<String> {
+        match (self, catching(|| Ok(program.expected()?))) {
+            (Self::Reference, outcome) => outcome.err(),
+            (_, outcome) => catching(|| outcome.map_or(Ok(()), |it| self.run(program, &it))).err(),
+        }
+    }
+
+    fn run(self, program: &Program, expected: &[Tensor]) -> Outcome {
+        let (options, mut module) = (Options::new().threads(1), program.module.clone());
+        match self {
+            Self::Reference => return Ok(()),
+            Self::Text => return round_trip(&module),
+            Self::InPlace => return in_place(program, expected),
+            Self::Level(level) => {
+                let alone = program.run(&module, &options.clone().simd(level))?;
+                compare::results(program, &alone, expected)?;
+                let together = program.run(&module, &options.simd(level).threads(THREADS))?;
+                let same =
+                    alone.iter().map(Tensor::as_bytes).eq(together.iter().map(Tensor::as_bytes));
+                return if same { Ok(()) } else { Err("the bits depend on the threads".into()) };
+            }
+            Self::Pipeline(_, passes) => passes.iter().try_for_each(|pass| pass(&mut module))?,
+            Self::Stage(stage) => stage.run(&mut module)?,
+        }
+        let printed = text::parse("printed", &module.to_string())?;
+        Ok(compare::results(program, &program.run(&printed, &options)?, expected)?)
+    }
+}
+
+fn round_trip(module: &Module) -> Outcome {
+    let generic = PrintOptions::new().generic(true);
+    let original = generic.print(module);
+    for printed in [&module.to_string(), &original] {
+        if generic.print(&text::parse("printed", printed)?) != original {
+            return Err(format!("this reads back differently:\n{printed}").into());
+        }
+    }
+    Ok(())
+}
+
+/// Binds the last argument, and donates each other one to a result of its type.
+fn in_place(program: &Program, expected: &[Tensor]) -> Outcome {
+    let (mut options, mut arguments) = (Options::new().threads(1), program.tensors());
+    if let Some(last) = arguments.pop() {
+        options = options.bind(&Weights::from_iter([(format!("arg{}", arguments.len()), last)]));
+    }
+    let (mut donated, mut lent) = (vec![None; expected.len()], Vec::new());
+    for (position, argument) in arguments.iter().enumerate() {
+        let fits = |&at: &usize| donated[at].is_none() && expected[at].ty() == argument.ty();
+        match (0..expected.len()).rfind(fits) {
+            Some(at) => {
+                options = options.donate(format!("arg{position}"), at);
+                donated[at] = Some(argument.clone());
+            }
+            None => lent.push(argument.view()),
+        }
+    }
+    // The other results start with bits that would show if they were left or read.
+    let start = |(donated, like): (Option<Tensor>, &Tensor)| {
+        donated.unwrap_or_else(|| {
+            let mut dirty = like.clone();
+            dirty.as_bytes_mut().iter_mut().for_each(|byte| *byte ^= 1);
+            dirty
+        })
+    };
+    let mut results: Vec<Tensor> = donated.into_iter().zip(expected).map(start).collect();
+    Executable::compile(&program.module, &options)?.call_in_place(&lent, &mut results)?;
+    Ok(compare::results(program, &results, expected)?)
+}

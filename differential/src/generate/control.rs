@@ -1,0 +1,90 @@
+//! Loops, branches and maps, whose regions are random programs in turn.
+
+use hlo_ops::dialects::stablehlo::{
+    Add, Case, Compare, ComparisonDirection, Map, Maximum, Remainder, Subtract, While,
+};
+use hlo_ops::ir::{ElementType, Type, ValueId};
+
+use super::data::SMALL;
+use super::{Facts, Generator};
+use crate::program::Fidelity;
+
+const MAX_DEPTH: usize = 2;
+
+/// What holds for every value that enters or leaves a loop or a branch.
+const CARRIED: Facts = Facts { fidelity: Fidelity::Equal, bound: SMALL };
+
+fn carried(this: &mut Generator) -> Option<Vec<ValueId>> {
+    (this.depth < MAX_DEPTH).then_some(())?;
+    let one = |_| this.pick_plain(Fidelity::Equal).and_then(|value| this.tame(value, SMALL));
+    (0..3).map(one).collect::<Option<Vec<_>>>().map(|mut values| {
+        values.truncate(this.random.usize(1..4));
+        values
+    })
+}
+
+/// Adds some ops, and gives values with the types of `like`.
+fn block(this: &mut Generator, like: &[ValueId]) -> Option<Vec<ValueId>> {
+    let (count, outside) = (this.random.usize(..7), this.scope.len());
+    this.depth += 1;
+    this.grow(count);
+    this.depth -= 1;
+    let result = |&like: &ValueId| {
+        let ty = this.module.value(like).ty();
+        let fits = |id: &&ValueId| {
+            this.module.value(**id).ty() == ty && this.facts[id].fidelity >= Fidelity::Equal
+        };
+        let latest =
+            this.scope[outside..].iter().rfind(fits).copied().filter(|_| this.random.bool());
+        let value = latest
+            .or_else(|| this.fit(&this.shape(like), &this.element_of(like), Fidelity::Equal))?;
+        this.tame(value, SMALL)
+    };
+    like.iter().map(result).collect()
+}
+
+pub(super) fn while_loop(this: &mut Generator) -> Option<()> {
+    let mut start = vec![this.scalar(0.0, &ElementType::I32)?];
+    start.extend(carried(this)?);
+    let (step, trips) = (this.scalar(1.0, &ElementType::I32)?, this.random.u8(..6));
+    let mut limit = this.scalar(trips.into(), &ElementType::I32)?;
+    if trips > 0 && this.random.bool() {
+        let unknown = this.input(&[], &ElementType::I32);
+        limit = this.helper(Remainder::build(unknown, limit), CARRIED)?;
+    }
+    let parameter = |&value: &ValueId| (this.module.value(value).ty().clone(), CARRIED);
+    let parameters: Vec<(Type, Facts)> = start.iter().map(parameter).collect();
+    let cond = this.region(&parameters, |this, arguments| {
+        this.insert(Compare::build(arguments[0], limit, ComparisonDirection::Lt))
+    })?;
+    let body = this.region(&parameters, |this, arguments| {
+        this.scope.extend(arguments);
+        let next = this.helper(Add::build(arguments[0], step), CARRIED)?;
+        Some([vec![next], block(this, &arguments[1..])?].concat())
+    })?;
+    this.emit(While::build(&start, cond, body), &[CARRIED]).map(drop)
+}
+
+pub(super) fn case(this: &mut Generator) -> Option<()> {
+    let like = carried(this)?;
+    let index = this.fit(&[], &ElementType::I32, Fidelity::Bits)?;
+    let count = this.random.usize(1..4);
+    let branches = (0..count).map(|_| this.region(&[], |this, _| block(this, &like)));
+    let branches = branches.collect::<Option<Vec<_>>>()?;
+    this.emit(Case::build(index, &branches), &[CARRIED]).map(drop)
+}
+
+pub(super) fn map(this: &mut Generator) -> Option<()> {
+    let first = this.pick_plain(Fidelity::Equal)?;
+    let (shape, element) = (this.shape(first), this.element_of(first));
+    let second = this.fit(&shape, &element, Fidelity::Equal)?;
+    let inputs = [this.tame(first, SMALL)?, this.tame(second, SMALL)?];
+    let facts = this.join(&inputs).computed(2.0 * SMALL, &element);
+    let body =
+        this.region(&inputs.map(|input| this.scalar_parameter(input)), |this, arguments| {
+            let larger = this.helper(Maximum::build(arguments[0], arguments[1]), facts)?;
+            this.insert(Subtract::build(larger, arguments[1]))
+        })?;
+    let dimensions: Vec<i64> = (0..shape.len() as i64).collect();
+    this.emit(Map::build(&inputs, &dimensions, body), &[facts]).map(drop)
+}

@@ -1,0 +1,131 @@
+//! Random types and constants.
+
+use fastrand::Rng;
+use hlo_ops::ir::{DenseElements, ElementType, FloatFormat, QuantizedType, TensorType};
+
+use super::{Facts, Generator};
+use crate::program::Fidelity;
+
+/// The magnitude of the whole numbers that floats start as.
+pub(super) const SMALL: f64 = 3.0;
+
+/// The sizes of a program's dimensions, and the most elements of a tensor. A few programs are large
+/// enough for threads and for blocked kernels.
+pub(super) fn sizes(random: &mut Rng) -> (Vec<usize>, usize) {
+    let (largest, capacity) = match random.usize(..200) {
+        0 => (400, 200_000),
+        1..30 => (70, 6000),
+        _ => (9, 600),
+    };
+    let mut sizes = vec![random.usize(1..4), random.usize(2..=largest), random.usize(1..=largest)];
+    sizes.extend((random.usize(..15) == 0).then_some(0));
+    sizes.extend(random.bool().then(|| random.usize(1..=largest).next_power_of_two()));
+    (sizes, capacity)
+}
+
+pub(super) fn element(random: &mut Rng) -> ElementType {
+    let width = 2 << random.u32(..6);
+    match random.usize(..20) {
+        0..6 => ElementType::F32,
+        6..8 => ElementType::I32,
+        8..10 => ElementType::F64,
+        10 => ElementType::BF16,
+        11 => ElementType::F16,
+        12 => ElementType::I1,
+        13..15 => ElementType::signless(width),
+        15..17 => ElementType::unsigned(width),
+        17 => [ElementType::C64, ElementType::C128][random.usize(..2)].clone(),
+        _ => {
+            let narrow = FloatFormat::ALL.iter().filter(|format| format.bit_width() <= 8);
+            ElementType::Float(*random.choice(narrow.collect::<Vec<_>>()).expect("there are some"))
+        }
+    }
+}
+
+/// The scale is a power of two, so that dividing by it is exact.
+pub(super) fn quantized(random: &mut Rng, expressed: FloatFormat) -> ElementType {
+    let storage = ElementType::I8.stored_integer().expect("it is an integer");
+    let (scale, zero_point) = (2f64.powi(random.i32(-2..2)), random.i64(-3..4));
+    ElementType::Quantized(QuantizedType::per_tensor(storage, expressed, scale, zero_point).into())
+}
+
+pub(super) fn format(element: &ElementType) -> Option<FloatFormat> {
+    match *element {
+        ElementType::Float(format) | ElementType::Complex(format) => Some(format),
+        _ => None,
+    }
+}
+
+/// Every whole number up to this magnitude is a value of the type. Integers wrap exactly.
+pub(super) fn whole_number_limit(element: &ElementType) -> f64 {
+    format(element).map_or(f64::INFINITY, |format| match format.bit_width() {
+        ..16 => 0.0,
+        _ => 2f64.powi(format.mantissa_bits() as i32),
+    })
+}
+
+impl Generator {
+    pub(super) fn any_element(&mut self) -> ElementType {
+        if self.random.usize(..4) == 0 { element(&mut self.random) } else { self.element.clone() }
+    }
+
+    pub(super) fn any_size(&mut self) -> usize {
+        self.sizes[self.random.usize(..self.sizes.len())]
+    }
+
+    pub(super) fn any_shape(&mut self) -> Vec<usize> {
+        loop {
+            let rank = self.choose(&[0, 1, 1, 2, 2, 2, 2, 3, 3, 4]);
+            let shape: Vec<usize> = (0..rank).map(|_| self.any_size()).collect();
+            if shape.iter().product::<usize>() <= self.capacity {
+                return shape;
+            }
+        }
+    }
+
+    pub(super) fn any_constant(&mut self, ty: TensorType) -> (DenseElements, Facts) {
+        let count = ty.element_count().expect("it is small");
+        let count = if self.random.usize(..10) == 0 { 1 } else { count };
+        let random = &mut self.random;
+        let is_wild = random.usize(..4) == 0;
+        let mut bound = if is_wild { f64::INFINITY } else { SMALL };
+        let constant = match *ty.element() {
+            ElementType::Float(format) => {
+                // Without a sign there is no zero either, and what stands for it is not whole.
+                bound = if format.is_signed() { bound } else { f64::INFINITY };
+                let values = (0..count).map(|_| float(random, is_wild, self.specials));
+                DenseElements::from_floats(ty, values)
+            }
+            ElementType::Complex(format) => {
+                let parts = (0..2 * count).map(|_| format.encode(float(random, is_wild, false)));
+                let bytes =
+                    parts.flat_map(|bits| bits.to_le_bytes().into_iter().take(format.byte_size()));
+                DenseElements::from_bytes(ty, bytes.collect())
+            }
+            ElementType::I1 => {
+                DenseElements::from_integers(ty, (0..count).map(|_| random.i128(0..2)))
+            }
+            _ => {
+                let range = ty.element().stored_integer().expect("it is an integer").range();
+                let values =
+                    (0..count).map(|_| match random.usize(..if is_wild { 6 } else { 40 }) {
+                        0 => *range.start(),
+                        1 => *range.end(),
+                        2..5 if is_wild => random.i128(range.clone()),
+                        _ => random.i128(-2..9),
+                    });
+                DenseElements::from_integers(ty, values)
+            }
+        };
+        (constant.expect("it has its elements"), Facts { fidelity: Fidelity::Bits, bound })
+    }
+}
+
+fn float(random: &mut Rng, is_wild: bool, specials: bool) -> f64 {
+    match random.usize(..30) {
+        0 if specials => [f64::NAN, f64::INFINITY, f64::NEG_INFINITY][random.usize(..3)],
+        1 => -0.0,
+        _ if is_wild => (random.f64() - 0.5) * 2f64.powi(random.i32(-3..5)),
+        _ => random.i32(-SMALL as i32..=SMALL as i32).into(),
+    }
+}

@@ -1,0 +1,89 @@
+//! Making a failing program as small as it can be while it still fails.
+
+use hlo_ops::ir::{DenseElements, Location, Op, OpId, Region, ValueId};
+use hlo_ops::rewrite;
+
+use crate::program::Program;
+
+#[derive(Clone, Copy)]
+enum Step {
+    ReturnOnly(ValueId),
+    DropResult(usize),
+    /// Gives the value as an argument instead of computing it.
+    Cut(ValueId),
+    /// Gives the users of an op in a region one of its operands instead.
+    Bypass(OpId, ValueId),
+}
+
+pub fn shrink(
+    mut program: Program,
+    mut fault: String,
+    fault_of: impl Fn(&Program) -> Option<String>,
+) -> (Program, String) {
+    let size = |program: &Program| program.module.walk().count() + program.results().len();
+    loop {
+        let candidates = steps(&program).into_iter().filter_map(|step| apply(&program, step));
+        let smaller = candidates.filter(|candidate| size(candidate) < size(&program));
+        let failing = smaller.into_iter().find_map(|it| fault_of(&it).map(|fault| (it, fault)));
+        match failing {
+            Some(next) => (program, fault) = next,
+            None => return (program, fault),
+        }
+    }
+}
+
+fn steps(program: &Program) -> Vec<Step> {
+    let values = program.body().ops().flat_map(|op| op.results().ids());
+    let values: Vec<_> = values.copied().filter(|id| program.fidelity.contains_key(id)).collect();
+    let nested = program.body().ops().flat_map(|op| op.regions()).flat_map(Region::ops);
+    let bypasses = nested.flat_map(Op::walk).flat_map(|op| {
+        let fits = move |operand: &hlo_ops::ir::Value<'_>| {
+            op.single_result().is_some_and(|result| {
+                // Skipping the step of a counter or a clamp could hang or add rounding.
+                result.ty() == operand.ty()
+                    && result.ty().static_shape() != Some(&[])
+                    && !op.is::<hlo_ops::dialects::stablehlo::Clamp>()
+                    && program.fidelity.get(&operand.id()) >= program.fidelity.get(&result.id())
+            })
+        };
+        op.operands().iter().filter(fits).map(move |operand| Step::Bypass(op.id(), operand.id()))
+    });
+    let results = program.results().len();
+    (values.iter().map(|&value| Step::ReturnOnly(value)))
+        .chain((0..results).filter(|_| results > 1).map(Step::DropResult))
+        .chain(values.iter().rev().map(|&value| Step::Cut(value)))
+        .chain(bypasses)
+        .collect()
+}
+
+fn apply(original: &Program, step: Step) -> Option<Program> {
+    let mut program = original.clone();
+    let block = program.body().id();
+    match step {
+        Step::ReturnOnly(value) => program.set_results(&[value]),
+        Step::DropResult(position) => {
+            let mut results = program.results();
+            results.remove(position);
+            program.set_results(&results);
+        }
+        Step::Cut(value) => {
+            let tensor = apply(original, Step::ReturnOnly(value))?.expected().ok()?.pop()?;
+            let ty = original.module.value(value).ty().clone();
+            ty.element()?.as_quantized().is_none().then_some(())?;
+            let argument = program.module.add_argument(block, ty, Location::unknown());
+            program
+                .arguments
+                .push(DenseElements::from_bytes(tensor.ty(), tensor.as_bytes().into()).ok()?);
+            program.fidelity.insert(argument, original.fidelity[&value]);
+            program.module.replace_all_uses(value, argument);
+        }
+        Step::Bypass(op, operand) => program.module.replace_op(op, &[operand]),
+    }
+    rewrite::eliminate_dead_code(&mut program.module).ok()?;
+    let used: Vec<bool> = program.body().arguments().iter().map(|value| value.is_used()).collect();
+    program.module.retain_arguments(block, |position| used[position]);
+    let mut flags = used.iter();
+    program.arguments.retain(|_| flags.next() == Some(&true));
+    program.update_signature();
+    Some(program)
+}
