@@ -14,12 +14,21 @@ from pathlib import Path
 MAX_GROWTH = 15.0
 MIN_PARSER_RATIO = 2.0
 MATRIX = "tensor<8x8xf32>"
-COMMANDS = [["opt"], ["opt", "--inline", "--canonicalize", "--cse"], ["run"], ["run", "--engine=reference"]]
+COMMANDS = [
+    ["opt"],
+    ["opt", "--inline", "--canonicalize", "--cse"],
+    ["run"],
+    ["run", "--engine=reference"],
+]
 
 
 def main_function(lines: list[str], result: str, ty: str) -> str:
     start = f"%v0 = stablehlo.iota dim = 0 : {MATRIX}\n%zero = stablehlo.constant dense<0.0> : tensor<f32>"
-    return f"func.func @main() -> {ty} {{\n{start}\n" + "\n".join(lines) + f"\nreturn {result} : {ty}\n}}\n"
+    return (
+        f"func.func @main() -> {ty} {{\n{start}\n"
+        + "\n".join(lines)
+        + f"\nreturn {result} : {ty}\n}}\n"
+    )
 
 
 def chain(ops: int) -> str:
@@ -50,7 +59,9 @@ def functions(ops: int) -> str:
     count = ops // 4
     body = f"(%x: {MATRIX}) -> {MATRIX} {{\n%y = stablehlo.sine %x : {MATRIX}\nreturn %y : {MATRIX}\n}}\n"
     calls = [f"%v{n + 1} = call @f{n}(%v{n}) : ({MATRIX}) -> {MATRIX}" for n in range(count)]
-    return main_function(calls, f"%v{count}", MATRIX) + "".join(f"func.func private @f{n}{body}" for n in range(count))
+    return main_function(calls, f"%v{count}", MATRIX) + "".join(
+        f"func.func private @f{n}{body}" for n in range(count)
+    )
 
 
 def constants(megabytes: int) -> str:
@@ -80,7 +91,10 @@ def measure(command: list[str]) -> tuple[float, float]:
     script = "import os, sys; p = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); _, status, use = os.wait4(p, 0)"
     script += "; print(use.ru_utime + use.ru_stime, use.ru_maxrss / 1024, file=sys.stderr); sys.exit(bool(status))"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", script, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [sys.executable, "-S", "-c", script, *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr[:1000]}")
@@ -105,7 +119,9 @@ def main() -> int:
     parser.add_argument("--hlo", required=True)
     hlo, missed = os.path.abspath(parser.parse_args().hlo), 0
     print("| Program | Command | Seconds | Growth | MiB | Growth |\n|---|---|--:|--:|--:|--:|")
-    parsers = ["\n| Program | MLIR parses and verifies, s | `hlo opt` also prints, s | Ratio |\n|---|--:|--:|--:|"]
+    parsers = [
+        "\n| Program | MLIR parses and verifies, s | `hlo opt` also prints, s | Ratio |\n|---|--:|--:|--:|"
+    ]
     for make, size, unit in PROGRAMS:
         name = f"{make.__name__}, {10 * size:,} {unit}"
         with tempfile.TemporaryDirectory() as folder:

@@ -108,7 +108,9 @@ def main() -> int:
         for name in options.suite or [name for name in known if name != "mlir"]
     }
     if options.most > 0:
-        selection = {name: each[:: 1 + len(each) // (options.most + 1)] for name, each in selection.items()}
+        selection = {
+            name: each[:: 1 + len(each) // (options.most + 1)] for name, each in selection.items()
+        }
     if not any(selection.values()):
         parser.error("no case is selected")
     if options.show:

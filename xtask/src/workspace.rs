@@ -32,8 +32,12 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Builds `hlo` with a cargo profile, whose output goes to `folder`, and gives its path.
+/// Builds `hlo` with a cargo profile, whose output goes to `folder`, and gives its path. The
+/// variable `HLO_COMMAND` names one to use instead.
 pub(crate) fn build_cli(profile: &str, folder: &str) -> Result<PathBuf> {
+    if let Some(path) = env::var_os("HLO_COMMAND") {
+        return Ok(std::path::absolute(path)?);
+    }
     run(cargo().args(["build", "--profile", profile, "--package", "hlo-cli"]))?;
     Ok(target()?.join(folder).join("hlo").with_extension(env::consts::EXE_EXTENSION))
 }

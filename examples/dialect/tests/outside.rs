@@ -8,7 +8,8 @@ use std::{env, fs};
 fn run(folder: &Path) -> (bool, String) {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--config", "profile.dev.debug=false"])
-        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"))
+        // The workspace has built the dependencies from crates.io already.
+        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join(".."))
         .current_dir(folder)
         .output()
         .unwrap();

@@ -6,6 +6,7 @@ mod caller;
 mod error;
 mod executable;
 mod instance;
+mod limits;
 mod names;
 mod options;
 mod port;

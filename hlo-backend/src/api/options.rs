@@ -154,6 +154,12 @@ impl Options {
         Self { cached_shapes: Some(count), ..self }
     }
 
+    /// How large the program may be, and how much memory a call may hold.
+    pub fn limits(mut self, limits: hlo_ops::Limits) -> Self {
+        self.extensions.limits = limits;
+        self
+    }
+
     /// Runs an op of your own dialect with a kernel written in Rust.
     ///
     /// `plan` reads one such op and returns its kernel. The compiled engine plans each op once; the

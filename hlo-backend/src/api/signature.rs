@@ -6,7 +6,7 @@ use hlo_ops::dialects::func;
 use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type, Value};
 
 use super::names::Names;
-use super::{Error, Options, Port, binding};
+use super::{Error, Options, Port, binding, limits};
 use crate::passes::donation::donations;
 use crate::passes::{legalize, raise};
 use crate::runtime::{Argument, Arguments};
@@ -37,6 +37,8 @@ impl Signature {
         options: &Options,
     ) -> Result<(Self, Cow<'m, Module>), Diagnostic> {
         let function = entry(module, options.entry.as_deref())?;
+        limits::check_depths(module, &options.extensions.limits)?;
+        limits::check_sizes(module, &options.extensions.limits)?;
         let mut module = Cow::Borrowed(module);
         if hlo_ops::rewrite::needs_legalizing(&module) {
             legalize::run(module.to_mut())?;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hlo_ops::Diagnostic;
 use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::Op;
+use hlo_ops::{Diagnostic, Limits};
 use rustc_hash::FxHashMap;
 
 use super::parts::zeros;
@@ -24,8 +24,12 @@ pub(crate) enum Target {
     CustomCall(String),
 }
 
+/// What the user has set up for both engines.
 #[derive(Clone, Default)]
-pub(crate) struct Extensions(FxHashMap<Target, Plan>);
+pub(crate) struct Extensions {
+    plans: FxHashMap<Target, Plan>,
+    pub limits: Limits,
+}
 
 impl Extensions {
     pub fn register<P, K>(&mut self, target: Target, plan: P)
@@ -41,7 +45,7 @@ impl Extensions {
                 Ok(results)
             }))
         });
-        self.0.insert(target, plan);
+        self.plans.insert(target, plan);
     }
 
     /// Registers code that locates its own errors.
@@ -56,17 +60,17 @@ impl Extensions {
 
     pub(super) fn plan_op(&self, op: Op<'_>) -> Result<Action<'static>> {
         let advice = "has no kernel: lower it to StableHLO, or register one with `Options::kernel`";
-        self.0.get(&Target::Op(op.name().to_owned())).ok_or(advice)?(op)
+        self.plans.get(&Target::Op(op.name().to_owned())).ok_or(advice)?(op)
     }
 
     /// `None` unless the target is registered.
     pub(super) fn plan_custom_call(&self, op: CustomCall<'_>) -> Option<Result<Action<'static>>> {
-        self.0.get(&Target::CustomCall(op.call_target_name().to_owned())).map(|plan| plan(*op))
+        self.plans.get(&Target::CustomCall(op.call_target_name().to_owned())).map(|plan| plan(*op))
     }
 }
 
 impl fmt::Debug for Extensions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
+        f.debug_set().entries(self.plans.keys()).finish()
     }
 }

@@ -10,6 +10,7 @@ mod extensions;
 mod fault;
 mod feeds;
 mod groups;
+mod memory;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod parallel;
@@ -28,6 +29,7 @@ pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
+pub(crate) use memory::check_memory;
 #[cfg(feature = "mpi")]
 pub use mpi::World;
 pub(crate) use parallel::{Cluster, Processes};

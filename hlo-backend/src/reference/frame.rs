@@ -12,8 +12,10 @@ use super::datum::{self, Datum};
 use super::dynamic::ShapeChecker;
 use super::operation::Operation;
 use super::ops::{Tensors, reduction};
-use super::{MAX_DEPTH, evaluate};
+use super::{evaluate, max_depth};
+use crate::host::check_memory;
 use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
+use crate::passes::graph::bytes;
 use crate::tensor::Tensor;
 
 /// What all frames of one evaluation share.
@@ -40,12 +42,14 @@ pub struct Frame<'a> {
     program: &'a Program<'a>,
     process: Process<'a>,
     depth: usize,
+    /// The bytes of the results that this call and those that wait for it hold.
+    held: usize,
     values: FxHashMap<ValueId, Datum>,
 }
 
 impl<'a> Frame<'a> {
     pub fn new(program: &'a Program<'a>, process: Process<'a>) -> Self {
-        Self { program, process, depth: 0, values: FxHashMap::default() }
+        Self { program, process, depth: 0, held: 0, values: FxHashMap::default() }
     }
 
     pub fn call(&self, name: &str, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
@@ -62,8 +66,12 @@ impl<'a> Frame<'a> {
 
     /// Runs a region, which sees the values defined so far, and returns what it yields.
     pub fn run(&mut self, region: Region<'_>, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
-        if self.depth == MAX_DEPTH {
-            return Err(format!("nests calls and regions more than {MAX_DEPTH} deep").into());
+        let limits = &self.program.extensions.limits;
+        if self.depth == max_depth(limits) {
+            let limit = limits.call_depth;
+            return Err(
+                format!("nests calls more than {limit} deep (the limit `call_depth`)").into()
+            );
         }
         datum::expect_types(&arguments, region.arguments().types())?;
         self.values.extend(zip(region.arguments().ids().iter().copied(), arguments));
@@ -88,6 +96,9 @@ impl<'a> Frame<'a> {
 
     /// Runs `op`, and returns its operands, which a terminator yields.
     fn step(&mut self, op: Op<'_>) -> Result<Vec<Datum>> {
+        let new = op.results().iter().filter(|result| !self.values.contains_key(&result.id()));
+        self.held = new.map(bytes).fold(self.held, usize::saturating_add);
+        check_memory(&self.program.extensions.limits, self.held)?;
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
         let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {
             self.check_shapes(op, &operands)?;

@@ -15,17 +15,20 @@ mod stablehlo;
 
 use std::thread;
 
-use hlo_ops::Diagnostic;
 use hlo_ops::ir::Op;
+use hlo_ops::{Diagnostic, Limits};
 
 use crate::host::{Extensions, Fault, Process};
 use crate::tensor::{Tensor, TensorView};
 use frame::{Frame, Program};
 
-/// How deeply calls and regions may nest while a program runs.
-const MAX_DEPTH: usize = 1000;
-/// Room for that depth in an unoptimised build. Only what is used is ever mapped.
-const STACK_BYTES: usize = 256 << 20;
+/// Room for one call or region in an unoptimised build. Only what is used is ever mapped.
+const STACK_BYTES_PER_LEVEL: usize = 256 << 10;
+
+/// How deeply calls and regions together may nest while a program runs.
+fn max_depth(limits: &Limits) -> usize {
+    limits.call_depth.saturating_add(limits.nesting).saturating_add(1)
+}
 
 /// Calls `function`, from a verified module. Tuples are flattened and tokens left out.
 pub(crate) fn evaluate(
@@ -42,7 +45,8 @@ pub(crate) fn evaluate(
         Ok(datum::into_tensors(Frame::new(&program, process).invoke(function, arguments)?))
     };
     let outcome = thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+        let stack = max_depth(&extensions.limits).max(8).saturating_mul(STACK_BYTES_PER_LEVEL);
+        let thread = thread::Builder::new().stack_size(stack).spawn_scoped(scope, run);
         let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });

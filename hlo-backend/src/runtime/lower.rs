@@ -13,6 +13,7 @@ use super::fingerprint::Fingerprint;
 use super::subroutines::Compiler;
 use super::work::Work;
 use super::{Parameter, Place, Program, Step, Task};
+use crate::host::check_memory;
 use crate::passes::graph::{bytes, size};
 use crate::passes::{ARENA_OFFSET, constant_in};
 use crate::tensor::{Tensor, Weight};
@@ -75,11 +76,21 @@ pub(super) fn lower<'a>(
     if ports.next().is_some() {
         return Err(changed());
     }
+    let limits = &compiler.extensions.limits;
+    // Constants are written out below, so they must be known to fit first.
+    let results = body.arguments().iter().skip(parameters.len());
+    let allocated =
+        function.walk().filter(|op| op.is::<memref::Alloc>()).map(|op| op.results().at(0));
+    let constants = allocated.filter(|&buffer| constant_in(buffer).is_some());
+    let fixed_bytes = results.chain(constants).map(bytes).fold(0, usize::saturating_add);
+    check_memory(limits, fixed_bytes).map_err(|fault| function.error(fault))?;
     let mut lowering = Lowering { compiler, program, places, kernels: FxHashMap::default() };
     let steps = lowering.steps(body)?;
     // The scratch memory follows the buffers, and starts on a cache line too.
     let buffer_bytes = lowering.program.buffer_bytes.next_multiple_of(64);
-    Ok(Program { steps, buffer_bytes, ..lowering.program })
+    let program = Program { steps, buffer_bytes, ..lowering.program };
+    let total = fixed_bytes.saturating_add(program.arena_bytes());
+    check_memory(limits, total).map(|()| program).map_err(|fault| function.error(fault))
 }
 
 impl<'a> Lowering<'a> {

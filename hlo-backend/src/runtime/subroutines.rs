@@ -12,7 +12,7 @@ use crate::passes::{Stage, decompose, donation};
 pub(super) struct Compiler<'m> {
     /// The module as it was given, with all its functions.
     source: &'m Module,
-    extensions: &'m Extensions,
+    pub extensions: &'m Extensions,
     pub cpu: Arc<Cpu>,
     /// The functions whose compilation waits for this one.
     callers: Vec<String>,

@@ -2,6 +2,7 @@
 
 mod api;
 mod calls;
+mod limits;
 mod programs;
 mod random;
 mod support;

@@ -4,6 +4,12 @@ use super::{Dialect, OpDef};
 use crate::dialects::{OPTIONAL, STANDARD};
 
 /// The dialects that a parser knows.
+///
+/// ```
+/// let registry = hlo_ops::dialect::Registry::standard();
+/// let add = registry.op("stablehlo.add").unwrap();
+/// assert!(add.has_trait(hlo_ops::traits::COMMUTATIVE));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Registry {
     dialects: Vec<&'static Dialect>,

@@ -22,6 +22,13 @@ pub(super) struct Layout {
 macro_rules! formats {
     ($($variant:ident $name:literal $exponent:literal $mantissa:literal $bias:literal $specials:ident,)*) => {
         /// A binary floating-point format.
+        ///
+        /// ```
+        /// use hlo_ops::ir::FloatFormat;
+        ///
+        /// assert_eq!(FloatFormat::BF16.round(257.0), 256.0);
+        /// assert_eq!(FloatFormat::F16.encode(1.0), 0x3c00);
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum FloatFormat {

@@ -7,6 +7,14 @@ use crate::dialect::def::{EnumDef, StructDef};
 use crate::float::FloatFormat;
 
 /// A constant attached to an op. Attributes belong to no module and are cheap to clone.
+///
+/// ```
+/// use hlo_ops::ir::Attribute;
+///
+/// assert_eq!(Attribute::from(&[1i64, 0][..]).to_string(), "array<i64: 1, 0>");
+/// assert_eq!("7 : i32".parse::<Attribute>()?.as_i64(), Some(7));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Attribute {

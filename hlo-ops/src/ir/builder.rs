@@ -2,6 +2,23 @@ use super::{Diagnostic, InsertPoint, Location, Module, OpId, OpState, RegionId, 
 use crate::verify;
 
 /// Inserts ops one after another, inferring their result types and checking their rules.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::{Abs, Negate};
+/// use hlo_ops::ir::Builder;
+///
+/// let text = "func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
+///     %y = stablehlo.negate %x : tensor<2xf32>
+///     return %y : tensor<2xf32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// let negate = module.walk().find_map(|op| op.cast::<Negate>()).unwrap();
+/// let (old, operand) = (negate.id(), negate.operand().id());
+/// let new = Builder::before(&mut module, old).value(Abs::build(operand))?;
+/// module.replace_op(old, &[new]);
+/// assert!(module.to_string().contains("stablehlo.abs %arg0"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Builder<'m> {
     module: &'m mut Module,
     point: InsertPoint,

@@ -8,6 +8,13 @@ const SNIPPET_REACH: usize = 100;
 const MESSAGE_LIMIT: usize = 1000;
 
 /// An error with its place. It displays as `FILE:LINE:COL: error: ...` and a snippet.
+///
+/// ```
+/// let errors = hlo_ops::text::parse("f.mlir", "func.func @f()").unwrap_err();
+/// let position = errors.first().location().position().unwrap();
+/// assert_eq!((position.file, position.line, position.column), ("f.mlir", 1, 1));
+/// assert!(errors.first().message().contains("has no body"));
+/// ```
 #[derive(Clone)]
 pub struct Diagnostic(Box<Details>);
 

@@ -6,6 +6,15 @@ use super::{Diagnostic, ElementType, Location, TensorType};
 /// A constant tensor, stored row-major as [`ElementType::byte_size`] describes.
 ///
 /// When all elements are equal, only one is stored.
+///
+/// ```
+/// use hlo_ops::ir::{DenseElements, ElementType, TensorType};
+///
+/// let ty = TensorType::new(&[2, 2], ElementType::I8);
+/// let constant = DenseElements::from_integers(ty, [255])?;
+/// assert!(constant.is_splat() && constant.integers().unwrap().eq([-1; 4]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Eq)]
 pub struct DenseElements {
     ty: TensorType,

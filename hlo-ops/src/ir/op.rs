@@ -8,6 +8,23 @@ use super::{
 use crate::dialect::{OpDef, Trait};
 
 /// A view of any op. [`cast`](Self::cast) it to an op struct for named accessors.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::Negate;
+///
+/// let text = "func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
+///     %y = stablehlo.negate %x : tensor<2xf32>
+///     return %y : tensor<2xf32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let names: Vec<&str> = module.walk().map(|op| op.name()).collect();
+/// assert_eq!(names, ["builtin.module", "func.func", "stablehlo.negate", "func.return"]);
+///
+/// let negate = module.walk().find_map(|op| op.cast::<Negate>()).unwrap();
+/// assert!(negate.is_pure() && negate.operand().defining_op().is_none());
+/// assert_eq!(negate.result().uses().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Op<'m> {
     pub(super) module: &'m Module,

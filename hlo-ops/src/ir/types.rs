@@ -6,6 +6,15 @@ use smol_str::SmolStr;
 use super::{Attribute, ElementType};
 
 /// The type of a value. Types belong to no module and are cheap to clone.
+///
+/// ```
+/// use hlo_ops::ir::{Dim, ElementType, Type};
+///
+/// let batch: Type = "tensor<?x3xf32>".parse()?;
+/// assert_eq!(batch.dims(), Some(&[Dim::Dynamic, Dim::Static(3)][..]));
+/// assert!(batch.is_compatible_with(&Type::tensor(&[8, 3], ElementType::F32)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Type {

@@ -50,6 +50,18 @@ pub struct Rewriter<'r> {
 }
 
 /// Simplifies every op with its dialect's folders, patterns and hooks, and removes unused ops.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<i32>) -> tensor<i32> {
+///     %0 = stablehlo.negate %x : tensor<i32>
+///     %1 = stablehlo.negate %0 : tensor<i32>
+///     return %1 : tensor<i32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::canonicalize(&mut module)?;
+/// assert!(module.to_string().contains("return %arg0"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn canonicalize(module: &mut Module) -> Result<(), Diagnostic> {
     Rewriter::new().canonicalizing().apply(module).map(drop)
 }

@@ -28,9 +28,6 @@ pub use crate::dialect::format::Slot;
 
 use crate::ir::{Diagnostics, Module};
 
-/// How deeply regions, types and attributes may nest, all counted together.
-const MAX_DEPTH: usize = 128;
-
 /// The dialects whose ops may be written without their prefix.
 const DEFAULT_DIALECTS: [&str; 2] = ["func", "builtin"];
 

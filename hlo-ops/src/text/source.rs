@@ -10,33 +10,59 @@ pub const SPLIT_MARKER: &str = "// -----";
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
-/// The text in `bytes`, which are UTF-8 or, after a byte order mark, UTF-16.
+/// The text in `bytes`, which are UTF-8 or, after a byte order mark, UTF-16. Comments may hold any
+/// bytes.
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic> {
-    let refuse = |read: &str, message| {
-        Diagnostic::new(Location::in_source(&SourceFile::new(name, read), read.len()), message)
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) => return Ok(SourceFile::new(name, text)),
+        Err(error) => error.into_bytes(),
     };
-    let unit: fn([u8; 2]) -> u16 = match bytes.as_slice() {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        all if all.starts_with(BYTECODE_MAGIC) => {
-            return Err(refuse("", "this is MLIR bytecode, and only MLIR text can be read")
-                .with_note("in JAX, write `exported.mlir_module()` instead of `serialize()`"));
+    if let Some((format, python)) = binary_format(&bytes) {
+        let start = Location::in_source(&SourceFile::new(name, ""), 0);
+        let error =
+            Diagnostic::new(start, format!("this is {format}, and only MLIR text can be read"));
+        return Err(error.with_note(format!("for the text, save `{python}`")));
+    }
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let source = SourceFile::new(name, text);
+    match is_damaged.then(|| damage_outside_comments(source.text())).flatten() {
+        Some(offset) => {
+            let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
+            Err(Diagnostic::new(Location::in_source(&source, offset), message))
         }
-        _ => {
-            return String::from_utf8(bytes).map(|text| SourceFile::new(name, text)).map_err(|e| {
-                if e.as_bytes().windows(BYTECODE_MAGIC.len()).any(|at| at == BYTECODE_MAGIC) {
-                    return refuse("", "this holds MLIR bytecode, and only MLIR text can be read")
-                        .with_note("in JAX, write `exported.mlir_module()`");
-                }
-                let valid = String::from_utf8_lossy(&e.as_bytes()[..e.utf8_error().valid_up_to()]);
-                refuse(&valid, "this is not MLIR text: it is not valid UTF-8")
-            });
+        None => Ok(source),
+    }
+}
+
+/// What people save in place of text, and the Python that gives the text of such `data`.
+fn binary_format(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
+    Some(match bytes.windows(BYTECODE_MAGIC.len()).position(|at| at == BYTECODE_MAGIC)? {
+        0 => (
+            "MLIR bytecode",
+            "str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))",
+        ),
+        _ => ("a serialized `jax.export`", "jax.export.deserialize(bytearray(data)).mlir_module()"),
+    })
+}
+
+/// Where the first character that could not be decoded is.
+fn damage_outside_comments(text: &str) -> Option<usize> {
+    let (mut in_string, mut in_comment) = (false, false);
+    let mut characters = text.char_indices();
+    while let Some((offset, character)) = characters.next() {
+        match character {
+            '\n' => (in_string, in_comment) = (false, false),
+            _ if in_comment => {}
+            char::REPLACEMENT_CHARACTER => return Some(offset),
+            '"' => in_string = !in_string,
+            '\\' if in_string && text[offset + 1..].starts_with(['"', '\\']) => {
+                _ = characters.next()
+            }
+            '/' if !in_string => in_comment = text[offset..].starts_with("//"),
+            _ => {}
         }
-    };
-    let units: Vec<u16> = bytes[2..].as_chunks().0.iter().copied().map(unit).collect();
-    let text = String::from_utf16(&units).ok().filter(|_| bytes.len().is_multiple_of(2));
-    text.map(|text| SourceFile::new(name, text))
-        .ok_or_else(|| refuse("", "this is not MLIR text: it is not valid UTF-16"))
+    }
+    None
 }
 
 /// A part of a file that is parsed on its own. Diagnostics give the lines of the whole file.
@@ -72,41 +98,5 @@ impl Chunk {
     /// The text of this part.
     pub fn text(&self) -> &str {
         &self.source.text()[self.range.clone()]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn refusal(bytes: &[u8]) -> String {
-        decode("f", bytes.to_vec()).unwrap_err().to_string()
-    }
-
-    #[test]
-    fn bytecode_is_named() {
-        assert!(
-            refusal(b"ML\xefR\x0dStableHLO").starts_with("f:1:1: error: this is MLIR bytecode")
-        );
-        assert!(refusal(b"\x20\0\0\0ML\xefR\x0d").contains("holds MLIR bytecode"));
-    }
-
-    #[test]
-    fn a_bad_byte_is_located() {
-        assert!(refusal(b"module {\n  \xff }").starts_with("f:2:3: error:"));
-    }
-
-    #[test]
-    fn utf16_is_read_in_both_byte_orders() {
-        for bytes in [b"\xff\xfeo\0k\0", b"\xfe\xff\0o\0k"] {
-            assert_eq!(decode("f", bytes.to_vec()).unwrap().text(), "ok");
-        }
-    }
-
-    #[test]
-    fn chunks_know_their_lines() {
-        let chunks = Chunk::split(&SourceFile::new("f", "a\n// -----\r\nb\nc\n// -----"));
-        let found: Vec<_> = chunks.iter().map(|chunk| (chunk.first_line, chunk.text())).collect();
-        assert_eq!(found, [(1, "a\n"), (3, "b\nc\n"), (6, "")]);
     }
 }

@@ -41,7 +41,10 @@ fn nesting_is_limited_before_the_stack_is() {
     for kind in kinds {
         let module = lenient().parse("f", &kind(120)).unwrap();
         lenient().parse("f", &PrintOptions::new().debug_info(true).print(&module)).unwrap();
-        assert_eq!(refusal(&kind(10_000)), "this is nested more than 128 deep");
+        assert_eq!(
+            refusal(&kind(10_000)),
+            "this is nested more than 128 deep (the limit `nesting`)"
+        );
     }
 }
 
@@ -138,4 +141,19 @@ fn damaged_text_never_panics() {
             }
         }
     }
+}
+
+#[test]
+fn limits_can_be_moved_and_a_refusal_stays_short() {
+    let wide = format!("func.func private @f(tensor<{}f32>)", "1x".repeat(100_000));
+    let shown = parse("f", &wide).unwrap_err().to_string();
+    assert!(shown.contains("more than 128 dimensions (the limit `rank`)") && shown.len() < 600);
+
+    let mut limits = hlo_ops::Limits::default();
+    (limits.rank, limits.nesting, limits.alias_expansion) = (100_000, 4, 0);
+    let outcome =
+        |text: &str| lenient().limits(limits).parse("f", text).map(drop).map_err(|e| e.to_string());
+    assert_eq!(outcome(&wide), Ok(()));
+    assert!(outcome(&with_attribute("[[[[1]]]]")).unwrap_err().contains("more than 4 deep"));
+    assert!(outcome("#a = 1 #b = [#a]").unwrap_err().contains("`alias_expansion`"));
 }

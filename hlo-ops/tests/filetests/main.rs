@@ -7,7 +7,10 @@
 //! A file's first line may be `// options:` with `allow-unregistered`, `generic` or `debug-info`,
 //! and the passes `legalize-chlo` or `canonicalize`.
 
+mod expectations;
+mod floats;
 mod limits;
+mod sources;
 
 use std::fs;
 use std::path::Path;

@@ -8,30 +8,15 @@ use super::{Checker, required};
 use crate::error::{Error, Result, Span};
 use crate::expr::ast::TypeExpr;
 use crate::expr::{Parser, Ty};
-use crate::model::{Constraint, NamedType};
+use crate::model::{Constraint, ELEMENTS, NamedType};
 use crate::read::{Short, Text, raw};
 
 /// The parameters and element variables in scope.
 pub(super) type Parameters = Vec<(String, Constraint)>;
 
-const FLOATS: [&str; 16] = [
-    "f4E2M1FN",
-    "f6E2M3FN",
-    "f6E3M2FN",
-    "f8E3M4",
-    "f8E4M3",
-    "f8E4M3FN",
-    "f8E4M3FNUZ",
-    "f8E4M3B11FNUZ",
-    "f8E5M2",
-    "f8E5M2FNUZ",
-    "f8E8M0FNU",
-    "bf16",
-    "f16",
-    "tf32",
-    "f32",
-    "f64",
-];
+fn floats() -> impl Iterator<Item = &'static str> {
+    ELEMENTS.into_iter().filter(|name| name.starts_with(['f', 'b'])).chain(["tf32"])
+}
 
 const SIMPLE: [(&str, Constraint); 10] = [
     ("any", Constraint::Any),
@@ -59,7 +44,7 @@ const CONTAINERS: [(&str, Container); 5] = [
 pub(super) fn is_element_name(name: &str) -> bool {
     let width = ["i", "ui", "si"].iter().find_map(|prefix| name.strip_prefix(prefix));
     name == "index"
-        || FLOATS.contains(&name)
+        || floats().any(|float| float == name)
         || width.is_some_and(|width| width.parse::<u16>().is_ok())
 }
 
@@ -134,7 +119,7 @@ impl<'u> Checker<'u> {
                     .chain(parameters.iter().map(|(name, _)| name.as_str()))
                     .chain(SIMPLE.map(|(name, _)| name))
                     .chain(CONTAINERS.map(|(name, _)| name))
-                    .chain(FLOATS);
+                    .chain(floats());
                 Err(Error::unknown(name.span, TYPES.kind, name, known))
             }
         }

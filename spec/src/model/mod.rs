@@ -5,10 +5,12 @@
 use std::rc::Rc;
 
 mod display;
+mod elements;
 mod expr;
 mod markdown;
 mod pattern;
 
+pub use elements::ELEMENTS;
 pub use expr::{Constraint, Expr, NamedType};
 pub use markdown::markdown;
 pub use pattern::{Match, Matcher, Pattern, Source, Step};

@@ -63,15 +63,18 @@ impl Place {
         }
     }
 
-    /// The text, with no byte-order mark and with Unix line ends.
+    /// The text with Unix line ends. A file is UTF-8 unless a byte order mark says otherwise.
     pub(super) fn text(&self) -> Result<String, String> {
         let text = match self {
-            Self::Disk(path) => std::fs::read_to_string(path).map_err(|error| error.to_string())?,
+            Self::Disk(path) => {
+                let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+                encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+            }
             Self::Embedded(path) => {
                 let found = EMBEDDED.iter().find(|(name, _)| name == path);
                 found.ok_or("no such built-in spec")?.1.to_owned()
             }
         };
-        Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        Ok(text.replace("\r\n", "\n"))
     }
 }

@@ -1,46 +1,12 @@
 //! Element types as marker types, and constraints on them as marker traits.
 
 use heck::ToUpperCamelCase;
-use hlo_spec::model::{Constraint, Dialect, markdown};
+use hlo_spec::model::{Constraint, Dialect, ELEMENTS, markdown};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::generate::expressions::element_type;
 use crate::generate::names::type_name;
-
-/// The element types that have markers, by their names in MLIR.
-const ELEMENTS: [&str; 30] = [
-    "i1",
-    "i2",
-    "i4",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "ui2",
-    "ui4",
-    "ui8",
-    "ui16",
-    "ui32",
-    "ui64",
-    "f4E2M1FN",
-    "f6E2M3FN",
-    "f6E3M2FN",
-    "f8E3M4",
-    "f8E4M3",
-    "f8E4M3FN",
-    "f8E4M3FNUZ",
-    "f8E4M3B11FNUZ",
-    "f8E5M2",
-    "f8E5M2FNUZ",
-    "f8E8M0FNU",
-    "bf16",
-    "f16",
-    "f32",
-    "f64",
-    "complex<f32>",
-    "complex<f64>",
-];
 
 /// One bit for each of [`ELEMENTS`].
 type Set = u32;

@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 use super::tokens::Cursor;
 use super::{Parser, Result};
 use crate::ir::Attribute;
-use crate::text::{MAX_DEPTH, continues_identifier};
+use crate::text::continues_identifier;
 
-/// Aliases may stand for this many times the length of the text, and at least `MIN_EXPANSION` bytes.
-const MAX_EXPANSION_RATIO: usize = 256;
-const MIN_EXPANSION: usize = 1 << 24;
+/// A shorter text may expand as much as one of this length.
+const MIN_LENGTH: usize = 1 << 16;
 
 /// The nesting and the length of something once every alias in it is written out.
 #[derive(Clone, Copy, Default)]
@@ -38,8 +37,8 @@ pub(super) struct Aliases<'t> {
 }
 
 impl Aliases<'_> {
-    pub fn new(text_length: usize) -> Self {
-        let budget = text_length.saturating_mul(MAX_EXPANSION_RATIO).max(MIN_EXPANSION);
+    pub fn new(text_length: usize, ratio: usize) -> Self {
+        let budget = text_length.max(MIN_LENGTH).saturating_mul(ratio);
         Self { defined: FxHashMap::default(), deepest: 0, expanded: 0, budget }
     }
 }
@@ -111,7 +110,9 @@ impl<'t> Parser<'t> {
     pub(super) fn charge(&mut self, extent: Extent, offset: usize) -> Result<()> {
         self.aliases.expanded = self.aliases.expanded.saturating_add(extent.bytes);
         if self.aliases.expanded > self.aliases.budget {
-            let message = format!("aliases expand to more than {} bytes", self.aliases.budget);
+            let budget = self.aliases.budget;
+            let message =
+                format!("aliases expand to more than {budget} bytes (the limit `alias_expansion`)");
             return Err(self.error_at(offset, message));
         }
         self.reach(extent.depth, offset)
@@ -120,8 +121,10 @@ impl<'t> Parser<'t> {
     /// Accounts for going `levels` deeper at `offset`.
     pub(super) fn reach(&mut self, levels: usize, offset: usize) -> Result<()> {
         self.aliases.deepest = self.aliases.deepest.max(self.depth + levels);
-        if self.depth + levels > MAX_DEPTH {
-            return Err(self.error_at(offset, format!("this is nested more than {MAX_DEPTH} deep")));
+        let limit = self.limits.nesting;
+        if self.depth + levels > limit {
+            let message = format!("this is nested more than {limit} deep (the limit `nesting`)");
+            return Err(self.error_at(offset, message));
         }
         Ok(())
     }

@@ -27,6 +27,7 @@ pub use parts::{OpParts, Operand};
 pub use regions::Argument;
 
 use super::Chunk;
+use crate::Limits;
 use crate::dialect::Registry;
 use crate::dialects::builtin;
 use crate::ir::{Attribute, Diagnostic, Diagnostics, Module, SourceFile, Type};
@@ -41,6 +42,7 @@ pub struct ParseOptions {
     registry: Option<Registry>,
     allow_unregistered: bool,
     skip_verification: bool,
+    limits: Limits,
 }
 
 impl ParseOptions {
@@ -62,6 +64,11 @@ impl ParseOptions {
     /// Sets whether the module is verified. The structure of each op is checked regardless.
     pub fn verify(self, verify: bool) -> Self {
         Self { skip_verification: !verify, ..self }
+    }
+
+    /// Sets how large and how deeply nested the text may be.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Reads a module. `name` is the file name in diagnostics.
@@ -92,6 +99,7 @@ pub struct Parser<'t> {
     cursor: tokens::Cursor,
     registry: &'t Registry,
     allow_unregistered: bool,
+    limits: Limits,
     module: Module,
     depth: usize,
     aliases: aliases::Aliases<'t>,
@@ -113,9 +121,10 @@ impl<'t> Parser<'t> {
             cursor: tokens::Cursor::at(chunk.range.start),
             registry: options.registry.as_ref().unwrap_or_else(|| &STANDARD),
             allow_unregistered: options.allow_unregistered,
+            limits: options.limits,
             module: Module::new(),
             depth: 0,
-            aliases: aliases::Aliases::new(chunk.range.len()),
+            aliases: aliases::Aliases::new(chunk.range.len(), options.limits.alias_expansion),
             scope: regions::Scope::default(),
             late_locations: Vec::new(),
             resources: None,
@@ -131,7 +140,7 @@ impl<'t> Parser<'t> {
         if self.is_at("HloModule") {
             return Err(self
                 .error("this is XLA's `HloModule` text, and only MLIR text can be read")
-                .with_note("in JAX, write `lowered.as_text()`, which is StableHLO"));
+                .with_note("for StableHLO text, save `jax.jit(f).lower(*args).as_text()`"));
         }
         let (root, body) = (self.module.root().id(), self.module.body().id());
         self.module.set_location(root, self.location_at(self.offset()));

@@ -141,6 +141,11 @@ impl Parser<'_> {
         let mut dims = Dims::new();
         while let Some(next @ (b'?' | b'0'..=b'9')) = self.peek().filter(|_| ranked) {
             let start = self.offset();
+            if dims.len() == self.limits.rank {
+                let message =
+                    format!("this type has more than {} dimensions (the limit `rank`)", dims.len());
+                return Err(self.error_at(start, message));
+            }
             // The digits are read here because `0xf32` would pass for a hexadecimal number.
             let digits = self.advance(self.span(0, |byte| byte.is_ascii_digit()).max(1));
             dims.push(match digits.parse::<isize>() {

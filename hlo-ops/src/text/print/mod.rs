@@ -15,6 +15,13 @@ use crate::ir::{
 };
 
 /// How to write a module. By default, ops have their custom forms and no locations.
+///
+/// ```
+/// let module = hlo_ops::text::parse("f.mlir", "module @m {}")?;
+/// let generic = hlo_ops::text::PrintOptions::new().generic(true).print(&module);
+/// assert!(generic.starts_with(r#""builtin.module"() <{sym_name = "m"}>"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrintOptions {
     generic: bool,

@@ -1,0 +1,49 @@
+//! How large a program may be.
+
+/// Bounds on a program, beyond which it is refused rather than left to exhaust the stack or memory.
+///
+/// The parser and the backend each enforce those that concern them. The defaults are well above what
+/// real programs need.
+///
+/// ```
+/// use hlo_ops::Limits;
+/// use hlo_ops::text::ParseOptions;
+///
+/// let mut limits = Limits::default();
+/// limits.rank = 2;
+/// let text = "func.func private @f(tensor<1x1x1xf32>)";
+/// let errors = ParseOptions::new().limits(limits).parse("f.mlir", text).unwrap_err();
+/// assert_eq!(errors.first().message(), "this type has more than 2 dimensions (the limit `rank`)");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How deeply regions, types and attributes may nest, all counted together, and regions again
+    /// once calls are inlined. The default of 128 fits a stack of 2 MiB; more needs a larger one.
+    pub nesting: usize,
+    /// Aliases may expand to this many times the length of the text, which counts as at least
+    /// 64 KiB. The default is 256.
+    pub alias_expansion: usize,
+    /// The most dimensions of a tensor or a buffer. The default is 128.
+    pub rank: usize,
+    /// The most elements of a tensor in a program that is run. The default is 2^40.
+    pub elements: u64,
+    /// How deeply calls may nest. The default is 1,000.
+    pub call_depth: usize,
+    /// The most bytes that a call may hold beside its arguments. The default, `None`, stands for
+    /// the memory of the machine or container, where the system tells it.
+    pub memory: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            nesting: 128,
+            alias_expansion: 256,
+            rank: 128,
+            elements: 1 << 40,
+            call_depth: 1000,
+            memory: None,
+        }
+    }
+}

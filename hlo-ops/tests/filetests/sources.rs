@@ -1,0 +1,40 @@
+//! Files as people save them.
+
+use hlo_ops::ir::SourceFile;
+use hlo_ops::text::{Chunk, ParseOptions, decode};
+
+fn refusal(bytes: &[u8]) -> String {
+    decode("f", bytes.to_vec()).unwrap_err().to_string()
+}
+
+#[test]
+fn bytecode_is_named() {
+    assert!(refusal(b"ML\xefR\x0dStableHLO").starts_with("f:1:1: error: this is MLIR bytecode"));
+    assert!(refusal(b"\x20\0\0\0ML\xefR\x0d").contains("a serialized `jax.export`"));
+}
+
+#[test]
+fn a_bad_byte_is_located() {
+    assert!(refusal(b"module {\n  \xff }").starts_with("f:2:3: error:"));
+}
+
+#[test]
+fn only_comments_may_hold_bad_bytes() {
+    assert!(decode("f", b"module { // caf\xe9 \"\n}".to_vec()).is_ok());
+    assert!(refusal(b"// \xe9\nloc(\"\\\"//\xe9\")").starts_with("f:2:10: error:"));
+}
+
+#[test]
+fn utf16_is_read_in_both_byte_orders() {
+    for bytes in [b"\xff\xfeo\0k\0", b"\xfe\xff\0o\0k"] {
+        assert_eq!(decode("f", bytes.to_vec()).unwrap().text(), "ok");
+    }
+}
+
+#[test]
+fn chunks_know_their_lines() {
+    let chunks = Chunk::split(&SourceFile::new("f", "a\n// -----\r\nb\nc\n// -----"));
+    assert_eq!(Vec::from_iter(chunks.iter().map(Chunk::text)), ["a\n", "b\nc\n", ""]);
+    let errors = ParseOptions::new().parse_chunk(&chunks[1]).unwrap_err();
+    assert!(errors.to_string().starts_with("f:3:1: error:"), "{errors}");
+}
