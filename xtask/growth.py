@@ -20,10 +20,29 @@ COMMANDS = [
     ["run"],
     ["run", "--engine=reference"],
 ]
+LAYER = """\
+%t{n} = stablehlo.transpose %v{far}, dims = [1, 0] : ({ty}) -> {ty}
+%p{n} = stablehlo.dot_general %v{n}, %t{n}, contracting_dims = [1] x [0] : ({ty}, {ty}) -> {ty}
+%m{n} = stablehlo.reduce(%p{n} init: %zero) applies stablehlo.maximum across dimensions = [1]
+  : ({ty}, tensor<f32>) -> tensor<8xf32>
+%b{n} = stablehlo.broadcast_in_dim %m{n}, dims = [0] : (tensor<8xf32>) -> {ty}
+%v{next} = stablehlo.subtract %p{n}, %b{n} : {ty}"""
+LARGEST = """\
+%data = stablehlo.constant dense<"0x{digits}"> : {ty}
+%low = stablehlo.constant dense<0> : tensor<i32>
+%top = stablehlo.reduce(%data init: %low) applies stablehlo.maximum across dimensions = [0]
+  : ({ty}, tensor<i32>) -> tensor<i32>"""
+# A child's peak memory counts that of the process that forked it, so a small one does that.
+METER = """\
+import os, sys
+_, status, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(use.ru_utime + use.ru_stime, use.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(bool(status))"""
 
 
 def main_function(lines: list[str], result: str, ty: str) -> str:
-    start = f"%v0 = stablehlo.iota dim = 0 : {MATRIX}\n%zero = stablehlo.constant dense<0.0> : tensor<f32>"
+    start = f"%v0 = stablehlo.iota dim = 0 : {MATRIX}\n"
+    start += "%zero = stablehlo.constant dense<0.0> : tensor<f32>"
     return (
         f"func.func @main() -> {ty} {{\n{start}\n"
         + "\n".join(lines)
@@ -42,22 +61,15 @@ def layers(ops: int) -> str:
     """Products, reductions and layout changes, with values reused from far back."""
     choose, lines = random.Random(0), []
     for n in range(ops // 5):
-        lines += [
-            f"%t{n} = stablehlo.transpose %v{choose.randint(0, n)}, dims = [1, 0] : ({MATRIX}) -> {MATRIX}",
-            f"%p{n} = stablehlo.dot_general %v{n}, %t{n}, contracting_dims = [1] x [0]"
-            f" : ({MATRIX}, {MATRIX}) -> {MATRIX}",
-            f"%m{n} = stablehlo.reduce(%p{n} init: %zero) applies stablehlo.maximum across dimensions = [1]"
-            f" : ({MATRIX}, tensor<f32>) -> tensor<8xf32>",
-            f"%b{n} = stablehlo.broadcast_in_dim %m{n}, dims = [0] : (tensor<8xf32>) -> {MATRIX}",
-            f"%v{n + 1} = stablehlo.subtract %p{n}, %b{n} : {MATRIX}",
-        ]
+        lines.append(LAYER.format(n=n, next=n + 1, far=choose.randint(0, n), ty=MATRIX))
     return main_function(lines, f"%v{ops // 5}", MATRIX)
 
 
 def functions(ops: int) -> str:
     """Many small functions, each called once."""
     count = ops // 4
-    body = f"(%x: {MATRIX}) -> {MATRIX} {{\n%y = stablehlo.sine %x : {MATRIX}\nreturn %y : {MATRIX}\n}}\n"
+    body = f"(%x: {MATRIX}) -> {MATRIX} {{\n%y = stablehlo.sine %x : {MATRIX}\n"
+    body += f"return %y : {MATRIX}\n}}\n"
     calls = [f"%v{n + 1} = call @f{n}(%v{n}) : ({MATRIX}) -> {MATRIX}" for n in range(count)]
     return main_function(calls, f"%v{count}", MATRIX) + "".join(
         f"func.func private @f{n}{body}" for n in range(count)
@@ -68,12 +80,7 @@ def constants(megabytes: int) -> str:
     """The largest of that many megabytes of hexadecimal text."""
     count = megabytes * 1_000_000 // 8
     ty = f"tensor<{count}xi32>"
-    lines = [
-        f'%c = stablehlo.constant dense<"0x{random.Random(0).randbytes(4 * count).hex()}"> : {ty}',
-        "%low = stablehlo.constant dense<0> : tensor<i32>",
-        "%top = stablehlo.reduce(%c init: %low) applies stablehlo.maximum across dimensions = [0]"
-        f" : ({ty}, tensor<i32>) -> tensor<i32>",
-    ]
+    lines = [LARGEST.format(digits=random.Random(0).randbytes(4 * count).hex(), ty=ty)]
     return main_function(lines, "%top", "tensor<i32>")
 
 
@@ -87,14 +94,12 @@ PROGRAMS: list[tuple[Callable[[int], str], int, str]] = [
 
 def measure(command: list[str]) -> tuple[float, float]:
     """Processor seconds and peak MiB."""
-    # A child's peak counts the memory of the process that forked it, so a small one does that.
-    script = "import os, sys; p = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); _, status, use = os.wait4(p, 0)"
-    script += "; print(use.ru_utime + use.ru_stime, use.ru_maxrss / 1024, file=sys.stderr); sys.exit(bool(status))"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", script, *command],
+        [sys.executable, "-S", "-c", METER, *command],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
+        check=False,
     )
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr[:1000]}")
@@ -120,7 +125,8 @@ def main() -> int:
     hlo, missed = os.path.abspath(parser.parse_args().hlo), 0
     print("| Program | Command | Seconds | Growth | MiB | Growth |\n|---|---|--:|--:|--:|--:|")
     parsers = [
-        "\n| Program | MLIR parses and verifies, s | `hlo opt` also prints, s | Ratio |\n|---|--:|--:|--:|"
+        "\n| Program | MLIR parses and verifies, s | `hlo opt` also prints, s | Ratio |",
+        "|---|--:|--:|--:|",
     ]
     for make, size, unit in PROGRAMS:
         name = f"{make.__name__}, {10 * size:,} {unit}"

@@ -37,6 +37,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Show how time and memory grow with a program, and time the parser beside MLIR's
+    #[command(disable_help_flag = true)]
+    Growth {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Run the public StableHLO test files through the release `hlo`
     #[command(disable_help_flag = true)]
     Conformance {
@@ -49,6 +55,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Regen { check, specs_only } => regen::regen(check, specs_only),
         Task::Expand { op } => expand::expand(&op),
+        Task::Growth { arguments } => suites::growth(&arguments),
         Task::Bench { arguments } => suites::bench(&arguments),
         Task::Conformance { arguments } => suites::conformance(&arguments),
     };

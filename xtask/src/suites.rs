@@ -29,6 +29,12 @@ pub(crate) fn conformance(arguments: &[OsString]) -> Result<ExitCode> {
     drive(script, arguments)
 }
 
+pub(crate) fn growth(arguments: &[OsString]) -> Result<ExitCode> {
+    let mut script = Command::new(python::with_packages(&[file("speed/requirements.txt")])?);
+    script.arg(file("growth.py"));
+    drive(script, arguments)
+}
+
 /// Runs `script` on a fresh release build, unless the arguments name another or need none.
 fn drive(mut script: Command, arguments: &[OsString]) -> Result<ExitCode> {
     if !["--hlo", "--help", "-h", "--export-only"].iter().any(|flag| has(arguments, flag)) {

@@ -55,7 +55,7 @@ impl Extensions {
             let subroutine = subroutine.clone();
             Ok(Box::new(move |process, operands| Ok(subroutine(process, operands)?)))
         });
-        self.0.insert(target, plan);
+        self.plans.insert(target, plan);
     }
 
     pub(super) fn plan_op(&self, op: Op<'_>) -> Result<Action<'static>> {

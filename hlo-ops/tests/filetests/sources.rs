@@ -38,3 +38,30 @@ fn chunks_know_their_lines() {
     let errors = ParseOptions::new().parse_chunk(&chunks[1]).unwrap_err();
     assert!(errors.to_string().starts_with("f:3:1: error:"), "{errors}");
 }
+
+#[test]
+fn every_way_to_save_a_program_gives_the_same_module() {
+    let clean = "// A comment.
+func.func @main(%x: tensor<2x?xcomplex<f32>>) -> tensor<2x?xcomplex<f32>> {
+  return %x : tensor<2x?xcomplex<f32>>
+}
+";
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{clean}").replace('\n', "\r\n").encode_utf16().flat_map(unit).collect()
+    };
+    let forms: [Vec<u8>; 8] = [
+        clean.replace('\n', "\r\n").into(),
+        format!("\u{feff}{clean}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        [b"// caf\xe9 \0\xff\n", clean.as_bytes()].concat(),
+        clean.replace("<2x?xcomplex<f32>>", " < 2 x ? x complex< f32 > >").into(),
+        format!("module {{\n{clean}}}").into(),
+        clean.replace("  ", "\t").trim_end().into(),
+    ];
+    let read = |bytes| {
+        let source = decode("f", bytes).unwrap();
+        ParseOptions::new().parse_chunk(&Chunk::whole(&source)).unwrap().to_string()
+    };
+    forms.into_iter().for_each(|form| assert_eq!(read(form), read(clean.into())));
+}

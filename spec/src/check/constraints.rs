@@ -14,7 +14,7 @@ use crate::read::{Short, Text, raw};
 /// The parameters and element variables in scope.
 pub(super) type Parameters = Vec<(String, Constraint)>;
 
-fn floats() -> impl Iterator<Item = &'static str> {
+fn floats<'a>() -> impl Iterator<Item = &'a str> {
     ELEMENTS.into_iter().filter(|name| name.starts_with(['f', 'b'])).chain(["tf32"])
 }
 

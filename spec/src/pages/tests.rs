@@ -112,3 +112,28 @@ fn the_schema_has_each_key_with_its_help_and_allows_no_other() {
     let forms = &op["properties"]["extends"]["anyOf"];
     assert_eq!([&forms[0]["type"], &forms[1]["type"]], ["string", "array"]);
 }
+
+#[test]
+fn every_way_to_save_a_spec_gives_the_same_pages() {
+    let clean = include_str!("../../dialects/func.toml").replace("\r\n", "\n");
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let forms: [Vec<u8>; 4] = [
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        windows.into(),
+        [b"# caf\xe9 \xff\n", clean.as_bytes()].concat(),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("root.toml"),
+        "format = 1\ninclude = ['part.TOML']\n[patterns]\nname = 'p'",
+    )
+    .unwrap();
+    let expected = super::reference(&crate::load_builtin("func").unwrap());
+    for form in forms {
+        let path = folder.path().join("part.TOML");
+        std::fs::write(&path, form).unwrap();
+        assert_eq!(super::reference(&crate::load(path).unwrap()), expected);
+        assert_eq!(crate::load(folder.path().join("root.toml")).unwrap().files().len(), 2);
+    }
+}

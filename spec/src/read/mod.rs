@@ -144,7 +144,7 @@ impl Universe {
 }
 
 fn locate(includer: &Place, include: &Text) -> Result<Place, Option<Error>> {
-    if include.ends_with(".toml") {
+    if include.to_ascii_lowercase().ends_with(".toml") {
         Ok(includer.sibling(include))
     } else if builtin_names().any(|name| name == include.value) {
         Ok(Place::builtin(include))
