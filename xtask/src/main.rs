@@ -43,6 +43,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Run programs exported from JAX through the release `hlo`, and compare with XLA:CPU
+    #[command(disable_help_flag = true)]
+    Jax {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Run the public StableHLO test files through the release `hlo`
     #[command(disable_help_flag = true)]
     Conformance {
@@ -57,6 +63,7 @@ fn main() -> ExitCode {
         Task::Expand { op } => expand::expand(&op),
         Task::Growth { arguments } => suites::growth(&arguments),
         Task::Bench { arguments } => suites::bench(&arguments),
+        Task::Jax { arguments } => suites::jax(&arguments),
         Task::Conformance { arguments } => suites::conformance(&arguments),
     };
     outcome.unwrap_or_else(|error| {

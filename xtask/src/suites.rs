@@ -1,4 +1,4 @@
-//! The two suites written in Python: speed and conformance.
+//! The suites written in Python: speed, JAX programs and conformance.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,6 +15,13 @@ pub(crate) fn bench(arguments: &[OsString]) -> Result<ExitCode> {
     }
     let mut script = Command::new(python::with_packages(&requirements)?);
     script.arg(file("speed/compare.py")).arg("--cache").arg(workspace::target()?.join("speed"));
+    drive(script, arguments)
+}
+
+pub(crate) fn jax(arguments: &[OsString]) -> Result<ExitCode> {
+    let mut script = Command::new(python::with_packages(&[file("speed/requirements.txt")])?);
+    script.env("PYTHONPATH", file("")).args(["-m", "jax_programs", "--cache"]);
+    script.arg(workspace::target()?.join("jax-programs"));
     drive(script, arguments)
 }
 

@@ -1,0 +1,1 @@
+"""Programs exported from JAX, with the results of XLA:CPU; see README.md."""
