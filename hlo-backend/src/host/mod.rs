@@ -10,6 +10,7 @@ mod extensions;
 mod fault;
 mod feeds;
 mod groups;
+mod lapack;
 mod memory;
 #[cfg(feature = "mpi")]
 mod mpi;
@@ -29,6 +30,7 @@ pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
+pub(crate) use lapack::plan_routine;
 pub(crate) use memory::check_memory;
 #[cfg(feature = "mpi")]
 pub use mpi::World;

@@ -1,14 +1,13 @@
 //! The compiled engine's numerical routines: ops that are algorithms rather than loop nests.
 
 mod fft;
-mod triangular;
 
+use hlo_linalg::Routine as Factorization;
 use hlo_ops::Diagnostic;
-use hlo_ops::dialects::stablehlo::AnyOp;
+use hlo_ops::dialects::stablehlo::{AnyOp, Transposition};
 use hlo_ops::ir::{ElementType, Op};
-use num_complex::{Complex32, Complex64};
 
-use crate::host::{Action, Fault, HostCall};
+use crate::host::{Action, Fault, HostCall, plan_routine};
 use crate::tensor::Tensor;
 
 /// Whether [`plan`] takes this kind of op.
@@ -18,16 +17,15 @@ pub(crate) fn handles(op: Op<'_>) -> bool {
 
 /// Prepares an op with static shapes, on 32- or 64-bit floats or complex numbers.
 pub(crate) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
+    if let Some(routine) = factorization(op) {
+        return Ok(HostCall::new(op, plan_routine(op, routine).map_err(|fault| fault.at(op))?));
+    }
     let ty = op.results().at(0).ty();
     let unsupported = || op.error(format_args!("has no routine for {ty}"));
     let (element, shape) = ty.element().cloned().zip(ty.static_shape()).ok_or_else(unsupported)?;
     let routine = match (op.cast(), &element) {
         (Some(AnyOp::Fft(op)), &ElementType::F32 | &ElementType::C64) => fft::plan::<f32>(op),
         (Some(AnyOp::Fft(op)), &ElementType::F64 | &ElementType::C128) => fft::plan::<f64>(op),
-        (_, &ElementType::F32) => triangular::plan::<f32>(op),
-        (_, &ElementType::F64) => triangular::plan::<f64>(op),
-        (_, &ElementType::C64) => triangular::plan::<Complex32>(op),
-        (_, &ElementType::C128) => triangular::plan::<Complex64>(op),
         _ => None,
     };
     let (routine, shape) = (routine.ok_or_else(unsupported)?, shape.to_vec());
@@ -40,6 +38,20 @@ pub(crate) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
         Ok(vec![result])
     });
     Ok(HostCall::new(op, action))
+}
+
+fn factorization(op: Op<'_>) -> Option<Factorization> {
+    Some(match op.cast()? {
+        AnyOp::Cholesky(op) => Factorization::CholeskyOrNan { lower: op.lower() },
+        AnyOp::TriangularSolve(op) => Factorization::TriangularSolve {
+            left: op.left_side(),
+            lower: op.lower(),
+            transpose: op.transpose_a() != Transposition::NoTranspose,
+            conjugate: op.transpose_a() == Transposition::Adjoint,
+            unit: op.unit_diagonal(),
+        },
+        _ => return None,
+    })
 }
 
 /// Reads the operands and writes the result, which starts as zeros. None of them is empty.

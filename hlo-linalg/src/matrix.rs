@@ -1,0 +1,105 @@
+//! Column-major matrices, and their way into `faer`.
+
+use std::ops::{Index, IndexMut, Range};
+
+use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
+use faer::{Accum, Conj, MatMut, MatRef, Par};
+
+use crate::scalar::Scalar;
+
+pub struct Matrix<'a, T> {
+    pub data: &'a mut [T],
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl<'a, T: Scalar> Matrix<'a, T> {
+    pub fn new(data: &'a mut [T], rows: usize, columns: usize) -> Self {
+        debug_assert_eq!(data.len(), rows * columns);
+        Self { data, rows, columns }
+    }
+
+    pub fn column(&self, j: usize) -> &[T] {
+        &self.data[j * self.rows..][..self.rows]
+    }
+
+    pub fn column_mut(&mut self, j: usize) -> &mut [T] {
+        &mut self.data[j * self.rows..][..self.rows]
+    }
+
+    /// The columns before `j`, and those from it on.
+    pub fn split(&mut self, j: usize) -> (Matrix<'_, T>, Matrix<'_, T>) {
+        let (left, right) = self.data.split_at_mut(j * self.rows);
+        (Matrix::new(left, self.rows, j), Matrix::new(right, self.rows, self.columns - j))
+    }
+
+    pub fn swap_rows(&mut self, a: usize, b: usize) {
+        if a != b {
+            (0..self.columns).for_each(|j| self.column_mut(j).swap(a, b));
+        }
+    }
+
+    pub fn swap_columns(&mut self, a: usize, b: usize) {
+        (0..self.rows).for_each(|i| self.data.swap(a * self.rows + i, b * self.rows + i));
+    }
+
+    pub fn set_identity(&mut self) {
+        self.data.fill(T::ZERO);
+        (0..self.rows.min(self.columns)).for_each(|k| self[(k, k)] = T::ONE);
+    }
+
+    /// Writes the conjugate transpose to `target`.
+    pub fn adjoint_into(&self, target: &mut Matrix<'_, T>) {
+        for j in 0..self.columns {
+            (0..self.rows).for_each(|i| target[(j, i)] = self[(i, j)].conjugate());
+        }
+    }
+
+    pub fn view(&self) -> MatRef<'_, T> {
+        MatRef::from_column_major_slice(self.data, self.rows, self.columns)
+    }
+
+    pub fn view_mut(&mut self) -> MatMut<'_, T> {
+        MatMut::from_column_major_slice_mut(self.data, self.rows, self.columns)
+    }
+}
+
+impl<T> Index<(usize, usize)> for Matrix<'_, T> {
+    type Output = T;
+
+    fn index(&self, (i, j): (usize, usize)) -> &T {
+        &self.data[j * self.rows + i]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for Matrix<'_, T> {
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut T {
+        &mut self.data[j * self.rows + i]
+    }
+}
+
+/// The rows of column `j` that are in a triangle of an `n` by `n` matrix, with its diagonal.
+pub fn triangle(lower: bool, j: usize, n: usize) -> Range<usize> {
+    if lower { j..n } else { 0..j + 1 }
+}
+
+/// Adds `weight` times a product to `target`. `conj` is about `lhs`.
+pub fn add_product<T: Scalar>(
+    target: MatMut<'_, T>,
+    weight: T,
+    (lhs, conj): (MatRef<'_, T>, Conj),
+    rhs: MatRef<'_, T>,
+) {
+    let (add, plain) = (Accum::Add, Conj::No);
+    faer::linalg::matmul::matmul_with_conj(target, add, lhs, conj, rhs, plain, weight, Par::Seq);
+}
+
+/// The memory that `faer` works in. A plan's shapes are fixed, so it is sized once.
+#[derive(Default)]
+pub struct Scratch(Option<MemBuffer>);
+
+impl Scratch {
+    pub fn stack(&mut self, need: impl FnOnce() -> StackReq) -> &mut MemStack {
+        MemStack::new(self.0.get_or_insert_with(|| MemBuffer::new(need())))
+    }
+}

@@ -1,0 +1,128 @@
+//! Reflectors `I - tau v vᴴ` as LAPACK stores them: `v` starts with a one, which is left out.
+
+use faer::{Conj, Mat};
+
+use crate::matrix::{Matrix, add_product};
+use crate::scalar::{Scalar, add_scaled, divide, dot, norm};
+
+/// So many reflectors are applied together, as matrix products.
+pub const BLOCK: usize = 32;
+
+/// Finds the reflector whose adjoint takes `x` to a real multiple of the first unit vector, of the
+/// opposite sign to `x[0]`. Leaves that multiple and then the rest of `v` in `x`, and returns `tau`.
+pub fn generate<T: Scalar>(x: &mut [T]) -> T {
+    let (first, rest) = (x[0], norm(&x[1..]));
+    if rest == 0.0 && first.widen().im == 0.0 {
+        return T::ZERO;
+    }
+    let length = T::from(-first.widen().norm().hypot(rest).copysign(first.re()));
+    divide(&mut x[1..], first - length);
+    x[0] = length;
+    (length - first).over(length)
+}
+
+/// Reflects the start of the column `x`.
+pub fn reflect<T: Scalar>(v: &[T], tau: T, x: &mut [T]) {
+    if tau != T::ZERO {
+        let (first, rest) = x[..=v.len()].split_at_mut(1);
+        let weight = tau * (first[0] + dot(v, rest));
+        first[0] -= weight;
+        add_scaled(rest, -weight, v);
+    }
+}
+
+/// Multiplies the columns from `first` on by a reflector from the right, in as many rows as `work`
+/// is long.
+pub fn reflect_rows<T: Scalar>(
+    v: &[T],
+    tau: T,
+    a: &mut Matrix<'_, T>,
+    first: usize,
+    work: &mut [T],
+) {
+    if tau != T::ZERO {
+        work.copy_from_slice(&a.column(first)[..work.len()]);
+        (first + 1..).zip(v).for_each(|(j, &v)| add_scaled(work, v, a.column(j)));
+        for (j, v) in (first..).zip([T::ONE].iter().chain(v)) {
+            add_scaled(a.column_mut(j), -(tau * v.conjugate()), work);
+        }
+    }
+}
+
+/// The product `Q` of the reflectors in consecutive columns, each starting a row below the last.
+#[derive(Clone, Copy)]
+pub struct Reflectors<'a, T> {
+    pub columns: &'a [T],
+    pub rows: usize,
+    /// The row of the one that the first leaves out.
+    pub top: usize,
+    pub taus: &'a [T],
+}
+
+impl<'a, T: Scalar> Reflectors<'a, T> {
+    fn stored(self, k: usize) -> &'a [T] {
+        &self.columns[k * self.rows..][self.top + k + 1..self.rows]
+    }
+
+    fn blocks(self) -> impl DoubleEndedIterator<Item = Self> {
+        self.taus.chunks(BLOCK).enumerate().map(move |(number, taus)| {
+            let first = number * BLOCK;
+            Self {
+                columns: &self.columns[first * self.rows..],
+                top: self.top + first,
+                taus,
+                ..self
+            }
+        })
+    }
+
+    /// Multiplies `c` by `Q` or its adjoint from the left.
+    pub fn apply(self, c: &mut Matrix<'_, T>, adjoint: bool) {
+        match adjoint {
+            true => self.blocks().for_each(|block| block.apply_block(c, true)),
+            false => self.blocks().rev().for_each(|block| block.apply_block(c, false)),
+        }
+    }
+
+    /// Writes the first columns of `Q`.
+    pub fn form(self, q: &mut Matrix<'_, T>) {
+        q.set_identity();
+        self.blocks().rev().for_each(|block| block.apply_block(&mut q.split(block.top).1, false));
+    }
+
+    fn apply_block(self, c: &mut Matrix<'_, T>, adjoint: bool) {
+        let (count, height) = (self.taus.len(), self.rows - self.top);
+        if count.min(c.columns) < BLOCK / 2 || height < 2 * BLOCK {
+            for j in 0..c.columns {
+                for k in (0..count).map(|step| if adjoint { step } else { count - 1 - step }) {
+                    let tau = if adjoint { self.taus[k].conjugate() } else { self.taus[k] };
+                    reflect(self.stored(k), tau, &mut c.column_mut(j)[self.top + k..]);
+                }
+            }
+            return;
+        }
+        // Together the reflectors are `I - V T Vᴴ`, for an upper triangular `T`.
+        let mut v = Mat::<T>::zeros(height, count);
+        for k in 0..count {
+            v[(k, k)] = T::ONE;
+            v.col_as_slice_mut(k)[k + 1..].copy_from_slice(self.stored(k));
+        }
+        let product = |lhs: (faer::MatRef<'_, T>, Conj), rhs: faer::MatRef<'_, T>| {
+            let mut product = Mat::<T>::zeros(lhs.0.nrows(), rhs.ncols());
+            add_product(product.as_mut(), T::ONE, lhs, rhs);
+            product
+        };
+        let overlaps = product((v.transpose(), Conj::Yes), v.as_ref());
+        let mut t = Mat::<T>::zeros(count, count);
+        for (k, &tau) in self.taus.iter().enumerate() {
+            for i in 0..k {
+                t[(i, k)] = (i..k).fold(T::ZERO, |sum, j| sum - t[(i, j)] * overlaps[(j, k)]) * tau;
+            }
+            t[(k, k)] = tau;
+        }
+        let t = if adjoint { (t.transpose(), Conj::Yes) } else { (t.as_ref(), Conj::No) };
+        let parts = product((v.transpose(), Conj::Yes), c.view().subrows(self.top, height));
+        let target = c.view_mut().subrows_mut(self.top, height);
+        add_product(target, -T::ONE, (v.as_ref(), Conj::No), product(t, parts.as_ref()).as_ref());
+    }
+}

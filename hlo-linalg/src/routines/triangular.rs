@@ -1,0 +1,71 @@
+//! Triangular solves and Cholesky factors.
+
+use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place_with_conj, solve_unit_lower_triangular_in_place_with_conj,
+};
+use faer::{Conj, MatMut, MatRef, Par};
+
+use crate::matrix::{Matrix, Scratch, triangle};
+use crate::scalar::Scalar;
+
+/// Up to this size, plain substitution beats a blocked one.
+const MAX_PLAIN: usize = 8;
+
+/// The left side of `A x = b`.
+pub struct System<'a, T> {
+    pub matrix: MatRef<'a, T>,
+    pub lower: bool,
+    pub conjugate: bool,
+    /// The diagonal is taken to be ones.
+    pub unit: bool,
+}
+
+impl<T: Scalar> System<'_, T> {
+    /// Turns `b` into `x`.
+    pub fn solve(&self, b: MatMut<'_, T>) {
+        let (a, mut b) = match self.lower {
+            true => (self.matrix, b),
+            false => (self.matrix.reverse_rows_and_cols(), b.reverse_rows_mut()),
+        };
+        if a.nrows() > MAX_PLAIN {
+            let conj = if self.conjugate { Conj::Yes } else { Conj::No };
+            return match self.unit {
+                true => solve_unit_lower_triangular_in_place_with_conj(a, conj, b, Par::Seq),
+                false => solve_lower_triangular_in_place_with_conj(a, conj, b, Par::Seq),
+            };
+        }
+        let entry = |i, j| if self.conjugate { a[(i, j)].conjugate() } else { a[(i, j)] };
+        for i in 0..a.nrows() {
+            for column in 0..b.ncols() {
+                let rest = (0..i).fold(b[(i, column)], |x, j| x - entry(i, j) * b[(j, column)]);
+                b[(i, column)] = if self.unit { rest } else { rest.over(entry(i, i)) };
+            }
+        }
+    }
+}
+
+/// Replaces one triangle by its factor. Returns the size of the first leading minor that is not
+/// positive definite, or 0.
+pub fn cholesky<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool, scratch: &mut Scratch) -> usize {
+    let n = a.rows;
+    (0..n).for_each(|k| a[(k, k)] = a[(k, k)].re().into());
+    let stack = scratch.stack(|| cholesky_in_place_scratch::<T>(n, Par::Seq, Default::default()));
+    let a = if lower { a.view_mut() } else { a.view_mut().transpose_mut() };
+    match cholesky_in_place(a, Default::default(), Par::Seq, stack, Default::default()) {
+        Ok(_) => 0,
+        Err(LltError::NonPositivePivot { index }) => index + 1,
+    }
+}
+
+pub fn cholesky_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool, scratch: &mut Scratch) {
+    let has_failed = cholesky(a, lower, scratch) != 0;
+    for j in 0..a.columns {
+        let (own, column) = (triangle(lower, j, a.rows), a.column_mut(j));
+        column[..own.start].fill(T::ZERO);
+        column[own.end..].fill(T::ZERO);
+        if has_failed {
+            column[own].fill(T::NAN);
+        }
+    }
+}
