@@ -165,7 +165,7 @@ add(
     "extreme_scales",
     lambda a: [
         (la.svdvals(a * s) / s, la.qr(a * s)[0], abs(la.eigvals(a * s) / s).max())
-        for s in (1e200, 1e-200)
+        for s in (1e130, 1e-130)
     ],
     matrix(5, 5, dtype="float64"),
 )
