@@ -63,7 +63,7 @@ def _flatten(tree: Any) -> list[np.ndarray]:
     return [
         np.asarray(
             jax.random.key_data(leaf)
-            if jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
+            if jax.numpy.issubdtype(leaf.dtype, jax.dtypes.prng_key)
             else leaf
         )
         for leaf in jax.tree.leaves(tree)

@@ -31,7 +31,7 @@ def collatz_steps(start: Array) -> Array:
         n, count = state
         return jnp.where(n % 2 == 0, n // 2, 3 * n + 1), count + 1
 
-    return lax.while_loop(lambda state: state[0] != 1, step, (start, 0))[1]
+    return lax.while_loop(lambda state: state[0] != 1, step, (start, jnp.array(0)))[1]
 
 
 def three_ways(which: Array, x: Array) -> Array:

@@ -119,7 +119,7 @@ def scaled_norm(x: Array, *, epsilon: float, axis: int, label: str) -> Array:
 
 
 def typed_key(rng: np.random.Generator) -> Any:
-    return random.wrap_key_data(bits(2)(rng))
+    return random.wrap_key_data(jnp.asarray(bits(2)(rng)))
 
 
 for suffix, form in {"locations": with_locations, "exported": exported, "generic": generic}.items():

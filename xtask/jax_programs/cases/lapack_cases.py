@@ -19,7 +19,7 @@ add = partial(case, tol=20, x64=True)
 
 
 def is_small(error: Array) -> Array:
-    return abs(error).max() < 1000 * jnp.finfo(error.dtype).eps
+    return abs(error).max() < 1000 * np.finfo(error.dtype).eps
 
 
 def is_unitary(q: Array) -> Array:

@@ -72,7 +72,7 @@ def with_hints(x: Array) -> Array:
 
 
 def sparse_products(a: Array, x: Array) -> list[Array]:
-    m = sparse.BCOO.fromdense(jnp.where(a > 0.5, a, 0), nse=20)
+    m: Any = sparse.BCOO.fromdense(jnp.where(a > 0.5, a, 0), nse=20)
     return [m @ x, (m.T @ m).todense(), m.sum(0).todense()]
 
 

@@ -29,7 +29,7 @@ def with_grad(name: str, fn: Callable[..., Array], *inputs: Any, **options: Any)
 def conv(
     strides: tuple[int, ...], padding: Any, layout: str | None = None, **options: Any
 ) -> Callable[..., Array]:
-    numbers = tuple(layout.split()) if layout else None
+    numbers: Any = tuple(layout.split()) if layout else None
     return partial(
         lax.conv_general_dilated,
         window_strides=strides,
