@@ -28,7 +28,8 @@ pub(crate) struct DotPlan(ContractionPlan);
 impl DotPlan {
     /// `None` unless the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
     pub(crate) fn new(dot: &Dot, cpu: &Cpu) -> Option<Self> {
-        let routines = Routines::new(cpu, dot.operands, dot.result)?;
+        let terms = product(dot.contracting.iter().map(|&(dim, _)| dot.lhs.sizes[dim]));
+        let routines = Routines::new(cpu, dot.operands, dot.result, terms)?;
         let (lhs, rhs, width) = (&dot.lhs, &dot.rhs, dot.operands.bytes());
         let left = |dim| Axis { size: lhs.sizes[dim], lhs: lhs.step(dim, width), rhs: 0, out: 0 };
         let right = |dim| Axis { size: rhs.sizes[dim], lhs: 0, rhs: rhs.step(dim, width), out: 0 };

@@ -26,4 +26,5 @@ pub(crate) use copy::CopyPlan;
 pub(crate) use dot::{Dot, DotPlan};
 pub(crate) use epilogue::{Block, Epilogue};
 pub(crate) use layout::{Element, Strided};
+pub(crate) use simd::SHORT_BYTE_SUM;
 pub(crate) use sort::{KeyKind, Sort, SortKey, SortPlan, TopK, TopKPlan};

@@ -110,6 +110,8 @@ pub(super) struct Blocking {
     pub buffers_out: bool,
     /// Whether the right operand is large enough to be worth fetching ahead.
     pub prefetches: bool,
+    /// Whether the next chunk of the left operand is.
+    pub prefetches_lhs: bool,
     /// How many parts of the depth are summed independently, so that threads can share a small output.
     pub depth_parts: usize,
     /// The longest block of depth.
@@ -158,9 +160,10 @@ impl Blocking {
             && (routines.result != routines.working || !arrays.out.columns.has_step(width));
 
         let few_rows = rows <= FEW_ROWS && !packs_lhs;
-        // AVX-512 comes with an L2 cache of a megabyte or more; otherwise count on half of that.
-        let cache_elements =
-            if routines.lanes * width == 64 { 512 << 10 } else { 256 << 10 } / width;
+        // AVX-512 comes with an L2 cache of a megabyte or more; otherwise count on half of that. A
+        // block takes half of it only to spare work that is done again for each block.
+        let is_wide = routines.lanes * width == 64 && (few_rows || packs_lhs);
+        let cache_elements = if is_wide { 512 << 10 } else { 256 << 10 } / width;
         let longest_block = match method {
             Method::CombineLines | Method::DotLines => 4096,
             // A panel is used once, straight from the L1 cache, and the sums stay in the L2 cache.
@@ -169,7 +172,7 @@ impl Blocking {
             }
             _ if few_rows || packs_lhs => 256,
             // The sums do not stay in any cache, so they are visited as seldom as can be.
-            _ => cache_elements / 128,
+            _ => (512 * size_of::<f32>() / width).max(384),
         };
         let part_depth = depth.div_ceil(depth_parts).max(1);
         let block_depth = part_depth.div_ceil(part_depth.div_ceil(longest_block));
@@ -211,7 +214,14 @@ impl Blocking {
             && unit_batches == 1
             && arrays.rhs.extent > 128 << 10;
 
+        // The windows of a convolution overlap, and are mostly in cache already.
+        let prefetches_lhs = method.uses_tiles()
+            && lhs.columns.is_even()
+            && lhs.extent > 512 << 10
+            && unit[1] > panel_columns
+            && unit[0] > chunk_rows;
         let blocking = Self {
+            prefetches_lhs,
             method,
             packs_lhs,
             buffers_out,
@@ -254,7 +264,11 @@ impl Blocking {
             out_bytes: when(self.buffers_out, self.unit[0].saturating_mul(self.unit[1] * width)),
             depth_offsets: if self.method.uses_tiles() { self.block_depth } else { 1 },
             row_offsets: self.chunk_rows,
-            upcoming: when(self.prefetches, block_bytes / LINE + self.block_depth),
+            upcoming: when(self.prefetches, block_bytes / LINE + self.block_depth)
+                + when(
+                    self.prefetches_lhs,
+                    self.chunk_rows * self.block_depth * width / LINE + self.chunk_rows,
+                ),
         }
     }
 }

@@ -128,6 +128,11 @@ impl Call<'_> {
                     );
                 }
             }
+            if blocking.prefetches_lhs && rows.end < work.rows.end {
+                let matrix = arrays.lhs.matrix(self.lhs.as_ptr(), work.batches.start);
+                let next = rows.end..work.rows.end.min(rows.end + blocking.chunk_rows);
+                arrays.lhs.list_share(matrix, [&next, &work.depth], (0..1, 1), &mut upcoming);
+            }
             for batch in work.batches.clone() {
                 let mut lhs = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
                 if blocking.packs_lhs {
@@ -151,6 +156,7 @@ impl Call<'_> {
                     out_rows,
                     columns: work.columns.len(),
                     accumulate: !work.is_first,
+                    streams: blocking.keeps_panels(),
                     upcoming: upcoming.addresses(),
                 };
                 if uses_tiles {

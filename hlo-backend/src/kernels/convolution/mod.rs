@@ -79,7 +79,8 @@ impl ConvPlan {
     /// `None` for the types that [`DotPlan`](super::DotPlan) refuses, and for padding or dilation
     /// far out of proportion to the operands.
     pub(crate) fn new(conv: &Conv, cpu: &Cpu) -> Option<Self> {
-        let routines = Routines::new(cpu, conv.operands, conv.result)?;
+        let terms = product(conv.rhs.sizes.iter().rev().skip(1).copied());
+        let routines = Routines::new(cpu, conv.operands, conv.result, terms)?;
         let out = Strided::row_major(&conv.result_sizes).permuted(&conv.result_dims);
         let columns = conv.result_sizes.last().copied().unwrap_or(1);
         let matrix = [out.count().checked_div(columns).unwrap_or(0), columns];

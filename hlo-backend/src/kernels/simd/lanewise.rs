@@ -99,8 +99,8 @@ unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize>(
             for (index, &sum) in sums.iter().enumerate() {
                 let to = out.offset(place(pixel, out_step, index));
                 V::Lane::store(sum, to, lanes);
-                prefetch(lhs.wrapping_offset(place(pixel, lhs_step, index) + job.upcoming[0]));
-                prefetch(to.wrapping_offset(job.upcoming[1]));
+                prefetch::<2>(lhs.wrapping_offset(place(pixel, lhs_step, index) + job.upcoming[0]));
+                prefetch::<2>(to.wrapping_offset(job.upcoming[1]));
             }
         }
     }

@@ -91,7 +91,7 @@ unsafe fn add_lines<V: Vector, S: Stored<V::Lane>, const LINES: usize>(
                 let vectors = loads::<V, S, LINES>(&lines, column, lanes);
                 // Here the arithmetic takes long enough to hide the fetching of the next lines.
                 for line in lines {
-                    prefetch(
+                    prefetch::<2>(
                         line.wrapping_offset(job.line_step).wrapping_add(column * size_of::<S>()),
                     );
                 }

@@ -41,6 +41,9 @@ use vector::{Portable, Vector};
 use super::Element;
 use crate::cpu::{Cpu, Isa};
 
+/// The most products of bytes whose sum is exact in `f32`, and so takes half the time.
+pub(crate) const SHORT_BYTE_SUM: usize = 1 << (f32::MANTISSA_DIGITS - 14);
+
 /// The inner loop of a copy, and the widths of the elements that it reads and writes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mover {
@@ -52,7 +55,7 @@ impl Mover {
     /// Moves elements of 1, 2, 4, 8 or 16 bytes unchanged.
     pub(super) fn of_width(cpu: &Cpu, width: usize) -> Self {
         let as_float =
-            |float| Routines::new(cpu, float, float).expect("floats have routines").read.copy;
+            |float| Routines::new(cpu, float, float, 0).expect("floats have routines").read.copy;
         let copy = match width {
             1 => matrix_copy::copy_bytes::<1>,
             2 => matrix_copy::copy_bytes::<2>,
@@ -98,14 +101,14 @@ pub(super) struct Routines {
 }
 
 impl Routines {
-    /// `None` if there are no routines for this pair of types.
-    pub(super) fn new(cpu: &Cpu, operand: Element, result: Element) -> Option<Self> {
+    /// For sums of `terms` products. `None` if there are no routines for this pair of types.
+    pub(super) fn new(cpu: &Cpu, operand: Element, result: Element, terms: usize) -> Option<Self> {
         match cpu.isa() {
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => Self::for_vectors::<x86::F32x16, x86::F64x8>(operand, result),
+            Isa::Avx512 => Self::for_vectors::<x86::F32x16, x86::F64x8>(operand, result, terms),
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => Self::for_vectors::<x86::F32x8, x86::F64x4>(operand, result),
-            _ => Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result),
+            Isa::Avx2 => Self::for_vectors::<x86::F32x8, x86::F64x4>(operand, result, terms),
+            _ => Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, terms),
         }
     }
 
@@ -117,8 +120,11 @@ impl Routines {
     fn for_vectors<Single: Vector<Lane = f32>, Double: Vector<Lane = f64>>(
         operand: Element,
         result: Element,
+        terms: usize,
     ) -> Option<Self> {
+        let is_short = terms <= SHORT_BYTE_SUM;
         let for_types = match (operand, result) {
+            (Element::I8, Element::I32) if is_short => Self::for_types::<Single, i8, i32>,
             (Element::F32, Element::F32) => Self::for_types::<Single, f32, f32>,
             (Element::F64, Element::F64) => Self::for_types::<Double, f64, f64>,
             (Element::Bf16, Element::Bf16) => Self::for_types::<Single, Bf16, Bf16>,

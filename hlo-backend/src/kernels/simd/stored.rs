@@ -94,7 +94,7 @@ impl<T: Float> Stored<T> for T {
     }
 }
 
-// Sums of products of bytes are exact in `f64`, and wrap once as they are stored.
+// Sums of products of bytes are exact in the working type, and wrap once as they are stored.
 macro_rules! impl_integer {
     ($($integer:ty),*) => {$(
         impl Stored<f64> for $integer {
@@ -107,6 +107,18 @@ macro_rules! impl_integer {
             fn narrow(value: f64) -> Self {
                 // Adding 1.5 * 2^52 leaves an integer's two's complement in the low bits.
                 (value + (3_u64 << 51) as f64).to_bits() as Self
+            }
+        }
+
+        impl Stored<f32> for $integer {
+            #[inline(always)]
+            fn widen(self) -> f32 {
+                self as f32
+            }
+
+            #[inline(always)]
+            fn narrow(value: f32) -> Self {
+                Stored::<f64>::narrow(value.into())
             }
         }
     )*};
@@ -202,7 +214,7 @@ mod tests {
 
     #[test]
     fn integers_wrap() {
-        assert_eq!([-3.0, 2147483649.0].map(i32::narrow), [-3, i32::MIN + 1]);
-        assert_eq!(i8::narrow(-129.0), 127);
+        assert_eq!([-3.0_f64, 2147483649.0].map(i32::narrow), [-3, i32::MIN + 1]);
+        assert_eq!(i8::narrow(-129.0_f32), 127);
     }
 }

@@ -6,6 +6,16 @@ use crate::kernels::memory::LINE;
 /// Every tile's height divides this.
 pub(in crate::kernels) const ROW_MULTIPLE: usize = 24;
 
+/// How far ahead a streamed panel is fetched into the L1 cache.
+const STREAM_BYTES: usize = 1024;
+
+// The ways in which a tile reads the right operand.
+const STRIDED: u8 = 0;
+/// Its rows lie side by side, so that steps of depth can be unrolled.
+const PACKED: u8 = 1;
+/// As `PACKED`, from the L2 cache.
+const STREAMED: u8 = 2;
+
 /// The product of some rows of the left operand with one panel of the right.
 ///
 /// The left operand is read in place through two tables of byte offsets, so that any strides, and
@@ -23,6 +33,8 @@ pub(in crate::kernels) struct Panel<'a> {
     pub columns: usize,
     /// Whether to add to the output instead of overwriting it.
     pub accumulate: bool,
+    /// Whether the right operand and the output are too large to stay in the L1 cache.
+    pub streams: bool,
     /// Addresses of pairs of cache lines that will be needed soon, to fetch while computing.
     pub upcoming: &'a [usize],
 }
@@ -107,7 +119,16 @@ unsafe fn cover<
     // SAFETY: passed on to the caller; the rows are the panel's.
     unsafe {
         if whole > 0 {
-            tiles::<V, TALL, WIDTH>(&Panel { upcoming: early, ..*panel }, quota);
+            let tall = &Panel { upcoming: early, ..*panel };
+            let is_packed = panel.rhs_step == (WIDTH * V::BYTES) as isize;
+            // Narrower vectors take their lines slowly enough for the hardware to fetch them.
+            if const { WIDTH > 2 && V::BYTES == LINE } && is_packed && panel.streams {
+                tiles::<V, TALL, WIDTH, STREAMED>(tall, quota);
+            } else if const { WIDTH > 1 && V::KEEPS_ORDER } && is_packed {
+                tiles::<V, TALL, WIDTH, PACKED>(tall, quota);
+            } else {
+                tiles::<V, TALL, WIDTH, STRIDED>(tall, quota);
+            }
         }
         if left == 0 {
             return;
@@ -122,18 +143,18 @@ unsafe fn cover<
             ..*panel
         };
         if left <= LOW {
-            tiles::<V, LOW, WIDTH>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
+            tiles::<V, LOW, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
         } else if left <= MID {
-            tiles::<V, MID, WIDTH>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
+            tiles::<V, MID, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
         } else {
-            tiles::<V, TALL, WIDTH>(&last, quota);
+            tiles::<V, TALL, WIDTH, STRIDED>(&last, quota);
         }
     }
 }
 
 /// Computes as many whole tiles as `panel.lhs_rows` holds, each with `quota` of the prefetches.
 #[inline(never)]
-unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
+unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
     panel: &Panel<'_>,
     quota: usize,
 ) {
@@ -150,7 +171,15 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
                     let now;
                     (now, panel.upcoming) =
                         panel.upcoming.split_at(quota.min(panel.upcoming.len()));
-                    let sums = sums::<V, HEIGHT, WIDTH>(&panel, lhs_rows, now, interval);
+                    if panel.streams {
+                        for &row in out_rows {
+                            prefetch_lines::<2>(panel.out.wrapping_offset(row), WIDTH * V::BYTES);
+                        }
+                    }
+                    let sums = match RHS {
+                        STRIDED => sums::<V, HEIGHT, WIDTH>(&panel, lhs_rows, now, interval),
+                        _ => packed_sums::<V, HEIGHT, WIDTH, RHS>(&panel, lhs_rows, now),
+                    };
                     if panel.accumulate {
                         store(&panel, out_rows, sums, true);
                     } else {
@@ -178,11 +207,9 @@ unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
         while !depths.is_empty() {
             let mut steps = depths.len();
             if let Some(&address) = upcoming.next() {
-                prefetch(std::ptr::without_provenance(address));
-                prefetch(std::ptr::without_provenance(address.wrapping_add(LINE)));
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
                 steps = steps.min(interval);
             }
-            // This loop is not unrolled, because the compiler then runs out of registers.
             for &depth in &depths[..steps] {
                 step(&mut sums, &lhs, depth, rhs);
                 rhs = rhs.wrapping_offset(panel.rhs_step);
@@ -190,6 +217,47 @@ unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
             depths = &depths[steps..];
         }
         sums
+    }
+}
+
+#[inline(always)]
+unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
+    panel: &Panel<'_>,
+    rows: &[isize; HEIGHT],
+    upcoming: &[usize],
+) -> [[V; WIDTH]; HEIGHT] {
+    let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
+    let (mut rhs, mut upcoming) = (panel.rhs, upcoming.iter());
+    let (groups, rest) = panel.lhs_depth.as_chunks::<4>();
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let mut sums = [[V::zero(); WIDTH]; HEIGHT];
+        macro_rules! steps {
+            ($($depth:expr),*) => {$(
+                if RHS == STREAMED {
+                    prefetch_lines::<1>(rhs.wrapping_add(STREAM_BYTES), WIDTH * V::BYTES);
+                }
+                step(&mut sums, &lhs, $depth, rhs);
+                rhs = rhs.wrapping_add(WIDTH * V::BYTES);
+            )*};
+        }
+        for group in groups {
+            if let Some(&address) = upcoming.next() {
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
+            }
+            steps!(group[0], group[1], group[2], group[3]);
+        }
+        for &depth in rest {
+            steps!(depth);
+        }
+        sums
+    }
+}
+
+#[inline(always)]
+fn prefetch_lines<const LEVEL: u8>(first: *const u8, bytes: usize) {
+    for line in 0..bytes.div_ceil(LINE) {
+        prefetch::<LEVEL>(first.wrapping_add(line * LINE));
     }
 }
 
@@ -209,7 +277,7 @@ unsafe fn step<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
         for row in 0..HEIGHT {
             let left = V::broadcast(lhs[row].wrapping_offset(depth));
             for index in 0..WIDTH {
-                sums[row][index] = left.mul_add(right[index], sums[row][index]);
+                sums[row][index] = sums[row][index].add_product_in_order(left, right[index]);
             }
         }
     }

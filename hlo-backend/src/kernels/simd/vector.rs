@@ -40,6 +40,8 @@ pub(super) trait Vector: Copy {
     const LANES: usize;
     const BYTES: usize = size_of::<Self>();
     const REGISTERS: usize;
+    /// Whether [`add_product_in_order`](Self::add_product_in_order) keeps its promise.
+    const KEEPS_ORDER: bool = false;
 
     /// Calls `body`, which must be `#[inline(always)]`, with the vector's instructions enabled.
     unsafe fn enable<R>(body: impl FnOnce() -> R) -> R;
@@ -49,6 +51,13 @@ pub(super) trait Vector: Copy {
     unsafe fn store_first(self, to: *mut u8, lanes: usize);
     fn add(self, other: Self) -> Self;
     fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// `left * right + self`, which stays where it is among its kind and among loads. Left to
+    /// itself, the compiler reorders an unrolled tile until it runs out of registers.
+    #[inline(always)]
+    fn add_product_in_order(self, left: Self, right: Self) -> Self {
+        left.mul_add(right, self)
+    }
+
     /// Lanes taken from `self` and `other` in turn.
     fn interleave(self, other: Self) -> [Self; 2];
 
@@ -147,13 +156,18 @@ impl<T: Float, const N: usize> Vector for Portable<T, N> {
     }
 }
 
-/// Asks for the cache line at `address`, which need not be valid, to be brought to the L2 cache.
+/// Asks for the cache line at `address`, which need not be valid, to be brought to the cache of
+/// this `LEVEL`, 1 or 2.
 #[inline(always)]
-pub(super) fn prefetch(address: *const u8) {
+pub(super) fn prefetch<const LEVEL: u8>(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has the instruction, and it never faults.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match LEVEL {
+            1 => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
+            _ => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

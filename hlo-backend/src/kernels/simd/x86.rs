@@ -1,5 +1,6 @@
 //! [`Vector`] for AVX2 and AVX-512.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::vector::Vector;
@@ -7,7 +8,7 @@ use super::vector::Vector;
 macro_rules! vector {
     (
         $name:ident($register:ty): [$lane:ty; $lanes:literal], $registers:literal, $features:literal,
-        $splat:ident, $add:ident, $mul_add:ident,
+        $splat:ident, $add:ident, $mul_add:ident, $instruction:literal in $class:ident,
         load_first: |$from:ident, $load_lanes:ident| $load_first:expr,
         store_first: |$value:ident, $to:ident, $store_lanes:ident| $store_first:expr,
         interleave: |$a:ident, $b:ident| $interleave:expr,
@@ -20,6 +21,7 @@ macro_rules! vector {
             type Lane = $lane;
             const LANES: usize = $lanes;
             const REGISTERS: usize = $registers;
+            const KEEPS_ORDER: bool = true;
 
             #[target_feature(enable = $features)]
             unsafe fn enable<R>(body: impl FnOnce() -> R) -> R {
@@ -58,6 +60,25 @@ macro_rules! vector {
             }
 
             #[inline(always)]
+            fn add_product_in_order(self, left: Self, right: Self) -> Self {
+                #[inline]
+                #[target_feature(enable = $features)]
+                fn in_order(mut sum: $register, left: $register, right: $register) -> $register {
+                    // SAFETY: the instruction is enabled, and touches only these registers.
+                    unsafe {
+                        asm!(
+                            concat!($instruction, " {}, {}, {}"),
+                            inout($class) sum, in($class) left, in($class) right,
+                            options(nostack, preserves_flags),
+                        );
+                    }
+                    sum
+                }
+                // SAFETY: `self` proves the instructions.
+                Self(unsafe { in_order(self.0, left.0, right.0) })
+            }
+
+            #[inline(always)]
             fn interleave(self, other: Self) -> [Self; 2] {
                 let ($a, $b) = (self.0, other.0);
                 // SAFETY: `self` proves the instructions.
@@ -70,7 +91,7 @@ macro_rules! vector {
 
 vector! {
     F32x16(__m512): [f32; 16], 32, "avx512f,avx512bw,avx512dq,avx512vl,bmi2",
-    _mm512_set1_ps, _mm512_add_ps, _mm512_fmadd_ps,
+    _mm512_set1_ps, _mm512_add_ps, _mm512_fmadd_ps, "vfmadd231ps" in zmm_reg,
     load_first: |from, lanes| _mm512_maskz_loadu_ps(low_bits(lanes) as u16, from.cast()),
     store_first: |value, to, lanes| _mm512_mask_storeu_ps(to.cast(), low_bits(lanes) as u16, value),
     interleave: |a, b| {
@@ -82,7 +103,7 @@ vector! {
 
 vector! {
     F64x8(__m512d): [f64; 8], 32, "avx512f,avx512bw,avx512dq,avx512vl,bmi2",
-    _mm512_set1_pd, _mm512_add_pd, _mm512_fmadd_pd,
+    _mm512_set1_pd, _mm512_add_pd, _mm512_fmadd_pd, "vfmadd231pd" in zmm_reg,
     load_first: |from, lanes| _mm512_maskz_loadu_pd(low_bits(lanes) as u8, from.cast()),
     store_first: |value, to, lanes| _mm512_mask_storeu_pd(to.cast(), low_bits(lanes) as u8, value),
     interleave: |a, b| {
@@ -96,7 +117,7 @@ vector! {
 
 vector! {
     F32x8(__m256): [f32; 8], 16, "avx2,fma,bmi2",
-    _mm256_set1_ps, _mm256_add_ps, _mm256_fmadd_ps,
+    _mm256_set1_ps, _mm256_add_ps, _mm256_fmadd_ps, "vfmadd231ps" in ymm_reg,
     load_first: |from, lanes| _mm256_maskload_ps(from.cast(), low_words(lanes)),
     store_first: |value, to, lanes| match lanes {
         8 => _mm256_storeu_ps(to.cast(), value),
@@ -110,7 +131,7 @@ vector! {
 
 vector! {
     F64x4(__m256d): [f64; 4], 16, "avx2,fma,bmi2",
-    _mm256_set1_pd, _mm256_add_pd, _mm256_fmadd_pd,
+    _mm256_set1_pd, _mm256_add_pd, _mm256_fmadd_pd, "vfmadd231pd" in ymm_reg,
     load_first: |from, lanes| _mm256_maskload_pd(from.cast(), low_words(2 * lanes)),
     store_first: |value, to, lanes| match lanes {
         4 => _mm256_storeu_pd(to.cast(), value),

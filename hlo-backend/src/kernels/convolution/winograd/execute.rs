@@ -190,6 +190,7 @@ impl Call<'_> {
                     columns: columns.len(),
                     accumulate,
                     upcoming: &upcoming[share(upcoming.len(), plan.points, point)],
+                    streams: false,
                 };
                 // SAFETY: see the module's comment.
                 unsafe { (routines.multiply_panel)(&panel) };
