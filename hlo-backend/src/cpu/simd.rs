@@ -11,6 +11,8 @@ pub enum SimdLevel {
     /// Emitted machine code where there is an emitter for this CPU, otherwise as `Portable`.
     #[default]
     Native,
+    /// As `Native`, but without AVX-512.
+    Avx2,
     /// The CPU's full vector width, without generating machine code.
     Portable,
     /// No extension beyond those that the compilation target always has.
@@ -19,11 +21,12 @@ pub enum SimdLevel {
 
 impl SimdLevel {
     /// Every level.
-    pub const ALL: &[Self] = &[Self::Native, Self::Portable, Self::Baseline];
+    pub const ALL: &[Self] = &[Self::Native, Self::Avx2, Self::Portable, Self::Baseline];
 
     fn name(self) -> &'static str {
         match self {
             Self::Native => "native",
+            Self::Avx2 => "avx2",
             Self::Portable => "portable",
             Self::Baseline => "baseline",
         }
@@ -33,6 +36,7 @@ impl SimdLevel {
     pub(crate) fn isa(self) -> Isa {
         match self {
             Self::Native | Self::Portable => Isa::detect(),
+            Self::Avx2 => Isa::detect().min(Isa::Avx2),
             Self::Baseline => Isa::Baseline,
         }
     }
@@ -113,7 +117,7 @@ mod tests {
         }
         assert_eq!(
             "avx".parse::<SimdLevel>().unwrap_err().to_string(),
-            "unknown SIMD level `avx`; the levels are native, portable, baseline"
+            "unknown SIMD level `avx`; the levels are native, avx2, portable, baseline"
         );
     }
 }

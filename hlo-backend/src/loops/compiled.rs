@@ -57,7 +57,7 @@ pub(super) enum Target {
 
 pub(crate) fn compile(program: Program, level: SimdLevel) -> Compiled {
     let target = match level {
-        SimdLevel::Native => Target::Native(level.isa()),
+        SimdLevel::Native | SimdLevel::Avx2 => Target::Native(level.isa()),
         SimdLevel::Portable => Target::Portable(Level::new()),
         SimdLevel::Baseline => Target::Portable(Level::baseline()),
     };
