@@ -140,11 +140,14 @@ macro_rules! float {
                     Binary::Sub => self - other,
                     Binary::Mul => self * other,
                     Binary::Div => self / other,
-                    Binary::Min if self == other => bitwise(Binary::Or),
-                    Binary::Max if self == other => bitwise(Binary::And),
-                    Binary::Min if self < other || self.is_nan() => self,
-                    Binary::Max if self > other || self.is_nan() => self,
-                    Binary::Min | Binary::Max => other,
+                    // Without branches, so that they vectorise.
+                    Binary::Min | Binary::Max => {
+                        let is_min = op == Binary::Min;
+                        let wins = if is_min { self < other } else { self > other };
+                        let picked = if wins | self.is_nan() { self } else { other };
+                        let of_equals = bitwise(if is_min { Binary::Or } else { Binary::And });
+                        if self == other { of_equals } else { picked }
+                    }
                     Binary::Scale => {
                         let vanishes = other < $ty.least_exponent() as Self;
                         let (factor, other) = if vanishes { (0.0, 0.0) } else { (self, other) };
@@ -202,11 +205,6 @@ impl Libm {
             Libm::Sin => libm::sin(a),
             Libm::Cos => libm::cos(a),
             Libm::Tan => libm::tan(a),
-            Libm::Cbrt => libm::cbrt(a),
-            Libm::Erf => libm::erf(a),
-            Libm::Erfc => libm::erfc(a),
-            Libm::Pow => libm::pow(a, b),
-            Libm::Atan2 => libm::atan2(a, b),
             Libm::Fmod => libm::fmod(a, b),
         }
     }

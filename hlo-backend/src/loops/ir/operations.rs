@@ -116,11 +116,6 @@ pub(crate) enum Libm {
     Sin,
     Cos,
     Tan,
-    Cbrt,
-    Erf,
-    Erfc,
-    Pow,
-    Atan2,
     Fmod,
 }
 

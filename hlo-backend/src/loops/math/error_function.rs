@@ -4,26 +4,26 @@ use std::f64::consts::LOG2_E;
 
 use super::coefficients::{
     ERF_FAR_F32, ERF_INV_CENTRE_F32, ERF_INV_CENTRE_F64, ERF_INV_FAR_TAIL_F64, ERF_INV_TAIL_F32,
-    ERF_INV_TAIL_F64, ERF_NEAR_F32, ERFC_F32,
+    ERF_INV_TAIL_F64, ERF_NEAR_F32, ERF_NEAR_F64, ERFC_F32, ERFC_F64,
 };
 use super::exponential::{exp_in_range, exp_near_zero, ln_2};
 use super::logarithm::log_of_normal;
-use crate::loops::ir::Libm;
 use crate::loops::{Binary, Builder, Type, Unary, Value};
 
 pub(crate) fn erf(b: &mut Builder, x: Value) -> Value {
-    if b.ty(x) == Type::F64 {
-        return b.call(Libm::Erf, x, x);
-    }
     let square = b.mul(x, x);
-    let series = b.polynomial(square, ERF_NEAR_F32);
+    let series = b.polynomial(square, b.by_precision(x, ERF_NEAR_F32, ERF_NEAR_F64));
     let near = b.fma(series, x, x);
 
     let magnitude = b.abs(x);
-    let beyond_one = b.at_most(magnitude, 4.0);
-    let beyond_one = b.plus(beyond_one, -1.0);
-    let exponent = b.polynomial(beyond_one, ERF_FAR_F32);
-    let complement = exp_in_range(b, exponent);
+    let complement = if b.ty(x) == Type::F64 {
+        erfc(b, magnitude)
+    } else {
+        let beyond_one = b.at_most(magnitude, 4.0);
+        let beyond_one = b.plus(beyond_one, -1.0);
+        let exponent = b.polynomial(beyond_one, ERF_FAR_F32);
+        exp_in_range(b, exponent)
+    };
     let far = b.subtracted_from(complement, 1.0);
     let far = b.times_sign_of(far, x);
 
@@ -33,15 +33,12 @@ pub(crate) fn erf(b: &mut Builder, x: Value) -> Value {
 
 /// For positive `a`, `exp(g - a²) / (1 + 2a)`, where `g` is small and smooth.
 pub(crate) fn erfc(b: &mut Builder, x: Value) -> Value {
-    if b.ty(x) == Type::F64 {
-        return b.call(Libm::Erfc, x, x);
-    }
     let a = b.abs(x);
-    let a = b.at_most(a, 10.5);
+    let a = b.at_most(a, b.by_precision(x, 10.5, 27.5));
     let shifted = b.plus(a, 1.5);
     let mapped = b.div(a, shifted);
     let centred = b.plus(mapped, -0.5);
-    let series = b.polynomial(centred, ERFC_F32);
+    let series = b.polynomial(centred, b.by_precision(x, ERFC_F32, ERFC_F64));
     let g = b.mul(series, mapped);
 
     // The exponent is reduced before it is rounded: it may be 100, and its error is the result's.

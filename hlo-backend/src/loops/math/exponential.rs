@@ -12,7 +12,7 @@ pub(super) fn ln_2(b: &Builder, x: Value) -> [f64; 2] {
 }
 
 /// `x`, or a smaller value whose exponential is infinite too.
-fn limited(b: &mut Builder, x: Value) -> Value {
+pub(super) fn limited(b: &mut Builder, x: Value) -> Value {
     b.at_most(x, b.by_precision(x, 89.0, 710.0))
 }
 
@@ -23,7 +23,7 @@ fn reduce(b: &mut Builder, x: Value) -> (Value, Value, Value) {
 }
 
 /// `(exp(r) - 1 - r) / r²`.
-fn curvature(b: &mut Builder, r: Value) -> Value {
+pub(super) fn curvature(b: &mut Builder, r: Value) -> Value {
     b.polynomial(r, b.by_precision(r, EXP_F32, EXP_F64))
 }
 

@@ -105,14 +105,14 @@ bounds! {
     logistic(x) within [3.0, 5.0] of libm::exp(x.min(0.0)) / (1.0 + libm::exp(-x.abs()));
     sin(x) within [2.5, 3.0] of libm::sin(x);
     cos(x) within [2.5, 3.0] of libm::cos(x);
-    tan(x) within [0.51, 0.0] of libm::tan(x);
-    cbrt(x) within [0.51, 0.0] of libm::cbrt(x);
+    tan(x) within [0.51, 4.0] of libm::tan(x);
+    cbrt(x) within [0.51, 1.5] of libm::cbrt(x);
     rsqrt(x) within [1.5, 0.0] of 1.0 / x.sqrt();
-    erf(x) within [2.0, 0.0] of libm::erf(x);
-    erfc(x) within [3.0, 0.0] of libm::erfc(x);
+    erf(x) within [2.0, 2.0] of libm::erf(x);
+    erfc(x) within [3.0, 5.0] of libm::erfc(x);
     erf_inv(x) within [3.0, 6.0] of exact_erf_inv(x);
     round_away(x) within [0.0, 0.0] of x.round();
-    pow(x, y) within [0.51, 0.0] of libm::pow(x, y);
-    atan2(x, y) within [2.5, 0.0] of libm::atan2(x, y);
+    pow(x, y) within [0.51, 1.0] of libm::pow(x, y);
+    atan2(x, y) within [2.5, 2.0] of libm::atan2(x, y);
     rem(x, y) within [0.0, 0.0] of libm::fmod(x, y);
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
-use super::coefficients::{ATAN_F32, COS_F32, COS_F64, SIN_F32, SIN_F64};
+use super::coefficients::{ATAN_F32, ATAN_F64, COS_F32, COS_F64, SIN_F32, SIN_F64};
 use crate::loops::ir::Libm;
 use crate::loops::{Binary, Builder, Type, Value};
 
@@ -49,36 +49,33 @@ pub(crate) fn cos(b: &mut Builder, x: Value) -> Value {
 }
 
 pub(crate) fn tan(b: &mut Builder, x: Value) -> Value {
-    if b.ty(x) == Type::F64 {
-        return b.call(Libm::Tan, x, x);
-    }
-    b.in_double(x, |b, x| {
+    let quotient = |b: &mut Builder, x| {
         let (sine, cosine) = (turned_sine(b, x, 0), turned_sine(b, x, 1));
         let usual = b.div(sine, cosine);
         with_huge_arguments(b, usual, x, Libm::Tan)
-    })
+    };
+    if b.ty(x) == Type::F64 { quotient(b, x) } else { b.in_double(x, quotient) }
 }
 
 /// The angle of the point `(x, y)`.
 pub(crate) fn atan2(b: &mut Builder, y: Value, x: Value) -> Value {
-    if b.ty(x) == Type::F64 {
-        return b.call(Libm::Atan2, y, x);
-    }
     let (across, up) = (b.abs(x), b.abs(y));
     let is_steep = b.lt(across, up);
     let (shorter, longer) = (b.select(is_steep, across, up), b.select(is_steep, up, across));
     let slope = b.div(shorter, longer);
     // Two zeros or two infinities have no quotient.
     let (is_diagonal, diagonal) = (b.eq(across, up), b.is_above(up, 0.0));
-    let diagonal = b.convert(diagonal, Type::F32);
+    let diagonal = b.convert(diagonal, b.ty(x));
     let slope = b.select(is_diagonal, diagonal, slope);
 
     let square = b.mul(slope, slope);
-    let (cube, series) = (b.mul(square, slope), b.polynomial(square, ATAN_F32));
+    let (cube, series) =
+        (b.mul(square, slope), b.polynomial(square, b.by_precision(x, ATAN_F32, ATAN_F64)));
     let angle = b.fma(series, cube, slope);
     let complement = b.subtracted_from(angle, FRAC_PI_2);
     let angle = b.select(is_steep, complement, angle);
-    let (bits, zero) = (b.bits(x), b.int(Type::I32, 0));
+    let bits = b.bits(x);
+    let zero = b.int(b.ty(bits), 0);
     let (is_leftward, supplement) = (b.lt(bits, zero), b.subtracted_from(angle, PI));
     let angle = b.select(is_leftward, supplement, angle);
     b.times_sign_of(angle, y)
