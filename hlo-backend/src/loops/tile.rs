@@ -23,13 +23,6 @@ pub(super) fn set(tile: &mut [u64], ty: Type, lane: usize, bits: u64) {
     }
 }
 
-pub(super) fn fill(tile: &mut [u64], ty: Type, lanes: usize, bits: u64) {
-    match ty.bits() {
-        64 => tile[..lanes].fill(bits),
-        _ => cast_slice_mut(tile)[..lanes].fill(bits as u32),
-    }
-}
-
 /// The operands and result of one operation.
 pub(super) struct Tiles<'a> {
     pub lanes: usize,

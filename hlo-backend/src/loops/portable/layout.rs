@@ -1,64 +1,121 @@
 //! Gives each uniform value a word and each varying value a tile, reusing tiles to stay in cache.
 
-use crate::loops::ir::{Block, Op, Program, Statement, Value, walk};
+use rustc_hash::FxHashMap;
 
+use super::TILE;
+use super::registers::{CHUNK, Place};
+use crate::loops::ALIGNMENT;
+use crate::loops::ir::{Block, Op, Program, Statement, Type, Value, walk};
+use crate::loops::tile::lane_bytes;
+
+const WORD_BYTES: usize = size_of::<u64>();
+/// Room for a chunk of the widest type.
+const CHUNK_BYTES: usize = CHUNK * WORD_BYTES;
+/// One more cache line, so that tiles of 32-bit lanes do not all fall into the same cache sets.
+const TILE_BYTES: usize = TILE * WORD_BYTES + ALIGNMENT;
+
+/// The constants come first, then the other words, the chunks of splats, and the tiles.
 pub(super) struct Layout {
-    /// For each value, the number of its word or tile.
-    pub slots: Vec<u32>,
-    /// The words that hold constants.
-    pub constants: Vec<(u32, u64)>,
-    /// The first of the words, and of the tiles, that a statement may use for its own ends.
-    pub spare_word: usize,
-    pub spare_tile: usize,
-    pub words: usize,
-    pub tiles: usize,
-    /// The first of the tiles that hold the open lane loop's partial reductions.
-    pub accumulators: usize,
+    pub places: Vec<Place>,
+    /// What the registers start with.
+    pub constants: Vec<u8>,
+    pub bytes: usize,
+    /// Where the words, and the tiles, start that a statement may use for its own ends.
+    spare_words: usize,
+    spare_tiles: usize,
+    accumulators: usize,
 }
-
-const UNASSIGNED: u32 = u32::MAX;
 
 impl Layout {
     pub(super) fn new(program: &Program) -> Self {
-        let mut slots = vec![UNASSIGNED; program.nodes.len()];
-        let (mut constants, mut words) = (Vec::new(), 0);
-        let (mut spare_words, mut spare_tiles, mut reductions) = (0, 2, 0);
+        let (mut is_used, mut most) = (vec![false; program.nodes.len()], [0, 1, 0]);
         walk(&program.body, &mut |statement| {
-            let mut assign = |value: Value| {
-                if !program[value].varying && slots[value.index()] == UNASSIGNED {
-                    slots[value.index()] = words;
-                    if let Op::Constant(bits) = program[value].op {
-                        constants.push((words, bits));
-                    }
-                    words += 1;
+            statement.for_each_operand(program, |value| is_used[value.index()] = true);
+            statement.for_each_result(|value| is_used[value.index()] = true);
+            let (kind, count) = match statement {
+                Statement::Lanes(it) => (2, it.reductions.len()),
+                Statement::Loop(it) => {
+                    let varies = it.carried.iter().any(|it| program[it.variable].varying);
+                    (usize::from(varies), it.carried.len())
                 }
+                _ => return,
             };
-            statement.for_each_operand(program, &mut assign);
-            statement.for_each_result(&mut assign);
-            match statement {
-                Statement::Lanes(it) => reductions = it.reductions.len().max(reductions),
-                Statement::Loop(it) if it.carried.iter().any(|it| program[it.variable].varying) => {
-                    spare_tiles = it.carried.len().max(spare_tiles);
-                }
-                Statement::Loop(it) => spare_words = it.carried.len().max(spare_words),
-                _ => {}
-            }
+            most[kind] = most[kind].max(count);
         });
-        let accumulators = assign_tiles(program, &mut slots);
-        let (spare_word, spare_tile) = (words as usize, accumulators + reductions);
-        let (words, tiles) = (spare_word + spare_words, spare_tile + spare_tiles);
-        Layout { slots, constants, spare_word, spare_tile, words, tiles, accumulators }
+        let [spare_words, spare_tiles, reductions] = most;
+        let used = || (0..is_used.len()).filter(|&index| is_used[index]).map(Value::new);
+
+        let mut places = vec![Place::default(); program.nodes.len()];
+        let (mut constants, mut known) = (Vec::new(), FxHashMap::default());
+        for (varying, value) in
+            [true, false].into_iter().flat_map(|it| used().map(move |v| (it, v)))
+        {
+            let node = &program[value];
+            let Some(bits) = program.constant(value).filter(|_| node.varying == varying) else {
+                continue;
+            };
+            let (count, width) =
+                if varying { (CHUNK, lane_bytes(node.ty)) } else { (1, WORD_BYTES) };
+            places[value.index()].offset =
+                *known.entry((bits, count, width)).or_insert_with(|| {
+                    (0..count).for_each(|_| constants.extend(&bits.to_le_bytes()[..width]));
+                    constants.len() - count * width
+                });
+        }
+
+        let mut end = constants.len();
+        let mut take = |bytes: usize, alignment: usize| {
+            end = end.next_multiple_of(alignment) + bytes;
+            end - bytes
+        };
+        let computed = || used().filter(|&value| program.constant(value).is_none());
+        for value in computed().filter(|&value| !program[value].varying) {
+            places[value.index()].offset = take(WORD_BYTES, WORD_BYTES);
+        }
+        let spare_words = take(spare_words * WORD_BYTES, WORD_BYTES);
+        for value in computed().filter(|&value| is_splat(program, value)) {
+            places[value.index()].offset = take(CHUNK * lane_bytes(program[value].ty), ALIGNMENT);
+        }
+        let accumulators = take(reductions * CHUNK_BYTES, ALIGNMENT);
+        let spare_tiles = take(spare_tiles * TILE_BYTES, ALIGNMENT);
+        let first_tile = take(0, ALIGNMENT);
+        let tiles = assign_tiles(program, |value, number| {
+            places[value.index()] = tile(first_tile, number, program[value].ty);
+        });
+        let bytes = first_tile + tiles * TILE_BYTES;
+        Layout { places, constants, bytes, spare_words, spare_tiles, accumulators }
+    }
+
+    /// One of as many places as a loop carries values. There is always one tile.
+    pub(super) fn spare(&self, number: usize, ty: Type, varying: bool) -> Place {
+        match varying {
+            true => tile(self.spare_tiles, number, ty),
+            false => Place { offset: self.spare_words + number * WORD_BYTES, step: 0 },
+        }
+    }
+
+    /// The chunk in which a lane loop keeps one of its partial reductions. Another chunk follows.
+    pub(super) fn accumulator(&self, number: usize) -> Place {
+        Place { offset: self.accumulators + number * CHUNK_BYTES, step: 0 }
     }
 }
 
+fn tile(first: usize, number: usize, ty: Type) -> Place {
+    Place { offset: first + number * TILE_BYTES, step: CHUNK * lane_bytes(ty) }
+}
+
+fn is_splat(program: &Program, value: Value) -> bool {
+    matches!(program[value].op, Op::Splat(_))
+}
+
 /// Returns how many tiles are needed.
-fn assign_tiles(program: &Program, slots: &mut [u32]) -> usize {
+fn assign_tiles(program: &Program, mut assign: impl FnMut(Value, usize)) -> usize {
     let mut lifetimes = Lifetimes {
         program,
         path: Vec::new(),
         order: Vec::new(),
-        depths: vec![0; slots.len()],
-        last_users: vec![0; slots.len()],
+        depths: vec![0; program.nodes.len()],
+        last_users: vec![0; program.nodes.len()],
         statements: 0,
     };
     lifetimes.visit(&program.body, 0);
@@ -69,13 +126,13 @@ fn assign_tiles(program: &Program, slots: &mut [u32]) -> usize {
             Event::Assign(value) => {
                 let tile = free.pop().unwrap_or(tiles);
                 tiles = tiles.max(tile + 1);
-                slots[value.index()] = tile;
+                assign(value, tile);
                 expiring[lifetimes.last_users[value.index()]].push(tile);
             }
             Event::Finish(statement) => free.append(&mut expiring[statement]),
         }
     }
-    tiles as usize
+    tiles
 }
 
 enum Event {
@@ -104,7 +161,7 @@ impl Lifetimes<'_> {
             self.statements += 1;
             self.path.push(number);
             statement.for_each_result(|value| {
-                if program[value].varying {
+                if program[value].varying && !is_splat(program, value) {
                     self.depths[value.index()] = depth - lift;
                     self.last_users[value.index()] = self.path[depth - lift];
                     self.order.push(Event::Assign(value));

@@ -1,19 +1,16 @@
 //! Walks a program's statements, a tile of lanes at a time.
 
-use bytemuck::cast_slice_mut;
-
-use super::kernels;
+use super::kernels::{Instruction, get_lane, set_lane};
 use super::memory::{Addresses, Buffers, Spread};
-use super::{Portable, TILE, TILE_WORDS};
+use super::registers::{CHUNK, Place, Registers};
+use super::{Portable, TILE};
 use crate::loops::Fault;
 use crate::loops::ir::{
     Access, Block, If, Lanes, Lanewise, Loop, Merge, Op, Program, Reduction, Repeat, Statement,
     Store, Type, Value,
 };
 use crate::loops::scalar::{Function, Kind};
-use crate::loops::tile::{Tiles, fill, get, lane_bytes, set};
-
-pub(super) type Tile = [u64; TILE_WORDS];
+use crate::loops::tile::lane_bytes;
 
 /// The state of one run.
 pub(super) struct Machine<'a> {
@@ -21,26 +18,21 @@ pub(super) struct Machine<'a> {
     pub program: &'a Program,
     pub buffers: Buffers<'a>,
     pub arguments: &'a [i64],
-    pub words: &'a mut [u64],
-    pub tiles: &'a mut [Tile],
+    pub registers: Registers<'a>,
     /// The number of the current tile's first lane, and how many it has.
     pub first_lane: i64,
     pub lanes: usize,
 }
 
-/// Borrows one tile for writing, and any of the others for reading.
-fn split<'a>(tiles: &'a mut [Tile], target: usize) -> (&'a mut Tile, impl Fn(usize) -> &'a [u64]) {
-    let (before, rest) = tiles.split_at_mut(target);
-    let (tile, after) = rest.split_first_mut().expect("the layout counts every tile");
-    let (before, after) = (&*before, &*after);
-    (tile, move |slot| before.get(slot).unwrap_or_else(|| &after[slot - target - 1]).as_slice())
-}
-
 impl Machine<'_> {
     pub(super) fn run(&mut self, block: &Block) -> Result<(), Fault> {
+        let (instructions, registers) = (&self.code.instructions[..], self.registers);
         for statement in block {
             match statement {
-                Statement::Define(value) => self.define(*value)?,
+                Statement::Define(value) => match &instructions[value.index()] {
+                    Some(instruction) => instruction.run(registers, self.lanes),
+                    None => self.fetch(*value)?,
+                },
                 Statement::Store(it) => self.store(it)?,
                 Statement::Loop(it) => self.sequential_loop(it)?,
                 Statement::If(it) => self.conditional(it)?,
@@ -50,143 +42,140 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn slot(&self, value: Value) -> usize {
-        self.code.layout.slots[value.index()] as usize
+    fn place(&self, value: Value) -> Place {
+        self.code.layout.places[value.index()]
     }
 
     fn word(&self, value: Value) -> i64 {
-        self.words[self.slot(value)] as i64
+        self.registers.get(self.place(value).offset)
     }
 
-    #[inline]
-    fn define(&mut self, value: Value) -> Result<(), Fault> {
-        let slot = self.slot(value);
-        match self.code.functions[value.index()] {
-            Some((function, [a, b, c], false)) => {
-                let word = |slot: u32| self.words[slot as usize];
-                self.words[slot] = function.apply([word(a), word(b), word(c)]);
-            }
-            Some((function, operands, true)) => {
-                self.apply(function, operands.map(|it| it as usize), slot, self.lanes);
-            }
-            None => self.fetch(value, slot)?,
+    fn splat(&self, place: Place, ty: Type, bits: u64) {
+        match ty.bits() {
+            64 => self.registers.set(place.offset, [bits; CHUNK]),
+            _ => self.registers.set(place.offset, [bits as u32; CHUNK]),
         }
-        Ok(())
-    }
-
-    fn apply(&mut self, function: Function, operands: [usize; 3], target: usize, lanes: usize) {
-        let (result, read) = split(self.tiles, target);
-        kernels::apply(
-            self.code.level,
-            function,
-            Tiles { lanes, operands: operands.map(read), result },
-        );
     }
 
     /// Defines a value that is no function of its operands.
-    fn fetch(&mut self, value: Value, slot: usize) -> Result<(), Fault> {
-        let node = &self.program[value];
+    #[inline(always)]
+    fn fetch(&mut self, value: Value) -> Result<(), Fault> {
+        let (node, place, registers) = (&self.program[value], self.place(value), self.registers);
         match &node.op {
-            Op::Argument(number) => self.words[slot] = self.arguments[*number as usize] as u64,
+            Op::Argument(number) => registers.set(place.offset, self.arguments[*number as usize]),
             // Pointers are offsets from the start of their buffer.
-            Op::Base(_) => self.words[slot] = 0,
-            Op::Splat(uniform) => {
-                let bits = self.word(*uniform) as u64;
-                fill(&mut self.tiles[slot], node.ty, self.lanes, bits);
-            }
-            Op::Lane => {
-                for lane in 0..self.lanes {
-                    set(&mut self.tiles[slot], node.ty, lane, self.first_lane as u64 + lane as u64);
-                }
-            }
+            Op::Base(_) => registers.set(place.offset, 0_u64),
+            Op::Splat(uniform) if matches!(self.program[*uniform].op, Op::Constant(_)) => {}
+            Op::Splat(uniform) => self.splat(place, node.ty, self.word(*uniform) as u64),
+            Op::Lane => self.number_lanes(place, node.ty),
             Op::Load(access) if node.varying => {
-                let first = self.address(access);
-                let (tile, read) = split(self.tiles, slot);
-                let addresses = self.code.addresses(self.program, access, first, self.lanes, read);
-                self.buffers.load_tile(access, &addresses, tile)?;
+                self.buffers.load_tile(access, &self.addresses(access), place)?;
             }
             Op::Load(access) => {
-                self.words[slot] = self.buffers.load(access, self.address(access))?
+                registers.set(place.offset, self.buffers.load(access, self.address(access))?);
             }
             op => unreachable!("{op:?} is a function, or has no statement"),
         }
         Ok(())
     }
 
-    fn store(&mut self, Store { access, value }: &Store) -> Result<(), Fault> {
-        let first = self.address(access);
-        if access.lanewise == Lanewise::Uniform {
-            return self.buffers.store(access, first, self.word(*value) as u64);
+    fn number_lanes(&self, place: Place, ty: Type) {
+        for chunk in 0..self.lanes.div_ceil(CHUNK) {
+            let first = self.first_lane as u64 + (chunk * CHUNK) as u64;
+            let numbers: [u64; CHUNK] = std::array::from_fn(|lane| first + lane as u64);
+            match ty.bits() {
+                64 => self.registers.set(place.chunk(chunk), numbers),
+                _ => self.registers.set(place.chunk(chunk), numbers.map(|it| it as u32)),
+            }
         }
-        let addresses =
-            self.code.addresses(self.program, access, first, self.lanes, |slot| &self.tiles[slot]);
-        self.buffers.store_tile(access, &addresses, &self.tiles[self.slot(*value)])
     }
 
-    /// The address of the tile's first lane, apart from its index in a gather.
+    fn store(&mut self, Store { access, value }: &Store) -> Result<(), Fault> {
+        if access.lanewise == Lanewise::Uniform {
+            return self.buffers.store(access, self.address(access), self.word(*value) as u64);
+        }
+        self.buffers.store_tile(access, &self.addresses(access), self.place(*value))
+    }
+
     fn address(&self, access: &Access) -> i64 {
-        let stride = if let Lanewise::Stride(stride) = access.lanewise { stride } else { 0 };
-        let skipped =
-            i64::from(stride).wrapping_mul(self.first_lane * access.memory.bytes() as i64);
-        self.word(access.pointer).wrapping_add(access.offset.into()).wrapping_add(skipped)
+        self.word(access.pointer).wrapping_add(access.offset.into())
+    }
+
+    #[inline(always)]
+    fn addresses(&self, access: &Access) -> Addresses<'_> {
+        let (spread, stride) = match access.lanewise {
+            Lanewise::Uniform => (Spread::Stride(0), 0),
+            Lanewise::Stride(stride) => (Spread::Stride(stride.into()), i64::from(stride)),
+            Lanewise::Indexed(by) => (Spread::Indexed(self.place(by), self.program[by].ty), 0),
+        };
+        let skipped = stride.wrapping_mul(self.first_lane * access.memory.bytes() as i64);
+        Addresses {
+            registers: self.registers,
+            first: self.address(access).wrapping_add(skipped),
+            spread,
+            mask: access.mask.map(|mask| self.place(mask)),
+            lanes: self.lanes,
+        }
     }
 
     fn holds(&self, condition: Value) -> bool {
-        match self.program[condition].varying {
-            true => (0..self.lanes)
-                .any(|lane| get(&self.tiles[self.slot(condition)], Type::Bool, lane) != 0),
-            false => self.word(condition) != 0,
+        if !self.program[condition].varying {
+            return self.word(condition) != 0;
+        }
+        let (place, whole) = (self.place(condition), self.lanes / CHUNK);
+        let chunk = |number| self.registers.get::<[u32; CHUNK]>(place.chunk(number));
+        (0..whole).any(|number| chunk(number).iter().fold(0, |any, lane| any | lane) != 0)
+            || (whole * CHUNK..self.lanes)
+                .any(|lane| get_lane(self.registers, place, Type::Bool, lane) != 0)
+    }
+
+    /// Copies between two places of the kind that `like` has.
+    #[inline(always)]
+    fn copy(&self, like: Value, from: Place, to: Place) {
+        let (node, registers) = (&self.program[like], self.registers);
+        let chunks = 0..self.lanes.div_ceil(CHUNK);
+        match (node.varying, node.ty.bits()) {
+            (false, _) => registers.set::<u64>(to.offset, registers.get(from.offset)),
+            (true, 64) => chunks.for_each(|it| {
+                registers.set::<[u64; CHUNK]>(to.chunk(it), registers.get(from.chunk(it)));
+            }),
+            (true, _) => chunks.for_each(|it| {
+                registers.set::<[u32; CHUNK]>(to.chunk(it), registers.get(from.chunk(it)));
+            }),
         }
     }
 
-    fn copy_lanes(&mut self, ty: Type, from: usize, to: usize, lanes: std::ops::Range<usize>) {
-        let bytes = lanes.start * lane_bytes(ty)..lanes.end * lane_bytes(ty);
-        let (from, to) = (from * size_of::<Tile>(), to * size_of::<Tile>());
-        let file = cast_slice_mut::<_, u8>(self.tiles.as_flattened_mut());
-        file.copy_within(from + bytes.start..from + bytes.end, to);
-    }
-
-    /// Copies between two slots of the kind that `like` has.
-    fn copy(&mut self, like: Value, from: usize, to: usize) {
-        let node = &self.program[like];
-        match node.varying {
-            true => self.copy_lanes(node.ty, from, to, 0..self.lanes),
-            false => self.words[to] = self.words[from],
-        }
-    }
-
-    fn assign(&mut self, merges: &[Merge], source: impl Fn(&Merge) -> Value) {
+    fn assign(&self, merges: &[Merge], source: impl Fn(&Merge) -> Value) {
         for merge in merges {
-            self.copy(merge.variable, self.slot(source(merge)), self.slot(merge.variable));
+            self.copy(merge.variable, self.place(source(merge)), self.place(merge.variable));
         }
     }
 
     /// Gives the carried variables their next values, all at once.
-    fn advance(&mut self, carried: &[Merge]) {
+    fn advance(&self, carried: &[Merge]) {
         let program = self.program;
         if carried.iter().all(|merge| !matches!(program[merge.second].op, Op::Variable)) {
             return self.assign(carried, |merge| merge.second);
         }
-        let layout = &self.code.layout;
-        let spare = if program[carried[0].variable].varying {
-            layout.spare_tile
-        } else {
-            layout.spare_word
+        let spare = |number, merge: &Merge| {
+            let node = &program[merge.variable];
+            self.code.layout.spare(number, node.ty, node.varying)
         };
-        for (spare, merge) in (spare..).zip(carried) {
-            self.copy(merge.variable, self.slot(merge.second), spare);
+        for (number, merge) in carried.iter().enumerate() {
+            self.copy(merge.variable, self.place(merge.second), spare(number, merge));
         }
-        for (spare, merge) in (spare..).zip(carried) {
-            self.copy(merge.variable, spare, self.slot(merge.variable));
+        for (number, merge) in carried.iter().enumerate() {
+            self.copy(merge.variable, spare(number, merge), self.place(merge.variable));
         }
     }
 
+    #[inline(never)]
     fn sequential_loop(&mut self, it: &Loop) -> Result<(), Fault> {
         self.assign(&it.carried, |merge| merge.first);
         match &it.repeat {
             &Repeat::For { index, start, end, step } => {
                 for current in (self.word(start)..self.word(end)).step_by(step as usize) {
-                    self.words[self.slot(index)] = current as u64;
+                    self.registers.set(self.place(index).offset, current);
                     self.run(&it.body)?;
                     self.advance(&it.carried);
                 }
@@ -203,6 +192,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn conditional(&mut self, it: &If) -> Result<(), Fault> {
         let taken = self.holds(it.condition);
         self.run(&it.branches[usize::from(!taken)])?;
@@ -210,57 +200,54 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn lane_loop(&mut self, it: &Lanes) -> Result<(), Fault> {
-        let count = self.word(it.count);
-        let (accumulators, spare) = (self.code.layout.accumulators.., self.code.layout.spare_tile);
+        let (count, layout, program) = (self.word(it.count), &self.code.layout, self.program);
+        let totals = || it.reductions.iter().enumerate().map(|(n, it)| (it, layout.accumulator(n)));
         self.lanes = (count as usize).min(TILE);
-        let width = self.lanes.next_power_of_two();
         self.run(&it.prologue)?;
-        for (tile, reduction) in accumulators.clone().zip(&it.reductions) {
-            let ty = self.program[reduction.result].ty;
-            fill(&mut self.tiles[tile], ty, width, reduction.identity(self.program));
+        for (reduction, total) in totals() {
+            self.splat(total, program[reduction.result].ty, reduction.identity(program));
         }
         for first_lane in (0..count).step_by(TILE) {
             (self.first_lane, self.lanes) = (first_lane, ((count - first_lane) as usize).min(TILE));
             self.run(&it.body)?;
-            for (tile, reduction) in accumulators.clone().zip(&it.reductions) {
-                self.accumulate(reduction, tile, self.slot(reduction.value), self.lanes);
-            }
+            totals().for_each(|(reduction, total)| self.accumulate(reduction, total));
         }
-        for (tile, reduction) in accumulators.zip(&it.reductions) {
-            let ty = self.program[reduction.result].ty;
-            for half in (0..width.ilog2()).rev().map(|log| 1 << log) {
-                self.copy_lanes(ty, tile, spare + 1, half..2 * half);
-                self.accumulate(reduction, tile, spare + 1, half);
+        for (reduction, total) in totals() {
+            let ty = program[reduction.result].ty;
+            let mut combine = self.combination(reduction, total, total);
+            for half in (0..CHUNK.ilog2()).rev().map(|log| 1 << log) {
+                combine.operands[1].offset = total.offset + half * lane_bytes(ty);
+                combine.run(self.registers, half);
             }
-            self.words[self.slot(reduction.result)] = get(&self.tiles[tile], ty, 0);
+            let result = get_lane(self.registers, total, ty, 0);
+            self.registers.set(self.place(reduction.result).offset, result);
         }
         Ok(())
     }
 
-    fn accumulate(&mut self, reduction: &Reduction, total: usize, term: usize, lanes: usize) {
-        let (ty, spare) = (self.program[reduction.result].ty, self.code.layout.spare_tile);
+    /// Combines each chunk of `terms` in turn with the chunk `total`.
+    fn combination(&self, reduction: &Reduction, total: Place, terms: Place) -> Instruction {
+        let ty = self.program[reduction.result].ty;
         let function = Function { kind: Kind::Binary(reduction.op), from: ty, to: ty };
-        self.apply(function, [total, term, term], spare, lanes);
-        self.copy_lanes(ty, spare, total, 0..lanes);
+        Instruction::new(function, true, self.code.level, [total, terms, total], total)
     }
-}
 
-impl Portable {
-    fn addresses<'a>(
-        &self,
-        program: &Program,
-        access: &Access,
-        first: i64,
-        lanes: usize,
-        read: impl Fn(usize) -> &'a [u64],
-    ) -> Addresses<'a> {
-        let tile = |value: Value| read(self.layout.slots[value.index()] as usize);
-        let spread = match access.lanewise {
-            Lanewise::Uniform => Spread::Stride(0),
-            Lanewise::Stride(stride) => Spread::Stride(stride.into()),
-            Lanewise::Indexed(index) => Spread::Indexed(tile(index), program[index].ty),
-        };
-        Addresses { first, spread, mask: access.mask.map(tile), lanes }
+    fn accumulate(&self, reduction: &Reduction, total: Place) {
+        let (ty, terms) = (self.program[reduction.result].ty, self.place(reduction.value));
+        let (whole, left) = (self.lanes - self.lanes % CHUNK, self.lanes % CHUNK);
+        let mut combine = self.combination(reduction, total, terms);
+        combine.run(self.registers, whole);
+        if left > 0 {
+            let last = self.code.layout.spare(0, ty, true);
+            self.splat(last, ty, reduction.identity(self.program));
+            for lane in 0..left {
+                let bits = get_lane(self.registers, terms, ty, whole + lane);
+                set_lane(self.registers, last, ty, lane, bits);
+            }
+            combine.operands[1] = last;
+            combine.run(self.registers, CHUNK);
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! Loads and stores, checked against the declared sizes of the buffers.
 
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU8, Ordering};
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::Pod;
 
-use super::TILE;
+use super::kernels::get_lane;
+use super::registers::{CHUNK, Place, Registers};
 use crate::loops::Fault;
 use crate::loops::ir::{Access, Buffer, Memory, Program, Storage, Type};
-use crate::loops::tile::get;
 
 /// The buffers of one run.
 pub(super) struct Buffers<'a> {
@@ -23,12 +22,13 @@ struct Region {
     buffer: Buffer,
     start: *mut u8,
     size: usize,
+    writable: bool,
 }
 
 impl Region {
     #[inline(always)]
     fn locate(&self, address: i64, bytes: usize) -> Result<*mut u8, Fault> {
-        let Region { buffer: Buffer(buffer), start, size } = *self;
+        let Region { buffer: Buffer(buffer), start, size, .. } = *self;
         match address >= 0 && address as u64 + bytes as u64 <= size as u64 {
             true => Ok(start.wrapping_add(address as usize)),
             false => Err(Fault::OutOfBounds { buffer, size, address, bytes }),
@@ -36,111 +36,123 @@ impl Region {
     }
 
     #[inline(always)]
-    fn read(&self, address: i64, into: &mut [u8]) -> Result<(), Fault> {
+    fn read<E: Pod>(&self, address: i64) -> Result<E, Fault> {
         // SAFETY: the range lies in the buffer, and no other thread writes what this run reads.
-        unsafe {
-            self.locate(address, into.len())?.copy_to_nonoverlapping(into.as_mut_ptr(), into.len())
-        };
-        Ok(())
+        Ok(unsafe { self.locate(address, size_of::<E>())?.cast::<E>().read_unaligned() })
     }
 
     #[inline(always)]
-    fn write(&self, address: i64, from: &[u8]) -> Result<(), Fault> {
+    fn write<E: Pod>(&self, address: i64, element: E) -> Result<(), Fault> {
         // SAFETY: the range lies in the buffer, which the builder checked to be writable, and no
         // other thread touches what this run writes.
-        unsafe {
-            self.locate(address, from.len())?.copy_from_nonoverlapping(from.as_ptr(), from.len())
-        };
+        unsafe { self.locate(address, size_of::<E>())?.cast::<E>().write_unaligned(element) };
         Ok(())
     }
 }
 
 /// The byte addresses of a tile's lanes within a buffer, and which lanes take part.
 pub(super) struct Addresses<'a> {
+    pub registers: Registers<'a>,
     pub first: i64,
-    pub spread: Spread<'a>,
-    pub mask: Option<&'a [u64]>,
+    pub spread: Spread,
+    pub mask: Option<Place>,
     pub lanes: usize,
 }
 
-pub(super) enum Spread<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spread {
     Stride(i64),
-    Indexed(&'a [u64], Type),
+    Indexed(Place, Type),
 }
 
 impl Addresses<'_> {
-    /// Calls `transfer` with the address, offset among the packed elements and length of each run.
+    /// Calls `transfer` with each lane that takes part, and its address.
     #[inline(always)]
-    fn for_each_run(
+    fn for_each_lane<E>(
         &self,
-        bytes: usize,
-        mut transfer: impl FnMut(i64, usize, usize) -> Result<(), Fault>,
+        mut transfer: impl FnMut(usize, i64) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        if let (Spread::Stride(1), None) = (&self.spread, self.mask) {
-            return transfer(self.first, 0, self.lanes * bytes);
-        }
-        for lane in 0..self.lanes {
-            let elements = match self.spread {
+        let Addresses { registers, first, spread, mask, lanes } = *self;
+        for lane in 0..lanes {
+            let elements = match spread {
                 Spread::Stride(stride) => stride.wrapping_mul(lane as i64),
-                Spread::Indexed(indices, ty) => ty.signed(get(indices, ty, lane)),
+                Spread::Indexed(indices, ty) => ty.signed(get_lane(registers, indices, ty, lane)),
             };
-            if self.mask.is_none_or(|mask| get(mask, Type::Bool, lane) != 0) {
-                transfer(
-                    self.first.wrapping_add(elements.wrapping_mul(bytes as i64)),
-                    lane * bytes,
-                    bytes,
-                )?;
+            if mask.is_none_or(|mask| get_lane(registers, mask, Type::Bool, lane) != 0) {
+                transfer(lane, first.wrapping_add(elements.wrapping_mul(size_of::<E>() as i64)))?;
             }
         }
         Ok(())
     }
 
-    /// Reads the elements into `packed`, side by side.
-    fn gather<const BYTES: usize>(&self, region: &Region, packed: &mut [u8]) -> Result<(), Fault> {
-        if self.mask.is_some() {
-            packed[..self.lanes * BYTES].fill(0);
-        }
-        self.for_each_run(
-            BYTES,
-            #[inline(always)]
-            |address, start, length| region.read(address, &mut packed[start..][..length]),
-        )
-    }
-
-    fn scatter<const BYTES: usize>(&self, region: &Region, packed: &[u8]) -> Result<(), Fault> {
-        self.for_each_run(
-            BYTES,
-            #[inline(always)]
-            |address, start, length| region.write(address, &packed[start..][..length]),
-        )
-    }
-
+    /// The tile's elements, if they lie side by side within `region`.
     #[inline(always)]
-    fn gather_narrow<const BYTES: usize>(
+    fn contiguous<E>(&self, region: &Region) -> Option<*mut E> {
+        let start = region.locate(self.first, self.lanes * size_of::<E>()).ok();
+        start.filter(|_| self.spread == Spread::Stride(1)).map(<*mut u8>::cast)
+    }
+
+    /// Reads elements `E` into the lanes `L` of `tile`.
+    fn gather<E: Pod, L: Pod>(
         &self,
         region: &Region,
-        memory: Memory,
-        tile: &mut [u64],
+        tile: Place,
+        widen: impl Fn(E) -> L,
     ) -> Result<(), Fault> {
-        let mut packed = [[0; BYTES]; TILE];
-        self.gather::<BYTES>(region, packed.as_flattened_mut())?;
-        for (word, element) in cast_slice_mut::<_, u32>(tile).iter_mut().zip(&packed[..self.lanes])
-        {
-            *word = memory.read(element) as u32;
+        let (registers, chunks) = (self.registers, self.lanes.div_ceil(CHUNK));
+        let zero = |chunk| registers.set(tile.chunk(chunk), [L::zeroed(); CHUNK]);
+        // Whatever was left in the spare lanes might be slow to compute with.
+        (self.lanes / CHUNK..chunks).for_each(zero);
+        // Lanes that take no part may be read too, if nothing can be writing them.
+        let is_readable = self.mask.is_none() || !region.writable;
+        let Some(from) = self.contiguous::<E>(region).filter(|_| is_readable) else {
+            self.mask.iter().for_each(|_| (0..chunks).for_each(zero));
+            return self.for_each_lane::<E>(|lane, address| {
+                registers.set(tile.offset + lane * size_of::<L>(), widen(region.read(address)?));
+                Ok(())
+            });
+        };
+        let to = registers.address(tile.offset).cast::<L>();
+        // SAFETY: the elements lie in the buffer, and the tile has room for as many lanes.
+        unsafe {
+            if size_of::<E>() == size_of::<L>() {
+                to.cast::<u8>().copy_from_nonoverlapping(from.cast(), self.lanes * size_of::<L>());
+            } else {
+                for lane in 0..self.lanes {
+                    to.add(lane).write_unaligned(widen(from.add(lane).read_unaligned()));
+                }
+            }
+        }
+        for (mask, chunk) in self.mask.iter().flat_map(|it| std::iter::repeat(it).zip(0..chunks)) {
+            let keeps: [u32; CHUNK] = registers.get(mask.chunk(chunk));
+            let lanes: [L; CHUNK] = registers.get(tile.chunk(chunk));
+            let kept = |lane: usize| if keeps[lane] != 0 { lanes[lane] } else { L::zeroed() };
+            registers.set::<[L; CHUNK]>(tile.chunk(chunk), std::array::from_fn(kept));
         }
         Ok(())
     }
 
-    fn scatter_narrow<const BYTES: usize>(
+    /// Writes the lanes `L` of `tile` as elements `E`.
+    fn scatter<E: Pod, L: Pod>(
         &self,
         region: &Region,
-        tile: &[u64],
+        tile: Place,
+        narrow: impl Fn(L) -> E,
     ) -> Result<(), Fault> {
-        let mut packed = [[0; BYTES]; TILE];
-        for (element, word) in packed[..self.lanes].iter_mut().zip(cast_slice::<_, u32>(tile)) {
-            element.copy_from_slice(&word.to_le_bytes()[..BYTES]);
+        let element = |lane| narrow(self.registers.get(tile.lane::<L>(lane)));
+        let Some(to) = self.contiguous::<E>(region).filter(|_| self.mask.is_none()) else {
+            return self.for_each_lane::<E>(|lane, address| region.write(address, element(lane)));
+        };
+        let from = self.registers.address(tile.offset);
+        // SAFETY: as in `Region::write`; a tile with a step holds its lanes side by side.
+        unsafe {
+            if size_of::<E>() == size_of::<L>() && tile.step != 0 {
+                to.cast::<u8>().copy_from_nonoverlapping(from, self.lanes * size_of::<L>());
+            } else {
+                (0..self.lanes).for_each(|lane| to.add(lane).write_unaligned(element(lane)));
+            }
         }
-        self.scatter::<BYTES>(region, packed.as_flattened())
+        Ok(())
     }
 }
 
@@ -156,6 +168,7 @@ impl<'a> Buffers<'a> {
         Buffers { program, parameters, scratch, borrowed: PhantomData }
     }
 
+    #[inline(always)]
     fn region(&self, buffer: Buffer) -> Region {
         let info = &self.program[buffer];
         let start = match info.storage {
@@ -163,40 +176,45 @@ impl<'a> Buffers<'a> {
             Storage::Scratch(offset) => self.scratch.wrapping_add(offset),
             Storage::Table(offset) => self.program.tables[offset..].as_ptr().cast_mut(),
         };
-        Region { buffer, start, size: info.bytes }
+        Region { buffer, start, size: info.bytes, writable: info.writable }
     }
 
+    #[inline(always)]
     pub(super) fn load(&self, access: &Access, address: i64) -> Result<u64, Fault> {
-        if access.memory == Memory::Bool {
-            let byte = self.region(access.buffer).locate(address, 1)?;
-            // SAFETY: the byte lies in the buffer. If it is a stop flag, others store to it atomically.
-            let flag = unsafe { AtomicU8::from_ptr(byte) }.load(Ordering::Relaxed);
-            return Ok(Memory::Bool.read(&[flag]));
-        }
-        let mut element = [0; 8];
-        self.region(access.buffer).read(address, &mut element[..access.memory.bytes()])?;
-        Ok(access.memory.read(&element))
+        let (region, memory) = (self.region(access.buffer), access.memory);
+        Ok(match memory.bytes() {
+            1 => memory.read(&region.read::<[u8; 1]>(address)?),
+            2 => memory.read(&region.read::<[u8; 2]>(address)?),
+            4 => region.read::<u32>(address)?.into(),
+            _ => region.read(address)?,
+        })
     }
 
     pub(super) fn store(&self, access: &Access, address: i64, bits: u64) -> Result<(), Fault> {
-        self.region(access.buffer).write(address, &bits.to_le_bytes()[..access.memory.bytes()])
+        let region = self.region(access.buffer);
+        match access.memory.bytes() {
+            1 => region.write(address, bits as u8),
+            2 => region.write(address, bits as u16),
+            4 => region.write(address, bits as u32),
+            _ => region.write(address, bits),
+        }
     }
 
     pub(super) fn load_tile(
         &self,
         access: &Access,
         addresses: &Addresses<'_>,
-        tile: &mut [u64],
+        tile: Place,
     ) -> Result<(), Fault> {
         let region = &self.region(access.buffer);
         match access.memory {
-            Memory::Bool => addresses.gather_narrow::<1>(region, Memory::Bool, tile),
-            Memory::I8 => addresses.gather_narrow::<1>(region, Memory::I8, tile),
-            Memory::U8 => addresses.gather_narrow::<1>(region, Memory::U8, tile),
-            Memory::I16 => addresses.gather_narrow::<2>(region, Memory::I16, tile),
-            Memory::U16 => addresses.gather_narrow::<2>(region, Memory::U16, tile),
-            Memory::I32 | Memory::F32 => addresses.gather::<4>(region, cast_slice_mut(tile)),
-            Memory::I64 | Memory::F64 => addresses.gather::<8>(region, cast_slice_mut(tile)),
+            Memory::Bool => addresses.gather(region, tile, |it: u8| u32::from(it != 0)),
+            Memory::I8 => addresses.gather::<i8, i32>(region, tile, i32::from),
+            Memory::U8 => addresses.gather::<u8, u32>(region, tile, u32::from),
+            Memory::I16 => addresses.gather::<i16, i32>(region, tile, i32::from),
+            Memory::U16 => addresses.gather::<u16, u32>(region, tile, u32::from),
+            Memory::I32 | Memory::F32 => addresses.gather(region, tile, |it: u32| it),
+            Memory::I64 | Memory::F64 => addresses.gather(region, tile, |it: u64| it),
         }
     }
 
@@ -204,14 +222,14 @@ impl<'a> Buffers<'a> {
         &self,
         access: &Access,
         addresses: &Addresses<'_>,
-        tile: &[u64],
+        tile: Place,
     ) -> Result<(), Fault> {
         let region = &self.region(access.buffer);
         match access.memory.bytes() {
-            1 => addresses.scatter_narrow::<1>(region, tile),
-            2 => addresses.scatter_narrow::<2>(region, tile),
-            4 => addresses.scatter::<4>(region, cast_slice(tile)),
-            _ => addresses.scatter::<8>(region, cast_slice(tile)),
+            1 => addresses.scatter(region, tile, |it: u32| it as u8),
+            2 => addresses.scatter(region, tile, |it: u32| it as u16),
+            4 => addresses.scatter(region, tile, |it: u32| it),
+            _ => addresses.scatter(region, tile, |it: u64| it),
         }
     }
 }

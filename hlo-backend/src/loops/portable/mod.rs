@@ -6,40 +6,43 @@ mod layout;
 mod machine;
 #[allow(unsafe_code)]
 mod memory;
+#[allow(unsafe_code)]
+mod registers;
 
 use fearless_simd::Level;
 
+use self::kernels::Instruction;
 use self::layout::Layout;
-use self::machine::{Machine, Tile};
+use self::machine::Machine;
 use self::memory::Buffers;
+use self::registers::Registers;
+use super::Fault;
 use super::ir::Program;
 use super::scalar::Function;
-use super::{ALIGNMENT, Fault};
 
 /// Lanes in a tile.
 const TILE: usize = 256;
-/// One more cache line, so that tiles of 32-bit lanes do not all fall into the same cache sets.
-const TILE_WORDS: usize = TILE + ALIGNMENT / 8;
 
 pub(super) struct Portable {
     level: Level,
     layout: Layout,
-    /// For each pure value: its function, the slots of its operands, and whether it is varying.
-    functions: Vec<Option<(Function, [u32; 3], bool)>>,
+    /// For each value that is a function of its operands.
+    instructions: Vec<Option<Instruction>>,
 }
 
 impl Portable {
     pub(super) fn new(program: &Program, level: Level) -> Self {
         let layout = Layout::new(program);
-        let functions = program.nodes.iter().map(|node| {
+        let instructions = program.nodes.iter().zip(&layout.places).map(|(node, &result)| {
             let (function, operands) = Function::of(program, node.op, node.ty)?;
-            Some((function, operands.map(|operand| layout.slots[operand.index()]), node.varying))
+            let operands = operands.map(|operand| layout.places[operand.index()]);
+            Some(Instruction::new(function, node.varying, level, operands, result))
         });
-        Portable { functions: functions.collect(), level, layout }
+        Portable { instructions: instructions.collect(), level, layout }
     }
 
     pub(super) fn scratch_bytes(&self, program: &Program) -> usize {
-        program.scratch_bytes + self.layout.tiles * size_of::<Tile>() + self.layout.words * 8
+        program.scratch_bytes + self.layout.bytes
     }
 
     /// # Safety
@@ -53,15 +56,13 @@ impl Portable {
         scratch: &mut [u8],
     ) -> Result<(), Fault> {
         let (scratch, registers) = scratch.split_at_mut(program.scratch_bytes);
-        let registers: &mut [u64] = bytemuck::cast_slice_mut(registers);
-        let (tiles, words) = registers.split_at_mut(self.layout.tiles * TILE_WORDS);
-        for &(slot, bits) in &self.layout.constants {
-            words[slot as usize] = bits;
-        }
-        // SAFETY: the caller vouches for the buffers.
-        let buffers = unsafe { Buffers::new(program, buffers, scratch) };
-        let tiles = tiles.as_chunks_mut().0;
-        Machine { code: self, program, buffers, arguments, words, tiles, first_lane: 0, lanes: 0 }
+        let registers = &mut registers[..self.layout.bytes];
+        registers[..self.layout.constants.len()].copy_from_slice(&self.layout.constants);
+        // SAFETY: the caller vouches for the buffers. The machine touches only the layout's places,
+        // and no more lanes of them than a tile has.
+        let (buffers, registers) =
+            unsafe { (Buffers::new(program, buffers, scratch), Registers::new(registers)) };
+        Machine { code: self, program, buffers, arguments, registers, first_lane: 0, lanes: 0 }
             .run(&program.body)
     }
 }
