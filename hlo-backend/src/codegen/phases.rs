@@ -9,7 +9,10 @@ use super::Fusion;
 use super::fusion::{Start, start_of};
 use super::graph::Graph;
 use super::kind::Kind;
-use super::nest::{Emitter, Nest, Planner, Target, Tasks, merge_loops, split_folds, trace_stores};
+use super::nest::{
+    Emitter, Nest, Planner, Target, Tasks, merge_loops, split_folds, trace_stores,
+    transpose_operands,
+};
 use super::sequential::{self, Home};
 use super::tensor::{Layout, Place, Places, Tensor, bytes_of, is_tiny, len_of, shape_of};
 use super::update::Update;
@@ -170,8 +173,9 @@ impl<'a, 'm> Phases<'a, 'm> {
     fn nest(&mut self, mut graph: Graph<'m>, mut nest: Nest) -> Result<(), Diagnostic> {
         merge_loops(&mut graph, &mut nest, &[]);
         let sizes = &mut self.sizes;
-        let earlier =
-            split_folds(&mut graph, &nest, &mut |bytes| Tensor::Shared(allocate(sizes, bytes)));
+        let temporary = &mut |bytes| Tensor::Shared(allocate(sizes, bytes));
+        let mut earlier = transpose_operands(&mut graph, &nest, temporary);
+        earlier.extend(split_folds(&mut graph, &nest, temporary));
         for nest in earlier.iter().chain([&nest]) {
             let plan = Planner::new(&graph).nest(nest);
             plan.lane.into_iter().for_each(|lane| nest.keep_rows(&mut graph, lane));

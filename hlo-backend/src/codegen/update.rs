@@ -7,10 +7,13 @@ use super::graph::{
     Affine, Combiner, Fold, Graph, Id, Node, StartIndices, Stored, Tracer, Window, bit, mask_of,
     members, window_axes,
 };
-use super::kind::{Kind, commutative_operation};
+use super::kind::{Kind, commutative_operation, computations};
 use super::nest::{Nest, Target};
+use super::role::is_region_compilable;
 use super::scalar::{Element, Function, Operation};
-use super::tensor::{Layout, element_of, len_of, shape_of};
+use super::sequential;
+use super::tensor::{Layout, Places, element_of, len_of, shape_of};
+use crate::loops::Builder;
 
 /// A window over fewer elements costs less than a pass that depends on its own results.
 const MIN_CUMULATIVE_LEN: usize = 5;
@@ -28,7 +31,6 @@ pub(super) enum Update<'m> {
 #[derive(Clone, Copy)]
 pub(super) struct Cumulative<'m> {
     op: stablehlo::ReduceWindow<'m>,
-    operation: Operation,
     dim: usize,
     is_reversed: bool,
 }
@@ -50,13 +52,13 @@ impl<'m> Update<'m> {
         let size = shape_of(input)[dim];
         let is_reversed = windows[dim].padding.0 == 0;
         let padding = if is_reversed { (0, size as i64 - 1) } else { (size as i64 - 1, 0) };
-        let operation = commutative_operation(op.body())?;
+
         let is_cumulative = size >= MIN_CUMULATIVE_LEN
             && windows[dim] == Window { size, padding, ..Window::SINGLE }
             && windows[dim + 1..].iter().all(|&window| window == Window::SINGLE)
-            && operation.to == element_of(input)
-            && operation.is_unmoved_by(op.init_values().at(0).as_constant()?.raw_bytes());
-        is_cumulative.then_some(Update::Cumulative(Cumulative { op, operation, dim, is_reversed }))
+            && element_of(op.results().at(0)) == element_of(input)
+            && is_unmoved_by(op.body(), op.init_values().at(0));
+        is_cumulative.then_some(Update::Cumulative(Cumulative { op, dim, is_reversed }))
     }
 
     /// The operand that result number `k` starts as.
@@ -134,12 +136,15 @@ impl<'m> Cumulative<'m> {
         mut index: Vec<Affine>,
         target: Target,
     ) {
-        let Cumulative { op, operation, dim, is_reversed } = self;
+        let Cumulative { op, dim, is_reversed } = self;
+        let (body, element) = (op.body(), element_of(op.results().at(0)));
+        tracer.admit(body);
         let (input, along) = (op.inputs().at(0), tracer.graph.position_mask(&index[dim]));
         let last = shape_of(input)[dim] as i64 - 1;
         nest.variables.retain(|&variable| bit(variable) != along);
         // Lanes that each walk along a row of their own would gather and scatter every element.
-        if shape_of(input)[dim + 1..].iter().all(|&size| size == 1) {
+        let is_cheap = computations(body).count() == 1;
+        if is_cheap && shape_of(input)[dim + 1..].iter().all(|&size| size == 1) {
             nest.ordered = mask_of(&nest.variables);
         }
         if is_reversed {
@@ -153,14 +158,35 @@ impl<'m> Cumulative<'m> {
                 tracer.element(input, index.clone(), None),
                 tracer.graph.add(Node::Position(position)),
             ],
-            elements: vec![operation.to],
-            combiner: Combiner::Scan(operation, target.tensor),
+            elements: vec![element],
+            combiner: Combiner::Scan { body, is_reversed, tensor: target.tensor },
             piece: None,
         };
-        let total = tracer.fold(fold, &[operation.to])[0];
+        let total = tracer.fold(fold, &[element])[0];
         index[dim] = Affine::from(if is_reversed { 0 } else { last });
         nest.store(target.access(&tracer.graph, input, &index, None), total);
     }
+}
+
+/// Whether `body` gives the same for the padding `init` taken once as for it taken many times.
+fn is_unmoved_by(body: Region, init: Value) -> bool {
+    let (Some(constant), Some(window)) = (init.as_constant(), body.parent()) else { return false };
+    if let Some(operation) = commutative_operation(body) {
+        return operation.is_unmoved_by(constant.raw_bytes());
+    }
+    let is_own = |it: Value| it.block().is_some_and(|block| block.region().id() == body.id());
+    let is_closed = body.ops().all(|op| {
+        op.regions().len() == 0
+            && op.operands().iter().all(|it| is_own(it) || it.as_constant().is_some())
+    });
+    if !is_closed || !is_region_compilable(body) {
+        return false;
+    }
+    // The builder folds constants.
+    let mut b = Builder::new();
+    let once = element_of(init).constant(&mut b, constant.raw_bytes());
+    let twice = sequential::call(&mut b, &mut Places::new(window.module()), body, &[once; 2])[0];
+    once.parts().map(|it| b.as_constant(it)).eq(twice.parts().map(|it| b.as_constant(it)))
 }
 
 fn is_promoted(input: Value, result: Value) -> bool {

@@ -131,7 +131,11 @@ pub(super) struct Fold<'m> {
 pub(super) enum Combiner<'m> {
     Operation(Operation),
     /// Also stores each state in the tensor, at the position that the second input gives.
-    Scan(Operation, Tensor),
+    Scan {
+        body: Region<'m>,
+        is_reversed: bool,
+        tensor: Tensor,
+    },
     Region(Region<'m>),
     /// The state is an element and its offset, negative while there is none; an input adds whether
     /// it exists. The region says whether the state stays.

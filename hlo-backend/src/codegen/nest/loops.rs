@@ -364,10 +364,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let state = Scalar::unflatten(state, fold.elements.iter().copied());
         Scalar::flatten(&match fold.combiner {
             Combiner::Operation(operation) => vec![operation.apply(b, &[state[0], inputs[0]])],
-            Combiner::Scan(operation, tensor) => {
-                let next = operation.apply(b, &[state[0], inputs[0]]);
+            Combiner::Scan { body, is_reversed, tensor } => {
+                let pair = if is_reversed { [inputs[0], state[0]] } else { [state[0], inputs[0]] };
+                let next = sequential::call(b, self.places, body, &pair)[0];
                 let buffer = self.places.buffer(b, tensor);
-                operation.to.store(b, buffer, inputs[1].re, next, None);
+                fold.elements[0].store(b, buffer, inputs[1].re, next, None);
                 vec![next]
             }
             Combiner::Region(region) => {

@@ -6,6 +6,7 @@ mod plan;
 mod shape;
 mod split;
 mod tasks;
+mod transpose;
 
 use hlo_ops::ir::Value;
 
@@ -14,6 +15,7 @@ pub(super) use self::plan::Planner;
 pub(super) use self::shape::{Target, merge_loops, trace_stores};
 pub(super) use self::split::split_folds;
 pub(super) use self::tasks::Tasks;
+pub(super) use self::transpose::transpose_operands;
 use super::graph::{Access, Affine, Graph, Id, Mask, Variable, mask_of};
 use super::tensor::{element_of, shape_of};
 

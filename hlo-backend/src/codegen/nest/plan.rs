@@ -79,7 +79,8 @@ impl<'a, 'm> Planner<'a, 'm> {
             let entries = lane.map_or(0.0, |lane| steps(bit(lane)) / vectors(graph, lane, width));
             let combining = match fold.combiner {
                 Combiner::Operation(_) if lane.or(outer).is_some() => 1.0,
-                Combiner::Operation(_) | Combiner::Scan(..) => STEP_COST,
+                Combiner::Operation(_) => STEP_COST,
+                Combiner::Scan { body, .. } => STEP_COST * computations(body).count() as f64,
                 Combiner::Region(region) | Combiner::Selection(region) => {
                     STEP_COST + computations(region).count() as f64
                 }

@@ -22,7 +22,7 @@ const KEPT_COST: u32 = 16;
 const MAX_KEPT_LEN: i64 = 1 << 16;
 
 /// Makes a buffer of so many bytes, which lives from one nest to the next.
-type Allocate<'a> = &'a mut dyn FnMut(usize) -> Tensor;
+pub(super) type Allocate<'a> = &'a mut dyn FnMut(usize) -> Tensor;
 
 /// Returns the nests that have to run before `nest`, in order.
 pub(in crate::codegen) fn split_folds(
@@ -92,7 +92,9 @@ fn cut<'m>(
     // Results are in the order of the elements that they come from.
     let mut variables = outer.to_vec();
     variables.insert(outer.len().saturating_sub(1), pieces);
-    let (nest, inputs) = materialise(graph, part, variables, allocate);
+    let (mut nest, inputs) = materialise(graph, part, variables, allocate);
+    // The lanes of one loop cannot each have their own bounds.
+    nest.ordered = bit(pieces);
     (nest, Fold { variables: vec![pieces], inputs, ..fold })
 }
 

@@ -60,7 +60,11 @@ pub(super) fn apply(b: &mut Builder, op: Arithmetic, x: Scalar, y: Scalar) -> Op
     let builder = RefCell::new(b);
     let widen = |value| Term { builder: &builder, value }.map(|b, it| b.convert(it, working));
     let [z, w] = [x, y].map(|it| Some(Complex { re: widen(it.re), im: widen(it.im?) }));
-    let result = function(op)?(z?, w?);
+    let result = match op {
+        // The square of an `F32` needs no scaling.
+        Abs if ty == Type::F32 => Complex { re: z?.length(), ..z? },
+        _ => function(op)?(z?, w?),
+    };
     let [re, im] = [result.re, result.im].map(|part| part.map(|b, it| b.convert(it, ty)).value);
     Some(if op == Abs { re.into() } else { Scalar::complex(re, im) })
 }

@@ -3,7 +3,7 @@
 use hlo_ops::ir::IntegerType;
 
 use super::Arithmetic::{self, *};
-use crate::loops::{Binary, Builder, Unary, Value};
+use crate::loops::{Binary, Builder, Type, Unary, Value};
 
 /// The instruction for `op` on booleans; `Not` is an exclusive or with true.
 pub(super) fn boolean(op: Arithmetic) -> Option<Binary> {
@@ -70,10 +70,48 @@ pub(super) fn apply(
             b.binary_int(Binary::Sub, zeros, (b.ty(x).bits() - width).into())
         }
         Power => power(b, integer, x, y),
+        Divide | Remainder if b.as_constant(y).is_none() => {
+            divide(b, instruction(op, is_signed)?, x, y)
+        }
         _ => b.binary(instruction(op, is_signed)?, x, y),
     };
     let stays_in_range = matches!(op, Minimum | Maximum | And | Or | Xor | Remainder);
     Some(if stays_in_range { result } else { extend(b, result, width, is_signed) })
+}
+
+/// A quotient or remainder by way of `F64`, in which those of 32-bit integers are exact and which,
+/// unlike integers, vectors can divide.
+fn divide(b: &mut Builder, op: Binary, x: Value, y: Value) -> Value {
+    let (ty, is_signed) = (b.ty(x), matches!(op, Binary::Div | Binary::Rem));
+    let [dividend, divisor] = [x, y].map(|it| {
+        let low = b.convert(it, Type::I32);
+        if is_signed { b.convert(low, Type::F64) } else { b.convert_unsigned(low, Type::F64) }
+    });
+    let ratio = b.div(dividend, divisor);
+    let whole = b.unary(Unary::Trunc, ratio);
+    // Adding 1.5 * 2^52 leaves an integer's two's complement in the low bits.
+    let shift = b.float(Type::F64, (3_u64 << 51) as f64);
+    let shifted = b.add(whole, shift);
+    let [shifted, shift] = [shifted, shift].map(|it| b.bitcast(it, Type::I64));
+    let quotient = b.sub(shifted, shift);
+    let quotient = b.convert(quotient, ty);
+    let (zero, ones) = (b.int(ty, 0), b.int(ty, -1));
+    let is_undefined = b.eq(y, zero);
+    let mut result = b.select(is_undefined, ones, quotient);
+    if matches!(op, Binary::Rem | Binary::RemU) {
+        let multiple = b.mul(result, y);
+        result = b.sub(x, multiple);
+    }
+    if ty == Type::I32 {
+        return result;
+    }
+    let [x_high, y_high] = [x, y].map(|it| {
+        let natural = b.binary_int(Binary::Add, it, i64::from(is_signed) << 31);
+        b.binary_int(Binary::ShrU, natural, 32)
+    });
+    let high = b.or(x_high, y_high);
+    let is_wide = b.ne(high, zero);
+    b.if_any(is_wide, &[result], |b| vec![b.binary(op, x, y)])[0]
 }
 
 /// Fills the register from the low `width` bits of `x`.

@@ -161,6 +161,7 @@ impl Operation {
                 Power | Atan2 | Remainder | Tan | Cbrt | Erfc | ErfInv => 40,
                 Cosine | Sine | Erf | Log | LogPlusOne | Logistic | Tanh => 24,
                 Exponential | ExponentialMinusOne => 16,
+                Abs if matches!(self.from, Element::Complex(_)) => 24,
                 Divide | Sqrt | Rsqrt => 10,
                 Popcnt | CountLeadingZeros | RoundNearestAfz | Sign => 4,
                 _ => 1,
@@ -240,8 +241,13 @@ fn arithmetic(
         Element::Integer(integer) => integer::apply(b, op, integer, x.re, y.re)?.into(),
         Element::Float(format) => {
             let result = float::function(op)?(b, x.re, y.re);
-            let is_exact = float::is_exact(op) && format.has_negative_zero();
-            if is_exact { result } else { narrow::round(b, result, format) }.into()
+            use Arithmetic::{Add, Divide, Multiply, Subtract};
+            match op {
+                _ if float::is_exact(op) && format.has_negative_zero() => result,
+                Add | Subtract | Multiply | Divide => narrow::round_result(b, result, format),
+                _ => narrow::round(b, result, format),
+            }
+            .into()
         }
         Element::Complex(_) => complex::apply(b, op, x, y)?,
     })

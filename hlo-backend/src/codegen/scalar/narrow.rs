@@ -41,9 +41,7 @@ pub(super) fn round(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
             b.half_to_f32(bits)
         }
         (_, Type::F32) if is_truncated_f32(format) => {
-            let bits = b.bitcast(x, Type::I32);
-            let rounded = round_off(b, bits, F32_MANTISSA_BITS - format.mantissa_bits());
-            let rounded = b.bitcast(rounded, Type::F32);
+            let rounded = round_significand(b, x, format);
             let (is_nan, nan) = (b.ne(x, x), b.float(Type::F32, f64::NAN));
             let nan = with_sign(b, nan, x);
             b.select(is_nan, nan, rounded)
@@ -54,6 +52,19 @@ pub(super) fn round(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
             b.convert(rounded, Type::F32)
         }
     }
+}
+
+/// As [`round`], for one instruction's result from values of `format`. If that is NaN, it has the
+/// payload of an operand or none, and so is left as it is by the rounding of any other value.
+pub(super) fn round_result(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
+    let is_plain = format.bit_width() < 32 && is_truncated_f32(format);
+    if is_plain { round_significand(b, x, format) } else { round(b, x, format) }
+}
+
+fn round_significand(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
+    let bits = b.bitcast(x, Type::I32);
+    let rounded = round_off(b, bits, F32_MANTISSA_BITS - format.mantissa_bits());
+    b.bitcast(rounded, Type::F32)
 }
 
 /// Rounds away the low `count` bits of an integer, ties to even.

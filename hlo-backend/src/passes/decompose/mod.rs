@@ -47,7 +47,7 @@ fn rule(op: Op<'_>) -> Option<Rule> {
 }
 
 /// Applies the rule that `choose` gives to each op, in order. Returns whether any applied.
-fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> Result<bool> {
+pub(super) fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> Result<bool> {
     let mut changed = false;
     for op in module.walk().map(Op::id).collect::<Vec<OpId>>() {
         let Some(rule) = Some(module.op(op)).filter(|op| !op.is_erased()).and_then(choose) else {

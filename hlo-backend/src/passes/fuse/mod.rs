@@ -14,7 +14,7 @@ use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMa
 pub(super) use outline::isolate;
 pub(crate) use plan::is_library_contraction;
 
-use super::graph::{captures, entry_blocks, is_control_flow, op_ids, replace_uses_within};
+use super::graph::{captures, entry_blocks, is_control_flow, op_ids, replace_uses_within, size};
 
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     let mut blocks: Vec<BlockId> = module.body().ops().flat_map(entry_blocks).collect();
@@ -58,6 +58,9 @@ fn fill_chain(value: Value<'_>) -> Vec<OpId> {
     const MAX_CHAIN: usize = 4;
     let is_fill = |op: &hlo_ops::ir::Op<'_>| {
         matches!(op.cast(), Some(AnyOp::BroadcastInDim(_) | AnyOp::Iota(_)))
+            || op
+                .cast::<stablehlo::Convert>()
+                .is_some_and(|it| it.operand().as_constant().is_some() && size(it.operand()) == 1)
             || op.cast::<stablehlo::Constant>().is_some_and(plan::is_embedded)
     };
     let first = value.defining_op().filter(is_fill);

@@ -258,7 +258,12 @@ impl<'m> Planner<'m> {
         self.groups[group].members.push(op.id());
         let is_windowed = op.is::<stablehlo::SelectAndScatter>();
         for (position, operand) in op.operands().iter().enumerate() {
-            if is_windowed && size(operand) > 1 {
+            // One kernel for the whole update is cheaper than one for each read of the old elements.
+            let reads_old = role == Role::Root
+                && position >= op.results().len()
+                && size(operand) > MAX_EMBEDDED
+                && is_fused_from(operand, before_reshapes(op.operands().at(0)));
+            if (is_windowed && size(operand) > 1) || reads_old {
                 self.need_buffer(operand, self.position);
             } else {
                 self.access(operand, Access::scattered(group, position, size(operand) as f64));
@@ -404,6 +409,24 @@ impl<'m> Planner<'m> {
             *buffer = Some(buffer.map_or(position, |first| first.min(position)));
         }
     }
+}
+
+/// Whether a short search finds `source` among what a kernel for `value` alone could read.
+fn is_fused_from(value: Value<'_>, source: Value<'_>) -> bool {
+    const MAX_VISITS: usize = 64;
+    let mut pending = vec![value];
+    for _ in 0..MAX_VISITS {
+        let Some(next) = pending.pop() else { break };
+        if next == source {
+            return source.defining_op().and_then(codegen::role) != Some(Role::Index);
+        }
+        let fuses = |&op: &Op<'_>| {
+            matches!(codegen::role(op), Some(Role::Index | Role::Choice | Role::Elementwise { .. }))
+        };
+        let producer = next.defining_op().filter(|_| next.uses().len() == 1).filter(fuses);
+        pending.extend(producer.iter().flat_map(|op| op.operands().iter()));
+    }
+    false
 }
 
 fn reduces_rows(op: Op<'_>) -> bool {

@@ -1,6 +1,8 @@
-//! Runs the ops from one batched product to the next a few batches at a time, as attention needs.
+//! Runs the ops from one product to the next a few batches or rows at a time, as attention needs.
 //!
 //! The tensors between the two products then stay in cache, and are never whole in memory.
+
+use std::ops::Range;
 
 use hlo_ops::dialects::stablehlo::{self, AnyOp, ComparisonDirection, DotGeneral};
 use hlo_ops::ir::{
@@ -14,6 +16,8 @@ use crate::passes::graph::{bytes, find_ops, shape};
 
 /// What a block's largest tensor may take: half the second-level cache of two cores.
 const BLOCK_BYTES: usize = 1 << 20;
+/// Fewer rows would not repay packing a product's other operand again.
+const MIN_ROWS: usize = 48;
 /// How far back the first product is looked for.
 const MAX_DISTANCE: usize = 128;
 
@@ -26,16 +30,35 @@ struct Chain {
     length: usize,
     /// The size of the largest tensor between the products.
     bytes: usize,
+    /// The size of the products' operands that every block reads whole.
+    repeated_bytes: usize,
 }
 
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+    // A single batch may still be too large.
+    cut(module, |dot| 0..batch_rank(dot))?;
+    cut(module, |dot| batch_rank(dot)..row_dims(dot).count() + batch_rank(dot))
+}
+
+fn batch_rank(dot: DotGeneral<'_>) -> usize {
+    dot.dot_dimension_numbers().lhs_batching_dimensions().len()
+}
+
+/// The dimensions of the left operand that are neither batches nor summed.
+fn row_dims(dot: DotGeneral<'_>) -> impl Iterator<Item = usize> {
+    let numbers = dot.dot_dimension_numbers();
+    let paired = [numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()].concat();
+    (0..shape(dot.lhs()).len()).filter(move |&dim| !paired.contains(&(dim as i64)))
+}
+
+/// Makes a loop for each chain, along the best of those `axes` of its last product.
+fn cut(module: &mut Module, axes: fn(DotGeneral<'_>) -> Range<usize>) -> Result<(), Diagnostic> {
     for id in find_ops(module, |op| op.is::<DotGeneral>()) {
         let Some(last) = module.op(id).cast::<DotGeneral>() else { continue };
         if last.is_erased() || last.operands().iter().all(|value| bytes(value) <= 2 * BLOCK_BYTES) {
             continue;
         }
-        let axes = 0..last.dot_dimension_numbers().lhs_batching_dimensions().len();
-        let chains = axes.filter_map(|axis| Chain::ending_in(*last, axis));
+        let chains = axes(last).filter_map(|axis| Chain::ending_in(*last, axis));
         if let Some(chain) =
             chains.min_by_key(|chain| chain.bytes.div_ceil(chain.length).max(BLOCK_BYTES))
         {
@@ -53,6 +76,9 @@ fn operand_axes(op: Op<'_>, axis: usize) -> Option<Vec<Option<usize>>> {
         dim.filter(|&dim| shape(operand).get(dim) == Some(&sizes[axis]))
     };
     Some(match op.cast()? {
+        AnyOp::DotGeneral(op) if axis >= batch_rank(op) => {
+            vec![Some(row_dims(op).nth(axis - batch_rank(op))?), None]
+        }
         AnyOp::DotGeneral(op) => {
             let numbers = op.dot_dimension_numbers();
             let sides = [numbers.lhs_batching_dimensions(), numbers.rhs_batching_dimensions()];
@@ -93,9 +119,9 @@ impl Chain {
     fn ending_in(last: Op<'_>, axis: usize) -> Option<Self> {
         let result = last.results().at(0);
         let length = Some(shape(result)[axis])
-            .filter(|&length| length > 1 && i32::try_from(length).is_ok())?;
+            .filter(|&length| length > 1 && length <= i32::MAX as usize / 2)?;
         let axes = FxHashMap::from_iter([(result.id(), axis)]);
-        let mut chain = Self { ops: Vec::new(), axes, length, bytes: 0 };
+        let mut chain = Self { ops: Vec::new(), axes, length, bytes: 0, repeated_bytes: 0 };
         // The values that join if their op can; the first product's operands are only sliced.
         let (mut wanted, mut members) = (FxHashSet::from_iter([result.id()]), FxHashSet::default());
         let mut has_first = false;
@@ -114,7 +140,10 @@ impl Chain {
                 continue;
             };
             for (operand, axis) in op.operands().iter().zip(axes) {
-                let Some(axis) = axis else { continue };
+                let Some(axis) = axis else {
+                    chain.repeated_bytes += if is_product { bytes(operand) } else { 0 };
+                    continue;
+                };
                 if *chain.axes.entry(operand.id()).or_insert(axis) != axis {
                     return None;
                 }
@@ -127,12 +156,23 @@ impl Chain {
             chain.ops.push(op.id());
             members.insert(op.id());
         }
-        has_first.then_some(chain)
+        let pays = chain.repeated_bytes == 0
+            || chain.repeated_bytes <= 2 * BLOCK_BYTES
+                && chain.step() >= MIN_ROWS
+                && chain.bytes >= 4 * chain.repeated_bytes;
+        (has_first && pays).then_some(chain)
+    }
+
+    /// The length of a block. Slices are clamped, so the last block may overlap the one before.
+    fn step(&self) -> usize {
+        let most = (BLOCK_BYTES / self.bytes.div_ceil(self.length).max(1)).clamp(1, self.length);
+        let wastes_little =
+            |&step: &usize| self.length.next_multiple_of(step) - self.length <= self.length / 64;
+        (1..=most).rfind(wastes_little).unwrap_or(1)
     }
 
     fn make_loop(&self, module: &mut Module) -> Result<(), Diagnostic> {
-        let most = (BLOCK_BYTES / self.bytes.div_ceil(self.length)).clamp(1, self.length);
-        let step = (1..=most).rfind(|&step| self.length.is_multiple_of(step)).unwrap_or(1);
+        let step = self.step();
         let result = module.op(self.ops[0]).results().ids()[0];
         let whole =
             module.value(result).ty().as_tensor().expect("a product gives a tensor").clone();

@@ -2,11 +2,13 @@
 
 mod blocks;
 mod loops;
+mod products;
 
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
 use hlo_ops::rewrite;
 
+use super::decompose::sweep;
 use super::graph::{before_reshapes, find_ops, shape, size};
 
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
@@ -18,6 +20,8 @@ pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
         rewrite::canonicalize(module)?;
         rewrite::cse(module)?;
     }
+    sweep(module, products::narrowing)?;
+    sweep(module, products::splitting)?;
     // A reshape needs no kernel and no memory.
     for id in find_ops(module, keeps_order) {
         let op = module.op(id);
