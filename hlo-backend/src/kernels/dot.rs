@@ -3,7 +3,7 @@
 use super::contraction::{Axis, Contraction, ContractionPlan};
 use super::layout::product;
 use super::simd::Routines;
-use super::{Element, Epilogue, Packing, Strided};
+use super::{Element, Job, Packing, Strided};
 use crate::cpu::Cpu;
 
 /// A product whose row-major result has the batch dimensions, then the other dimensions of `lhs`
@@ -76,19 +76,8 @@ impl DotPlan {
 
     /// The epilogue's columns are the free dimensions of `rhs`, or the last dimension of a result
     /// with a `result_order`.
-    ///
-    /// # Panics
-    /// If a slice is too short.
-    pub(crate) fn run(
-        &self,
-        cpu: &Cpu,
-        lhs: &[u8],
-        rhs: &[u8],
-        out: &mut [u8],
-        scratch: &mut [u8],
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
-        self.0.run(cpu, lhs, rhs, out, scratch, epilogue);
+    pub(crate) fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        self.0.run(cpu, job);
     }
 }
 

@@ -10,6 +10,7 @@ mod convolution;
 mod copy;
 mod dot;
 mod epilogue;
+mod job;
 mod layout;
 #[allow(unsafe_code)]
 mod memory;
@@ -25,6 +26,7 @@ pub(crate) use convolution::{Conv, ConvPlan, WindowDim};
 pub(crate) use copy::CopyPlan;
 pub(crate) use dot::{Dot, DotPlan};
 pub(crate) use epilogue::{Block, Epilogue};
+pub(crate) use job::{Companion, Job};
 pub(crate) use layout::{Element, Strided};
 pub(crate) use simd::SHORT_BYTE_SUM;
 pub(crate) use sort::{KeyKind, Sort, SortKey, SortPlan, TopK, TopKPlan};

@@ -4,15 +4,21 @@ use std::sync::OnceLock;
 
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
+use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
 use crate::codegen::{Epilogue, Fusion};
 use crate::cpu::Cpu;
-use crate::kernels::{Block, Conv, ConvPlan, Dot, DotPlan, Element, Packing, Strided, WindowDim};
-use crate::passes::graph::{bytes, shape, unsigned};
+use crate::kernels::{
+    Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
+};
+use crate::passes::graph::{bytes, shape, size, unsigned};
 use crate::passes::is_library_contraction;
 use crate::passes::view::View;
 use crate::tensor::{Tensor, Weight};
+
+/// More arrays than this are not fetched ahead of an epilogue.
+const MAX_COMPANIONS: usize = 8;
 
 #[allow(clippy::large_enum_variant, reason = "made once for a kernel and never moved afterwards")]
 enum Plan {
@@ -28,6 +34,8 @@ pub(super) struct Contraction {
     target_bytes: usize,
     /// The epilogue, and for each of its buffers the task's, or `None` for the kernel's result.
     epilogue: Option<(Epilogue, Vec<Option<usize>>)>,
+    /// The other buffers with an element for each of the result, and the width of those.
+    companions: Vec<(usize, usize)>,
     /// The packed copy that stands in for an operand, and the buffer and offset that it is made from.
     packing: Option<(Packing, (usize, usize))>,
 }
@@ -44,6 +52,7 @@ impl Contraction {
         let [Some(lhs), Some(rhs)] = views.each_ref().map(|view| Input::of(view, fusion)) else {
             return Ok(None);
         };
+        let bases = views.each_ref().map(|view| view.base);
         let Some((plan, result, columns)) = plan_kernel(op, views.map(|view| view.layout), cpu)
         else {
             return Ok(None);
@@ -70,7 +79,15 @@ impl Contraction {
             let buffers = (0..input_count).map(Some).chain([None]).chain(outputs).collect();
             epilogue = Some((Epilogue::compile(&rest, columns, cpu)?, buffers));
         }
+        let values = fusion.inputs.iter().chain(&fusion.outputs).copied().enumerate();
+        let companions = values
+            .filter(|&(at, it)| {
+                size(it) == size(result) && Some(at) != target && !bases.contains(&it)
+            })
+            .map(|(at, it)| (at, bytes(it) / size(it).max(1)))
+            .collect();
         Ok(Some(Self {
+            companions,
             plan,
             operands: [lhs, rhs],
             target,
@@ -148,6 +165,10 @@ impl Contraction {
             let out = self.target.map_or(spare, |at| output_slice(buffers[at], self.target_bytes));
             (self.operands[0].slice(buffers), self.operands[1].slice(buffers), out)
         };
+        let companion =
+            |&(at, width): &(usize, usize)| Companion { address: buffers[at].addr(), width };
+        let companions: SmallVec<[_; MAX_COMPANIONS]> =
+            self.companions.iter().take(MAX_COMPANIONS).map(companion).collect();
         let own = buffers.len();
         for &buffer in (0..cpu.threads()).flat_map(|_| &self.epilogue).flat_map(|(_, table)| table)
         {
@@ -171,9 +192,10 @@ impl Contraction {
             }
         });
         let finish = finish.as_ref().map(|finish| finish as _);
+        let job = Job::new([lhs, rhs], out, scratch, finish).with_companions(&companions);
         match &self.plan {
-            Plan::Dot(plan) => plan.run(cpu, lhs, rhs, out, scratch, finish),
-            Plan::Conv(plan) => plan.run(cpu, lhs, rhs, out, scratch, finish),
+            Plan::Dot(plan) => plan.run(cpu, job),
+            Plan::Conv(plan) => plan.run(cpu, job),
         }
         fault.get().cloned().map_or(Ok(()), Err)
     }

@@ -12,6 +12,8 @@ use crate::kernels::simd::{ROW_MULTIPLE, Routines};
 /// Up to this many rows are one chunk.
 const FEW_ROWS: usize = 10 * ROW_MULTIPLE;
 
+/// The most pairs of lines that one chunk fetches for its results.
+const MAX_OUTPUT_PREFETCHES: usize = 2560;
 /// The most parts that the depth is cut into.
 pub(super) const MAX_DEPTH_PARTS: usize = 8;
 
@@ -112,6 +114,8 @@ pub(super) struct Blocking {
     pub prefetches: bool,
     /// Whether the next chunk of the left operand is.
     pub prefetches_lhs: bool,
+    /// Whether the output is, and with it the arrays that the epilogue needs.
+    pub prefetches_out: bool,
     /// How many parts of the depth are summed independently, so that threads can share a small output.
     pub depth_parts: usize,
     /// The longest block of depth.
@@ -220,7 +224,10 @@ impl Blocking {
             && lhs.extent > 512 << 10
             && unit[1] > panel_columns
             && unit[0] > chunk_rows;
+        let prefetches_out =
+            method.uses_tiles() && unit_batches == 1 && arrays.out.extent > 512 << 10;
         let blocking = Self {
+            prefetches_out,
             prefetches_lhs,
             method,
             packs_lhs,
@@ -264,7 +271,8 @@ impl Blocking {
             out_bytes: when(self.buffers_out, self.unit[0].saturating_mul(self.unit[1] * width)),
             depth_offsets: if self.method.uses_tiles() { self.block_depth } else { 1 },
             row_offsets: self.chunk_rows,
-            upcoming: when(self.prefetches, block_bytes / LINE + self.block_depth)
+            upcoming: when(self.prefetches_out, MAX_OUTPUT_PREFETCHES)
+                + when(self.prefetches, block_bytes / LINE + self.block_depth)
                 + when(
                     self.prefetches_lhs,
                     self.chunk_rows * self.block_depth * width / LINE + self.chunk_rows,

@@ -12,9 +12,9 @@ use super::matrices::{Matrices, Rectangle};
 use super::schedule::Work;
 use crate::cpu::Cpu;
 use crate::kernels::layout::{fill_steps, pieces, share};
-use crate::kernels::memory::{Scratch, SharedBytes};
+use crate::kernels::memory::SharedBytes;
 use crate::kernels::simd::{Panel, Upcoming, VectorMatrix};
-use crate::kernels::{Block, Element, Epilogue};
+use crate::kernels::{Block, Companion, Element, Epilogue, Job};
 
 /// What every thread of one run shares.
 struct Call<'a> {
@@ -24,6 +24,7 @@ struct Call<'a> {
     out: SharedBytes<'a>,
     partial: SharedBytes<'a>,
     epilogue: Option<&'a Epilogue<'a>>,
+    companions: &'a [Companion],
 }
 
 /// One thread's scratch memory.
@@ -39,14 +40,8 @@ struct Workspace<'a> {
 }
 
 impl ContractionPlan {
-    pub(super) fn execute(
-        &self,
-        cpu: &Cpu,
-        [lhs, rhs]: [&[u8]; 2],
-        out: &mut [u8],
-        mut scratch: Scratch<'_>,
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
+    pub(super) fn execute(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
         let call = Call {
             plan: self,
             lhs: &lhs[..self.arrays.lhs.extent],
@@ -55,6 +50,7 @@ impl ContractionPlan {
             out: SharedBytes::new(&mut out[..self.arrays.out.extent]),
             partial: SharedBytes::new(scratch.take(self.partial_bytes())),
             epilogue,
+            companions,
         };
         let (buffers, all_units) = (self.blocking.buffers(&self.routines), self.blocking.units);
         self.tasks.run(cpu, scratch.rest(), &|task, worker, mut scratch| {
@@ -113,26 +109,7 @@ impl Call<'_> {
             };
             let (buffer, out_rows) = self.place_sums(work, &rows, space.out, space.out_rows);
             let mut upcoming = Upcoming::new(space.upcoming);
-            if let Some(next) = next.filter(|_| blocking.prefetches) {
-                let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
-                let share =
-                    (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
-                if self.plan.is_prepacked {
-                    self.plan.list_packed(self.rhs, next, share, &mut upcoming);
-                } else {
-                    arrays.rhs.list_share(
-                        matrix,
-                        [&next.depth, &next.columns],
-                        share,
-                        &mut upcoming,
-                    );
-                }
-            }
-            if blocking.prefetches_lhs && rows.end < work.rows.end {
-                let matrix = arrays.lhs.matrix(self.lhs.as_ptr(), work.batches.start);
-                let next = rows.end..work.rows.end.min(rows.end + blocking.chunk_rows);
-                arrays.lhs.list_share(matrix, [&next, &work.depth], (0..1, 1), &mut upcoming);
-            }
+            self.list_upcoming(work, &rows, next, &mut upcoming);
             for batch in work.batches.clone() {
                 let mut lhs = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
                 if blocking.packs_lhs {
@@ -177,6 +154,45 @@ impl Call<'_> {
             }
             if let Some(epilogue) = self.epilogue.filter(|_| work.is_last) {
                 epilogue(self.block(work, rows, space.worker));
+            }
+        }
+    }
+
+    /// Lists what to fetch while the chunk with these `rows` is computed, the most urgent first.
+    fn list_upcoming(
+        &self,
+        work: &Work,
+        rows: &Range<usize>,
+        next: Option<&Work>,
+        list: &mut Upcoming<'_>,
+    ) {
+        let ContractionPlan { blocking, arrays, block_columns, .. } = self.plan;
+        let (batch, whole) = (work.batches.start, || (0..1, 1));
+        if blocking.prefetches_out && work.is_last && self.epilogue.is_some() {
+            let Block { rows, columns, .. } = self.block(work, rows.clone(), 0);
+            for &Companion { address, width } in self.companions {
+                let first = address + (rows.start * block_columns + columns.start) * width;
+                let (bytes, step) = (columns.len() * width, (block_columns * width) as isize);
+                list.add(std::ptr::without_provenance(first), bytes, rows.len(), step);
+            }
+        }
+        let following = rows.end..work.rows.end.min(rows.end + blocking.chunk_rows);
+        if blocking.prefetches_lhs && !following.is_empty() {
+            let matrix = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
+            arrays.lhs.list_share(matrix, [&following, &work.depth], whole(), list);
+        }
+        // A deeper tile has the time to fetch its own results.
+        if blocking.prefetches_out && blocking.block_depth < 64 && !following.is_empty() {
+            let matrix = arrays.out.matrix(self.out.start(), batch);
+            arrays.out.list_share(matrix, [&following, &work.columns], whole(), list);
+        }
+        if let Some(next) = next.filter(|_| blocking.prefetches) {
+            let share = (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
+            if self.plan.is_prepacked {
+                self.plan.list_packed(self.rhs, next, share, list);
+            } else {
+                let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
+                arrays.rhs.list_share(matrix, [&next.depth, &next.columns], share, list);
             }
         }
     }

@@ -21,7 +21,7 @@ pub(crate) use prepack::Packing;
 use super::layout::{Walk, product};
 use super::memory::{Scratch, Tasks};
 use super::simd::Routines;
-use super::{Epilogue, epilogue};
+use super::{Job, epilogue};
 use crate::cpu::Cpu;
 
 /// A loop of a contraction, with the bytes that each step moves through each array.
@@ -192,29 +192,18 @@ impl ContractionPlan {
         Scratch::bytes_for([self.partial_bytes(), self.tasks.scratch_bytes()])
     }
 
-    pub(super) fn run(
-        &self,
-        cpu: &Cpu,
-        lhs: &[u8],
-        rhs: &[u8],
-        out: &mut [u8],
-        scratch: &mut [u8],
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
+    pub(super) fn run(&self, cpu: &Cpu, mut job: Job<'_>) {
         if self.results() == 0 {
             return;
         }
-        let operands = if self.swapped { [rhs, lhs] } else { [lhs, rhs] };
-        self.execute(
-            cpu,
-            operands,
-            out,
-            Scratch::new(scratch),
-            epilogue.filter(|_| self.chunks_are_blocks),
-        );
-        if let Some(epilogue) = epilogue.filter(|_| !self.chunks_are_blocks) {
+        if self.swapped {
+            job.operands.reverse();
+        }
+        let afterwards = job.epilogue.take_if(|_| !self.chunks_are_blocks);
+        self.execute(cpu, job.reborrow());
+        if let Some(epilogue) = afterwards {
             let shape = [self.results() / self.block_columns, self.block_columns];
-            epilogue::run_afterwards(cpu, out, shape, epilogue);
+            epilogue::run_afterwards(cpu, job.out, shape, epilogue);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::kernels::contraction::Axis;
 use crate::kernels::layout::{pieces, product, share};
 use crate::kernels::memory::{Scratch, SharedBytes, Tasks};
 use crate::kernels::simd::{Lanewise, Routines};
-use crate::kernels::{Block, Epilogue};
+use crate::kernels::{Block, Job};
 
 /// Long lines are cut into pieces of this many outputs, so that threads can share one.
 const PIECE: usize = 252;
@@ -76,14 +76,8 @@ impl Depthwise {
     }
 
     /// Takes an epilogue only for a result in the order `[batch, spatial.., group]`.
-    pub(super) fn run(
-        &self,
-        cpu: &Cpu,
-        [lhs, rhs]: [&[u8]; 2],
-        out: &mut [u8],
-        mut scratch: Scratch<'_>,
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
+    pub(super) fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, .. } = job;
         let ([lhs_bytes, rhs_bytes, out_bytes], [_, piece_cuts, channel_cuts]) =
             (self.geometry.extents, self.counts);
         let (lhs, rhs, out) =

@@ -10,7 +10,7 @@ use crate::kernels::contraction::{Contraction, ContractionPlan};
 use crate::kernels::layout::product;
 use crate::kernels::memory::Scratch;
 use crate::kernels::simd::Routines;
-use crate::kernels::{Epilogue, Packing, Strided};
+use crate::kernels::{Job, Packing, Strided};
 
 #[derive(Debug)]
 pub(super) struct Direct {
@@ -79,21 +79,14 @@ impl Direct {
         Scratch::bytes_for([self.padded_bytes(), contraction.unwrap_or(0)])
     }
 
-    pub(super) fn run(
-        &self,
-        cpu: &Cpu,
-        [mut lhs, rhs]: [&[u8]; 2],
-        out: &mut [u8],
-        mut scratch: Scratch<'_>,
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
+    pub(super) fn run(&self, cpu: &Cpu, mut job: Job<'_>) {
         if let Some(padding) = &self.padding {
-            let padded = scratch.take(self.padded_bytes());
-            padding.run(cpu, lhs, padded);
-            lhs = padded;
+            let padded = job.scratch.take(self.padded_bytes());
+            padding.run(cpu, job.operands[0], padded);
+            job.operands[0] = padded;
         }
         for contraction in &self.contractions {
-            contraction.run(cpu, lhs, rhs, out, scratch.rest(), epilogue);
+            contraction.run(cpu, job.reborrow());
         }
     }
 }

@@ -19,7 +19,7 @@ use winograd::Winograd;
 use super::layout::product;
 use super::memory::Scratch;
 use super::simd::Routines;
-use super::{CopyPlan, Element, Epilogue, Packing, Strided, epilogue};
+use super::{CopyPlan, Element, Job, Packing, Strided, epilogue};
 use crate::cpu::Cpu;
 
 /// How the window moves along one spatial dimension.
@@ -105,10 +105,14 @@ impl ConvPlan {
         let mut copies = [None, None, None];
         let mut arrays = arrays;
         for (index, (array, copy)) in arrays.iter_mut().zip(&mut copies).enumerate() {
-            let (mover, is_result) =
-                if index == 2 { (routines.write, true) } else { (routines.read, false) };
+            let is_result = index == 2;
+            let (mover, element) = if is_result {
+                (routines.write, conv.result)
+            } else {
+                (routines.read, conv.operands)
+            };
             let channels = if is_depthwise { geometry::GROUP } else { array.sizes.len() - 1 };
-            if array.strides[channels] != 1 || mover.widths[0] != mover.widths[1] {
+            if array.strides[channels] != 1 || element != routines.working {
                 let staged = with_innermost(&array.sizes, channels);
                 let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
                 let bytes = product([array.count(), routines.working.bytes()]);
@@ -159,19 +163,9 @@ impl ConvPlan {
     }
 
     /// The epilogue's columns are the last dimension of the result.
-    ///
-    /// # Panics
-    /// If a slice is too short.
-    pub(crate) fn run(
-        &self,
-        cpu: &Cpu,
-        lhs: &[u8],
-        rhs: &[u8],
-        out: &mut [u8],
-        scratch: &mut [u8],
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
-        let mut scratch = Scratch::new(scratch);
+    pub(crate) fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
+
         let [staged_lhs, staged_rhs, staged_out] =
             self.staged_bytes().map(|bytes| scratch.take(bytes));
         let operands =
@@ -181,11 +175,12 @@ impl ConvPlan {
                 staged
             });
         let target = if self.copies[2].is_some() { &mut *staged_out } else { &mut *out };
-        let early = epilogue.filter(|_| self.runs_epilogue);
+        let early = epilogue.filter(|_| self.runs_epilogue).map(|it| it as _);
+        let job = Job::new(operands, target, scratch.rest(), early).with_companions(companions);
         match &self.method {
-            Method::Direct(method) => method.run(cpu, operands, target, scratch, early),
-            Method::Depthwise(method) => method.run(cpu, operands, target, scratch, early),
-            Method::Winograd(method) => method.run(cpu, operands, target, scratch, early),
+            Method::Direct(method) => method.run(cpu, job),
+            Method::Depthwise(method) => method.run(cpu, job),
+            Method::Winograd(method) => method.run(cpu, job),
         }
         if let Some((copy, _)) = &self.copies[2] {
             copy.run(cpu, staged_out, out);

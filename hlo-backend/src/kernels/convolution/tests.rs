@@ -52,11 +52,12 @@ fn check(conv: &Conv) {
         let plan = ConvPlan::new(conv, cpu).unwrap();
         plan.run(
             cpu,
-            lhs.bytes(),
-            rhs.bytes(),
-            out,
-            &mut dirty(plan.scratch_bytes()),
-            Some(epilogue),
+            Job::new(
+                [lhs.bytes(), rhs.bytes()],
+                out,
+                &mut dirty(plan.scratch_bytes()),
+                Some(epilogue),
+            ),
         );
     });
 }
@@ -173,6 +174,13 @@ fn winograd_is_accurate() {
 }
 
 #[test]
+fn a_precise_convolution_sums_directly() {
+    for conv in winograd_cases() {
+        assert!(matches!(method(&Conv { precise: true, ..conv }), Method::Direct(_)));
+    }
+}
+
+#[test]
 fn winograd_keeps_an_infinity_to_the_outputs_that_meet_it() {
     let [conv, ..] = winograd_cases();
     let (mut lhs, rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
@@ -182,11 +190,12 @@ fn winograd_keeps_an_infinity_to_the_outputs_that_meet_it() {
     let mut out = dirty(product(conv.result_sizes.clone()) * 4);
     plan.run(
         cpu,
-        bytemuck::cast_slice(&lhs),
-        bytemuck::cast_slice(&rhs),
-        &mut out,
-        &mut dirty(plan.scratch_bytes()),
-        None,
+        Job::new(
+            [bytemuck::cast_slice(&lhs), bytemuck::cast_slice(&rhs)],
+            &mut out,
+            &mut dirty(plan.scratch_bytes()),
+            None,
+        ),
     );
     for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
         let taps = |dim: usize| if index[dim] % 19 == 0 { 2.0 } else { 3.0 };

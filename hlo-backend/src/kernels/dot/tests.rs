@@ -1,4 +1,5 @@
 use super::*;
+use crate::kernels::SHORT_BYTE_SUM;
 use crate::kernels::testing::{CPUS, Random, Sum, TYPES, assert_sums, dirty, indices, position};
 
 /// Checks a product of operands with dimensions `[batch, free, contracting]` of the given ranks.
@@ -48,11 +49,12 @@ fn check(
         let plan = DotPlan::new(&dot, cpu).unwrap();
         plan.run(
             cpu,
-            left.bytes(),
-            right.bytes(),
-            out,
-            &mut dirty(plan.scratch_bytes()),
-            Some(epilogue),
+            Job::new(
+                [left.bytes(), right.bytes()],
+                out,
+                &mut dirty(plan.scratch_bytes()),
+                Some(epilogue),
+            ),
         );
     });
 }
@@ -115,6 +117,21 @@ fn random_dimensions_and_strides() {
 }
 
 #[test]
+fn the_largest_sums_of_bytes_are_exact() {
+    for depth in [SHORT_BYTE_SUM, SHORT_BYTE_SUM + 1] {
+        let (lhs, rhs) = (Strided::row_major(&[depth]), Strided::row_major(&[depth]));
+        let (operands, result, contracting) = (Element::I8, Element::I32, vec![(0, 0)]);
+        let dot =
+            Dot { operands, result, lhs, rhs, batch: vec![], contracting, result_order: None };
+        let (mut bytes, mut out, cpu) = (vec![i8::MIN as u8; depth], [0; 4], &CPUS[0][0]);
+        bytes[0] = 1;
+        let plan = DotPlan::new(&dot, cpu).unwrap();
+        plan.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(plan.scratch_bytes()), None));
+        assert_eq!(i32::from_ne_bytes(out), 1 + (depth as i32 - 1) * 128 * 128);
+    }
+}
+
+#[test]
 fn many_small_matrices() {
     for [rows, columns, depth] in [[3, 3, 3], [1, 5, 2], [4, 1, 16]] {
         let (lhs, rhs) =
@@ -157,5 +174,8 @@ fn a_short_operand_is_refused() {
     };
     let cpu = &CPUS[0][0];
     let plan = DotPlan::new(&dot, cpu).unwrap();
-    plan.run(cpu, &[0; 16], &[0; 15], &mut [0; 4], &mut dirty(plan.scratch_bytes()), None);
+    plan.run(
+        cpu,
+        Job::new([&[0; 16], &[0; 15]], &mut [0; 4], &mut dirty(plan.scratch_bytes()), None),
+    );
 }

@@ -9,6 +9,9 @@ pub(in crate::kernels) const ROW_MULTIPLE: usize = 24;
 /// How far ahead a streamed panel is fetched into the L1 cache.
 const STREAM_BYTES: usize = 1024;
 
+/// The most pairs of lines that are fetched at once. A core has about ten misses in flight.
+const MAX_BURST: usize = 4;
+
 // The ways in which a tile reads the right operand.
 const STRIDED: u8 = 0;
 /// Its rows lie side by side, so that steps of depth can be unrolled.
@@ -166,6 +169,7 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
                 let mut panel = *panel;
                 // Prefetches that come in a burst wait for each other.
                 let interval = panel.lhs_depth.len().checked_div(quota).unwrap_or(0).max(3);
+                let burst = (4 * quota).div_ceil(panel.lhs_depth.len().max(1)).clamp(1, MAX_BURST);
                 let (tiles, _) = panel.lhs_rows.as_chunks::<HEIGHT>();
                 for (lhs_rows, out_rows) in tiles.iter().zip(panel.out_rows.chunks(HEIGHT)) {
                     let now;
@@ -178,7 +182,7 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
                     }
                     let sums = match RHS {
                         STRIDED => sums::<V, HEIGHT, WIDTH>(&panel, lhs_rows, now, interval),
-                        _ => packed_sums::<V, HEIGHT, WIDTH, RHS>(&panel, lhs_rows, now),
+                        _ => packed_sums::<V, HEIGHT, WIDTH, RHS>(&panel, lhs_rows, now, burst),
                     };
                     if panel.accumulate {
                         store(&panel, out_rows, sums, true);
@@ -225,10 +229,11 @@ unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const 
     panel: &Panel<'_>,
     rows: &[isize; HEIGHT],
     upcoming: &[usize],
+    burst: usize,
 ) -> [[V; WIDTH]; HEIGHT] {
     let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
-    let (mut rhs, mut upcoming) = (panel.rhs, upcoming.iter());
-    let (groups, rest) = panel.lhs_depth.as_chunks::<4>();
+    let (mut rhs, (groups, rest)) = (panel.rhs, panel.lhs_depth.as_chunks::<4>());
+    let mut bursts = upcoming.chunks(burst);
     // SAFETY: passed on to the caller.
     unsafe {
         let mut sums = [[V::zero(); WIDTH]; HEIGHT];
@@ -242,7 +247,7 @@ unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const 
             )*};
         }
         for group in groups {
-            if let Some(&address) = upcoming.next() {
+            for &address in bursts.next().unwrap_or_default() {
                 prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
             }
             steps!(group[0], group[1], group[2], group[3]);

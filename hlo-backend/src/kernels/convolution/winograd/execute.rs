@@ -10,18 +10,12 @@ use crate::cpu::Cpu;
 use crate::kernels::layout::{fill_steps, pieces, product, share};
 use crate::kernels::memory::{LINE, Scratch, SharedBytes};
 use crate::kernels::simd::{MAX_INPUTS, Mix, Panel, Upcoming, VectorMatrix};
-use crate::kernels::{Block, Epilogue};
+use crate::kernels::{Block, Job};
 
 impl Winograd {
     /// Takes an epilogue only for a result in the order `[batch, spatial.., feature]`.
-    pub(in crate::kernels::convolution) fn run(
-        &self,
-        cpu: &Cpu,
-        [lhs, rhs]: [&[u8]; 2],
-        out: &mut [u8],
-        mut scratch: Scratch<'_>,
-        epilogue: Option<&Epilogue<'_>>,
-    ) {
+    pub(in crate::kernels::convolution) fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, .. } = job;
         let [lhs_bytes, rhs_bytes, out_bytes] = self.geometry.extents;
         let call = Call {
             plan: self,
