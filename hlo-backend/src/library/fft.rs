@@ -1,102 +1,141 @@
-//! Fourier transforms on `rustfft`.
+//! Fourier transforms on `rustfft`, with the lines of each dimension shared among threads.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use hlo_ops::dialects::stablehlo::{self, FftType};
 use num_complex::Complex;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::num_traits::Zero;
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
-use super::{Routine, transpose};
+use super::Routine;
+use crate::cpu::Cpu;
+use crate::kernels::{CopyPlan, Strided};
 
-/// The plans for the transformed dimensions.
+/// About how many elements one task transforms.
+const TASK_ELEMENTS: usize = 8192;
+const LENGTHS_FIT: &str = "lines have the lengths that were planned";
+
+/// The transform of the last dimension.
+enum Last<T> {
+    Complex(Arc<dyn Fft<T>>),
+    OfReal(Arc<dyn RealToComplex<T>>),
+    ToReal(Arc<dyn ComplexToReal<T>>),
+}
+
 struct Transform<T> {
-    /// For each but the last, with the distance between neighbours along it.
-    outer: Vec<(Arc<dyn Fft<T>>, usize)>,
-    last: Arc<dyn Fft<T>>,
-    /// How many frequencies are stored along the last.
-    stored: usize,
+    cpu: Arc<Cpu>,
+    /// For each dimension but the last, with the copies that make it the last and put it back.
+    outer: Vec<(Arc<dyn Fft<T>>, [CopyPlan; 2])>,
+    last: Last<T>,
     /// What an inverse transform is multiplied by.
     scale: T,
 }
 
 impl<T: FftNum + Pod> Transform<T> {
+    /// Calls `task` on runs of whole lines of `data`, with the number of the first.
+    fn share<E: Send>(&self, data: &mut [E], line: usize, task: &(dyn Fn(usize, &mut [E]) + Sync)) {
+        let lines = TASK_ELEMENTS.div_ceil(line);
+        let runs: Vec<_> = data.chunks_mut(lines * line).map(Mutex::new).collect();
+        self.cpu.pool().run(runs.len(), &|index, _| {
+            task(index * lines, &mut runs[index].lock().unwrap_or_else(PoisonError::into_inner));
+        });
+    }
+
     fn along_outer(&self, data: &mut [Complex<T>]) {
-        for (fft, stride) in &self.outer {
-            let mut lines = vec![Complex::zero(); fft.len() * stride];
-            for block in data.chunks_exact_mut(lines.len()) {
-                transpose(block, &mut lines, fft.len(), *stride);
-                fft.process(&mut lines);
-                transpose(&lines, block, *stride, fft.len());
+        let mut lines = vec![Complex::zero(); if self.outer.is_empty() { 0 } else { data.len() }];
+        for (fft, [there, back]) in &self.outer {
+            there.run(&self.cpu, cast_slice(data), cast_slice_mut(&mut lines));
+            self.share(&mut lines, fft.len(), &|_, run| fft.process(run));
+            back.run(&self.cpu, cast_slice(&lines), cast_slice_mut(data));
+        }
+    }
+
+    fn complex(&self, fft: &dyn Fft<T>, input: &[Complex<T>], output: &mut [Complex<T>]) {
+        self.share(output, fft.len(), &|first, run| {
+            run.copy_from_slice(&input[first * fft.len()..][..run.len()]);
+            fft.process(run);
+            if fft.fft_direction() == FftDirection::Inverse {
+                run.iter_mut().for_each(|value| *value = value.scale(self.scale));
             }
-        }
-    }
-
-    /// A line of the last dimension, and the scratch space to transform it.
-    fn buffers(&self) -> [Vec<Complex<T>>; 2] {
-        [self.last.len(), self.last.get_inplace_scratch_len()].map(|len| vec![Complex::zero(); len])
-    }
-
-    fn complex(&self, input: &[Complex<T>], output: &mut [Complex<T>]) {
-        output.copy_from_slice(input);
-        self.last.process(output);
-        self.along_outer(output);
-        if self.last.fft_direction() == FftDirection::Inverse {
-            output.iter_mut().for_each(|value| *value = value.scale(self.scale));
-        }
-    }
-
-    fn of_real(&self, input: &[T], output: &mut [Complex<T>]) {
-        let [mut line, mut scratch] = self.buffers();
-        for (signal, spectrum) in
-            input.chunks_exact(line.len()).zip(output.chunks_exact_mut(self.stored))
-        {
-            line.iter_mut().zip(signal).for_each(|(to, &from)| *to = from.into());
-            self.last.process_with_scratch(&mut line, &mut scratch);
-            spectrum.copy_from_slice(&line[..self.stored]);
-        }
+        });
         self.along_outer(output);
     }
 
-    fn to_real(&self, input: &[Complex<T>], output: &mut [T]) {
-        let [mut line, mut scratch] = self.buffers();
-        let mut spectra = input.to_vec();
-        self.along_outer(&mut spectra);
-        for (spectrum, signal) in
-            spectra.chunks_exact(self.stored).zip(output.chunks_exact_mut(line.len()))
-        {
-            let (low, high) = line.split_at_mut(self.stored);
-            low.copy_from_slice(spectrum);
-            high.iter_mut().rev().zip(&spectrum[1..]).for_each(|(to, from)| *to = from.conj());
-            self.last.process_with_scratch(&mut line, &mut scratch);
-            signal.iter_mut().zip(&line).for_each(|(to, from)| *to = from.re * self.scale);
+    fn of_real(&self, fft: &dyn RealToComplex<T>, input: &[T], output: &mut [Complex<T>]) {
+        self.share(output, fft.complex_len(), &|first, run| {
+            let (mut line, mut scratch) = (fft.make_input_vec(), fft.make_scratch_vec());
+            let signals = input.chunks_exact(fft.len()).skip(first);
+            for (spectrum, signal) in run.chunks_exact_mut(fft.complex_len()).zip(signals) {
+                line.copy_from_slice(signal);
+                fft.process_with_scratch(&mut line, spectrum, &mut scratch).expect(LENGTHS_FIT);
+            }
+        });
+        self.along_outer(output);
+    }
+
+    fn to_real(&self, fft: &dyn ComplexToReal<T>, input: &[Complex<T>], output: &mut [T]) {
+        let mut input = std::borrow::Cow::from(input);
+        if !self.outer.is_empty() {
+            self.along_outer(input.to_mut());
+        }
+        self.share(output, fft.len(), &|first, run| {
+            let (mut line, mut scratch) = (fft.make_input_vec(), fft.make_scratch_vec());
+            let spectra = input.chunks_exact(fft.complex_len()).skip(first);
+            for (signal, spectrum) in run.chunks_exact_mut(fft.len()).zip(spectra) {
+                line.copy_from_slice(spectrum);
+                // These frequencies are their own mirror images, so a real signal has no such parts.
+                line[0].im = T::zero();
+                if fft.len().is_multiple_of(2) {
+                    line[fft.len() / 2].im = T::zero();
+                }
+                fft.process_with_scratch(&mut line, signal, &mut scratch).expect(LENGTHS_FIT);
+                signal.iter_mut().for_each(|value| *value = *value * self.scale);
+            }
+        });
+    }
+
+    fn run(&self, input: &[u8], output: &mut [u8]) {
+        match &self.last {
+            Last::Complex(fft) => self.complex(&**fft, cast_slice(input), cast_slice_mut(output)),
+            Last::OfReal(fft) => self.of_real(&**fft, cast_slice(input), cast_slice_mut(output)),
+            Last::ToReal(fft) => self.to_real(&**fft, cast_slice(input), cast_slice_mut(output)),
         }
     }
 }
 
-pub(super) fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>) -> Option<Routine> {
-    let kind = op.fft_type();
-    let signal =
-        if kind == FftType::Irfft { op.result() } else { op.operand() }.ty().static_shape()?;
-    let lengths = &signal[signal.len() - op.fft_length().len()..];
-    let (&last, outer) = lengths.split_last()?;
+pub(super) fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<Routine> {
+    let (kind, sides) = (op.fft_type(), [op.operand(), op.result()]);
+    let is_to_real = usize::from(kind == FftType::Irfft);
+    let (signal, spectrum) =
+        (sides[is_to_real].ty().static_shape()?, sides[1 - is_to_real].ty().static_shape()?);
+    if signal.contains(&0) {
+        return Some(Box::new(|_, _| {}));
+    }
+    let (first, &last) = (signal.len() - op.fft_length().len(), signal.last()?);
     let inverse = matches!(kind, FftType::Ifft | FftType::Irfft);
     let direction = if inverse { FftDirection::Inverse } else { FftDirection::Forward };
-    let stored = if matches!(kind, FftType::Rfft | FftType::Irfft) { last / 2 + 1 } else { last };
+
     let mut planner = FftPlanner::new();
-    let stride = |d: usize| outer[d + 1..].iter().product::<usize>() * stored;
+    let outer = (first..signal.len() - 1).map(|dim| {
+        let [before, after] =
+            [&spectrum[..dim], &spectrum[dim + 1..]].map(|it| it.iter().product());
+        let copies = [[before, signal[dim], after], [before, after, signal[dim]]].map(|sizes| {
+            let transposed = Strided::row_major(&sizes).permuted(&[0, 2, 1]);
+            CopyPlan::new(&transposed, size_of::<Complex<T>>(), cpu)
+        });
+        (planner.plan_fft(signal[dim], direction), copies)
+    });
     let transform = Transform {
-        outer: (0..outer.len())
-            .map(|d| (planner.plan_fft(outer[d], direction), stride(d)))
-            .collect(),
-        last: planner.plan_fft(last, direction),
-        stored,
-        scale: T::from_f64(1.0 / lengths.iter().product::<usize>() as f64)?,
+        cpu: cpu.clone(),
+        outer: outer.collect(),
+        last: match kind {
+            FftType::Rfft => Last::OfReal(RealFftPlanner::new().plan_fft_forward(last)),
+            FftType::Irfft => Last::ToReal(RealFftPlanner::new().plan_fft_inverse(last)),
+            _ => Last::Complex(planner.plan_fft(last, direction)),
+        },
+        scale: T::from_f64(1.0 / signal[first..].iter().product::<usize>() as f64)?,
     };
-    Some(Box::new(move |operands, result| match kind {
-        FftType::Rfft => transform.of_real(cast_slice(operands[0]), cast_slice_mut(result)),
-        FftType::Irfft => transform.to_real(cast_slice(operands[0]), cast_slice_mut(result)),
-        _ => transform.complex(cast_slice(operands[0]), cast_slice_mut(result)),
-    }))
+    Some(Box::new(move |operands, result| transform.run(operands[0], result)))
 }

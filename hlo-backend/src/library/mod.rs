@@ -2,11 +2,14 @@
 
 mod fft;
 
+use std::sync::Arc;
+
 use hlo_linalg::Routine as Factorization;
 use hlo_ops::Diagnostic;
 use hlo_ops::dialects::stablehlo::{AnyOp, Transposition};
 use hlo_ops::ir::{ElementType, Op};
 
+use crate::cpu::Cpu;
 use crate::host::{Action, Fault, HostCall, plan_routine};
 use crate::tensor::Tensor;
 
@@ -16,7 +19,7 @@ pub(crate) fn handles(op: Op<'_>) -> bool {
 }
 
 /// Prepares an op with static shapes, on 32- or 64-bit floats or complex numbers.
-pub(crate) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
+pub(crate) fn plan(op: Op<'_>, cpu: &Arc<Cpu>) -> Result<HostCall<'static>, Diagnostic> {
     if let Some(routine) = factorization(op) {
         return Ok(HostCall::new(op, plan_routine(op, routine).map_err(|fault| fault.at(op))?));
     }
@@ -24,8 +27,8 @@ pub(crate) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
     let unsupported = || op.error(format_args!("has no routine for {ty}"));
     let (element, shape) = ty.element().cloned().zip(ty.static_shape()).ok_or_else(unsupported)?;
     let routine = match (op.cast(), &element) {
-        (Some(AnyOp::Fft(op)), &ElementType::F32 | &ElementType::C64) => fft::plan::<f32>(op),
-        (Some(AnyOp::Fft(op)), &ElementType::F64 | &ElementType::C128) => fft::plan::<f64>(op),
+        (Some(AnyOp::Fft(op)), &ElementType::F32 | &ElementType::C64) => fft::plan::<f32>(op, cpu),
+        (Some(AnyOp::Fft(op)), &ElementType::F64 | &ElementType::C128) => fft::plan::<f64>(op, cpu),
         _ => None,
     };
     let (routine, shape) = (routine.ok_or_else(unsupported)?, shape.to_vec());

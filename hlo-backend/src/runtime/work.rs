@@ -141,7 +141,7 @@ impl Work {
             return Host::new(HostCall::plan(op, compiler)?, op, fusion).map(Self::Host);
         }
         if library::handles(op) {
-            return Host::new(library::plan(op)?, op, fusion).map(Self::Host);
+            return Host::new(library::plan(op, &compiler.cpu)?, op, fusion).map(Self::Host);
         }
         let types: Vec<String> = op.operands().types().map(ToString::to_string).collect();
         Err(op.error(format_args!(
