@@ -1,7 +1,7 @@
 //! The memory that emitted code shares with its caller.
 //!
-//! From low addresses to high: spill slots, the [`Frame`], a word for each argument and buffer, and
-//! the program's scratch buffers.
+//! From low addresses to high: spill slots, the [`Frame`], a word for each argument and buffer, the
+//! program's scratch buffers, and room for the registers if there is a callback to run.
 
 use std::mem::offset_of;
 
@@ -20,8 +20,6 @@ pub(super) struct Frame {
     pub exchange: [Cell; 4],
     /// For breaking a cycle of moves.
     spare: Cell,
-    /// The registers while the callback runs.
-    saved: [Cell; Reg::PHYSICAL],
     pub callback: Callback,
     pub requests: *const Request,
     /// Which of `requests` the callback is to serve.
@@ -45,6 +43,8 @@ impl Request {
 }
 
 impl Frame {
+    pub(super) const SAVED_BYTES: usize = Reg::PHYSICAL * size_of::<Cell>();
+
     pub(super) fn exchange(cell: usize) -> Address {
         Address::frame(offset_of!(Frame, exchange) + cell * size_of::<Cell>())
     }
@@ -53,8 +53,13 @@ impl Frame {
         Address::frame(offset_of!(Frame, spare))
     }
 
-    pub(super) fn saved(reg: Reg) -> Address {
-        Address::frame(offset_of!(Frame, saved) + reg.index() * size_of::<Cell>())
+    /// Where `reg` is while the callback runs.
+    pub(super) fn saved(saved_offset: usize, reg: Reg) -> Address {
+        Address::frame(saved_offset + reg.index() * size_of::<Cell>())
+    }
+
+    pub(super) fn saved_offset(program: &Program) -> usize {
+        (Frame::scratch_offset(program) + program.scratch_bytes).next_multiple_of(ALIGNMENT)
     }
 
     pub(super) fn callback() -> Address {

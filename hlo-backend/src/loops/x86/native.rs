@@ -35,7 +35,7 @@ impl Native {
         }
         let (mut code, requests) = select(program, isa);
         clean_up(&mut code);
-        let (steps, slots) = allocate(&code, isa);
+        let (steps, slots) = allocate(&code, isa, Frame::saved_offset(program));
         let (bytes, entry) = assemble(&code, &steps, &slots);
         let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
         memory.copy_from_slice(&bytes);
@@ -48,7 +48,8 @@ impl Native {
     }
 
     pub fn scratch_bytes(&self, program: &Program) -> usize {
-        self.spill_bytes + Frame::scratch_offset(program) + program.scratch_bytes
+        let saved_bytes = if self.requests.is_empty() { 0 } else { Frame::SAVED_BYTES };
+        self.spill_bytes + Frame::saved_offset(program) + saved_bytes
     }
 
     pub fn machine_code(&self) -> &[u8] {

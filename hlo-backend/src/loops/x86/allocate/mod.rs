@@ -57,6 +57,7 @@ fn only(reg: Reg) -> Set {
 struct Allocator<'a> {
     code: &'a Code,
     isa: Isa,
+    saved_offset: usize,
     liveness: Liveness,
     slots: Slots,
     position: u32,
@@ -73,11 +74,12 @@ struct Allocator<'a> {
     rare_steps: Vec<Step>,
 }
 
-pub(super) fn allocate(code: &Code, isa: Isa) -> (Vec<Step>, Slots) {
+pub(super) fn allocate(code: &Code, isa: Isa, saved_offset: usize) -> (Vec<Step>, Slots) {
     let (count, liveness) = (code.registers.len(), Liveness::new(code));
     let mut allocator = Allocator {
         code,
         isa,
+        saved_offset,
         liveness,
         slots: Slots::new(count),
         position: 0,
@@ -281,14 +283,16 @@ impl Allocator<'_> {
         let exposed = members(self.occupied & !CALLEE_SAVED);
         let exposed = exposed.filter_map(|it| Some((it, self.kind(self.holders[it.index()]?))));
         let exposed: Vec<_> = exposed.collect();
-        let saves = exposed.iter().map(|&(reg, kind)| kind.store(Frame::saved(reg), reg));
+        let offset = self.saved_offset;
+        let saved = |reg| Frame::saved(offset, reg);
+        let saves = exposed.iter().map(|&(reg, kind)| kind.store(saved(reg), reg));
         self.steps.extend(saves.map(Step::Inst));
         self.steps.extend([
             Step::ZeroUpper,
             Step::Inst(Kind::GENERAL.load(Reg::FRAME).dst(Reg::RDI)),
             Step::Inst(Inst::scalar(opcodes::CALL).rm(Frame::callback())),
         ]);
-        let restores = exposed.iter().map(|&(reg, kind)| kind.load(Frame::saved(reg)).dst(reg));
+        let restores = exposed.iter().map(|&(reg, kind)| kind.load(saved(reg)).dst(reg));
         self.steps.extend(restores.map(Step::Inst));
     }
 }
