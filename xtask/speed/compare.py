@@ -10,6 +10,7 @@ from pathlib import Path
 import jax
 
 import engine
+import page
 import report
 import workload
 from measure import measure
@@ -21,6 +22,8 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--hlo", metavar="PATH", help="the hlo executable; without it only the peers are timed")
     add("--only", nargs="+", action="extend", default=[], metavar="NAME|GROUP")
     add("--iree", action="store_true", help="time IREE too")
+    add("--portable", action="store_true", help="time hlo's portable path too")
+    add("--page", type=Path, metavar="FILE", help="rewrite the tables in FILE and its chart")
     add("--extra", type=Path, metavar="DIR", help="load the workloads from DIR instead")
     add("--json", type=Path, metavar="OUT", help="write the results to OUT too")
     add("--export-only", action="store_true", help="fill the cache and list its folders")
@@ -37,6 +40,8 @@ def main() -> int:
         parser.error(f"{args.hlo!r} is not an executable")
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if args.page and not (args.hlo and args.page.is_file() and not args.export_only):
+        parser.error("--page needs an existing file, and hlo's times")
     jax.config.update("jax_platforms", "cpu")
 
     folder = args.extra or Path(__file__).resolve().with_name("workloads")
@@ -50,6 +55,8 @@ def main() -> int:
     engines = [engine.xla(args.timeout)]
     if args.hlo:
         engines.append(engine.hlo(args.hlo, args.timeout))
+    if args.hlo and args.portable:
+        engines.append(engine.portable(args.hlo, args.timeout))
     if args.iree:
         engines.append(engine.iree(args.timeout))
 
@@ -68,6 +75,8 @@ def main() -> int:
         summary = {name: report.summarise(results, name) for name in rivals}
         document = {"workloads": results, "summary": summary}
         args.json.write_text(json.dumps(document, default=asdict, indent=2) + "\n")
+    if args.page:
+        page.update(args.page, results, rivals)
     return int(any(result.failures.keys() - {"iree"} for result in results))
 
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace;
 
@@ -18,13 +18,17 @@ pub(crate) fn system() -> Result<PathBuf> {
     Ok(python)
 }
 
-/// The interpreter of `target/venv`, with each requirements file installed.
+/// The interpreter of `target/venv`, or of the environment that `HLO_VENV` names, with each
+/// requirements file installed.
 pub(crate) fn with_packages(requirements: &[PathBuf]) -> Result<PathBuf> {
-    let venv = workspace::target()?.join("venv");
+    let given = env::var_os("HLO_VENV").map(PathBuf::from);
+    let venv = given.clone().map_or_else(|| Ok(workspace::target()?.join("venv")), anyhow::Ok)?;
     let programs = venv.join(if cfg!(windows) { "Scripts" } else { "bin" });
     let program = |name| programs.join(name).with_extension(env::consts::EXE_EXTENSION);
     // pip is the last thing that `venv` installs, so an interrupted attempt is made again.
     if !program("pip").exists() || !program("python").exists() {
+        // `--clear` empties the folder, which only our own may suffer.
+        ensure!(given.is_none(), "HLO_VENV is {}, which has no Python and pip", venv.display());
         eprintln!("Creating {}", venv.display());
         workspace::run(Command::new(system()?).args(["-m", "venv", "--clear"]).arg(&venv))?;
     }
