@@ -7,6 +7,9 @@ use hlo_ops::ir::{DenseElements, Op, Region, Value};
 use super::scalar::{Arithmetic, Element, Function, Operation};
 use super::tensor::{element_of, is_compilable};
 
+/// Marks a product of which several fusions have a copy, so that none contracts it with a sum.
+pub(crate) const ROUNDED: &str = "hlo.rounded";
+
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'m> {
     Constant(&'m DenseElements),
@@ -85,7 +88,9 @@ impl<'m> Kind<'m> {
             EveryOp::Maximum(_) => arithmetic(Arithmetic::Maximum),
             EveryOp::Minimum(_) => arithmetic(Arithmetic::Minimum),
             // Every user must see the same value, even where it is computed once for each.
-            EveryOp::Multiply(product) if product.result().uses().len() > 1 => {
+            EveryOp::Multiply(product)
+                if product.result().uses().len() > 1 || op.attribute(ROUNDED).is_some() =>
+            {
                 function(Function::RoundedProduct)
             }
             EveryOp::Multiply(_) => arithmetic(Arithmetic::Multiply),

@@ -25,4 +25,5 @@ mod update;
 pub(crate) use callbacks::{Comparator, Epilogue};
 pub(crate) use fusion::{Fusion, MAX_DEPTH};
 pub(crate) use kernel::Kernel;
+pub(crate) use kind::ROUNDED;
 pub(crate) use role::{Role, is_small, role, steps};

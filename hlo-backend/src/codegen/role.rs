@@ -14,6 +14,12 @@ const MAX_UNROLLED_WORK: f64 = (1 << 17) as f64;
 /// The most multiplications of a contraction that is not worth a call of a kernel.
 const MAX_SMALL_PRODUCTS: f64 = 2048.0;
 
+/// The same for each matrix of a batch, since a kernel spends about 100 ns on starting one.
+const MAX_SMALL_BATCH_PRODUCTS: f64 = 128.0;
+/// In sequential code a multiplication counts as this many instructions: the kernels reuse what
+/// they load, which makes them that much faster than loops.
+const PRODUCT_WORK: f64 = 4.0;
+
 /// Where an op may stand in a fusion, and what computing an element again would cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -95,15 +101,28 @@ pub(crate) fn is_small(op: Op) -> bool {
             let (mut largest, mut unrolled) = (0.0, 0.0);
             for nested in op.walk() {
                 let work = Kind::checked(nested).map_or(0.0, |kind| work(nested, kind));
-                largest = f64::max(largest, work);
+                let is_product =
+                    matches!(Kind::checked(nested), Some(Kind::Dot(_) | Kind::Convolution(_)))
+                        && !has_small_batches(nested);
+                largest = f64::max(largest, if is_product { PRODUCT_WORK * work } else { work });
                 unrolled +=
                     if nested.results().iter().all(is_tiny) { work.min(1024.0) } else { 0.0 };
             }
             largest <= MAX_SEQUENTIAL_WORK && unrolled <= MAX_UNROLLED_WORK
         }
-        Some(_) => work(op, Kind::of(op)) <= MAX_SMALL_PRODUCTS,
+        Some(_) => work(op, Kind::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
         None => false,
     }
+}
+
+/// Whether `op` is a batch of tiny matrix products, or of inner products of any length.
+fn has_small_batches(op: Op) -> bool {
+    let Some(kind @ Kind::Dot(dot)) = Kind::checked(op) else { return false };
+    let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
+    let (batches, matrix) = shape_of(dot.result()).split_at(batch_rank);
+    let results = matrix.iter().product::<usize>() as f64;
+    batches.iter().any(|&size| size > 1)
+        && (results == 1.0 || results * steps_per_element(op, kind) <= MAX_SMALL_BATCH_PRODUCTS)
 }
 
 /// Roughly the instructions that `op` itself takes, counting one for each element.

@@ -17,6 +17,8 @@ use crate::loops::Builder;
 
 /// A window over fewer elements costs less than a pass that depends on its own results.
 const MIN_CUMULATIVE_LEN: usize = 5;
+/// The same for a body of several ops, whose rounding depends more on the order of its steps.
+const MIN_COMPOUND_CUMULATIVE_LEN: usize = 17;
 
 /// An op that updates its results in place.
 #[derive(Clone, Copy)]
@@ -53,7 +55,9 @@ impl<'m> Update<'m> {
         let is_reversed = windows[dim].padding.0 == 0;
         let padding = if is_reversed { (0, size as i64 - 1) } else { (size as i64 - 1, 0) };
 
-        let is_cumulative = size >= MIN_CUMULATIVE_LEN
+        let is_compound = computations(op.body()).nth(1).is_some();
+        let is_cumulative = size
+            >= if is_compound { MIN_COMPOUND_CUMULATIVE_LEN } else { MIN_CUMULATIVE_LEN }
             && windows[dim] == Window { size, padding, ..Window::SINGLE }
             && windows[dim + 1..].iter().all(|&window| window == Window::SINGLE)
             && element_of(op.results().at(0)) == element_of(input)

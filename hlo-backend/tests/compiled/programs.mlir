@@ -159,3 +159,43 @@ func.func @main(%x: tensor<8x30xf32>, %layers: tensor<3x30x40xf32>, %i: tensor<i
   %2 = stablehlo.dot_general %x, %1, contracting_dims = [1] x [0] : (tensor<8x30xf32>, tensor<30x38xf32>) -> tensor<8x38xf32>
   return %2 : tensor<8x38xf32>
 }
+
+// -----
+
+// A complex product is four real ones on copies of the parts. kernels: 8
+func.func @main(%a: tensor<20x30xcomplex<f32>>, %b: tensor<30x10xcomplex<f32>>) -> tensor<20x10xcomplex<f32>> {
+  %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (tensor<20x30xcomplex<f32>>, tensor<30x10xcomplex<f32>>) -> tensor<20x10xcomplex<f32>>
+  return %0 : tensor<20x10xcomplex<f32>>
+}
+
+// -----
+
+// A product widens its operands itself, and sums bytes in slices. kernels: 2
+func.func @main(%a: tensor<16x1025xi8>, %b: tensor<1025x16xi8>) -> tensor<16x16xi32> {
+  %0 = stablehlo.convert %a : (tensor<16x1025xi8>) -> tensor<16x1025xi32>
+  %1 = stablehlo.convert %b : (tensor<1025x16xi8>) -> tensor<1025x16xi32>
+  %2 = stablehlo.dot_general %0, %1, contracting_dims = [1] x [0] : (tensor<16x1025xi32>, tensor<1025x16xi32>) -> tensor<16x16xi32>
+  return %2 : tensor<16x16xi32>
+}
+
+// -----
+
+// A batch of tiny products fuses with its producers. kernels: 1, buffers: 0
+func.func @main(%a: tensor<300x3x3xf32>, %b: tensor<300x3xf32>) -> tensor<300x3xf32> {
+  %0 = stablehlo.abs %a : tensor<300x3x3xf32>
+  %1 = stablehlo.dot_general %0, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1] : (tensor<300x3x3xf32>, tensor<300x3xf32>) -> tensor<300x3xf32>
+  return %1 : tensor<300x3xf32>
+}
+
+// -----
+
+// An update that reads the old elements is computed whole, and then stored in place. kernels: 3, buffers: 1
+func.func @main(%a: tensor<300xf32>) -> tensor<300xf32> {
+  %one = stablehlo.constant dense<1> : tensor<i32>
+  %u = stablehlo.tanh %a : tensor<300xf32>
+  %0 = stablehlo.slice %u [0:298] : (tensor<300xf32>) -> tensor<298xf32>
+  %1 = stablehlo.slice %u [2:300] : (tensor<300xf32>) -> tensor<298xf32>
+  %2 = stablehlo.add %0, %1 : tensor<298xf32>
+  %3 = stablehlo.dynamic_update_slice %u, %2, %one : (tensor<300xf32>, tensor<298xf32>, tensor<i32>) -> tensor<300xf32>
+  return %3 : tensor<300xf32>
+}

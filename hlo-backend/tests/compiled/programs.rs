@@ -1,7 +1,7 @@
 //! The programs of `programs.mlir`. Each starts with a comment that says how many kernels it
 //! should become, and may bound its temporary buffers.
 
-use hlo_backend::{Engine, Stage};
+use hlo_backend::{Engine, Executable, Options, Stage};
 
 use super::support::{arguments, assert_close, assert_engines_agree, compile, parse, views};
 
@@ -52,8 +52,15 @@ fn what_each_stage_prints_runs() {
 
 /// A barrier after the first product gives the same program without blocks.
 #[test]
-fn what_lies_between_batched_products_is_computed_in_blocks() {
-    let (qkv, scores, rows) = ("tensor<6x400x2xf32>", "tensor<6x400x400xf32>", "tensor<6x400xf32>");
+fn what_lies_between_products_is_computed_in_blocks() {
+    compare_blocked_attention(6, 400);
+    // One batch is cut into rows, here with a last block that overlaps.
+    compare_blocked_attention(1, 1009);
+}
+
+fn compare_blocked_attention(batches: usize, length: usize) {
+    let [qkv, scores, rows] = ["x2", &format!("x{length}"), ""]
+        .map(|last| format!("tensor<{batches}x{length}{last}xf32>"));
     let [blocked, whole] = ["negate", "optimization_barrier"].map(|first| {
         let second = if first == "negate" { "add" } else { "subtract" };
         let text = format!(
@@ -76,4 +83,42 @@ fn what_lies_between_batched_products_is_computed_in_blocks() {
     let given = arguments(&whole, 0);
     let [actual, expected] = [blocked, whole].map(|program| program.call(&views(&given)).unwrap());
     assert_close(&actual, &expected, "attention");
+}
+
+/// Thirds make the order of a sum show in its bits.
+#[test]
+fn programs_give_the_same_bits_on_any_number_of_threads() {
+    let text = "func.func @main(%a: tensor<300x260xf32>, %b: tensor<260x70xf32>)
+        -> (tensor<300x70xf32>, tensor<260x260xf32>, tensor<260xf32>, tensor<f32>) {
+      %zero = stablehlo.constant dense<0.0> : tensor<f32>
+      %three = stablehlo.constant dense<3.0> : tensor<300x260xf32>
+      %x = stablehlo.divide %a, %three : tensor<300x260xf32>
+      %0 = stablehlo.dot_general %x, %b, contracting_dims = [1] x [0] : (tensor<300x260xf32>, tensor<260x70xf32>) -> tensor<300x70xf32>
+      %1 = stablehlo.dot_general %x, %x, contracting_dims = [0] x [0] : (tensor<300x260xf32>, tensor<300x260xf32>) -> tensor<260x260xf32>
+      %2 = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<300x260xf32>, tensor<f32>) -> tensor<260xf32>
+      %3 = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [0, 1] : (tensor<300x260xf32>, tensor<f32>) -> tensor<f32>
+      return %0, %1, %2, %3 : tensor<300x70xf32>, tensor<260x260xf32>, tensor<260xf32>, tensor<f32>
+    }";
+    let [alone, shared @ ..] = [1, 2, 7].map(|threads| {
+        let program = Executable::compile(&parse(text), &Options::new().threads(threads)).unwrap();
+        let results = program.call(&views(&arguments(&program, 0))).unwrap();
+        results.iter().map(|result| result.as_bytes().to_vec()).collect::<Vec<_>>()
+    });
+    assert!(shared.iter().all(|results| *results == alone));
+}
+
+/// Contracted with the subtraction, the product would differ from its own maximum.
+#[test]
+fn a_product_is_rounded_alike_in_every_kernel() {
+    let text = "func.func @main(%a: tensor<1x900xf32>) -> (tensor<900xf32>, tensor<1x900xf32>) {
+      %low = stablehlo.constant dense<0xFF800000> : tensor<f32>
+      %factor = stablehlo.constant dense<1.1e10> : tensor<1x900xf32>
+      %x = stablehlo.multiply %a, %factor : tensor<1x900xf32>
+      %0 = stablehlo.reduce(%x init: %low) applies stablehlo.maximum across dimensions = [0] : (tensor<1x900xf32>, tensor<f32>) -> tensor<900xf32>
+      %1 = stablehlo.optimization_barrier %0 : tensor<900xf32>
+      %2 = stablehlo.reshape %1 : (tensor<900xf32>) -> tensor<1x900xf32>
+      %3 = stablehlo.subtract %x, %2 : tensor<1x900xf32>
+      return %1, %3 : tensor<900xf32>, tensor<1x900xf32>
+    }";
+    assert_engines_agree("product", text);
 }

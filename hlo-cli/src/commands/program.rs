@@ -27,8 +27,8 @@ pub(super) struct Program {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// `native` (emitted code), `portable` (none emitted) or `baseline` (no CPU extensions)
-    /// [default: HLO_SIMD, or native]
+    /// `native` (emitted code), `avx2` (the same without AVX-512), `portable` (none emitted) or
+    /// `baseline` (no CPU extensions) [default: HLO_SIMD, or native]
     #[arg(long, value_name = "LEVEL")]
     simd: Option<SimdLevel>,
     /// Run N replicas; every argument and result gains a leading axis of size N

@@ -209,3 +209,57 @@ fn a_loop_transposes_its_weights_once() {
     let fill = |it: Value| if it.position() == 2 { vec![3, 0, 0, 0] } else { small_numbers(it) };
     check_with(&text, &fill, 0.0);
 }
+
+#[test]
+fn the_pieces_of_a_long_sum_are_never_lanes() {
+    let (from, to) = ("777x999xf32", "f32");
+    let square = format!("%square = stablehlo.multiply %a0, %a0 : tensor<{from}>\n");
+    let body = square + &sum("s", "%square", "0, 1", from, to);
+    let code = compile(&function(&[from], &body, &[("%s", to)])).unwrap();
+    assert_eq!(code.matches("tasks:").count(), 2);
+}
+
+#[test]
+fn distances_between_points_read_a_transposed_copy() {
+    let (pairs, to) = ("40x33x10xf32", "40x33xf32");
+    let body = format!(
+        "%x = stablehlo.broadcast_in_dim %a0, dims = [0, 2] : (tensor<40x10xf32>) -> tensor<{pairs}>
+         %y = stablehlo.broadcast_in_dim %a1, dims = [1, 2] : (tensor<33x10xf32>) -> tensor<{pairs}>
+         %gap = stablehlo.subtract %x, %y : tensor<{pairs}>
+         %square = stablehlo.multiply %gap, %gap : tensor<{pairs}>
+         {}",
+        sum("s", "%square", "2", pairs, to)
+    );
+    let text = function(&["40x10xf32", "33x10xf32"], &body, &[("%s", to)]);
+    assert_eq!(compile(&text).unwrap().matches("tasks:").count(), 2);
+    check(&text);
+}
+
+#[test]
+fn cumulative_windows_with_any_body_take_one_pass() {
+    // The last element that is not zero, which does not commute.
+    let last = "%none = stablehlo.constant dense<0.0> : tensor<f32>
+        %keeps = stablehlo.compare EQ, %y, %none : (tensor<f32>, tensor<f32>) -> tensor<i1>
+        %z = stablehlo.select %keeps, %x, %y : tensor<i1>, tensor<f32>";
+    // Each padding element adds one, so this needs its whole windows.
+    let counting = "%one = stablehlo.constant dense<1.0> : tensor<f32>
+        %sum = stablehlo.add %x, %y : tensor<f32>
+        %z = stablehlo.add %sum, %one : tensor<f32>";
+    for (body, stores) in [(last, 2), (counting, 1)] {
+        for padding in ["29, 0", "0, 29"] {
+            let window = format!(
+                r#"%zero = stablehlo.constant dense<0.0> : tensor<f32>
+                %r = "stablehlo.reduce_window"(%a0, %zero) ({{
+                ^bb0(%x: tensor<f32>, %y: tensor<f32>):
+                  {body}
+                  stablehlo.return %z : tensor<f32>
+                }}) {{window_dimensions = array<i64: 1, 30>,
+                    padding = dense<[[0, 0], [{padding}]]> : tensor<2x2xi64>}}
+                  : (tensor<19x30xf32>, tensor<f32>) -> tensor<19x30xf32>"#
+            );
+            let text = function(&["19x30xf32"], &window, &[("%r", "19x30xf32")]);
+            assert_eq!(compile(&text).unwrap().matches("store").count(), stores, "{text}");
+            check(&text);
+        }
+    }
+}

@@ -69,6 +69,30 @@ impl Builder {
         self.sub(flipped, sign)
     }
 
+    /// The upper half of the unsigned product, which for 64 bits takes four products of halves.
+    fn high_product(&mut self, a: Value, factor: i64) -> Value {
+        const LOW: i64 = u32::MAX as i64;
+        if self.ty(a) == Type::I32 {
+            return self.binary_int(Binary::MulHighU, a, factor);
+        }
+        let halves = |this: &mut Self, x| {
+            [(Binary::And, LOW), (Binary::ShrU, 32)].map(|(op, by)| this.binary_int(op, x, by))
+        };
+        let product_plus = |this: &mut Self, x, factor: i64, addend| {
+            let product = this.binary_int(Binary::Mul, x, factor & LOW);
+            this.add(product, addend)
+        };
+        let [low, high] = halves(self, a);
+        let lowest = self.binary_int(Binary::Mul, low, factor & LOW);
+        let carried = self.binary_int(Binary::ShrU, lowest, 32);
+        let first = product_plus(self, high, factor, carried);
+        let [first_low, first_high] = halves(self, first);
+        let second = product_plus(self, low, factor >> 32, first_low);
+        let second_high = self.binary_int(Binary::ShrU, second, 32);
+        let carried = self.add(first_high, second_high);
+        product_plus(self, high, factor >> 32, carried)
+    }
+
     /// Multiplies by the reciprocal, rounded up to one bit more than the dividend has.
     fn unsigned_quotient(&mut self, a: Value, divisor: u64) -> Value {
         let ty = self.ty(a);
@@ -83,10 +107,10 @@ impl Builder {
         }
         let reciprocal = |shift: u32| (1u128 << (ty.bits() + shift)).div_ceil(divisor.into());
         let high = if self.range(a).low >= 0 {
-            self.binary_int(Binary::MulHighU, a, reciprocal(floor_log) as i64)
+            self.high_product(a, reciprocal(floor_log) as i64)
         } else {
             // The reciprocal's top bit is beyond the type: add `a` for it, halving to make room.
-            let high = self.binary_int(Binary::MulHighU, a, reciprocal(floor_log + 1) as i64);
+            let high = self.high_product(a, reciprocal(floor_log + 1) as i64);
             let difference = self.sub(a, high);
             let half = self.binary_int(Binary::ShrU, difference, 1);
             self.add(half, high)

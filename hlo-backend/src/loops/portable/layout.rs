@@ -11,8 +11,7 @@ use crate::loops::tile::lane_bytes;
 const WORD_BYTES: usize = size_of::<u64>();
 /// Room for a chunk of the widest type.
 const CHUNK_BYTES: usize = CHUNK * WORD_BYTES;
-/// One more cache line, so that tiles of 32-bit lanes do not all fall into the same cache sets.
-const TILE_BYTES: usize = TILE * WORD_BYTES + ALIGNMENT;
+const TILE_BYTES: usize = TILE * WORD_BYTES;
 
 /// The constants come first, then the other words, the chunks of splats, and the tiles.
 pub(super) struct Layout {
@@ -101,7 +100,10 @@ impl Layout {
 }
 
 fn tile(first: usize, number: usize, ty: Type) -> Place {
-    Place { offset: first + number * TILE_BYTES, step: CHUNK * lane_bytes(ty) }
+    // Tiles of 32-bit lanes take either half, so that they do not all fall into the same cache sets.
+    // A smaller shift would make loads seem to depend on the stores just before them.
+    let skipped = number / 2 % 2 * (TILE_BYTES - TILE * lane_bytes(ty));
+    Place { offset: first + number * TILE_BYTES + skipped, step: CHUNK * lane_bytes(ty) }
 }
 
 fn is_splat(program: &Program, value: Value) -> bool {

@@ -1,6 +1,7 @@
 //! Loads and stores, checked against the declared sizes of the buffers.
 
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use bytemuck::Pod;
 
@@ -183,6 +184,11 @@ impl<'a> Buffers<'a> {
     pub(super) fn load(&self, access: &Access, address: i64) -> Result<u64, Fault> {
         let (region, memory) = (self.region(access.buffer), access.memory);
         Ok(match memory.bytes() {
+            _ if memory == Memory::Bool => {
+                // SAFETY: the byte lies in the buffer. If it is a stop flag, others store to it atomically.
+                let flag = unsafe { AtomicU8::from_ptr(region.locate(address, 1)?) };
+                memory.read(&[flag.load(Ordering::Relaxed)])
+            }
             1 => memory.read(&region.read::<[u8; 1]>(address)?),
             2 => memory.read(&region.read::<[u8; 2]>(address)?),
             4 => region.read::<u32>(address)?.into(),

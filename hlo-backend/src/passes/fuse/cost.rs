@@ -30,6 +30,11 @@ pub(super) struct Cost {
 impl Cost {
     const OF_A_BUFFER: Self = Self { work: 0.0, loads: 1.0, follows_contraction: false };
 
+    /// Whether a kernel of its own costs less than computing `size` elements without vectors.
+    pub(super) fn is_worth_vectors(self, size: usize) -> bool {
+        size as f64 * (self.work - STORE) > LAUNCH
+    }
+
     /// Whether `evaluations` of a value's `size` elements cost less than storing them once.
     pub(super) fn is_worth_repeating(self, size: usize, evaluations: f64) -> bool {
         let each = self.work + LOAD * self.loads;

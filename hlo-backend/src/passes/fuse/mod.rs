@@ -7,6 +7,7 @@ mod access;
 mod cost;
 mod outline;
 mod plan;
+mod updates;
 
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};

@@ -1,13 +1,21 @@
 //! Turns planned groups into `fusion.group` ops.
 
 use hlo_ops::dialects::fusion::{self, Kind};
+use hlo_ops::dialects::stablehlo::Multiply;
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, OpId, OpState, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
 use super::plan::{Group, Plan};
+use crate::codegen::ROUNDED;
 use crate::passes::graph::reads;
 
 pub(super) fn apply(module: &mut Module, plan: Plan) -> Result<(), Diagnostic> {
+    let mut placed = FxHashSet::default();
+    for &member in plan.groups.iter().flat_map(|group| &group.members) {
+        if module.op(member).is::<Multiply>() && !placed.insert(member) {
+            module.set_attribute(member, ROUNDED, true)?;
+        }
+    }
     // Groups are copied from the original ops, so those keep their uses until all exist.
     let ops: Vec<OpId> =
         plan.groups.iter().map(|group| outline(module, group)).collect::<Result<_, _>>()?;

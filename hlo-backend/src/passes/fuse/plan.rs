@@ -11,12 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::access::{self, Access, Map};
 use super::cost::Costs;
+use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
 use crate::codegen::{self, Role};
 use crate::passes::graph::{before_reshapes, captures, is_control_flow, reads, shape, size};
 use crate::passes::view::View;
 
 /// Constants of up to this many elements become part of the code that uses them.
-const MAX_EMBEDDED: usize = 64;
+pub(super) const MAX_EMBEDDED: usize = 64;
 /// No op that computes is copied more often, which keeps the pass linear.
 const MAX_COPIES: usize = 8;
 /// Shorter rows are vectorised across, so nothing is computed just once for each.
@@ -190,7 +191,7 @@ impl<'m> Planner<'m> {
         demand.accesses.retain(|access| {
             self.can_join(access, deadline) && !(is_read && self.is_contraction(access))
         });
-        let is_stored = is_read || demand.accesses.len() < wanted;
+        let is_stored = is_read || demand.accesses.len() < wanted || is_sliver_of_carried(op);
         if is_stored && is_reshape {
             self.need_buffer(op.operands().at(0), self.position);
             return true;
@@ -257,13 +258,17 @@ impl<'m> Planner<'m> {
         let group = self.start_group(op, Kind::Loops, None);
         self.groups[group].members.push(op.id());
         let is_windowed = op.is::<stablehlo::SelectAndScatter>();
+        let is_scalar = takes_single_elements(op);
         for (position, operand) in op.operands().iter().enumerate() {
             // One kernel for the whole update is cheaper than one for each read of the old elements.
             let reads_old = role == Role::Root
                 && position >= op.results().len()
                 && size(operand) > MAX_EMBEDDED
                 && is_fused_from(operand, before_reshapes(op.operands().at(0)));
-            if (is_windowed && size(operand) > 1) || reads_old {
+            if (is_windowed && size(operand) > 1)
+                || reads_old
+                || (is_scalar && self.costs.of(operand).is_worth_vectors(size(operand)))
+            {
                 self.need_buffer(operand, self.position);
             } else {
                 self.access(operand, Access::scattered(group, position, size(operand) as f64));
@@ -409,24 +414,6 @@ impl<'m> Planner<'m> {
             *buffer = Some(buffer.map_or(position, |first| first.min(position)));
         }
     }
-}
-
-/// Whether a short search finds `source` among what a kernel for `value` alone could read.
-fn is_fused_from(value: Value<'_>, source: Value<'_>) -> bool {
-    const MAX_VISITS: usize = 64;
-    let mut pending = vec![value];
-    for _ in 0..MAX_VISITS {
-        let Some(next) = pending.pop() else { break };
-        if next == source {
-            return source.defining_op().and_then(codegen::role) != Some(Role::Index);
-        }
-        let fuses = |&op: &Op<'_>| {
-            matches!(codegen::role(op), Some(Role::Index | Role::Choice | Role::Elementwise { .. }))
-        };
-        let producer = next.defining_op().filter(|_| next.uses().len() == 1).filter(fuses);
-        pending.extend(producer.iter().flat_map(|op| op.operands().iter()));
-    }
-    false
 }
 
 fn reduces_rows(op: Op<'_>) -> bool {
