@@ -7,6 +7,7 @@ mod describe;
 #[allow(unsafe_code)]
 mod execute;
 mod fingerprint;
+mod fourier;
 mod lower;
 #[allow(unsafe_code)]
 mod sort;

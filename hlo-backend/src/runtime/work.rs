@@ -5,6 +5,7 @@ use hlo_ops::dialects::lmhlo;
 use hlo_ops::ir::{Diagnostic, Location, Op, TensorType, Value};
 
 use super::contraction::Contraction;
+use super::fourier::Fourier;
 use super::sort::Sorting;
 use super::subroutines::Compiler;
 use crate::codegen::{Fusion, Kernel};
@@ -24,6 +25,7 @@ pub(super) enum Work {
     Contraction(Contraction),
     Sort(Sorting),
     Copy { plan: CopyPlan, source: Input, bytes: usize },
+    Fourier(Fourier),
     Host(Host),
 }
 
@@ -137,11 +139,14 @@ impl Work {
         if let Some(sorting) = Sorting::plan(op, fusion, &compiler.cpu)? {
             return Ok(Self::Sort(sorting));
         }
+        if let Some(fourier) = Fourier::plan(op, fusion, &compiler.cpu) {
+            return Ok(Self::Fourier(fourier));
+        }
         if host::handles(op) {
             return Host::new(HostCall::plan(op, compiler)?, op, fusion).map(Self::Host);
         }
         if library::handles(op) {
-            return Host::new(library::plan(op, &compiler.cpu)?, op, fusion).map(Self::Host);
+            return Host::new(library::plan(op)?, op, fusion).map(Self::Host);
         }
         let types: Vec<String> = op.operands().types().map(ToString::to_string).collect();
         Err(op.error(format_args!(
@@ -156,6 +161,7 @@ impl Work {
             Self::Contraction(contraction) => contraction.name(),
             Self::Sort(_) => "sort",
             Self::Copy { .. } => "copy",
+            Self::Fourier(_) => "fft",
             Self::Host(_) => "host",
         }
     }
@@ -165,6 +171,7 @@ impl Work {
             Self::Loops(kernel) => kernel.scratch_bytes(),
             Self::Contraction(contraction) => contraction.scratch_bytes(),
             Self::Sort(sorting) => sorting.scratch_bytes(),
+            Self::Fourier(fourier) => fourier.scratch_bytes,
             Self::Copy { .. } | Self::Host(_) => 0,
         }
     }
@@ -195,6 +202,14 @@ impl Work {
                 Self::Copy { .. } if buffers[0] == buffers[1] => Ok(()),
                 Self::Copy { plan, source, bytes } => {
                     plan.run(cpu, source.slice(buffers), output_slice(buffers[1], *bytes));
+                    Ok(())
+                }
+                Self::Fourier(Fourier { source, result_bytes, routine, .. }) => {
+                    routine(
+                        source.slice(buffers),
+                        output_slice(buffers[1], *result_bytes),
+                        scratch,
+                    );
                     Ok(())
                 }
                 Self::Host(host) => return host.run(process, buffers),

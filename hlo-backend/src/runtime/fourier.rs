@@ -4,18 +4,52 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use hlo_ops::dialects::stablehlo::{self, FftType};
+use hlo_ops::ir::{ElementType, Op};
 use num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::num_traits::Zero;
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
-use super::Routine;
+use super::work::Input;
+use crate::codegen::Fusion;
 use crate::cpu::Cpu;
 use crate::kernels::{CopyPlan, Strided};
+use crate::passes::graph::bytes;
+use crate::passes::view::View;
 
 /// About how many elements one task transforms.
 const TASK_ELEMENTS: usize = 8192;
 const LENGTHS_FIT: &str = "lines have the lengths that were planned";
+
+/// Reads the operand and writes the result, with scratch memory.
+type Routine = Box<dyn Fn(&[u8], &mut [u8], &mut [u8]) + Send + Sync>;
+
+/// An `fft`, ready to run.
+pub(super) struct Fourier {
+    pub source: Input,
+    pub result_bytes: usize,
+    pub scratch_bytes: usize,
+    pub routine: Routine,
+}
+
+impl Fourier {
+    /// `None` unless `op` is an `fft` of 32- or 64-bit floats.
+    pub(super) fn plan(op: Op<'_>, fusion: &Fusion<'_>, cpu: &Arc<Cpu>) -> Option<Self> {
+        let op = op.cast::<stablehlo::Fft>()?;
+        let routine = match *op.result().ty().element()? {
+            ElementType::F32 | ElementType::C64 => plan::<f32>(op, cpu)?,
+            ElementType::F64 | ElementType::C128 => plan::<f64>(op, cpu)?,
+            _ => return None,
+        };
+        // The outer dimensions take a transposed copy, and an operand that is not ours takes another.
+        let spectra = match op.fft_type() {
+            _ if op.fft_length().len() == 1 => 0,
+            FftType::Irfft => bytes(op.operand()).saturating_mul(2),
+            _ => bytes(op.result()),
+        };
+        let source = Input::of(&View::whole(op.operand()), fusion)?;
+        Some(Self { source, result_bytes: bytes(op.result()), scratch_bytes: spectra, routine })
+    }
+}
 
 /// The transform of the last dimension.
 enum Last<T> {
@@ -43,12 +77,12 @@ impl<T: FftNum + Pod> Transform<T> {
         });
     }
 
-    fn along_outer(&self, data: &mut [Complex<T>]) {
-        let mut lines = vec![Complex::zero(); if self.outer.is_empty() { 0 } else { data.len() }];
+    fn along_outer(&self, data: &mut [Complex<T>], scratch: &mut [u8]) {
         for (fft, [there, back]) in &self.outer {
-            there.run(&self.cpu, cast_slice(data), cast_slice_mut(&mut lines));
-            self.share(&mut lines, fft.len(), &|_, run| fft.process(run));
-            back.run(&self.cpu, cast_slice(&lines), cast_slice_mut(data));
+            let lines = &mut scratch[..size_of_val(data)];
+            there.run(&self.cpu, cast_slice(data), lines);
+            self.share(cast_slice_mut(lines), fft.len(), &|_, run| fft.process(run));
+            back.run(&self.cpu, lines, cast_slice_mut(data));
         }
     }
 
@@ -60,7 +94,6 @@ impl<T: FftNum + Pod> Transform<T> {
                 run.iter_mut().for_each(|value| *value = value.scale(self.scale));
             }
         });
-        self.along_outer(output);
     }
 
     fn of_real(&self, fft: &dyn RealToComplex<T>, input: &[T], output: &mut [Complex<T>]) {
@@ -72,14 +105,9 @@ impl<T: FftNum + Pod> Transform<T> {
                 fft.process_with_scratch(&mut line, spectrum, &mut scratch).expect(LENGTHS_FIT);
             }
         });
-        self.along_outer(output);
     }
 
     fn to_real(&self, fft: &dyn ComplexToReal<T>, input: &[Complex<T>], output: &mut [T]) {
-        let mut input = std::borrow::Cow::from(input);
-        if !self.outer.is_empty() {
-            self.along_outer(input.to_mut());
-        }
         self.share(output, fft.len(), &|first, run| {
             let (mut line, mut scratch) = (fft.make_input_vec(), fft.make_scratch_vec());
             let spectra = input.chunks_exact(fft.complex_len()).skip(first);
@@ -96,22 +124,31 @@ impl<T: FftNum + Pod> Transform<T> {
         });
     }
 
-    fn run(&self, input: &[u8], output: &mut [u8]) {
+    fn run<'a>(&self, mut input: &'a [u8], output: &mut [u8], scratch: &'a mut [u8]) {
         match &self.last {
             Last::Complex(fft) => self.complex(&**fft, cast_slice(input), cast_slice_mut(output)),
             Last::OfReal(fft) => self.of_real(&**fft, cast_slice(input), cast_slice_mut(output)),
-            Last::ToReal(fft) => self.to_real(&**fft, cast_slice(input), cast_slice_mut(output)),
+            Last::ToReal(fft) => {
+                if !self.outer.is_empty() {
+                    let (spectra, scratch) = scratch.split_at_mut(input.len());
+                    spectra.copy_from_slice(input);
+                    self.along_outer(cast_slice_mut(spectra), scratch);
+                    input = spectra;
+                }
+                return self.to_real(&**fft, cast_slice(input), cast_slice_mut(output));
+            }
         }
+        self.along_outer(cast_slice_mut(output), scratch);
     }
 }
 
-pub(super) fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<Routine> {
+fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<Routine> {
     let (kind, sides) = (op.fft_type(), [op.operand(), op.result()]);
     let is_to_real = usize::from(kind == FftType::Irfft);
     let (signal, spectrum) =
         (sides[is_to_real].ty().static_shape()?, sides[1 - is_to_real].ty().static_shape()?);
     if signal.contains(&0) {
-        return Some(Box::new(|_, _| {}));
+        return Some(Box::new(|_, _, _| {}));
     }
     let (first, &last) = (signal.len() - op.fft_length().len(), signal.last()?);
     let inverse = matches!(kind, FftType::Ifft | FftType::Irfft);
@@ -137,5 +174,5 @@ pub(super) fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> O
         },
         scale: T::from_f64(1.0 / signal[first..].iter().product::<usize>() as f64)?,
     };
-    Some(Box::new(move |operands, result| transform.run(operands[0], result)))
+    Some(Box::new(move |input, output, scratch| transform.run(input, output, scratch)))
 }
