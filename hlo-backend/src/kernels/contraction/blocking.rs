@@ -165,8 +165,9 @@ impl Blocking {
 
         let few_rows = rows <= FEW_ROWS && !packs_lhs;
         // AVX-512 comes with an L2 cache of a megabyte or more; otherwise count on half of that. A
-        // block takes half of it only to spare work that is done again for each block.
-        let is_wide = routines.lanes * width == 64 && (few_rows || packs_lhs);
+        // block takes half of that only where a smaller one would read the left operand too often.
+        let is_wide =
+            routines.lanes * width == 64 && (few_rows || packs_lhs || width == size_of::<f64>());
         let cache_elements = if is_wide { 512 << 10 } else { 256 << 10 } / width;
         let longest_block = match method {
             Method::CombineLines | Method::DotLines => 4096,
@@ -176,7 +177,7 @@ impl Blocking {
             }
             _ if few_rows || packs_lhs => 256,
             // The sums do not stay in any cache, so they are visited as seldom as can be.
-            _ => (512 * size_of::<f32>() / width).max(384),
+            _ => 512,
         };
         let part_depth = depth.div_ceil(depth_parts).max(1);
         let block_depth = part_depth.div_ceil(part_depth.div_ceil(longest_block));
@@ -218,8 +219,10 @@ impl Blocking {
             && unit_batches == 1
             && arrays.rhs.extent > 128 << 10;
 
-        // The windows of a convolution overlap, and are mostly in cache already.
+        // This measurably helps only narrow tiles. The windows of a convolution are mostly in cache.
         let prefetches_lhs = method.uses_tiles()
+            && routines.lanes * width < LINE
+            && !packs_lhs
             && lhs.columns.is_even()
             && lhs.extent > 512 << 10
             && unit[1] > panel_columns

@@ -84,13 +84,7 @@ impl Call<'_> {
     fn run_block(&self, work: &Work, next: Option<&Work>, space: &mut Workspace<'_>) {
         let ContractionPlan { blocking, arrays, routines, .. } = self.plan;
         let (width, uses_tiles) = (routines.working.bytes(), blocking.method.uses_tiles());
-        // A packed chunk keeps the order that the operand has in memory, where tiles allow it.
-        let packed_steps =
-            if uses_tiles && arrays.lhs.rows.step() == routines.operand.bytes() as isize {
-                [width, blocking.chunk_rows * width]
-            } else {
-                [work.depth.len() * width, width]
-            };
+        let packed_steps = [work.depth.len() * width, width];
         let [packed_row_step, packed_depth_step] = packed_steps.map(|step| step as isize);
         // The other methods have a contiguous depth, and need only its start.
         let depth =
