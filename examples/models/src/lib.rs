@@ -13,7 +13,10 @@ use tokenizers::Tokenizer;
 pub enum Model {
     Folder(PathBuf),
     /// Files are downloaded once, with a progress bar, into the cache under `HF_HOME`.
-    Hub(Box<ApiRepo>),
+    Hub {
+        name: String,
+        files: Box<ApiRepo>,
+    },
 }
 
 impl Model {
@@ -28,7 +31,7 @@ impl Model {
             "`{name}` is neither a folder nor a name like distilbert/distilgpt2"
         );
         let hub = ApiBuilder::from_env().with_progress(true).build()?;
-        Ok(Self::Hub(Box::new(hub.model(name.to_owned()))))
+        Ok(Self::Hub { name: name.to_owned(), files: Box::new(hub.model(name.to_owned())) })
     }
 
     pub fn config(&self) -> Result<serde_json::Value> {
@@ -46,7 +49,13 @@ impl Model {
     fn read<T>(&self, file: &str, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         let path = match self {
             Self::Folder(folder) => folder.join(file),
-            Self::Hub(hub) => hub.get(file).map_err(|e| anyhow!("cannot download {file}: {e}"))?,
+            Self::Hub { name, files } => files.get(file).map_err(|error| {
+                anyhow!(
+                    "cannot download {file} of {name}: {error}\n\
+                     Python's client fills the same cache: \
+                     hf download {name} config.json tokenizer.json model.safetensors"
+                )
+            })?,
         };
         read(&path).with_context(|| format!("cannot read {}", path.display()))
     }

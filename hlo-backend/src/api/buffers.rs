@@ -1,12 +1,12 @@
 //! Running functions on buffers, and the parts of them that wait for sizes.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
+use super::recent::Recent;
 use super::signature::entry;
 use super::{Options, Signature};
 use crate::host::Target;
@@ -36,7 +36,8 @@ pub(super) fn specialize(
                 )));
             }
             let (target, options) = (Target::CustomCall(part.name.clone()), options.for_part());
-            let waiting = Waiting { part, options, nesting: nesting + 1, recent: Mutex::default() };
+            let recent = Recent::new(options.cache_capacity());
+            let waiting = Waiting { part, options, nesting: nesting + 1, recent };
             extended.extensions.register_subroutine(
                 target,
                 Box::new(move |process, operands| waiting.get(operands)?.call(process, operands)),
@@ -51,22 +52,12 @@ struct Waiting {
     part: Part,
     options: Options,
     nesting: usize,
-    /// By their keys, the most recently used first.
-    recent: Mutex<VecDeque<(Vec<u8>, Arc<Instance>)>>,
+    recent: Recent<Vec<u8>>,
 }
 
 impl Waiting {
     fn get(&self, operands: &[TensorView<'_>]) -> Result<Arc<Instance>, Diagnostic> {
-        let key = self.part.key(operands);
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = recent.iter().position(|(known, _)| *known == key);
-        let instance = match position.and_then(|position| recent.remove(position)) {
-            Some((_, instance)) => instance,
-            None => Arc::new(self.compile(operands)?),
-        };
-        recent.push_front((key, instance.clone()));
-        recent.truncate(self.options.cache_capacity());
-        Ok(instance)
+        self.recent.get_or_compile(self.part.key(operands), || self.compile(operands))
     }
 
     fn compile(&self, operands: &[TensorView<'_>]) -> Result<Instance, Diagnostic> {

@@ -171,7 +171,7 @@ impl Executable {
     fn of_program<T: Default>(&self, ask: fn(&Program) -> T) -> T {
         let latest = match &self.0 {
             Code::Static(instance) => Some(instance.clone()),
-            Code::Symbolic(code) => code.1.recent().front().cloned(),
+            Code::Symbolic(code) => code.1.latest(),
         };
         latest.and_then(|instance| instance.program().map(ask)).unwrap_or_default()
     }

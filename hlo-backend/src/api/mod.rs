@@ -11,6 +11,7 @@ mod names;
 mod options;
 mod port;
 mod profile;
+mod recent;
 mod signature;
 mod specialize;
 

@@ -1,14 +1,14 @@
 //! A function with symbolic shapes, compiled for each set of shapes that it is called with.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
+use super::recent::Recent;
 use super::signature::entry;
-use super::{Options, Port, Signature, buffers};
+use super::{Options, Signature, buffers};
 use crate::runtime::Parameter;
 
 pub(super) struct Specializations {
@@ -16,8 +16,8 @@ pub(super) struct Specializations {
     function: Signature,
     parameters: Vec<Parameter>,
     options: Options,
-    /// The most recently used comes first.
-    recent: Mutex<VecDeque<Arc<Instance>>>,
+    /// By the rank and then the sizes of each argument.
+    recent: Recent<Vec<usize>>,
 }
 
 impl Specializations {
@@ -27,35 +27,19 @@ impl Specializations {
         parameters: Vec<Parameter>,
         options: Options,
     ) -> Self {
-        Self { module, function, parameters, options, recent: Mutex::default() }
+        let recent = Recent::new(options.cache_capacity());
+        Self { module, function, parameters, options, recent }
     }
 
     /// The code for arguments of `shapes`, which the signature admits.
     pub fn get(&self, shapes: &[&[usize]]) -> Result<Arc<Instance>, Diagnostic> {
-        let has_shapes = |instance: &Arc<Instance>| {
-            let own = instance.signature.parameters().iter().map(Port::shape);
-            own.eq(shapes.iter().copied().map(Some))
-        };
-        let take = |recent: &mut VecDeque<_>| recent.remove(recent.iter().position(has_shapes)?);
-        let mut recent = self.recent();
-        let instance = match take(&mut recent) {
-            Some(instance) => instance,
-            None => {
-                // Calls with other shapes go on meanwhile, and one may bring these shapes too.
-                drop(recent);
-                let compiled = Arc::new(self.compile(shapes)?);
-                recent = self.recent();
-                take(&mut recent).unwrap_or(compiled)
-            }
-        };
-        recent.push_front(instance.clone());
-        recent.truncate(self.options.cache_capacity());
-        Ok(instance)
+        let key =
+            shapes.iter().flat_map(|shape| [shape.len()].into_iter().chain(shape.iter().copied()));
+        self.recent.get_or_compile(key.collect(), || self.compile(shapes))
     }
 
-    /// The code that is kept, the most recently used first.
-    pub fn recent(&self) -> MutexGuard<'_, VecDeque<Arc<Instance>>> {
-        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn latest(&self) -> Option<Arc<Instance>> {
+        self.recent.latest()
     }
 
     fn compile(&self, shapes: &[&[usize]]) -> Result<Instance, Diagnostic> {

@@ -1,9 +1,12 @@
-//! The caller's own result buffers, donated arguments and cancellation.
+//! The caller's own result buffers, donated arguments, symbolic shapes and cancellation.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use hlo_backend::{
     Cancellation, Engine, Executable, Options, Port, SimdLevel, Tensor, TensorView, TensorViewMut,
+    Weights,
 };
 
 use super::support::{arguments, assert_close, compile, parse, views};
@@ -72,6 +75,38 @@ fn donors_take_the_results_that_are_left() {
         let error = Executable::compile(&module, &Options::new().donate(key, result)).unwrap_err();
         assert_eq!(error.diagnostic().message(), format!("cannot donate `{key}`: {fault}"));
     }
+}
+
+#[test]
+fn symbolic_shapes_are_compiled_once_while_they_stay_in_the_cache() {
+    let module = parse(
+        r#"!t = tensor<?xi32>
+        func.func @main(%w: !t loc("w"), %sum: !t {tf.aliasing_output = 0 : i32}, %x: !t) -> !t {
+          stablehlo.custom_call @count(%w) {has_side_effect = true} : (!t) -> ()
+          %0 = stablehlo.add %sum, %x : !t
+          return %0 : !t
+        }"#,
+    );
+    let compilations = Arc::new(AtomicUsize::new(0));
+    let counter = compilations.clone();
+    let weights = Weights::from_iter([("w", Tensor::from_slice(&[7], &[0; 7]).unwrap())]);
+    let options = Options::new().bind(&weights).cached_shapes(2).custom_call("count", move |_| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(|_: &[TensorView<'_>], _: &mut [Tensor]| Ok(()))
+    });
+    let add = Executable::compile(&module, &options).unwrap();
+    let filled = |length, value| Tensor::from_slice(&[length], &vec![value; length]).unwrap();
+    for (length, total) in [(1, 1), (2, 2), (1, 2), (3, 3), (1, 3), (2, 4)] {
+        let mut sum = [filled(length, 10)];
+        add.call_in_place(&[filled(length, 5).view()], &mut sum).unwrap();
+        assert_eq!((&sum[0], compilations.load(Ordering::Relaxed)), (&filled(length, 15), total));
+    }
+    assert_eq!(add.specialize(&[&[4], &[4]]).unwrap().results()[0].shape(), Some(&[4][..]));
+    assert!(add.specialize(&[&[4]]).is_err());
+    let given = [filled(2, 1), filled(2, 1)];
+    let error = add.call_into(&views(&given), &mut [filled(3, 0)]).unwrap_err();
+    assert!(error.to_string().contains("must be tensor<2xi32>, but is tensor<3xi32>"), "{error}");
+    assert!(add.call(&views(&[filled(2, 1), filled(3, 1)])).is_err());
 }
 
 /// Negates a tensor for as long as `%again` is true.

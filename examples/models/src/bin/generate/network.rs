@@ -72,7 +72,7 @@ impl<'g> Network<'_, 'g> {
             .with_start_index_map(&[0])
             .with_index_vector_dim(1);
         let start = [self.position, self.graph.scalar(0)?];
-        let places = hlo::dynamic_slice(self.weight("wpe.weight")?, &start, &[length, width]);
+        let places = hlo::dynamic_slice(self.weight("wpe.weight")?, start, &[length, width]);
         let mut x = (hlo::gather(vocabulary, tokens, rows, &[1, width])? + places)?;
 
         for (layer, caches) in caches.as_chunks_mut().0.iter_mut().enumerate() {
@@ -98,7 +98,7 @@ impl<'g> Network<'_, 'g> {
         let zero = self.graph.scalar(0)?;
         for (cache, third) in caches.iter_mut().zip(1..) {
             *cache =
-                hlo::dynamic_update_slice(*cache, by_head(third)?, &[zero, self.position, zero])?;
+                hlo::dynamic_update_slice(*cache, by_head(third)?, [zero, self.position, zero])?;
         }
         let [keys, values] = *caches;
         let scores = (product(by_head(0)?, keys, &[0], [2, 2])? / (depth as f64).sqrt())?;
