@@ -4,7 +4,7 @@ use std::fmt;
 
 use hlo_ops::dialects::check::EveryOp;
 use hlo_ops::dialects::stablehlo::CustomCall;
-use hlo_ops::ir::{DenseElements, ElementType, FloatFormat};
+use hlo_ops::ir::{DenseElements, Diagnostic, ElementType, FloatFormat, Location};
 
 use super::{Action, Fault, Result};
 use crate::tensor::{ElementDisplay, Number, Tensor, TensorView, index_of};
@@ -99,10 +99,14 @@ fn of_constant(criterion: Criterion, expected: &DenseElements) -> Result<Action<
     }))
 }
 
-fn in_bounds(size: i64) -> Action<'static> {
+/// The check is added for a load or a store and has its location, so the error names no op.
+fn in_bounds(size: i64, location: Location) -> Action<'static> {
     Box::new(move |_, operands| match operands[0].get(0).integer() {
         index if (0..size.into()).contains(&index) => Ok(Vec::new()),
-        index => Err(format!("failed: index {index} is outside a dimension of size {size}").into()),
+        index => {
+            let message = format!("index {index} is outside a dimension of size {size}");
+            Err(Diagnostic::new(location.clone(), message).into())
+        }
     })
 }
 
@@ -112,7 +116,7 @@ pub(super) fn plan(op: EveryOp<'_>) -> Result<Action<'static>> {
         EveryOp::ExpectAlmostEqConst(op) => {
             return of_constant(Criterion::Within(op.tolerance()), op.value());
         }
-        EveryOp::ExpectInBounds(op) => return Ok(in_bounds(op.size())),
+        EveryOp::ExpectInBounds(op) => return Ok(in_bounds(op.size(), op.location().clone())),
         EveryOp::ExpectEq(_) => Criterion::Equal,
         EveryOp::ExpectAlmostEq(op) => Criterion::Within(op.tolerance()),
         EveryOp::ExpectClose(op) => {

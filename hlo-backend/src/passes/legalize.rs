@@ -7,7 +7,7 @@ use hlo_ops::rewrite;
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     if rewrite::needs_legalizing(module) {
         rewrite::legalize_hlo(module)?;
-        rewrite::legalize_arith(module)?;
+        rewrite::legalize_arith_among_buffers(module)?;
     }
     Ok(())
 }

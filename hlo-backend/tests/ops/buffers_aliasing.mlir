@@ -235,3 +235,40 @@ func @main() {
   "interpreter.run_parallel"() {programs = [[@process]], infeed = [@entry]} : () -> ()
   return
 }
+
+// -----
+
+// A body may change a carried value if it is sure to fill the next buffer.
+func @main() {
+  %a = alloc() : memref<i32>
+  %never = alloc() : memref<i32>
+  %limit = alloc() : memref<i32>
+  "lmhlo.constant"(%a) {value = dense<1> : tensor<i32>} : (memref<i32>) -> ()
+  "lmhlo.constant"(%limit) {value = dense<10> : tensor<i32>} : (memref<i32>) -> ()
+  "lmhlo.while"(%a, %a) ({
+  ^bb0(%x: memref<i32>, %go: memref<i1>):
+    "lmhlo.compare"(%x, %limit, %go) {comparison_direction = "LT"} : (memref<i32>, memref<i32>, memref<i1>) -> ()
+    "lmhlo.terminator"() : () -> ()
+  }, {
+  ^bb0(%x: memref<i32>, %next: memref<i32>):
+    "lmhlo.add"(%x, %x, %x) : (memref<i32>, memref<i32>, memref<i32>) -> ()
+    "lmhlo.add"(%x, %x, %next) : (memref<i32>, memref<i32>, memref<i32>) -> ()
+    "lmhlo.terminator"() : () -> ()
+  }) : (memref<i32>, memref<i32>) -> ()
+  %a_value = tensor_load %a : memref<i32>
+  check.expect_eq_const %a_value, dense<16> : tensor<i32>
+  return
+}
+
+// -----
+
+// A free offset makes room for a negative stride, and a function may end as a region does.
+func @main() {
+  %x = stablehlo.constant dense<[1, 2, 3]> : tensor<3xi32>
+  %a = alloc() : memref<3xi32, strided<[-1], offset: ?>>
+  tensor_store %x, %a : memref<3xi32, strided<[-1], offset: ?>>
+  %memory = lmhlo.static_memref_cast %a : memref<3xi32, strided<[-1], offset: ?>> -> memref<3xi32>
+  %value = tensor_load %memory : memref<3xi32>
+  check.expect_eq_const %value, dense<[3, 2, 1]> : tensor<3xi32>
+  "lmhlo.terminator"() : () -> ()
+}

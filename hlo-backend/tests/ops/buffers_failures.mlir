@@ -163,3 +163,124 @@ func @main() {
   }) {dimensions = dense<0> : tensor<1xi64>} : (memref<2xi32>, memref<2xi32>) -> ()
   return
 }
+
+// -----
+
+func @main() {
+  %a = alloc() : memref<i32>
+  %never = alloc() : memref<i32>
+  %limit = alloc() : memref<i32>
+  "lmhlo.constant"(%a) {value = dense<1> : tensor<i32>} : (memref<i32>) -> ()
+  "lmhlo.constant"(%limit) {value = dense<10> : tensor<i32>} : (memref<i32>) -> ()
+  // expected-error@+1 {{writes both a carried value and its next buffer}}
+  "lmhlo.while"(%a, %a) ({
+  ^bb0(%x: memref<i32>, %go: memref<i1>):
+    "lmhlo.compare"(%x, %limit, %go) {comparison_direction = "LT"} : (memref<i32>, memref<i32>, memref<i1>) -> ()
+    "lmhlo.terminator"() : () -> ()
+  }, {
+  ^bb0(%x: memref<i32>, %next: memref<i32>):
+    "lmhlo.add"(%x, %x, %x) : (memref<i32>, memref<i32>, memref<i32>) -> ()
+    "lmhlo.case"(%never) ({
+      "lmhlo.terminator"() : () -> ()
+    }, {
+      "lmhlo.copy"(%limit, %next) : (memref<i32>, memref<i32>) -> ()
+      "lmhlo.terminator"() : () -> ()
+    }) {operandSegmentSizes = array<i32: 1, 0, 0>} : (memref<i32>) -> ()
+    "lmhlo.terminator"() : () -> ()
+  }) : (memref<i32>, memref<i32>) -> ()
+  return
+}
+
+// -----
+
+func @main() {
+  %two = stablehlo.constant dense<2> : tensor<i64>
+  %hidden = stablehlo.optimization_barrier %two : tensor<i64>
+  %cell = alloc() : memref<i64>
+  tensor_store %hidden, %cell : memref<i64>
+  %wide = load %cell[] : memref<i64>
+  %n = index_cast %wide : i64 to index
+  %old = alloc() : memref<2xi32>
+  %new = alloc(%n) : memref<?xi32>
+  dealloc %old : memref<2xi32>
+  // expected-error@+1 {{has been freed}}
+  "lmhlo.copy"(%old, %new) : (memref<2xi32>, memref<?xi32>) -> ()
+  return
+}
+
+// -----
+
+func @main() {
+  %two = stablehlo.constant dense<2> : tensor<i64>
+  %hidden = stablehlo.optimization_barrier %two : tensor<i64>
+  %cell = alloc() : memref<i64>
+  tensor_store %hidden, %cell : memref<i64>
+  %wide = load %cell[] : memref<i64>
+  %n = index_cast %wide : i64 to index
+  %old = alloc() : memref<2xi32>
+  %new = alloc(%n) : memref<?xi32>
+  dealloc %old : memref<2xi32>
+  %rank = rank %new : memref<?xi32>
+  // expected-error@+1 {{has been freed}}
+  %value = tensor_load %old : memref<2xi32>
+  return
+}
+
+// -----
+
+func @main() -> memref<2xi32> {
+  %a = alloc() : memref<2xi32>
+  dealloc %a : memref<2xi32>
+  // expected-error@+1 {{`func.return` cannot run: one of its buffers has been freed}}
+  return %a : memref<2xi32>
+}
+
+// -----
+
+func @main() {
+  %a = alloc() : memref<2xi32, strided<[2]>>
+  %any = memref.cast %a : memref<2xi32, strided<[2]>> to memref<2xi32, strided<[?]>>
+  // expected-error@+1 {{cannot have the strides [2]}}
+  %dense = memref.cast %any : memref<2xi32, strided<[?]>> to memref<2xi32, strided<[1]>>
+  return
+}
+
+// -----
+
+func @main() {
+  %a = alloc() : memref<2x2xi32>
+  // expected-error@+1 {{must be empty or the identity}}
+  "lmhlo.add"(%a, %a, %a) {broadcast_dimensions = array<i64: 1, 0>} : (memref<2x2xi32>, memref<2x2xi32>, memref<2x2xi32>) -> ()
+  return
+}
+
+// -----
+
+func @main() {
+  %a = alloc() : memref<2xi32>
+  %p = constant true
+  // expected-error@+1 {{chooses between buffers}}
+  %b = select %p, %a, %a : memref<2xi32>
+  return
+}
+
+// -----
+
+func @main() {
+  %two = stablehlo.constant dense<2> : tensor<i64>
+  %hidden = stablehlo.optimization_barrier %two : tensor<i64>
+  %cell = alloc() : memref<i64>
+  tensor_store %hidden, %cell : memref<i64>
+  %wide = load %cell[] : memref<i64>
+  %n = index_cast %wide : i64 to index
+  %a = alloc() : memref<2xi32>
+  %sum = alloc() : memref<i32>
+  // expected-error@+1 {{its body has a buffer whose sizes are known only at run time}}
+  "lmhlo.reduce"(%a, %sum, %sum) ({
+  ^bb0(%x: memref<i32>, %y: memref<i32>, %z: memref<i32>):
+    %scratch = alloc(%n) : memref<?xi32>
+    "lmhlo.add"(%x, %y, %z) : (memref<i32>, memref<i32>, memref<i32>) -> ()
+    "lmhlo.terminator"() : () -> ()
+  }) {dimensions = array<i64: 0>} : (memref<2xi32>, memref<i32>, memref<i32>) -> ()
+  return
+}

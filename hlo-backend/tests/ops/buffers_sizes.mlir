@@ -119,3 +119,25 @@ func @main() -> memref<?x?xi32> {
   check.expect_eq_const %square_value, dense<[[0, 1], [2, 3]]> : tensor<2x2xi32>
   return %square : memref<?x?xi32>
 }
+
+// -----
+
+// A buffer is written and freed while one of a run-time size is in use.
+func @main() {
+  %two = stablehlo.constant dense<2> : tensor<i64>
+  %hidden = stablehlo.optimization_barrier %two : tensor<i64>
+  %cell = alloc() : memref<i64>
+  tensor_store %hidden, %cell : memref<i64>
+  %wide = load %cell[] : memref<i64>
+  %n = index_cast %wide : i64 to index
+  %old = alloc() : memref<2xi32>
+  %new = alloc(%n) : memref<?xi32>
+  "lmhlo.constant"(%old) {value = dense<[4, 5]> : tensor<2xi32>} : (memref<2xi32>) -> ()
+  "lmhlo.copy"(%old, %new) : (memref<2xi32>, memref<?xi32>) -> ()
+  dealloc %old : memref<2xi32>
+  %out = alloc() : memref<2xi32>
+  "lmhlo.copy"(%new, %out) : (memref<?xi32>, memref<2xi32>) -> ()
+  %value = tensor_load %out : memref<2xi32>
+  check.expect_eq_const %value, dense<[4, 5]> : tensor<2xi32>
+  return
+}

@@ -220,3 +220,22 @@ func @main() {
   %0 = "xla_hlo.reduce"(%m) {computation = @main, dimensions = dense<0> : tensor<1xi64>} : (tensor<2x2xi32>) -> tensor<2xi32>
   return
 }
+
+// -----
+
+// An iota of booleans is true wherever the index is not 0.
+func @main() {
+  %0 = "xla_hlo.iota"() {iota_dimension = 0 : i64} : () -> tensor<3xi1>
+  check.expect_eq_const %0, dense<[false, true, true]> : tensor<3xi1>
+  return
+}
+
+// -----
+
+// Broadcasting does not transpose.
+func @main() {
+  %m = xla_hlo.constant dense<1> : tensor<2x2xi32>
+  // expected-error@+1 {{must be empty or the identity}}
+  %0 = "xla_hlo.sub"(%m, %m) {broadcast_dimensions = dense<[1, 0]> : tensor<2xi64>} : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x2xi32>
+  return
+}

@@ -55,3 +55,17 @@ func @kept_as_a_caller_gives_one_buffer_twice(%x: memref<2xf32>, %out: memref<2x
   call @kept_as_a_caller_gives_one_buffer_twice(%x, %x) : (memref<2xf32>, memref<2xf32>) -> ()
   return
 }
+
+func @kept_as_it_is_the_only_write(%x: memref<2xf32>) {
+  "lmhlo.copy"(%x, %x) : (memref<2xf32>, memref<2xf32>) -> ()
+  return
+}
+
+func @kept_as_the_order_in_memory_may_differ(%x: memref<2x2xi32>, %i: index, %j: index, %out: memref<4xi32>) {
+  %two = constant 2 : index
+  %view = lmhlo.dynamic_memref_cast %x(%two, %two)[%i, %j] : memref<2x2xi32> -> memref<2x2xi32>
+  %dense = alloc() : memref<2x2xi32>
+  "lmhlo.copy"(%view, %dense) : (memref<2x2xi32>, memref<2x2xi32>) -> ()
+  "lmhlo.bitcast"(%dense, %out) : (memref<2x2xi32>, memref<4xi32>) -> ()
+  return
+}

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::Effect;
+use crate::dialects::lmhlo::Bitcast;
 use crate::interfaces::{CopyLike, ViewLike};
 use crate::ir::{
     Attribute, Block, BlockId, Diagnostic, Module, Op, OpId, Region, Type, Value, ValueId,
@@ -50,6 +51,8 @@ struct Accesses {
     /// The buffers, with their views, whose memory is their own.
     owned: FxHashMap<ValueId, ValueId>,
     viewed: FxHashSet<ValueId>,
+    /// The buffers that are laid out as their types say. Any other may be a view with other strides.
+    exact: FxHashSet<ValueId>,
     times: FxHashMap<Memory, Times>,
 }
 
@@ -78,6 +81,12 @@ fn names_of(buffer: Value<'_>) -> Option<Vec<ValueId>> {
     Some(names)
 }
 
+/// Whether a temporary is dense, and no op depends on the order of its elements in memory.
+fn ignores_layout(buffer: Value<'_>) -> bool {
+    buffer.ty().as_memref().is_some_and(|ty| ty.layout().is_none())
+        && buffer.uses().all(|each| !each.user.is::<Bitcast>())
+}
+
 impl Accesses {
     fn of(block: Block<'_>, owns_arguments: bool) -> Self {
         let mut this = Self {
@@ -85,6 +94,7 @@ impl Accesses {
             positions: block.ops().map(Op::id).zip(0..).collect(),
             owned: FxHashMap::default(),
             viewed: FxHashSet::default(),
+            exact: FxHashSet::default(),
             times: FxHashMap::default(),
         };
         let arguments = block.arguments().iter().filter(|_| owns_arguments);
@@ -92,6 +102,7 @@ impl Accesses {
             result.defining_op().is_some_and(|op| op.effects() == [Effect::Allocate(result)])
         });
         for buffer in arguments.chain(allocated) {
+            this.exact.insert(buffer.id());
             let names = names_of(buffer).unwrap_or_default();
             this.viewed.extend((names.len() > 1).then_some(buffer.id()));
             this.owned.extend(names.into_iter().map(|name| (name, buffer.id())));
@@ -138,12 +149,29 @@ impl Accesses {
             && self.times[&memory].frees.iter().all(frees_only)
     }
 
+    /// Says whether a copy of `buffer` to itself can go. It stays if it may be the only write to
+    /// an argument, since a function gives back the arguments that it writes.
+    fn forget_self_copy(&mut self, buffer: Value<'_>, position: usize) -> bool {
+        let memory = self.memory(buffer);
+        let is_local = memory == Some(buffer.id()) && buffer.defining_op().is_some();
+        let times = self.times.entry(memory).or_default();
+        let can_go = is_local || memory.is_some() && times.writes.len() > 1;
+        if can_go {
+            times.all.remove(&position);
+            times.writes.remove(&position);
+        }
+        can_go
+    }
+
     fn visit(&mut self, module: &mut Module, position: usize) {
         let op = module.op(self.ops[position]);
         let Some(copy) = op.cast::<CopyLike>().filter(|_| !op.is_erased()) else { return };
         let (source, target) = (copy.source(), copy.target());
         if source == target {
-            return module.erase_op(self.ops[position]);
+            if self.forget_self_copy(source, position) {
+                module.erase_op(self.ops[position]);
+            }
+            return;
         }
         // With dynamic sizes, equal types would not make the buffers alike.
         if source.ty() != target.ty() || source.ty().static_shape().is_none() {
@@ -156,6 +184,9 @@ impl Accesses {
         } else {
             return;
         };
+        if !self.exact.contains(&kept.id()) && !ignores_layout(dropped) {
+            return;
+        }
         let (memory, allocation) = (self.memory(kept), dropped.defining_op().map(Op::id));
         let (dropped, kept) = (dropped.id(), kept.id());
         let mut merged = self.times.remove(&Some(dropped)).unwrap_or_default();
@@ -206,7 +237,8 @@ impl Accesses {
             && !other.writes.contains(&first);
         // Where elements of a view coincide, it cannot hold all that is computed.
         let is_plain = target.ty().as_memref().is_some_and(|ty| ty.layout().is_none())
-            && target.defined_by::<ViewLike>().is_none();
+            && target.defined_by::<ViewLike>().is_none()
+            && (self.exact.contains(&target.id()) || own.all.len() == 2);
         fills
             && is_plain
             && last == copy

@@ -1,7 +1,7 @@
 //! Bringing the optional dialects to StableHLO. Those that are not compiled in have no ops to bring.
 
-use crate::dialects;
-use crate::ir::{Diagnostic, Module};
+use crate::dialects::{self, lmhlo, memref};
+use crate::ir::{Diagnostic, ElementType, Module, Op, Type};
 
 /// Replaces the ops of `mhlo` and `xla_hlo` by StableHLO ops.
 ///
@@ -16,10 +16,28 @@ pub fn legalize_hlo(module: &mut Module) -> Result<(), Diagnostic> {
     passes.iter().try_for_each(|pass| pass(module))
 }
 
-/// Replaces the ops of `arith` and `math` by StableHLO ops, in a module without buffers.
+/// Replaces the ops of `arith` and `math` by StableHLO ops.
 ///
-/// Scalars become tensors of rank 0, and indices become `i64`.
+/// Scalars become tensors of rank 0, and indices become `i64`. An op on buffers that takes or gives
+/// either, such as `memref.dim`, is an error, and the module is then left as it is.
 pub fn legalize_arith(module: &mut Module) -> Result<(), Diagnostic> {
+    let changes = |ty: &&Type| match ty {
+        Type::Tensor(tensor) => *tensor.element() == ElementType::Index,
+        _ => matches!(ty, Type::Scalar(_)),
+    };
+    let is_on_buffers = |op: &Op<'_>| op.is::<memref::EveryOp>() || op.is::<lmhlo::AnyOp>();
+    for op in module.walk().filter(is_on_buffers) {
+        if let Some(ty) = op.operands().types().chain(op.results().types()).find(changes) {
+            return Err(op.error(format_args!("needs its {ty}, a type that StableHLO lacks")));
+        }
+    }
+    legalize_arith_among_buffers(module)
+}
+
+/// Like [`legalize_arith`], but leaves ops on buffers with tensors for their scalars, so that they
+/// no longer verify.
+#[doc(hidden)]
+pub fn legalize_arith_among_buffers(module: &mut Module) -> Result<(), Diagnostic> {
     let passes: &[Pass] = &[
         #[cfg(feature = "arith")]
         dialects::arith::legalize::run,

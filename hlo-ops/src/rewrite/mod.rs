@@ -20,7 +20,7 @@ pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};
 pub use inline::inline;
-pub use legalize::{legalize_arith, legalize_hlo, needs_legalizing};
+pub use legalize::{legalize_arith, legalize_arith_among_buffers, legalize_hlo, needs_legalizing};
 
 pub use crate::dialect::pattern::PatternSet;
 pub use crate::dialects::chlo::legalize::{legalize_chlo, legalize_chlo_except};

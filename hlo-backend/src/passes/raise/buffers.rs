@@ -55,6 +55,13 @@ impl Raiser<'_> {
         integers.iter().map(natural).collect()
     }
 
+    /// The allocation made so far that `op` ends. Whether a branch or a loop has freed one from
+    /// outside it is not known.
+    pub(super) fn freed_by(&self, op: memref::Dealloc<'_>) -> Option<ValueId> {
+        let allocation = self.module.value(self.views.get(&op.buffer().id())?.allocation);
+        (allocation.block().map(Block::id) == op.block().map(Block::id)).then(|| allocation.id())
+    }
+
     /// Says whether the op is one of these.
     pub(super) fn raise_memory_op(&mut self) -> Result<bool> {
         use memref::EveryOp as Memref;
@@ -79,13 +86,14 @@ impl Raiser<'_> {
             // Such a buffer has ended with the part that made it.
             Memref::Dealloc(_) if !self.views.contains_key(&operands[0]) => {}
             Memref::Dealloc(op) => {
-                // Whether a branch or a loop has freed a buffer is not known.
-                let allocation = self.module.value(self.view(operands[0])?.allocation);
-                if allocation.block().map(Block::id) == op.block().map(Block::id) {
-                    self.freed.insert(allocation.id());
-                }
+                let allocation = self.view(operands[0]).map(|_| self.freed_by(op))?;
+                self.freed.extend(allocation);
             }
-            Memref::Cast(op) => self.define(op.result().id(), self.view(operands[0])?)?,
+            Memref::Cast(op) => {
+                let (result, view) = (op.result().id(), self.view(operands[0])?);
+                self.check_strides(result, &view.layout)?;
+                self.define(result, view)?;
+            }
             Memref::Dim(_) => self.raise_dim(operands[0], integers[0])?,
             Memref::Rank(_) => self.give_index(self.dims(operands[0])?.len())?,
             Memref::Load(_) => self.raise_load(operands[0], &operands[1..])?,
@@ -115,12 +123,7 @@ impl Raiser<'_> {
                 let (sizes, strides) = integers.split_at(integers.len() / 2);
                 let sizes = self.dense_layout(&self.naturals(sizes)?)?.sizes;
                 let layout = Layout { offset, sizes, strides: strides.to_vec() };
-                if layout.clone().overridden_by(ty.layout()).strides != strides {
-                    return self.refuse(format_args!(
-                        "a {} cannot have the strides {strides:?}",
-                        result.ty()
-                    ));
-                }
+                self.check_strides(result.id(), &layout)?;
                 layout
             }
             ReshapeMemrefCast(_) => {
@@ -142,6 +145,16 @@ impl Raiser<'_> {
             }
         };
         self.define(result.id(), View { layout, ..source }).map(|()| true)
+    }
+
+    /// Refuses a layout that differs from a stride that the type of `buffer` states.
+    fn check_strides(&self, buffer: ValueId, layout: &Layout) -> Result<()> {
+        let (ty, strides) = (self.ty(buffer), &layout.strides);
+        let stated = layout.clone().overridden_by(ty.as_memref().and_then(|ty| ty.layout()));
+        match stated.strides == *strides {
+            true => Ok(()),
+            false => self.refuse(format_args!("a {ty} cannot have the strides {strides:?}")),
+        }
     }
 
     fn dims(&self, shaped: ValueId) -> Result<Vec<Dim>> {

@@ -58,12 +58,21 @@ pub(super) fn written_buffers<'m>(
 fn is_scratch(buffer: Value<'_>, block: Block<'_>) -> bool {
     let is_inside =
         |user: Op<'_>| user.block().map(Block::id) == Some(block.id()) && user.regions().len() == 0;
-    let first = block.ops().find(|op| op.operands().ids().contains(&buffer.id())).map(Op::effects);
     buffer.defined_by::<memref::Alloc>().is_some()
         && buffer.uses().all(|each| is_inside(each.user) || each.user.is::<memref::Dealloc>())
-        && first.is_some_and(|all| {
-            all.contains(&Effect::Write(buffer)) && !all.contains(&Effect::Read(buffer))
-        })
+        && is_filled_first(buffer, block)
+}
+
+/// Whether the first op of `block` to use `buffer` is sure to fill it.
+fn is_filled_first(buffer: Value<'_>, block: Block<'_>) -> bool {
+    let takes = |op: Op<'_>| op.operands().ids().contains(&buffer.id());
+    block.ops().find(|op| op.walk().any(takes)).is_some_and(|op| {
+        let effects = op.effects();
+        takes(op)
+            && !op.is::<lmhlo::Case>()
+            && effects.contains(&Effect::Write(buffer))
+            && !effects.contains(&Effect::Read(buffer))
+    })
 }
 
 impl Raiser<'_> {
@@ -265,10 +274,21 @@ impl Raiser<'_> {
         }
         let written = self.written_by(self.module.block(block).ops());
         let written: FxHashSet<ValueId> = written.iter().map(|view| view.allocation).collect();
-        self.inline(block)?;
         let pairs = next.into_iter().zip(carried.iter().copied());
         let (sources, targets): (Vec<_>, Vec<_>) =
             pairs.filter(|(next, _)| written.contains(next)).unzip();
+        // A next buffer starts as a copy, so a write that is skipped only shows if the value changes too.
+        for (&next, &value) in sources.iter().zip(&targets) {
+            if written.contains(&self.view(value)?.allocation)
+                && !is_filled_first(self.module.value(next), self.module.block(block))
+            {
+                return self.refuse(
+                    "its body writes both a carried value and its next buffer, \
+                     so the first use of that buffer must fill it",
+                );
+            }
+        }
+        self.inline(block)?;
         let tensors = self.read_all(&sources)?;
         self.write_all(&targets, &tensors)
     }

@@ -92,7 +92,12 @@ impl Raiser<'_> {
             self.broadcast_inputs(&mut inputs, &view.layout.sizes)?;
         }
         let results = if self.op().is::<lmhlo::Sort>() { 1 } else { outputs.len() };
+        let parts = self.parts.len();
         let regions = self.in_closed_regions(|this, block| this.raise_body(block, results))?;
+        // A part is called through the host, which code that runs for each element cannot do.
+        if self.parts.len() > parts {
+            return self.refuse("its body has a buffer whose sizes are known only at run time");
+        }
         let state = self.original(&inputs)?.regions(regions);
         // These have always been given outputs of another shape or element type than their results.
         if !matches!(self.op().cast(), Some(AnyOp::Reduce(_) | AnyOp::ReplicaId(_) | AnyOp::Abs(_)))
@@ -131,6 +136,13 @@ impl Raiser<'_> {
             Some(Attribute::Dims(along)) => Some(unsigned(&along)),
             _ => None,
         };
+        let is_full = |&input: &ValueId| self.ty(input).dims().map(<[_]>::len) == Some(shape.len());
+        let moves =
+            |along: &Vec<usize>| !along.is_empty() && *along != Vec::from_iter(0..shape.len());
+        if inputs[..2].iter().all(is_full) && along.as_ref().is_some_and(moves) {
+            return self
+                .refuse("with equal ranks, `broadcast_dimensions` must be empty or the identity");
+        }
         for input in &mut inputs[..2] {
             let dimensions = match (self.ty(*input).static_shape().unwrap_or_default(), &along) {
                 (own, _) if own == shape => continue,

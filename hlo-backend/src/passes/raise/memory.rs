@@ -62,7 +62,11 @@ impl Raiser<'_> {
     /// Gives `buffer` an allocation of its own, laid out as its type says.
     pub(super) fn allocate(&mut self, buffer: ValueId, sizes: &[usize]) -> Result<()> {
         let ty = self.ty(buffer).as_memref().expect("only buffers are allocated");
-        let layout = self.dense_layout(sizes)?.overridden_by(ty.layout());
+        let mut layout = self.dense_layout(sizes)?.overridden_by(ty.layout());
+        if ty.layout().is_some_and(|stated| stated.offset().is_none()) {
+            // Negative strides need room below the first element.
+            layout.offset = i64::try_from(-layout.span().start).unwrap_or(0);
+        }
         let length = usize::try_from(layout.span().end).unwrap_or(usize::MAX);
         let is_plain = layout.is_contiguous() && length == layout.len();
         let extent =

@@ -12,7 +12,7 @@ mod layout;
 mod memory;
 mod part;
 
-use hlo_ops::dialects::{func, memref, stablehlo};
+use hlo_ops::dialects::{func, lmhlo, memref, stablehlo};
 use hlo_ops::ir::{
     BlockId, Builder, DenseElements, Diagnostic, ElementType, Module, Op, OpId, OpState,
     TensorType, Type, ValueId,
@@ -33,14 +33,16 @@ fn is_buffer(ty: &Type) -> bool {
     ty.as_memref().is_some()
 }
 
-/// Whether the module has buffers or scalars.
+/// Whether the module has buffers, scalars or a region that ends as those of LMHLO do.
 pub(crate) fn is_needed(module: &Module) -> bool {
     module.walk().any(|op| {
         let arguments = op.regions().flat_map(|region| region.arguments().types());
-        op.results()
-            .types()
-            .chain(arguments)
-            .any(|ty| matches!(ty, Type::MemRef(_) | Type::Scalar(_)))
+        op.is::<lmhlo::Terminator>()
+            || op
+                .results()
+                .types()
+                .chain(arguments)
+                .any(|ty| matches!(ty, Type::MemRef(_) | Type::Scalar(_)))
     })
 }
 
@@ -96,6 +98,7 @@ pub(crate) fn run(module: &mut Module) -> Result<Vec<Part>> {
                 views: FxHashMap::default(),
                 contents: FxHashMap::default(),
                 freed: FxHashSet::default(),
+                final_reads: FxHashMap::default(),
                 parts: &mut parts,
                 op: function,
                 before: function,
@@ -113,6 +116,8 @@ struct Raiser<'m> {
     /// What each allocation holds, in any shape. One that is missing holds zeros.
     contents: FxHashMap<ValueId, ValueId>,
     freed: FxHashSet<ValueId>,
+    /// The terminator that each added load reads a buffer for, and that takes the blame for it.
+    final_reads: FxHashMap<OpId, OpId>,
     parts: &'m mut Vec<Part>,
     /// The op being raised, which is blamed for errors.
     op: OpId,
@@ -138,7 +143,8 @@ impl Raiser<'_> {
     }
 
     fn refuse<T>(&self, reason: impl std::fmt::Display) -> Result<T> {
-        Err(self.op().error(format_args!("cannot run: {reason}")))
+        let blamed = self.final_reads.get(&self.op).unwrap_or(&self.op);
+        Err(self.module.op(*blamed).error(format_args!("cannot run: {reason}")))
     }
 
     fn constant(&mut self, value: Result<DenseElements>) -> Result<ValueId> {
@@ -157,7 +163,7 @@ impl Raiser<'_> {
     fn raise_function(&mut self, block: BlockId) -> Result<()> {
         let (function, written) = (self.op, written_arguments(self.op()));
         let arguments = self.module.block(block).arguments().ids().to_vec();
-        let last = self.module.block(block).last().expect("a block ends in a terminator").id();
+        let last = self.end_with_return(block)?;
         let ops = self.ops_to_raise(block)?;
         self.before = ops.first().copied().unwrap_or(last);
         for &argument in &arguments {
@@ -175,6 +181,19 @@ impl Raiser<'_> {
         update_signature(self.module, function)
     }
 
+    /// Makes the terminator of a function's `block` a `func.return`.
+    fn end_with_return(&mut self, block: BlockId) -> Result<OpId> {
+        let last = self.module.block(block).last().expect("a block ends in a terminator");
+        if !last.is::<lmhlo::Terminator>() {
+            return Ok(last.id());
+        }
+        let (old, values) = (last.id(), last.operands().ids().to_vec());
+        let state = OpState::new(func::Return::def()).operands(values).result_types([]);
+        let new = Builder::before(self.module, old).insert(state)?;
+        self.module.erase_op(old);
+        Ok(new)
+    }
+
     /// The ops of `block` but its terminator, which is made to take the contents of its buffers.
     fn ops_to_raise(&mut self, block: BlockId) -> Result<Vec<OpId>> {
         let Some(last) = self.module.block(block).last().map(Op::id) else { return Ok(Vec::new()) };
@@ -183,7 +202,9 @@ impl Raiser<'_> {
         {
             if is_buffer(self.ty(value)) {
                 let load = OpState::new(memref::TensorLoad::def()).operands([value]);
-                let tensor = Builder::before(self.module, last).value(load)?;
+                let load = Builder::before(self.module, last).insert(load)?;
+                let tensor = self.module.op(load).results().ids()[0];
+                self.final_reads.insert(load, last);
                 self.module.set_operand(last, position, tensor);
             }
         }

@@ -80,13 +80,16 @@ impl Raiser<'_> {
         sizes: &[ValueId],
     ) -> Result<usize> {
         let (count, leaving) = self.reach(ops, positions)?;
-        // The contents of a buffer from outside may have to be handed back, so it is not freed.
+        // In the part, a buffer from outside has an allocation that any `dealloc` would end.
         let members: FxHashSet<OpId> = ops[..count].iter().copied().collect();
-        let frees_outsider = |op: memref::Dealloc<'_>| {
-            op.buffer().defining_op().is_none_or(|maker| !members.contains(&maker.id()))
+        let is_idle = |op: memref::Dealloc<'_>| {
+            self.freed_by(op).is_none()
+                && op.buffer().defining_op().is_none_or(|maker| !members.contains(&maker.id()))
         };
-        let is_kept = |&op: &OpId| !self.module.op(op).cast().is_some_and(frees_outsider);
+        let is_kept = |&op: &OpId| !self.module.op(op).cast().is_some_and(is_idle);
         let ops = &ops[..count].iter().copied().filter(is_kept).collect::<Vec<_>>();
+        let freed: Vec<ValueId> =
+            ops.iter().filter_map(|&op| self.freed_by(self.module.op(op).cast()?)).collect();
         let inputs = self.inputs(ops, sizes)?;
         let changed = self.written_by(ops.iter().map(|&op| self.module.op(op)));
         let operands = [inputs.tensors.clone(), self.read_views(&inputs.allocations)?].concat();
@@ -103,6 +106,7 @@ impl Raiser<'_> {
             .zip(&results)
             .for_each(|(&old, &new)| self.module.replace_all_uses(old, new));
         self.write_views(&changed, &results[leaving.len()..])?;
+        self.freed.extend(freed);
         Ok(count)
     }
 
@@ -131,9 +135,9 @@ impl Raiser<'_> {
                 if can_leave(result) {
                     others.push((result.id(), last));
                 } else if last == ops.len() {
-                    let reason = "whose sizes may depend on those known only at run time";
-                    return self
-                        .refuse(format_args!("its block ends with a {}, {reason}", result.ty()));
+                    return self.refuse(
+                        "its block ends with a value whose sizes may depend on those known only at run time",
+                    );
                 } else {
                     count = count.max(last + 1);
                 }
@@ -206,7 +210,19 @@ impl Raiser<'_> {
             let cast = lmhlo::StaticMemrefCast::build(allocations[&view.allocation]);
             map.insert(*buffer, builder.value(cast.result_types([buffer_type(view)]))?);
         }
-        ops.iter().try_for_each(|&op| copy_op(self.module.op(op), &mut module, block, &mut map))?;
+        for op in ops.iter().map(|&op| self.module.op(op)) {
+            // What a buffer holds when it is freed may still have to be handed back.
+            if let Some(allocation) = op.cast().and_then(|op| self.freed_by(op))
+                && is_buffer(module.value(allocations[&allocation]).ty())
+            {
+                let load =
+                    OpState::new(memref::TensorLoad::def()).operands([allocations[&allocation]]);
+                let mut builder = Builder::new(&mut module, InsertPoint::End(block));
+                builder.set_location(op.location().clone());
+                allocations.insert(allocation, builder.value(load)?);
+            }
+            copy_op(op, &mut module, block, &mut map)?;
+        }
 
         let results = leaving.iter().map(|&value| map.get(value));
         let results = results.chain(changed.iter().map(|view| allocations[&view.allocation]));

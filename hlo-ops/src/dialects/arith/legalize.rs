@@ -1,6 +1,6 @@
 //! From `arith` to StableHLO, which has neither scalars nor indices.
 
-use super::Constant;
+use super::{Constant, Select};
 use crate::dialects::func::Func;
 use crate::ir::{
     Attribute, DenseElements, Diagnostic, ElementType, FunctionType, Module, Op, OpId, TensorType,
@@ -13,6 +13,10 @@ mod patterns {
 }
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+    let gives_buffer = |op: Op<'_>| op.results().types().any(|ty| ty.as_memref().is_some());
+    if let Some(op) = module.walk().find(|&op| op.is::<Select>() && gives_buffer(op)) {
+        return Err(op.error("cannot be converted or run: it chooses between buffers"));
+    }
     for op in module.walk().map(Op::id).collect::<Vec<_>>() {
         retype(module, op)?;
     }

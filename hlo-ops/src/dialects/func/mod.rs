@@ -28,6 +28,11 @@ impl<'m> Func<'m> {
     pub fn is_public(self) -> bool {
         self.sym_visibility().is_none_or(|visibility| visibility == "public")
     }
+
+    /// Says how the `values` that end the body differ from the results that are declared.
+    pub(crate) fn check_returned(self, values: Values<'_>) -> Result<(), String> {
+        compare(values, "value", self, self.result_types())
+    }
 }
 
 impl<'m> Call<'m> {
@@ -98,7 +103,6 @@ impl VerifyLinks for Return<'_> {
         let Some(function) = self.parent().and_then(|parent| parent.cast::<Func>()) else {
             return Err(self.error("can only end a `func.func`"));
         };
-        compare(self.values(), "value", function, function.result_types())
-            .map_err(|fault| self.error(fault))
+        function.check_returned(self.values()).map_err(|fault| self.error(fault))
     }
 }

@@ -1,6 +1,6 @@
 //! The life of buffers, their single elements, and the way between buffers and tensors.
 
-use crate::dialect::hooks::{Canonicalize, Syntax};
+use crate::dialect::hooks::{Canonicalize, Syntax, Verify};
 use crate::ir::{Builder, Diagnostic, Op, OpId, ValueId};
 use crate::text::{OpParts, Parser, Printer, Slot};
 
@@ -14,6 +14,21 @@ impl Canonicalize for Dealloc<'_> {
     ) -> Result<Option<Vec<ValueId>>, Diagnostic> {
         let buffer = builder.module().op(op).operands().at(0);
         Ok((buffer.defined_by::<Alloc>().is_some() && buffer.uses().len() == 1).then(Vec::new))
+    }
+}
+
+impl Verify for Cast<'_> {
+    fn verify(self) -> Result<(), Diagnostic> {
+        let (from, to) = (self.source().ty(), self.result().ty());
+        let [Some(old), Some(new)] = [from, to].map(|ty| ty.as_memref()?.layout()) else {
+            return Ok(());
+        };
+        let strides = old.strides().iter().copied().zip(new.strides().iter().copied());
+        let mut pairs = strides.chain([(old.offset(), new.offset())]);
+        match pairs.any(|pair| matches!(pair, (Some(old), Some(new)) if old != new)) {
+            true => Err(self.error(format_args!("cannot change the layout of {from} to {to}"))),
+            false => Ok(()),
+        }
     }
 }
 

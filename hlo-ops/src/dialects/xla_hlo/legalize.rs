@@ -59,6 +59,14 @@ fn broadcast_operands(module: &mut Module, id: OpId) -> Result<(), Diagnostic> {
     let op = module.op(id);
     let rank_of = |ty: &Type| ty.dims().map_or(0, <[_]>::len) as i64;
     let (result, rank) = (op.results().at(0).id(), rank_of(op.results().at(0).ty()));
+    if let Some(Attribute::Elements(positions)) = op.attribute("broadcast_dimensions")
+        && op.operands().types().all(|ty| rank_of(ty) == rank)
+        && ![Vec::new(), Vec::from_iter(0..rank)].contains(&dims(positions))
+    {
+        return Err(op.error(
+            "has operands of equal rank, so `broadcast_dimensions` must be empty or the identity",
+        ));
+    }
     let placements = op.operands().types().map(|ty| match op.attribute("broadcast_dimensions") {
         _ if rank_of(ty) == 0 || rank_of(ty) == rank => Ok((0..rank_of(ty)).collect()),
         Some(Attribute::Elements(positions)) => Ok(dims(positions)),

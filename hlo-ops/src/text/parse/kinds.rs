@@ -153,6 +153,11 @@ impl Parser<'_> {
             (AttributeKind::List(&item), _) => {
                 Attribute::Array(self.list("[", "]", |parser| parser.bare_attribute(item))?.into())
             }
+            // A case was once quoted: `cmpi "slt", %a, %b`.
+            (AttributeKind::Enum(def), _) if self.eat("\"") => {
+                let case = self.enum_case(def)?;
+                self.expect("\"").map(|()| case)?
+            }
             (AttributeKind::Enum(def), _) => self.enum_case(def)?,
             (AttributeKind::Struct(def), _) => self.nested(|parser| parser.struct_body(def))?,
             _ => self.attribute()?,

@@ -1,16 +1,18 @@
 //! What ops and their segment sizes are called in the files of other times.
 
-use super::{OpParts, Parser};
+use super::parts::Operand;
+use super::{OpParts, Parser, Result};
 use crate::dialect::OpDef;
 use crate::dialect::groups::{SEGMENT_SIZES, segment_sizes_attribute};
-use crate::ir::Attribute;
-use crate::text::DEFAULT_DIALECTS;
+use crate::ir::{Attribute, BlockId, ElementType, IntegerAttr, OpState};
+use crate::text::{DEFAULT_DIALECTS, Slot};
 
 /// The dialects into which `std`, whose ops needed no prefix, was split.
 const HEIRS_OF_STD: [&str; 4] = ["func", "memref", "arith", "math"];
 
 /// Ops that differ from ours by more than their prefix.
-const OTHER_NAMES: [(&str, &str); 5] = [
+const OTHER_NAMES: [(&str, &str); 6] = [
+    ("ceilf", "math.ceil"),
     ("alloca", "memref.alloc"),
     ("memref.alloca", "memref.alloc"),
     ("memref_cast", "memref.cast"),
@@ -23,6 +25,10 @@ const OLD_SEGMENT_SIZES: &str = "operand_segment_sizes";
 impl Parser<'_> {
     /// The op that `name` stands for, when no op has exactly that name.
     pub(super) fn op_by_other_name(&self, name: &str, generic: bool) -> Option<&'static OpDef> {
+        // Some, such as `mhlo.dynamic-slice`, once had dashes.
+        if name.starts_with("mhlo.") {
+            return self.registry.op(&name.replace('-', "_"));
+        }
         let short = name.strip_prefix("std.").unwrap_or(name);
         if generic && short == name {
             return None;
@@ -33,6 +39,28 @@ impl Parser<'_> {
         let dialects = DEFAULT_DIALECTS.iter().chain(&HEIRS_OF_STD);
         let dialects = dialects.filter_map(|name| self.registry.dialect(name));
         dialects.flat_map(|dialect| dialect.ops).copied().find(|op| op.short_name() == short)
+    }
+
+    /// Reads `dim %a, 0 : type`, if that is what follows. The number becomes a constant in `block`.
+    pub(super) fn dim_with_number(&mut self, op: &mut OpParts, block: BlockId) -> Result<bool> {
+        if op.name.as_str() != "memref.dim" || !self.is_at("%") {
+            return Ok(false);
+        }
+        let (start, source) = (self.cursor, self.operand()?);
+        let has_number = self.eat(",") && self.peek().is_some_and(|byte| byte.is_ascii_digit());
+        let Some(constant) = self.registry.op("arith.constant").filter(|_| has_number) else {
+            self.cursor = start;
+            return Ok(false);
+        };
+        let (offset, number) = (self.offset(), self.integer::<i64>()?);
+        let number = Attribute::Integer(IntegerAttr::new(number.into(), ElementType::Index));
+        let value =
+            self.implied_op(op, block, OpState::new(constant).attribute("value", number))?[0];
+        op.add_operand(0, source);
+        op.add_operand(1, Operand { value, offset });
+        self.attribute_dictionary(op)?;
+        self.expect(":")?;
+        self.slot(op, Slot::OperandType(0)).map(|()| true)
     }
 
     /// When functions were written as a bare `func`, one without a body did not have to say `private`.

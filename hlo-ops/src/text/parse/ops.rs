@@ -28,7 +28,8 @@ impl<'t> Parser<'t> {
         let count = names.iter().map(|name| name.count).sum::<usize>().min(self.text.len());
         let is_old_function = self.is_at("func");
         let mut op = OpParts::new(self.op_name(generic)?, start, count);
-        let read = if generic { self.generic_form(&mut op) } else { self.custom_form(&mut op) };
+        let read =
+            if generic { self.generic_form(&mut op) } else { self.custom_form(&mut op, block) };
         if is_old_function {
             self.make_declaration_private(&mut op);
         }
@@ -115,7 +116,10 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn custom_form(&mut self, op: &mut OpParts) -> Result<()> {
+    fn custom_form(&mut self, op: &mut OpParts, block: BlockId) -> Result<()> {
+        if self.dim_with_number(op, block)? {
+            return Ok(());
+        }
         match &op.def().syntax {
             Syntax::Format(pieces) => self.pieces(op, pieces),
             Syntax::Hook(hook) => (hook.parse)(self, op),
