@@ -96,13 +96,16 @@ impl Selector<'_> {
         Some(match (cast, from.ty.is_float(), to.ty.is_float()) {
             (Cast::Bits, ..) => a,
             (Cast::FromHalf, ..) => {
-                let halves = self.pack(from, 2, a);
+                // Rounding to a half goes there and straight back.
+                let halves = self.halves.get(&a).copied().unwrap_or_else(|| self.pack(from, 2, a));
                 self.convert(VCVTPH2PS, from, to, halves)
             }
             (Cast::ToHalf, ..) => {
                 let halves =
                     self.define(packed_kind(from, 2), Inst::new(VCVTPS2PH, from.width()).a(a));
-                self.convert(VPMOVZXWD, from, to, halves)
+                let widened = self.convert(VPMOVZXWD, from, to, halves);
+                self.halves.insert(widened, halves);
+                widened
             }
             (_, true, true) => self.convert(from.pick(VCVTPS2PD, VCVTPD2PS), from, to, a),
             (_, false, false) => self.resize_integers(cast, from, to, a),

@@ -83,6 +83,8 @@ struct Selector<'a> {
     constants: FxHashMap<(Kind, [u64; 8]), Reg>,
     /// By register index, the first 64 bits of a constant that is the same in every lane.
     known: Vec<Option<u64>>,
+    /// For lanes that were widened from packed halves, those halves.
+    halves: FxHashMap<Reg, Reg>,
     group: Group,
     /// What the open lane loop fetches ahead.
     streams: Vec<Stream>,
@@ -98,6 +100,7 @@ pub(super) fn select(program: &Program, isa: Isa) -> (Code, Vec<Request>) {
         values: vec![[Reg::FRAME; MAX_PARTS]; program.nodes.len()],
         constants: FxHashMap::default(),
         known: vec![None; Reg::PHYSICAL],
+        halves: FxHashMap::default(),
         group: Group::default(),
         streams: Vec::new(),
     };
