@@ -4,6 +4,15 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+/// Features that other crates of the workspace turn on. With them, `faer` need not be built again.
+const SAME_FEATURES: &str = r#"
+[target.'cfg(all())'.dependencies]
+bitflags = { version = "2", features = ["std"] }
+
+[build-dependencies]
+syn2 = { package = "syn", version = "2", features = ["extra-traits", "visit"] }
+"#;
+
 /// Whether `cargo run` succeeds in `folder`, and all it prints.
 fn run(folder: &Path) -> (bool, String) {
     let output = Command::new(env!("CARGO"))
@@ -31,7 +40,8 @@ fn the_example_builds_elsewhere_and_follows_its_spec() {
     }
     let manifest = fs::read_to_string(here.join("Cargo.toml")).unwrap();
     let root = workspace.display().to_string().replace('\\', "/");
-    fs::write(copy.path().join("Cargo.toml"), manifest.replace("../..", &root)).unwrap();
+    fs::write(copy.path().join("Cargo.toml"), manifest.replace("../..", &root) + SAME_FEATURES)
+        .unwrap();
     fs::copy(workspace.join("Cargo.lock"), copy.path().join("Cargo.lock")).unwrap();
 
     let (succeeded, printed) = run(copy.path());
