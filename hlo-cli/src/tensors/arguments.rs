@@ -72,13 +72,16 @@ struct Binding<'a> {
     slots: Vec<Option<Given<'a>>>,
     /// What no parameter takes, with the reason.
     strays: Vec<(Given<'a>, String)>,
+    /// The tensors of checkpoints that no parameter takes, which may be misspelt.
+    ignored: Vec<Given<'a>>,
 }
 
 impl<'a> Binding<'a> {
     /// Keys claim their parameters first; then what has no key fills the rest, in order.
     fn new(signature: &'a Signature, inputs: &'a [PathBuf], sources: &'a [Source]) -> Self {
         let parameters = signature.parameters();
-        let mut binding = Self { parameters, slots: vec![None; parameters.len()], strays: vec![] };
+        let slots = vec![None; parameters.len()];
+        let mut binding = Self { parameters, slots, strays: vec![], ignored: vec![] };
         let mut in_order = Vec::new();
         for (number, (input, source)) in inputs.iter().zip(sources).enumerate() {
             let mut unnamed = Vec::new();
@@ -92,7 +95,7 @@ impl<'a> Binding<'a> {
                 } else if let Some(position) = signature.position(key).or_else(|| numbered("arg")) {
                     binding.claim(position, given);
                 } else {
-                    unknown.push((given, format!("`{key}` names no parameter")));
+                    unknown.push((given, format!("`{key}` names no parameter, or several")));
                 }
             }
             // A checkpoint often holds more than one function uses.
@@ -100,6 +103,7 @@ impl<'a> Binding<'a> {
             if !is_checkpoint || unknown.len() == source.headers.len() {
                 binding.strays.append(&mut unknown);
             }
+            binding.ignored.extend(unknown.into_iter().map(|(given, _)| given));
             // `np.savez` numbers its unnamed arrays from 0; any other numbering was chosen.
             unnamed.sort_by_key(|&(position, _)| position);
             if unnamed.iter().map(|&(position, _)| position).eq(0..unnamed.len()) {
@@ -163,6 +167,8 @@ impl<'a> Binding<'a> {
             rows.push((faults[position].is_some(), format!("arg{position}{name}: {ty}"), given));
         }
         rows.extend(self.strays.iter().map(|(given, _)| (true, "nothing".into(), describe(given))));
+        let ignored = self.ignored.iter().map(|given| (true, "ignored".into(), describe(given)));
+        rows.extend(ignored.filter(|_| self.slots.iter().any(Option::is_none)));
         Err(anyhow!("{first}{}", table(rows)))
     }
 }

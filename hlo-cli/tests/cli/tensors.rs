@@ -46,6 +46,7 @@ fn keys_find_their_parameters() {
     ] {
         assert_eq!(folder.succeeds(&format!("run p.mlir -i {inputs}")), "out0 = [9, 18]\n");
     }
+    assert_contains(&folder.refuses("run p.mlir -i checkpoint.safetensors"), "ignored");
     let other = Folder::with_program(identity("2xi32"));
     for file in ["named_deflated.npz", "checkpoint.safetensors"] {
         assert_contains(&other.refuses(&format!("run p.mlir -i {file}")), "names no parameter");
