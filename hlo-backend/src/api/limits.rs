@@ -1,5 +1,7 @@
 //! Refusing a program that is beyond its [`Limits`], before any pass depends on its size.
 
+use std::collections::hash_map::Entry;
+
 use hlo_ops::Limits;
 use hlo_ops::ir::{Attribute, Diagnostic, Module, Op, OpId, Region, SymbolTable, Type};
 use rustc_hash::FxHashMap;
@@ -45,8 +47,8 @@ pub(super) fn check_depths(module: &Module, limits: &Limits) -> Result<(), Diagn
         if is_ready {
             let depth = measure(function, &symbols, &depths, limits)?;
             depths.insert(function.id(), depth);
-        } else if !depths.contains_key(&function.id()) {
-            depths.insert(function.id(), Depth::default());
+        } else if let Entry::Vacant(unseen) = depths.entry(function.id()) {
+            unseen.insert(Depth::default());
             pending.push((function, true));
             pending
                 .extend(function.walk().flat_map(|op| callees(op, &symbols)).map(|it| (it, false)));

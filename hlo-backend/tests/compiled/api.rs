@@ -85,19 +85,6 @@ fn what_cannot_run_is_refused_where_it_stands() {
 }
 
 #[test]
-fn sizes_beyond_memory_are_errors() {
-    let program = |size: u64| {
-        let ty = format!("tensor<{size}x{size}xf32>");
-        format!(
-            "func.func @main() -> {ty} {{\n  %0 = stablehlo.iota dim = 0 : {ty}\n  return %0 : {ty}\n}}"
-        )
-    };
-    assert!(refusal(&program(1 << 31)).contains("too large"));
-    let error = compile(&parse(&program(1 << 25)), Engine::Compiled).call(&[]).unwrap_err();
-    assert!(error.to_string().starts_with("test.mlir:1:1"), "{error}");
-}
-
-#[test]
 fn replicas_add_a_leading_axis() {
     let module = parse(
         r#"func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {

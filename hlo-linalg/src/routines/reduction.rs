@@ -9,7 +9,8 @@ use crate::scalar::{Scalar, add_scaled, dot};
 /// Reduces the rows and columns in `range`, outside which `a` is upper triangular already.
 pub fn hessenberg<T: Scalar>(a: &mut Matrix<'_, T>, range: Range<usize>, taus: &mut [T]) {
     let mut work = vec![T::ZERO; range.end];
-    for k in range.start..range.end.saturating_sub(1) {
+    for (k, slot) in taus.iter_mut().enumerate().take(range.end.saturating_sub(1)).skip(range.start)
+    {
         let tau = generate(&mut a.column_mut(k)[k + 1..range.end]);
         let (done, mut rest) = a.split(k + 1);
         let v = &done.column(k)[k + 2..range.end];
@@ -17,7 +18,7 @@ pub fn hessenberg<T: Scalar>(a: &mut Matrix<'_, T>, range: Range<usize>, taus: &
         for j in 0..rest.columns {
             reflect(v, tau.conjugate(), &mut rest.column_mut(j)[k + 1..]);
         }
-        taus[k] = tau;
+        *slot = tau;
     }
 }
 
