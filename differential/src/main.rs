@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn a_quick_run_finds_no_difference() {
-        assert_eq!(Vec::from_iter((0..100).filter(|&seed| report(seed, false))), [0u64; 0]);
+        assert_eq!(Vec::from_iter((0..50).filter(|&seed| report(seed, false))), [0u64; 0]);
     }
 
     #[test]

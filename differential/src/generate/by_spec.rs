@@ -89,7 +89,10 @@ pub(super) fn any_op(this: &mut Generator) -> Option<()> {
         Arithmetic::Approximate => Fidelity::Identical,
         _ => Fidelity::Equal,
     };
-    let focus = this.pick(needed);
+    let focus = match def == stablehlo::UniformDequantize::def() {
+        true => quantize(this)?,
+        false => this.pick(needed),
+    };
     let (shape, mut element) = (this.shape(focus), this.element_of(focus));
     let mut scratch = Module::new();
     let (types, state) = (0..GUESSES).find_map(|guess| {
@@ -129,6 +132,20 @@ pub(super) fn any_op(this: &mut Generator) -> Option<()> {
     };
     results.into_iter().for_each(|value| this.record(value, facts));
     Some(())
+}
+
+/// A quantized value in scope, or else a new one.
+fn quantize(this: &mut Generator) -> Option<ValueId> {
+    let is_quantized = |id: &&ValueId| this.element_of(**id).as_quantized().is_some();
+    this.scope.iter().rfind(is_quantized).copied().or_else(|| {
+        let real = this.pick(Fidelity::Equal);
+        let format = data::format(&this.element_of(real))?;
+        let element = data::quantized(&mut this.random, format);
+        this.helper(
+            stablehlo::UniformQuantize::build(real).result_element(element),
+            this.facts[&real],
+        )
+    })
 }
 
 /// `None` if correct runs could disagree by more than rounding.

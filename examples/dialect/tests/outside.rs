@@ -11,6 +11,7 @@ bitflags = { version = "2", features = ["std"] }
 
 [build-dependencies]
 syn2 = { package = "syn", version = "2", features = ["extra-traits", "visit"] }
+syn3 = { package = "syn", version = "3", features = ["full"] }
 "#;
 
 /// Whether `cargo run` succeeds in `folder`, and all it prints.

@@ -93,7 +93,8 @@ impl Signature {
             add_ports(
                 &mut parameters,
                 argument.ty(),
-                argument_name(argument, wrapped),
+                global_constant(function, argument.position())
+                    .or_else(|| argument_name(argument, wrapped)),
                 donated_to,
             )?;
         }
@@ -244,11 +245,25 @@ fn argument_name<'m>(argument: Value<'m>, wrapped: Option<Op<'m>>) -> Option<&'m
     })
 }
 
+/// The name of an argument that JAX adds, such as `_platform_index` for several platforms.
+fn global_constant(function: Op<'_>, position: usize) -> Option<&str> {
+    listed_attribute(function, "arg_attrs", position, "jax.global_constant")
+}
+
 fn result_name(function: Op<'_>, position: usize) -> Option<&str> {
+    listed_attribute(function, "res_attrs", position, "jax.result_info")
+}
+
+fn listed_attribute<'m>(
+    function: Op<'m>,
+    list: &str,
+    position: usize,
+    name: &str,
+) -> Option<&'m str> {
     use hlo_ops::ir::Attribute::{Array, Dictionary};
-    let Array(results) = function.attribute("res_attrs")? else { return None };
-    let Dictionary(attributes) = results.get(position)? else { return None };
-    attributes.get("jax.result_info")?.as_str()
+    let Array(items) = function.attribute(list)? else { return None };
+    let Dictionary(attributes) = items.get(position)? else { return None };
+    attributes.get(name)?.as_str()
 }
 
 /// The function called `name`; by default `@main`, or the only one.

@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::dialects::{func, lmhlo, stablehlo};
 use hlo_ops::ir::{Attribute, Module, Op};
 
-use super::{Action, Result, check, lapack};
+use super::{Action, Result, check, lapack, sparse};
 
 /// How the targets start that JAX emits only for GPUs and TPUs.
 const FOREIGN_PREFIXES: [&str; 10] = [
@@ -30,6 +30,9 @@ pub(super) fn plan(op: CustomCall<'_>, source: &Module) -> Result<Action<'static
     }
     if let Some(planned) = lapack::plan_custom_call(op) {
         return planned;
+    }
+    if name == sparse::TARGET {
+        return sparse::plan(op);
     }
     if name == "shape_assertion" {
         let failure = shape_assertion_failure(op);

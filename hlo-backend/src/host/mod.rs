@@ -18,6 +18,7 @@ mod parallel;
 mod parts;
 mod process;
 mod random;
+mod sparse;
 mod transport;
 
 use hlo_ops::Diagnostic;

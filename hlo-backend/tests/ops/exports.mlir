@@ -213,3 +213,17 @@ func.func @main() {
   stablehlo.custom_call @xla_ffi_python_cpu_callback() {has_side_effect = true} : () -> ()
   return
 }
+
+// -----
+
+// A matrix in compressed rows, one of them empty and with an entry of padding, times a dense one.
+func.func @main() {
+  %values = stablehlo.constant dense<[2.0, -1.0, 3.0, 9.0]> : tensor<4xf32>
+  %starts = stablehlo.constant dense<[0, 2, 2, 3]> : tensor<4xi32>
+  %columns = stablehlo.constant dense<[0, 1, 1, 2]> : tensor<4xi32>
+  %dense = stablehlo.constant dense<[[1.0, 2.0], [4.0, 8.0]]> : tensor<2x2xf32>
+  %0 = stablehlo.custom_call @cpu_csr_sparse_dense_ffi(%values, %starts, %columns, %dense)
+    : (tensor<4xf32>, tensor<4xi32>, tensor<4xi32>, tensor<2x2xf32>) -> tensor<3x2xf32>
+  check.expect_eq_const %0, dense<[[-2.0, -4.0], [0.0, 0.0], [12.0, 24.0]]> : tensor<3x2xf32>
+  return
+}

@@ -196,6 +196,7 @@ fn tilings(op: ManualComputation<'_>, shardings: &Attribute, count: usize) -> Re
     let read = |text| {
         Tiling::of_shardy(text, &manual, op.module()).ok_or_else(|| {
             op.error(format_args!("has the sharding {text}, which is no tiling of a known mesh"))
+                .with_note("`unreduced` axes and sub-axes are not supported")
         })
     };
     shardings.into_iter().map(read).collect()

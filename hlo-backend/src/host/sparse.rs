@@ -1,0 +1,63 @@
+//! The product that `jax.experimental.sparse` calls for a matrix in compressed rows.
+
+use hlo_ops::dialects::stablehlo::CustomCall;
+use hlo_ops::ir::ElementType;
+use num_complex::Complex64;
+
+use super::parts::zeros;
+use super::{Action, Result, tensor_types};
+use crate::tensor::Number;
+
+pub(super) const TARGET: &str = "cpu_csr_sparse_dense_ffi";
+
+/// The operands are the values, where each row's start, their columns, and a dense matrix or vector.
+pub(super) fn plan(op: CustomCall<'_>) -> Result<Action<'static>> {
+    let [ty] = <[_; 1]>::try_from(tensor_types(op.results().types()))
+        .map_err(|_| "needs one result for a sparse product")?;
+    Ok(Box::new(move |_, operands| {
+        let (mut product, misfit) = (zeros(&ty)?, "has operands that make no sparse product");
+        let [values, starts, columns, dense] = operands else { return Err(misfit.into()) };
+        let (Some((&rows, rest)), Some((&depth, dense_rest))) =
+            (product.shape().split_first(), dense.shape().split_first())
+        else {
+            return Err(misfit.into());
+        };
+        if rest != dense_rest || starts.len() != rows + 1 || columns.len() != values.len() {
+            return Err(misfit.into());
+        }
+        let width: usize = rest.iter().product();
+        let below = |index: Number, limit: usize| {
+            let index = usize::try_from(index.integer()).ok().filter(|&index| index < limit);
+            index.ok_or("has a sparse matrix with an index out of range")
+        };
+        let zero = match ty.element() {
+            ElementType::Float(_) => Number::Float(0.0),
+            ElementType::Complex(_) => Number::Complex(Complex64::ZERO),
+            _ => Number::Integer(0),
+        };
+        for row in 0..rows {
+            let mut sums = vec![zero; width];
+            let [start, end] = [row, row + 1].map(|at| below(starts.get(at), values.len() + 1));
+            for entry in start?..end? {
+                let (value, first) = (values.get(entry), below(columns.get(entry), depth)? * width);
+                for (sum, at) in sums.iter_mut().zip(first..) {
+                    *sum = multiply_add(value, dense.get(at), *sum);
+                }
+            }
+            for (sum, at) in sums.into_iter().zip(row * width..) {
+                sum.store(ty.element(), product.as_bytes_mut(), at);
+            }
+        }
+        Ok(vec![product])
+    }))
+}
+
+fn multiply_add(a: Number, b: Number, sum: Number) -> Number {
+    match sum {
+        Number::Integer(sum) => {
+            Number::Integer(sum.wrapping_add(a.integer().wrapping_mul(b.integer())))
+        }
+        Number::Float(sum) => Number::Float(sum + a.real() * b.real()),
+        Number::Complex(sum) => Number::Complex(sum + a.complex() * b.complex()),
+    }
+}
