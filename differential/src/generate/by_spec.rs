@@ -139,7 +139,7 @@ fn quantize(this: &mut Generator) -> Option<ValueId> {
     let is_quantized = |id: &&ValueId| this.element_of(**id).as_quantized().is_some();
     this.scope.iter().rfind(is_quantized).copied().or_else(|| {
         let real = this.pick(Fidelity::Equal);
-        let format = data::format(&this.element_of(real))?;
+        let format = data::expressed(&this.element_of(real))?;
         let element = data::quantized(&mut this.random, format);
         this.helper(
             stablehlo::UniformQuantize::build(real).result_element(element),
@@ -166,6 +166,9 @@ fn result_facts(
         lacks_values || of_complex && (this.specials || given.fidelity < Fidelity::Identical);
     Some(match (kind, op.cast::<stablehlo::AnyOp>()) {
         (Arithmetic::None, _) => given,
+        // Complex numbers have no order that all engines share, and no Bessel function.
+        _ if of_complex && (op.is::<chlo::TopK>() || op.is::<chlo::BesselI1e>()) => return None,
+        (_, Some(stablehlo::AnyOp::Imag(_))) if lacks_values => return None,
         (Arithmetic::Bitwise, _) if lacks_values && op.is::<chlo::NextAfter>() => return None,
         (Arithmetic::Bitwise, _) if data::format(element).is_some() => {
             // Any bits may be a subnormal, which XLA reads as zero.
@@ -180,6 +183,8 @@ fn result_facts(
             let is_total = compare.compare_type() == Some(stablehlo::ComparisonType::Totalorder);
             (!is_total || given.fidelity == Fidelity::Bits).then_some(any)?
         }
+        // Equal parts may hold zeros of either sign, and either may be chosen.
+        (Arithmetic::Exact, _) if of_complex => given.at_most(Fidelity::Equal),
         (Arithmetic::Exact, _) => given.at_most(Fidelity::Identical),
         (_, Some(stablehlo::AnyOp::Convert(_))) => this.converted(operands[0], element),
         (Arithmetic::Conversion, _) => any,
@@ -266,7 +271,7 @@ fn guess_op(this: &mut Generator, def: &'static OpDef, like: &TensorType) -> OpS
         state = state.result_shape(&guess_shape(this, shape));
     }
     if inference.ty.is_none() && inference.element.is_none() {
-        let quantized = data::format(like.element()).filter(|_| this.random.usize(..4) == 0);
+        let quantized = data::expressed(like.element()).filter(|_| this.random.usize(..4) == 0);
         state = state.result_element(match quantized {
             Some(format) => data::quantized(&mut this.random, format),
             None => data::element(&mut this.random),

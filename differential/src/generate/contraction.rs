@@ -98,10 +98,12 @@ pub(super) fn convolution(this: &mut Generator) -> Option<()> {
         output[1],
         &output[2..],
     );
+    // Whether an infinity meets the zeros between dilated elements is left to the engine.
+    let dilations = if this.specials { 2 } else { 3 };
     let reversal: Vec<bool> = (0..spatial).map(|_| this.random.usize(..5) == 0).collect();
     let op = Convolution::build(lhs, rhs, numbers, by_feature as i64, by_batch as i64)
         .window_strides(&this.mostly(1, 1..4, spatial))
-        .lhs_dilation(&this.mostly(1, 1..3, spatial))
+        .lhs_dilation(&this.mostly(1, 1..dilations, spatial))
         .rhs_dilation(&this.mostly(1, 1..3, spatial))
         .window_reversal(&reversal)
         .padding(padding(this, spatial)?);

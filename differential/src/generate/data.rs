@@ -42,6 +42,11 @@ pub(super) fn element(random: &mut Rng) -> ElementType {
     }
 }
 
+/// The format of `element`, if it is wide enough to hold any quantized value.
+pub(super) fn expressed(element: &ElementType) -> Option<FloatFormat> {
+    format(element).filter(|format| format.bit_width() >= 16)
+}
+
 /// The scale is a power of two, so that dividing by it is exact.
 pub(super) fn quantized(random: &mut Rng, expressed: FloatFormat) -> ElementType {
     let storage = ElementType::I8.stored_integer().expect("it is an integer");

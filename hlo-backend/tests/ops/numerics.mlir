@@ -178,3 +178,14 @@ func.func @main() {
   check.expect_almost_eq_const %r#2, dense<[5.0, -3.0]> : tensor<2xf32> {tolerance = 1.0e-05 : f64}
   return
 }
+
+// -----
+
+// A complex number loses its imaginary part before it becomes a boolean.
+func.func @main() {
+  %z = stablehlo.constant dense<[(0.0, 1.0), (2.0, 0.0), (-0.0, 0.0)]> : tensor<3xcomplex<f32>>
+  %hidden = stablehlo.optimization_barrier %z : tensor<3xcomplex<f32>>
+  %0 = stablehlo.convert %hidden : (tensor<3xcomplex<f32>>) -> tensor<3xi1>
+  check.expect_eq_const %0, dense<[false, true, false]> : tensor<3xi1>
+  return
+}

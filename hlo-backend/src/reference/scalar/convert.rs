@@ -12,7 +12,7 @@ pub fn convert(value: Number, target: &ElementType) -> Number {
         _ => format.round(value.real()),
     };
     match (target, target.stored_integer(), value) {
-        (&ElementType::I1, ..) => (value.complex() != Complex64::ZERO).into(),
+        (&ElementType::I1, ..) => (value.real() != 0.0).into(),
         (&ElementType::Float(format), ..) => Float(real(format)),
         (&ElementType::Complex(part), ..) => {
             Complex(Complex64::new(real(part), part.round(value.complex().im)))
