@@ -25,10 +25,8 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     ];
     let signature = |list| {
         let text = format!("func.func @main({list}) {{ return }}");
-        let mut limits = hlo_ops::Limits::default();
-        limits.memory = Some(1 << 26);
         let module = hlo_ops::text::parse("program", &text).unwrap();
-        Signature::of(&module, &Options::new().limits(limits)).unwrap()
+        Signature::of(&module, &Options::new()).unwrap()
     };
     parameters.map(signature).into()
 });
