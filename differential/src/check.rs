@@ -3,15 +3,16 @@
 use std::error::Error;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, PanicHookInfo, catch_unwind};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
-use hlo_backend::{Executable, Options, SimdLevel, Stage, Tensor, Weights};
+use hlo_backend::{Engine, Executable, Options, SimdLevel, Stage, Tensor, Weights};
 use hlo_ops::dialects::mhlo;
 use hlo_ops::text::{self, PrintOptions};
 use hlo_ops::{Diagnostic, Module, rewrite};
 
 use crate::compare;
-use crate::program::Program;
+use crate::guard::Edge;
+use crate::program::{Program, THREADS, spoiled};
 
 type Outcome = Result<(), Box<dyn Error>>;
 type Pass = fn(&mut Module) -> Result<(), Diagnostic>;
@@ -19,15 +20,21 @@ type Pass = fn(&mut Module) -> Result<(), Diagnostic>;
 const TO_MHLO: Pass = |module| rewrite::convert_to(module, &mhlo::DIALECT);
 const PIPELINES: [(&str, &[Pass]); 3] = [
     ("--canonicalize --cse", &[rewrite::canonicalize, rewrite::cse]),
-    ("--chlo-legalize-to-stablehlo", &[rewrite::legalize_chlo]),
+    ("--inline --chlo-legalize-to-stablehlo", &[rewrite::inline, rewrite::legalize_chlo]),
     (
         "--stablehlo-legalize-to-hlo --canonicalize --mhlo-legalize-to-std",
         &[TO_MHLO, rewrite::canonicalize, rewrite::legalize_mhlo_to_std],
     ),
 ];
 
-/// More than the machine may have, and no divisor of a power of two.
-const THREADS: usize = 3;
+/// Executables share their threads while one of them lives, which spares starting them each time.
+static POOLS: LazyLock<Vec<Executable>> = LazyLock::new(|| {
+    let module = text::parse("idle", "func.func @main() { return }").expect("it is valid");
+    let options = SimdLevel::ALL
+        .iter()
+        .flat_map(|&level| THREADS.map(move |count| Options::new().simd(level).threads(count)));
+    options.map(|options| Executable::compile(&module, &options).expect("it is empty")).collect()
+});
 
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
@@ -64,6 +71,7 @@ impl fmt::Display for Check {
 }
 
 pub fn first_failure(program: &Program) -> Option<(Check, String)> {
+    LazyLock::force(&POOLS);
     let expected = match catching(|| Ok(program.expected()?)) {
         Ok(expected) => expected,
         Err(fault) => return Some((Check::Reference, fault)),
@@ -91,20 +99,26 @@ impl Check {
     }
 
     fn run(self, program: &Program, expected: &[Tensor]) -> Outcome {
-        let (options, mut module) = (Options::new().threads(1), program.module.clone());
+        let (mut options, mut module) = (Options::new().threads(1), program.module.clone());
         match self {
             Self::Reference => return Ok(()),
             Self::Text => return round_trip(&module),
             Self::InPlace => return in_place(program, expected),
             Self::Level(level) => {
-                let alone = program.run(&module, &options.clone().simd(level))?;
+                let alone =
+                    program.run_guarded(&options.clone().simd(level), expected, Edge::End)?;
                 compare::results(program, &alone, expected)?;
-                let together = program.run(&module, &options.simd(level).threads(THREADS))?;
+                let options = options.simd(level).threads(program.threads);
+                let together = program.run_guarded(&options, expected, Edge::Start)?;
                 let same =
                     alone.iter().map(Tensor::as_bytes).eq(together.iter().map(Tensor::as_bytes));
                 return if same { Ok(()) } else { Err("the bits depend on the threads".into()) };
             }
-            Self::Pipeline(_, passes) => passes.iter().try_for_each(|pass| pass(&mut module))?,
+            Self::Pipeline(_, passes) => {
+                // These print what the reference engine runs as it stands.
+                options = options.engine(Engine::Reference);
+                passes.iter().try_for_each(|pass| pass(&mut module))?;
+            }
             Self::Stage(stage) => stage.run(&mut module)?,
         }
         let printed = text::parse("printed", &module.to_string())?;
@@ -140,14 +154,8 @@ fn in_place(program: &Program, expected: &[Tensor]) -> Outcome {
             None => lent.push(argument.view()),
         }
     }
-    // The other results start with bits that would show if they were left or read.
-    let start = |(donated, like): (Option<Tensor>, &Tensor)| {
-        donated.unwrap_or_else(|| {
-            let mut dirty = like.clone();
-            dirty.as_bytes_mut().iter_mut().for_each(|byte| *byte ^= 1);
-            dirty
-        })
-    };
+    let start =
+        |(donated, like): (Option<Tensor>, &Tensor)| donated.unwrap_or_else(|| spoiled(like));
     let mut results: Vec<Tensor> = donated.into_iter().zip(expected).map(start).collect();
     Executable::compile(&program.module, &options)?.call_in_place(&lent, &mut results)?;
     Ok(compare::results(program, &results, expected)?)

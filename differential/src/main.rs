@@ -1,10 +1,11 @@
 //! Compares the engines and the passes on random programs. See `docs/testing.md`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod check;
 mod compare;
 mod generate;
+mod guard;
 mod program;
 mod shrink;
 mod xla;

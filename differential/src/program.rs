@@ -1,12 +1,18 @@
 //! A generated program with its arguments.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use hlo_backend::{Engine, Error, Executable, Options, Tensor};
 use hlo_ops::dialects::stablehlo::{Constant, OptimizationBarrier};
 use hlo_ops::ir::{
     Block, Builder, DenseElements, FunctionType, InsertPoint, Module, Op, Type, ValueId,
 };
+
+use crate::guard::{Edge, Guarded};
+
+/// The numbers of threads that are compared with one.
+pub const THREADS: Range<usize> = 2..6;
 
 /// How far two correct runs must agree on a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,11 +32,13 @@ pub struct Program {
     pub module: Module,
     pub arguments: Vec<DenseElements>,
     pub fidelity: HashMap<ValueId, Fidelity>,
+    /// One of [`THREADS`].
+    pub threads: usize,
 }
 
 impl Program {
     pub fn function(&self) -> Op<'_> {
-        self.module.body().first().expect("a program is one function")
+        self.module.body().first().expect("the entry comes first")
     }
 
     pub fn body(&self) -> Block<'_> {
@@ -70,6 +78,24 @@ impl Program {
         executable.call(&tensors.iter().map(Tensor::view).collect::<Vec<_>>())
     }
 
+    /// The compiled engine's results, which must be like `expected`, with every argument and result
+    /// beside an inaccessible page.
+    pub fn run_guarded(
+        &self,
+        options: &Options,
+        expected: &[Tensor],
+        edge: Edge,
+    ) -> Result<Vec<Tensor>, Error> {
+        let (arguments, stale) = (self.tensors(), Vec::from_iter(expected.iter().map(spoiled)));
+        let [arguments, mut results] = [&arguments, &stale]
+            .map(|tensors| Vec::from_iter(tensors.iter().map(|it| Guarded::copy_of(it, edge))));
+        Executable::compile(&self.module, options)?.call_into(
+            &Vec::from_iter(arguments.iter().map(Guarded::view)),
+            &mut Vec::from_iter(results.iter_mut().map(Guarded::view_mut)),
+        )?;
+        results.iter().map(|result| Ok(result.view().to_tensor()?)).collect()
+    }
+
     pub fn expected(&self) -> Result<Vec<Tensor>, Error> {
         self.run(&self.module, &Options::new().engine(Engine::Reference))
     }
@@ -89,4 +115,11 @@ impl Program {
         copy.update_signature();
         copy.module.to_string()
     }
+}
+
+/// `tensor` with bits that would show if a result were left unwritten, or read.
+pub fn spoiled(tensor: &Tensor) -> Tensor {
+    let mut copy = tensor.clone();
+    copy.as_bytes_mut().iter_mut().for_each(|byte| *byte ^= 1);
+    copy
 }

@@ -83,6 +83,8 @@ static TICKETS: LazyLock<Vec<&OpDef>> = LazyLock::new(|| {
 pub(super) fn any_op(this: &mut Generator) -> Option<()> {
     let def = this.choose(&TICKETS);
     let kind = arithmetic(def)?;
+    let is_inexact = matches!(kind, Arithmetic::Bitwise | Arithmetic::Approximate);
+    (!(this.is_uniform && is_inexact)).then_some(())?;
     let needed = match kind {
         Arithmetic::None => Fidelity::Rounded,
         Arithmetic::Bitwise => Fidelity::Bits,
@@ -139,7 +141,7 @@ fn quantize(this: &mut Generator) -> Option<ValueId> {
     let is_quantized = |id: &&ValueId| this.element_of(**id).as_quantized().is_some();
     this.scope.iter().rfind(is_quantized).copied().or_else(|| {
         let real = this.pick(Fidelity::Equal);
-        let format = data::expressed(&this.element_of(real))?;
+        let format = data::format(&this.element_of(real))?;
         let element = data::quantized(&mut this.random, format);
         this.helper(
             stablehlo::UniformQuantize::build(real).result_element(element),
@@ -166,10 +168,9 @@ fn result_facts(
         lacks_values || of_complex && (this.specials || given.fidelity < Fidelity::Identical);
     Some(match (kind, op.cast::<stablehlo::AnyOp>()) {
         (Arithmetic::None, _) => given,
-        // Complex numbers have no order that all engines share, and no Bessel function.
-        _ if of_complex && (op.is::<chlo::TopK>() || op.is::<chlo::BesselI1e>()) => return None,
-        (_, Some(stablehlo::AnyOp::Imag(_))) if lacks_values => return None,
-        (Arithmetic::Bitwise, _) if lacks_values && op.is::<chlo::NextAfter>() => return None,
+        // These are refused, as `docs/semantics.md` says.
+        _ if of_complex && op.is::<chlo::BesselI1e>() => return None,
+        _ if element.bit_width() == 6 && op.is::<chlo::NextAfter>() => return None,
         (Arithmetic::Bitwise, _) if data::format(element).is_some() => {
             // Any bits may be a subnormal, which XLA reads as zero.
             Facts { fidelity: Fidelity::Rounded, ..any }
@@ -271,7 +272,7 @@ fn guess_op(this: &mut Generator, def: &'static OpDef, like: &TensorType) -> OpS
         state = state.result_shape(&guess_shape(this, shape));
     }
     if inference.ty.is_none() && inference.element.is_none() {
-        let quantized = data::expressed(like.element()).filter(|_| this.random.usize(..4) == 0);
+        let quantized = data::format(like.element()).filter(|_| this.random.usize(..4) == 0);
         state = state.result_element(match quantized {
             Some(format) => data::quantized(&mut this.random, format),
             None => data::element(&mut this.random),

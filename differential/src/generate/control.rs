@@ -1,9 +1,11 @@
-//! Loops, branches and maps, whose regions are random programs in turn.
+//! Loops, branches, calls and maps, whose regions are random programs in turn.
 
+use hlo_ops::dialects::func::{self, Call, Func};
 use hlo_ops::dialects::stablehlo::{
-    Add, Case, Compare, ComparisonDirection, Map, Maximum, Remainder, Subtract, While,
+    Add, Case, Compare, ComparisonDirection, GetTupleElement, If, Map, Maximum, Remainder,
+    Subtract, Tuple, While,
 };
-use hlo_ops::ir::{ElementType, Type, ValueId};
+use hlo_ops::ir::{ElementType, FunctionType, InsertPoint, Type, ValueId};
 
 use super::data::SMALL;
 use super::{Facts, Generator};
@@ -72,6 +74,43 @@ pub(super) fn case(this: &mut Generator) -> Option<()> {
     let branches = (0..count).map(|_| this.region(&[], |this, _| block(this, &like)));
     let branches = branches.collect::<Option<Vec<_>>>()?;
     this.emit(Case::build(index, &branches), &[CARRIED]).map(drop)
+}
+
+pub(super) fn if_else(this: &mut Generator) -> Option<()> {
+    let like = carried(this)?;
+    let test = this.fit(&[], &ElementType::I1, Fidelity::Bits)?;
+    let [then, otherwise] = [(); 2].map(|()| this.region(&[], |this, _| block(this, &like)));
+    this.emit(If::build(test, then?, otherwise?), &[CARRIED]).map(drop)
+}
+
+/// A new function, called once or twice.
+pub(super) fn call(this: &mut Generator) -> Option<()> {
+    let mut values = carried(this)?;
+    let types: Vec<Type> = values.iter().map(|&id| this.module.value(id).ty().clone()).collect();
+    let parameters: Vec<_> = types.iter().map(|ty| (ty.clone(), CARRIED)).collect();
+    let was_in_callee = std::mem::replace(&mut this.in_callee, true);
+    let body = this.region_ending_in(func::Return::def(), &parameters, |this, arguments| {
+        this.scope = arguments.to_vec();
+        block(this, arguments)
+    });
+    this.in_callee = was_in_callee;
+    let name = format!("f{}", this.module.body().ops().count());
+    let ty = FunctionType::new(types.clone(), types.clone()).into();
+    let function = this.module.create_op(Func::build(&name, ty, body?).sym_visibility("private"));
+    this.module.move_op(function.ok()?, InsertPoint::End(this.module.body().id()));
+    for _ in 0..this.random.usize(1..3) {
+        values = this.emit(Call::build(&values, &name).result_types(types.clone()), &[CARRIED])?;
+    }
+    Some(())
+}
+
+/// A value that has been in a tuple inside another.
+pub(super) fn tuple(this: &mut Generator) -> Option<()> {
+    let members = [(); 2].map(|()| this.pick(Fidelity::Rounded));
+    let inner = this.insert(Tuple::build(&members))?[0];
+    let outer = this.insert(Tuple::build(&[members[1], inner]))?[0];
+    let (inner, at) = (this.insert(GetTupleElement::build(outer, 1))?[0], this.random.usize(..2));
+    this.emit(GetTupleElement::build(inner, at as i32), &[this.facts[&members[at]]]).map(drop)
 }
 
 pub(super) fn map(this: &mut Generator) -> Option<()> {

@@ -42,11 +42,6 @@ pub(super) fn element(random: &mut Rng) -> ElementType {
     }
 }
 
-/// The format of `element`, if it is wide enough to hold any quantized value.
-pub(super) fn expressed(element: &ElementType) -> Option<FloatFormat> {
-    format(element).filter(|format| format.bit_width() >= 16)
-}
-
 /// The scale is a power of two, so that dividing by it is exact.
 pub(super) fn quantized(random: &mut Rng, expressed: FloatFormat) -> ElementType {
     let storage = ElementType::I8.stored_integer().expect("it is an integer");
@@ -71,7 +66,8 @@ pub(super) fn whole_number_limit(element: &ElementType) -> f64 {
 
 impl Generator {
     pub(super) fn any_element(&mut self) -> ElementType {
-        if self.random.usize(..4) == 0 { element(&mut self.random) } else { self.element.clone() }
+        let is_other = !self.is_uniform && self.random.usize(..4) == 0;
+        if is_other { element(&mut self.random) } else { self.element.clone() }
     }
 
     pub(super) fn any_size(&mut self) -> usize {

@@ -9,6 +9,7 @@ mod contraction;
 mod control;
 mod data;
 mod indexing;
+mod numerics;
 mod reduction;
 mod values;
 
@@ -21,17 +22,18 @@ use hlo_ops::ir::{
     ValueId,
 };
 
-use crate::program::{Fidelity, Program};
+use crate::program::{Fidelity, Program, THREADS};
 
 /// Adds some ops, or gives up.
 type Recipe = fn(&mut Generator) -> Option<()>;
 
 /// The ops whose attributes and regions depend too much on each other to be guessed, with how often
 /// each is tried.
-const RECIPES: [(&str, usize, Recipe); 11] = [
+const RECIPES: [(&str, usize, Recipe); 17] = [
     ("stablehlo.dot_general", 3, contraction::dot_general),
     ("stablehlo.convolution", 2, contraction::convolution),
     ("stablehlo.reduce", 3, reduction::reduce),
+    ("stablehlo.broadcast_in_dim", 2, reduction::reduce_and_spread),
     ("stablehlo.reduce_window", 1, reduction::reduce_window),
     ("stablehlo.select_and_scatter", 1, reduction::select_and_scatter),
     ("stablehlo.sort", 1, reduction::sort),
@@ -39,7 +41,12 @@ const RECIPES: [(&str, usize, Recipe); 11] = [
     ("stablehlo.scatter", 2, indexing::scatter),
     ("stablehlo.while", 2, control::while_loop),
     ("stablehlo.case", 1, control::case),
+    ("stablehlo.if", 1, control::if_else),
     ("stablehlo.map", 1, control::map),
+    ("stablehlo.tuple", 1, control::tuple),
+    ("func.call", 1, control::call),
+    ("stablehlo.fft", 1, numerics::fft),
+    ("stablehlo.triangular_solve", 1, numerics::triangular_solve),
 ];
 
 /// What is known about a value.
@@ -69,6 +76,10 @@ struct Generator {
     capacity: usize,
     /// Whether floats may be NaN or infinite.
     specials: bool,
+    /// Whether the program keeps to one element type and to exact ops, and so can grow long.
+    is_uniform: bool,
+    /// Whether ops go into another function, which cannot see the arguments.
+    in_callee: bool,
 }
 
 pub fn program(seed: u64) -> Program {
@@ -80,6 +91,8 @@ pub fn program(seed: u64) -> Program {
     let mut this = Generator {
         element: data::element(&mut random),
         specials: random.usize(..4) == 0,
+        is_uniform: random.usize(..8) == 0,
+        in_callee: false,
         random,
         module,
         entry,
@@ -91,7 +104,7 @@ pub fn program(seed: u64) -> Program {
         sizes,
         capacity,
     };
-    let count = this.random.usize(1..12);
+    let count = this.random.usize(1..if this.is_uniform { 30 } else { 12 });
     this.grow(count);
 
     // Whatever nothing uses is returned, and some other values are too.
@@ -100,12 +113,12 @@ pub fn program(seed: u64) -> Program {
     results.push(this.pick(Fidelity::Rounded));
     this.insert(func::Return::build(&results)).expect("any values can be returned");
 
-    let Generator { mut module, arguments, facts, .. } = this;
+    let Generator { mut module, mut random, arguments, facts, .. } = this;
     let unknown = FunctionType::new([], []).into();
     let function = module.create_op(func::Func::build("main", unknown, body));
-    module.move_op(function.expect("it has its parts"), InsertPoint::End(module.body().id()));
+    module.move_op(function.expect("it has its parts"), InsertPoint::Start(module.body().id()));
     let fidelity = facts.into_iter().map(|(value, facts)| (value, facts.fidelity)).collect();
-    let mut program = Program { module, arguments, fidelity };
+    let mut program = Program { module, arguments, fidelity, threads: random.usize(THREADS) };
     program.update_signature();
     program
 }

@@ -2,8 +2,8 @@
 
 use hlo_ops::dialect::OpDef;
 use hlo_ops::dialects::stablehlo::{
-    Add, And, Compare, ComparisonDirection, ComparisonType, Iota, Maximum, Minimum, Multiply, Or,
-    Reduce, ReduceWindow, Select, SelectAndScatter, Sort, Xor,
+    Add, And, BroadcastInDim, Compare, ComparisonDirection, ComparisonType, Iota, Maximum, Minimum,
+    Multiply, Or, Reduce, ReduceWindow, Select, SelectAndScatter, Sort, Xor,
 };
 use hlo_ops::ir::{DenseElements, ElementType, OpState, RegionId, TensorType, ValueId};
 
@@ -117,6 +117,19 @@ pub(super) fn reduce(this: &mut Generator) -> Option<()> {
     let terms = dimensions.iter().map(|&dim| shape[dim as usize]).product();
     let Reduction { inputs, starts, body, facts } = reduction(this, input, terms)?;
     this.emit(Reduce::build(&inputs, &starts, &dimensions, body), &facts).map(drop)
+}
+
+/// A statistic of each row or column, at the size of what it came from, as in a softmax.
+pub(super) fn reduce_and_spread(this: &mut Generator) -> Option<()> {
+    let input = this.pick_plain(Fidelity::Equal)?;
+    let shape = this.shape(input);
+    let (last, any) = (shape.len().checked_sub(1)?, this.random.usize(..shape.len()));
+    let dim = this.choose(&[last, any]);
+    let Reduction { inputs, starts, body, facts } = reduction(this, input, shape[dim])?;
+    let reduced = this.emit(Reduce::build(&inputs, &starts, &[dim as i64], body), &facts)?[0];
+    this.scope.push(input);
+    let kept: Vec<i64> = (0..shape.len() as i64).filter(|&at| at != dim as i64).collect();
+    this.emit(BroadcastInDim::build(reduced, &kept).result_shape(&shape), &facts).map(drop)
 }
 
 /// The first largest element and its index, with NaN as the largest of all, as JAX finds them.

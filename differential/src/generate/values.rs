@@ -1,9 +1,12 @@
 //! Finding or making a value that an op can take.
 
+use hlo_ops::dialect::OpDef;
 use hlo_ops::dialects::stablehlo::{
     BroadcastInDim, Clamp, Constant, Convert, Floor, Pad, Reshape, Return,
 };
-use hlo_ops::ir::{DenseElements, ElementType, Location, RegionId, TensorType, Type, ValueId};
+use hlo_ops::ir::{
+    DenseElements, ElementType, Location, OpState, RegionId, TensorType, Type, ValueId,
+};
 
 use super::data::{self, SMALL};
 use super::{Facts, Generator};
@@ -14,7 +17,7 @@ impl Generator {
     pub(super) fn input(&mut self, shape: &[usize], element: &ElementType) -> ValueId {
         let ty = TensorType::new(shape, element.clone());
         let (constant, facts) = self.any_constant(ty.clone());
-        if self.random.usize(..5) == 0 {
+        if self.in_callee || self.random.usize(..5) == 0 {
             return self.helper(Constant::build(constant), facts).expect("it is valid");
         }
         let argument = self.module.add_argument(self.entry, ty.into(), Location::unknown());
@@ -134,6 +137,15 @@ impl Generator {
         parameters: &[(Type, Facts)],
         body: impl FnOnce(&mut Self, &[ValueId]) -> Option<Vec<ValueId>>,
     ) -> Option<RegionId> {
+        self.region_ending_in(Return::def(), parameters, body)
+    }
+
+    pub(super) fn region_ending_in(
+        &mut self,
+        terminator: &'static OpDef,
+        parameters: &[(Type, Facts)],
+        body: impl FnOnce(&mut Self, &[ValueId]) -> Option<Vec<ValueId>>,
+    ) -> Option<RegionId> {
         let region = self.module.create_region();
         let (outer, visible) = (self.block, self.scope.clone());
         self.block = self.module.create_block(region);
@@ -142,7 +154,8 @@ impl Generator {
             arguments.push(self.module.add_argument(self.block, ty.clone(), Location::unknown()));
             self.record(arguments[arguments.len() - 1], *facts);
         }
-        let ended = body(self, &arguments).and_then(|values| self.insert(Return::build(&values)));
+        let ended = body(self, &arguments)
+            .and_then(|values| self.insert(OpState::new(terminator).operands(values)));
         (self.block, self.scope) = (outer, visible);
         ended.map(|_| region)
     }

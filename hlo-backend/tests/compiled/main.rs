@@ -2,8 +2,8 @@
 
 mod api;
 mod calls;
+mod length;
 mod limits;
 mod programs;
-mod random;
 mod support;
 mod weights;

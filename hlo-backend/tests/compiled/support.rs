@@ -2,14 +2,14 @@ use hlo_backend::{Engine, Executable, Options, Port, Signature, Tensor, TensorVi
 use hlo_ops::ir::{DenseElements, Module};
 
 /// A small generator whose sequence never changes.
-pub struct Random(u64);
+struct Random(u64);
 
 impl Random {
-    pub fn new(seed: u64) -> Self {
+    fn new(seed: u64) -> Self {
         Self(seed)
     }
 
-    pub fn below(&mut self, bound: usize) -> usize {
+    fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound
     }

@@ -564,3 +564,26 @@ func.func @main() {
   check.expect_eq_const %r, dense<[1.5, 3.0, 0x7F800000, 0.0, 0.3125, 0xFF800000]> : tensor<6xf32>
   return
 }
+
+// -----
+
+// This format has no zero.
+func.func @main() {
+  %a0 = stablehlo.constant dense<4.0> : tensor<f8E8M0FNU>
+  %a = stablehlo.optimization_barrier %a0 : tensor<f8E8M0FNU>
+  %r = stablehlo.imag %a : tensor<f8E8M0FNU>
+  %bits = stablehlo.bitcast_convert %r : (tensor<f8E8M0FNU>) -> tensor<ui8>
+  check.expect_eq_const %bits, dense<255> : tensor<ui8>
+  return
+}
+
+// -----
+
+// The zeros in complex numbers tie, whatever their signs.
+func.func @main() {
+  %a0 = stablehlo.constant dense<[(-0.0, 1.0), (0.0, 1.0), (-0.0, 2.0)]> : tensor<3xcomplex<f32>>
+  %a = stablehlo.optimization_barrier %a0 : tensor<3xcomplex<f32>>
+  %r, %at = chlo.top_k(%a, k = 3) : tensor<3xcomplex<f32>> -> (tensor<3xcomplex<f32>>, tensor<3xi32>)
+  check.expect_eq_const %at, dense<[2, 0, 1]> : tensor<3xi32>
+  return
+}

@@ -140,7 +140,14 @@ impl Operation {
             Function::Convert => convert::convert(b, x, from, to),
             Function::Complex => Scalar::complex(x.re, y.re),
             Function::Real => x.re.into(),
-            Function::Imag => x.im.unwrap_or_else(|| b.constant(to.ty(), 0)).into(),
+            Function::Imag => match (x.im, to) {
+                (Some(im), _) => im.into(),
+                // Not every format has a zero.
+                (None, Element::Float(format)) => {
+                    to.constant(b, &format.encode(0.0).to_le_bytes()[..to.bytes()])
+                }
+                (None, _) => b.constant(to.ty(), 0).into(),
+            },
             Function::IsFinite => float::is_finite(b, x.re).into(),
             Function::ReducePrecision { exponent_bits, mantissa_bits } => match from {
                 Element::Float(format) => {

@@ -4,6 +4,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use hlo_ops::ir::ElementType;
+use num_complex::Complex64;
 
 use super::window::Window;
 use super::{Body, Tensors};
@@ -182,10 +183,15 @@ pub fn top_k(operand: &Tensor, k: usize, index_element: &ElementType) -> Result<
         return Err(format!("cannot take {k} elements from each row of a {}", operand.ty()).into());
     };
     let shape = [rows, &[k]].concat();
+    // Complex numbers have no `TOTALORDER`, so their zeros tie.
+    let key = |value| match value {
+        Number::Complex(z) => Number::Complex(z + Complex64::ZERO),
+        _ => value,
+    };
     let ranking = |row: Vec<usize>| {
         let value = |column: usize| at(operand, &[&row[..], &[column]].concat());
         let mut order: Vec<_> = (0..size).collect();
-        order.sort_by(|&a, &b| total_order(value(b), value(a)));
+        order.sort_by(|&a, &b| total_order(key(value(b)), key(value(a))));
         order
     };
     let rankings: Vec<_> = indices(rows).take_while(|_| k > 0).map(ranking).collect();
