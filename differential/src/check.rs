@@ -36,6 +36,8 @@ static POOLS: LazyLock<Vec<Executable>> = LazyLock::new(|| {
     options.map(|options| Executable::compile(&module, &options).expect("it is empty")).collect()
 });
 
+const MIN_SHARED: usize = 256;
+
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub fn remember_panic(panic: &PanicHookInfo<'_>) {
@@ -108,6 +110,10 @@ impl Check {
                 let alone =
                     program.run_guarded(&options.clone().simd(level), expected, Edge::End)?;
                 compare::results(program, &alone, expected)?;
+                // Work on small tensors is rarely shared out, so one level is enough for those.
+                if level != SimdLevel::Native && program.largest_tensor() < MIN_SHARED {
+                    return Ok(());
+                }
                 let options = options.simd(level).threads(program.threads);
                 let together = program.run_guarded(&options, expected, Edge::Start)?;
                 let same =

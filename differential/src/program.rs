@@ -63,6 +63,12 @@ impl Program {
         self.module.set_attribute(function, "function_type", ty).expect("it is a type");
     }
 
+    /// The most elements that any value has.
+    pub fn largest_tensor(&self) -> usize {
+        let values = self.module.walk().flat_map(|op| op.operands().types());
+        values.filter_map(|ty| ty.as_tensor()?.element_count()).max().unwrap_or(0)
+    }
+
     pub fn tensors(&self) -> Vec<Tensor> {
         let tensor = |argument| Tensor::from_constant(argument).expect("arguments are small");
         self.arguments.iter().map(tensor).collect()
