@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[allow(dead_code, reason = "the writers are not fuzzed")]
+#[allow(unused, reason = "the writers are not fuzzed")]
 #[path = "../../hlo-cli/src/tensors/mod.rs"]
 mod tensors;
 
