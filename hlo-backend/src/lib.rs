@@ -7,14 +7,13 @@
 mod api;
 mod codegen;
 mod cpu;
+mod einsum;
 mod host;
 mod kernels;
-mod library;
 mod loops;
 mod passes;
 mod reference;
 mod runtime;
-mod subscripts;
 mod tensor;
 
 pub use api::{
@@ -26,7 +25,11 @@ pub use cpu::{ParseSimdLevelError, SimdLevel};
 pub use host::World;
 pub use host::{Cancellation, Feeds, KernelError};
 pub use passes::Stage;
-pub use tensor::{AsViewMut, NativeElement, Tensor, TensorView, TensorViewMut, Weights, stored_as};
+#[doc(hidden)]
+pub use tensor::stored_as;
+pub use tensor::{
+    AsViewMut, NativeElement, NativeNumber, Tensor, TensorView, TensorViewMut, Weights,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -1,7 +1,8 @@
 //! Batched matrix factorisations with LAPACK's conventions: its pivots, reflectors and `info`.
 //!
-//! This is a part of `hlo-backend`. It is a crate of its own, with no generic item, so that `faer`
-//! is compiled once and beside the rest. All arithmetic is in double precision.
+//! **This is an implementation detail of `hlo-backend`, with no stable API**: any release may change
+//! all of it. It is a crate of its own, with no generic item, so that `faer` is compiled once and
+//! beside the rest. All arithmetic is in double precision.
 //!
 //! ```
 //! use hlo_linalg::{Array, Element, Plan, Routine};
@@ -23,6 +24,9 @@ mod routines;
 mod scalar;
 mod signature;
 
+#[doc(hidden)]
 pub use array::{Array, Element};
+#[doc(hidden)]
 pub use plan::Plan;
+#[doc(hidden)]
 pub use signature::Routine;

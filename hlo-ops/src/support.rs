@@ -1,4 +1,4 @@
-//! What generated code calls. Nothing here is stable.
+//! What generated code and the backend call. Nothing here is stable.
 
 #![allow(missing_docs)]
 
@@ -14,6 +14,11 @@ pub use crate::dialect::pattern::*;
 pub use crate::expr::{Constraint, Expr, builtins};
 pub use crate::ir::*;
 pub use crate::text::{AttributeSyntaxHook, DirectiveHook, SyntaxHook};
+
+pub mod passes {
+    pub use crate::dialects::chlo::legalize::legalize_chlo_except;
+    pub use crate::rewrite::legalize::{legalize_before_raising, needs_legalizing};
+}
 
 pub mod typed {
     pub use crate::typed::call::Call;
@@ -166,6 +171,7 @@ macro_rules! __builder {
     ($name:ident, $doc:literal) => {
         #[doc = $doc]
         #[must_use = "an op exists only once it is given to a builder"]
+        #[derive(Clone, Debug)]
         pub struct $name($crate::ir::OpState);
 
         impl $name {

@@ -4,11 +4,11 @@
 use std::sync::LazyLock;
 
 use hlo_ops::dialect::OpDef;
-use hlo_ops::dialect::def::{Arity, AttributeKind, Presence};
 use hlo_ops::dialects::{chlo, stablehlo};
 use hlo_ops::ir::{
     Attribute, Builder, ElementType, InsertPoint, Location, Module, OpState, TensorType, ValueId,
 };
+use hlo_ops::support::{Arity, AttributeKind, Presence};
 use hlo_ops::traits;
 
 use super::{Facts, Generator, data};

@@ -7,7 +7,7 @@ use crate::runtime::Arguments;
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
 /// The views of so many results need no allocation.
-type Results<'r> = SmallVec<[TensorViewMut<'r>; 16]>;
+type Views<'r> = SmallVec<[TensorViewMut<'r>; 16]>;
 
 /// An [`Executable`] together with what its calls get besides their arguments.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +92,6 @@ impl<'a> Caller<'a> {
     }
 }
 
-fn views(results: &mut [impl AsViewMut]) -> Results<'_> {
+fn views(results: &mut [impl AsViewMut]) -> Views<'_> {
     results.iter_mut().map(AsViewMut::as_view_mut).collect()
 }

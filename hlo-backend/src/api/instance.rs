@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use hlo_ops::ir::{Diagnostic, Location, Module, OpId};
+use hlo_ops::ir::{Diagnostic, Module, OpId};
 
 use super::signature::entry;
 use super::{Engine, Options, Profile, Signature, binding};
@@ -119,9 +119,7 @@ impl Instance {
     ) -> Result<Profile, Diagnostic> {
         let message =
             "only the compiled engine, without replicas or partitions, has kernels to profile";
-        let program = self
-            .direct_program(host)
-            .ok_or_else(|| Diagnostic::new(Location::unknown(), message))?;
+        let program = self.direct_program(host).ok_or_else(|| Diagnostic::unlocated(message))?;
         let (mut results, mut kernels) = (program.call(host, arguments)?, program.blank_profile());
         let mut results: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
         program.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;

@@ -3,7 +3,7 @@ use std::num::NonZero;
 use std::str::FromStr;
 
 use hlo_ops::dialect::OpDef;
-use hlo_ops::ir::{Diagnostic, Location, Op};
+use hlo_ops::ir::{Diagnostic, Op};
 
 use crate::KernelError;
 use crate::host::{Extensions, Target};
@@ -25,7 +25,8 @@ pub enum Engine {
 }
 
 impl Engine {
-    const ALL: [Self; 2] = [Self::Compiled, Self::Reference];
+    /// Every engine.
+    pub const ALL: &[Self] = &[Self::Compiled, Self::Reference];
 
     fn name(self) -> &'static str {
         match self {
@@ -45,7 +46,7 @@ impl FromStr for Engine {
     type Err = ParseEngineError;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let engine = Self::ALL.into_iter().find(|engine| engine.name() == name);
+        let engine = Self::ALL.iter().copied().find(|engine| engine.name() == name);
         engine.ok_or_else(|| ParseEngineError { name: name.to_owned() })
     }
 }
@@ -225,8 +226,7 @@ impl Options {
         let (None, Some(name)) = (self.simd, named) else {
             return Ok(self.simd.unwrap_or_default());
         };
-        name.parse()
-            .map_err(|error| Diagnostic::new(Location::unknown(), format!("in HLO_SIMD: {error}")))
+        name.parse().map_err(|error| Diagnostic::unlocated(format!("in HLO_SIMD: {error}")))
     }
 }
 
@@ -235,5 +235,5 @@ fn check_count(count: usize, what: &str) -> Result<usize, Diagnostic> {
         return Ok(count);
     }
     let message = format!("the number of {what} must be from 1 to {MAX_THREADS}, not {count}");
-    Err(Diagnostic::new(Location::unknown(), message))
+    Err(Diagnostic::unlocated(message))
 }

@@ -6,11 +6,11 @@ use crate::TensorView;
 use crate::tensor::stored_as;
 
 /// One parameter or result.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Port {
     pub(super) name: Option<String>,
     pub(super) ty: TensorType,
-    pub(super) is_optional: bool,
+    pub(super) is_buffer: bool,
     pub(super) donated_to: Option<usize>,
 }
 
@@ -42,9 +42,14 @@ impl Port {
             && dims.iter().zip(shape).all(|(dim, &size)| dim.merge(Dim::Static(size)).is_some())
     }
 
-    /// Whether this is a buffer, for which zeros are a sensible argument.
+    /// Whether this is a `memref` in the program. One that is only written can be given zeros.
+    pub fn is_buffer(&self) -> bool {
+        self.is_buffer
+    }
+
+    #[doc(hidden)]
     pub fn is_optional(&self) -> bool {
-        self.is_optional
+        self.is_buffer
     }
 
     /// The result whose memory this parameter shares in a [call in

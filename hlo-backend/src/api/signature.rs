@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use hlo_ops::dialects::func;
 use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type, Value};
+use hlo_ops::support::passes::{legalize_before_raising, needs_legalizing};
 
 use super::names::Names;
 use super::{Error, Options, Port, binding, limits};
 use crate::passes::donation::donations;
-use crate::passes::{legalize, raise};
+use crate::passes::raise;
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};
 
@@ -40,8 +41,8 @@ impl Signature {
         limits::check_depths(module, &options.extensions.limits)?;
         limits::check_sizes(module, &options.extensions.limits)?;
         let mut module = Cow::Borrowed(module);
-        if hlo_ops::rewrite::needs_legalizing(&module) {
-            legalize::run(module.to_mut())?;
+        if needs_legalizing(&module) {
+            legalize_before_raising(module.to_mut())?;
         }
         if raise::is_needed(&module) {
             raise::inline_into(module.to_mut(), function.symbol_name().unwrap_or_default())?;
@@ -60,12 +61,11 @@ impl Signature {
             |ports: &mut Vec<Port>, ty: &Type, name: Option<&str>, to: Option<usize>| {
                 let leaves = leaf_types(ty);
                 for (index, leaf) in leaves.iter().enumerate() {
-                    let is_optional = leaf.as_memref().is_some();
+                    let is_buffer = leaf.as_memref().is_some();
                     let ty = raise::tensor_form(leaf).as_tensor().cloned();
-                    let ty =
-                        ty.filter(|ty| is_optional || ty.rank().is_some()).ok_or_else(|| {
-                            fail(format!("{leaf} in its signature is not a tensor of known rank"))
-                        })?;
+                    let ty = ty.filter(|ty| is_buffer || ty.rank().is_some()).ok_or_else(|| {
+                        fail(format!("{leaf} in its signature is not a tensor of known rank"))
+                    })?;
                     ports.push(Port {
                         name: name
                             .filter(|name| leaves.len() == 1 && !name.is_empty())
@@ -73,7 +73,7 @@ impl Signature {
                         ty: ty.dims().map_or(ty.clone(), |dims| {
                             TensorType::ranked(dims.iter().copied(), ty.element().clone())
                         }),
-                        is_optional,
+                        is_buffer,
                         donated_to: to.map(|first| first + index),
                     });
                 }

@@ -5,7 +5,6 @@ use std::thread;
 
 use hlo_ops::Diagnostic;
 use hlo_ops::dialects::interpreter::RunParallel;
-use hlo_ops::ir::Location;
 
 use super::process::Grid;
 use super::transport::Mailboxes;
@@ -21,7 +20,7 @@ type Replica<'a> =
 
 /// Whose results a call needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Results {
+pub(crate) enum Wanted {
     OfAll,
     /// Those of any one process, since all give the same.
     OfAny,
@@ -35,7 +34,7 @@ pub(crate) trait Cluster: Sync + std::fmt::Debug {
         grid: Grid,
         host: Process<'_>,
         job: &Job<'_>,
-        wanted: Results,
+        wanted: Wanted,
     ) -> Result<Vec<Vec<Tensor>>, Diagnostic>;
 }
 
@@ -82,7 +81,7 @@ impl Drop for Departure<'_> {
 fn run_grid(
     grid: Grid,
     host: Process<'_>,
-    wanted: Results,
+    wanted: Wanted,
     job: &Job<'_>,
 ) -> Result<Vec<Vec<Tensor>>, Diagnostic> {
     if let Some(cluster) = host.cluster {
@@ -99,9 +98,8 @@ fn run_grid(
                 let _departure = departure;
                 job(process).map_err(|error| failure.set(error.with_note(place))).ok()
             });
-            let refuse = |error| {
-                Diagnostic::new(Location::unknown(), format!("cannot start process {id}: {error}"))
-            };
+            let refuse =
+                |error| Diagnostic::unlocated(format!("cannot start process {id}: {error}"));
             thread.map_err(|error| failure.set(refuse(error))).ok()
         };
         let threads: Vec<_> = (0..grid.len()).filter_map(start).collect();
@@ -120,12 +118,14 @@ fn run_replicas(
     arguments: &[TensorView<'_>],
     replica: &Replica<'_>,
 ) -> Result<Vec<Tensor>, Diagnostic> {
-    let refuse = |message: String| Diagnostic::new(Location::unknown(), message);
     if let Some(odd) = arguments.iter().find(|argument| argument.shape().first() != Some(&count)) {
-        return Err(refuse(format!("a {} has no leading axis for {count} replicas", odd.ty())));
+        return Err(Diagnostic::unlocated(format!(
+            "a {} has no leading axis for {count} replicas",
+            odd.ty()
+        )));
     }
     let results =
-        run_grid(Grid { replicas: count, partitions: 1 }, host, Results::OfAll, &|process| {
+        run_grid(Grid { replicas: count, partitions: 1 }, host, Wanted::OfAll, &|process| {
             let own = arguments.iter().map(|all| {
                 let length = all.as_bytes().len() / count;
                 let bytes = &all.as_bytes()[process.id * length..][..length];
@@ -137,9 +137,10 @@ fn run_replicas(
         let shape = [&[count], first.shape()].concat();
         let mut all = Tensor::zeros(first.element().clone(), &shape)?;
         for (replica, own) in results.iter().map(|own| own.get(position)).enumerate() {
-            let own = own.ok_or_else(|| refuse("the replicas run different programs".into()))?;
+            let own =
+                own.ok_or_else(|| Diagnostic::unlocated("the replicas run different programs"))?;
             if own.ty() != first.ty() {
-                return Err(refuse(format!(
+                return Err(Diagnostic::unlocated(format!(
                     "the replicas return both {} and {}",
                     first.ty(),
                     own.ty()
@@ -161,7 +162,7 @@ fn run_partitions(
     partition: &Replica<'_>,
 ) -> Result<Vec<Tensor>, Diagnostic> {
     let grid = Grid { replicas: 1, partitions: count };
-    let results = run_grid(grid, host, Results::OfAny, &|process| partition(process, arguments))?;
+    let results = run_grid(grid, host, Wanted::OfAny, &|process| partition(process, arguments))?;
     Ok(results.into_iter().next().unwrap_or_default())
 }
 
@@ -196,6 +197,6 @@ pub(super) fn plan<'a>(op: RunParallel<'_>, engine: &dyn Subroutines<'a>) -> Res
         let job = |process: Process<'_>| {
             programs[process.id](process, &operands[starts[process.id]..starts[process.id + 1]])
         };
-        Ok(run_grid(grid, host, Results::OfAll, &job)?.into_iter().flatten().collect())
+        Ok(run_grid(grid, host, Wanted::OfAll, &job)?.into_iter().flatten().collect())
     }))
 }

@@ -7,7 +7,6 @@ pub(crate) mod donation;
 mod fuse;
 pub(crate) mod graph;
 pub(crate) mod hoist_weights;
-pub(crate) mod legalize;
 mod prepare;
 pub(crate) mod raise;
 mod simplify;
@@ -24,7 +23,7 @@ pub(crate) use prepare::{called_op, packed_tensors};
 use crate::Error;
 
 /// A stage of the compiler, for looking at what it does to a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// Inlines calls and reduces the program to core ops on static tensors.
@@ -45,6 +44,7 @@ impl Stage {
         &[Self::Prepare, Self::Simplify, Self::Fuse, Self::Bufferize, Self::AssignBuffers];
 
     /// The name of the stage's flag in `hlo opt`.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Prepare => "hlo-prepare",
@@ -56,6 +56,7 @@ impl Stage {
     }
 
     /// One line on what the stage does.
+    #[doc(hidden)]
     pub fn summary(self) -> &'static str {
         match self {
             Self::Prepare => "Inline calls and reduce the program to core ops on static tensors",
@@ -67,6 +68,7 @@ impl Stage {
     }
 
     /// The stage with this [`name`](Self::name).
+    #[doc(hidden)]
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|stage| stage.name() == name)
     }

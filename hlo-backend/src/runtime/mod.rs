@@ -6,6 +6,7 @@ mod contraction;
 mod describe;
 #[allow(unsafe_code)]
 mod execute;
+mod factorization;
 mod fingerprint;
 mod fourier;
 mod lower;

@@ -2,19 +2,20 @@
 
 use hlo_ops::dialects::fusion::Kind;
 use hlo_ops::dialects::lmhlo;
-use hlo_ops::ir::{Diagnostic, Location, Op, TensorType, Value};
+use hlo_ops::ir::{Diagnostic, Op, TensorType, Value};
 
 use super::contraction::Contraction;
+use super::factorization;
 use super::fourier::Fourier;
 use super::sort::Sorting;
 use super::subroutines::Compiler;
+use crate::TensorView;
 use crate::codegen::{Fusion, Kernel};
 use crate::cpu::Cpu;
 use crate::host::{self, HostCall, Process};
 use crate::kernels::{CopyPlan, Strided};
 use crate::passes::graph::{bytes, fusion_of, size};
 use crate::passes::view::View;
-use crate::{TensorView, library};
 
 /// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.
 const MIN_TILED_COPY: usize = 4096;
@@ -145,8 +146,8 @@ impl Work {
         if host::handles(op) {
             return Host::new(HostCall::plan(op, compiler)?, op, fusion).map(Self::Host);
         }
-        if library::handles(op) {
-            return Host::new(library::plan(op)?, op, fusion).map(Self::Host);
+        if factorization::handles(op) {
+            return Host::new(factorization::plan(op)?, op, fusion).map(Self::Host);
         }
         let types: Vec<String> = op.operands().types().map(ToString::to_string).collect();
         Err(op.error(format_args!(
@@ -215,7 +216,7 @@ impl Work {
                 Self::Host(host) => return host.run(process, buffers),
             }
         };
-        outcome.map_err(|message| Diagnostic::new(Location::unknown(), message))
+        outcome.map_err(|message| Diagnostic::unlocated(message))
     }
 }
 
@@ -260,10 +261,7 @@ impl Host {
         let results = self.call.run(process, &operands.collect::<Result<Vec<_>, _>>()?)?;
         let sizes = results.iter().map(|result| result.as_bytes().len());
         if !sizes.eq(self.results.iter().map(|&(_, bytes)| bytes)) {
-            return Err(Diagnostic::new(
-                Location::unknown(),
-                "the host gave results of the wrong sizes",
-            ));
+            return Err(Diagnostic::unlocated("the host gave results of the wrong sizes"));
         }
         for (result, &(buffer, bytes)) in results.iter().zip(&self.results) {
             // SAFETY: the output overlaps no other buffer.

@@ -17,7 +17,7 @@ use hlo_ops::ir::{DenseElements, ElementType, FloatFormat, Location, TensorType}
 use smallvec::SmallVec;
 
 pub(crate) use display::{ElementDisplay, index_of};
-pub use native::NativeElement;
+pub use native::{NativeElement, NativeNumber};
 pub(crate) use number::Number;
 use storage::AlignedBytes;
 pub use view::TensorView;

@@ -3,7 +3,7 @@
 use hlo_ops::Diagnostic;
 use ndarray::{ArrayBase, ArrayD, ArrayView, ArrayViewD, ArrayViewMut, Data, Dimension};
 
-use super::{NativeElement, Tensor, TensorView, TensorViewMut, refusal};
+use super::{NativeElement, NativeNumber, Tensor, TensorView, TensorViewMut, refusal};
 
 const NOT_ROW_MAJOR: &str = "only a contiguous row-major array can be borrowed as a tensor; \
     call `as_standard_layout`, or copy it with `Tensor::try_from`";
@@ -34,7 +34,7 @@ impl<'a, T: NativeElement, D: Dimension> TryFrom<ArrayView<'a, T, D>> for Tensor
 /// Borrows a contiguous row-major array, to receive a result.
 impl<'a, T, D> TryFrom<ArrayViewMut<'a, T, D>> for TensorViewMut<'a>
 where
-    T: NativeElement + bytemuck::Pod,
+    T: NativeNumber,
     D: Dimension,
 {
     type Error = Diagnostic;

@@ -40,9 +40,16 @@ static TYPES: [(Dtype, ElementType); 19] = [
 impl Weights {
     /// Maps a `.safetensors` file into memory, so that a tensor is read only when it is used.
     ///
-    /// The file must not be written or truncated while these weights, or executables that bind
-    /// them, live; deleting it or renaming another onto it is harmless. Tensors that the file does
-    /// not align to their element size are copied, as is all of a file that cannot be mapped.
+    /// Use it for large files that nothing changes, and [`read`](Self::read) for any others. **If the
+    /// file is truncated while these weights, or executables that bind them, live, the process dies
+    /// of `SIGBUS`**; if it is written, the behaviour is undefined. Deleting it or renaming another
+    /// onto it is harmless.
+    ///
+    /// Tensors that the file does not align to their element size are copied, as is all of a file
+    /// that cannot be mapped.
+    ///
+    /// # Errors
+    /// If the file cannot be opened, and as [`read`](Self::read).
     ///
     /// ```no_run
     /// let weights = hlo_backend::Weights::open("model.safetensors")?;
@@ -52,32 +59,56 @@ impl Weights {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
-        read(map(File::open(path)?)?)
+        let file = File::open(path)?;
+        map(&file).map_or_else(|_| Self::read(file), parse)
     }
 
-    /// Writes the tensors in the `.safetensors` format. An element type that it lacks is
-    /// [invalid data](ErrorKind::InvalidData).
+    /// Copies all of `input`, which is in the `.safetensors` format, into memory.
+    ///
+    /// Unlike with [`open`](Self::open), nothing that happens to the source afterwards matters.
+    ///
+    /// # Errors
+    /// Those of `input`, and [invalid data](ErrorKind::InvalidData) if it is malformed or has a
+    /// packed element type.
+    ///
+    /// ```
+    /// use hlo_backend::{Tensor, Weights};
+    ///
+    /// let bias = Tensor::from_slice(&[2], &[0.5f32, 1.5])?;
+    /// let mut file = Vec::new();
+    /// Weights::from_iter([("bias", bias.clone())]).write(&mut file)?;
+    /// assert_eq!(Weights::read(&file[..])?.get("bias"), Some(bias.view()));
+    /// assert!(Weights::read(&file[..file.len() - 1]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read(mut input: impl Read) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        input.read_to_end(&mut bytes)?;
+        bytes.shrink_to_fit();
+        parse(Arc::new(bytes))
+    }
+
+    /// Writes the tensors in the `.safetensors` format.
+    ///
+    /// # Errors
+    /// Those of `out`, and [invalid data](ErrorKind::InvalidData) for an element type that the
+    /// format lacks.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         write(&mut out, self.iter().collect())
     }
 }
 
 #[allow(unsafe_code)]
-fn map(mut file: File) -> io::Result<SharedBytes> {
+fn map(file: &File) -> io::Result<SharedBytes> {
     // SAFETY: the mapping is only read, and `open` says that nobody may change the file meanwhile.
-    if let Ok(mapping) = unsafe { memmap2::Mmap::map(&file) } {
-        return Ok(Arc::new(mapping));
-    }
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(Arc::new(bytes))
+    Ok(Arc::new(unsafe { memmap2::Mmap::map(file) }?))
 }
 
 fn malformed(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, message.into())
 }
 
-fn read(file: SharedBytes) -> io::Result<Weights> {
+fn parse(file: SharedBytes) -> io::Result<Weights> {
     let bytes = (*file).as_ref();
     let (length, rest) = (bytes.split_first_chunk())
         .map(|(length, rest)| (u64::from_le_bytes(*length), rest))
@@ -155,7 +186,7 @@ mod tests {
             let bytes = [&length, table.as_bytes(), &1.5f32.to_le_bytes(), &[0, 7]].concat();
             let file = Tensor::from_slice(&[bytes.len()], &bytes).unwrap().bytes;
             let within = file.as_slice().as_ptr_range();
-            let weights = read(Arc::new(file)).unwrap();
+            let weights = parse(Arc::new(file)).unwrap();
             let (w, b) = (weights.get("w").unwrap(), weights.get("b").unwrap());
             assert_eq!(w.as_slice::<f32>().unwrap(), [1.5]);
             assert_eq!(b.as_slice::<bool>().unwrap(), [false, true]);

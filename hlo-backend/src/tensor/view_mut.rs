@@ -1,7 +1,7 @@
 use hlo_ops::Diagnostic;
 use hlo_ops::ir::ElementType;
 
-use super::{NativeElement, Shape, Tensor, TensorView};
+use super::{NativeNumber, Shape, Tensor, TensorView};
 
 /// An array in the caller's memory that a call may write, laid out as a [`Tensor`].
 ///
@@ -21,10 +21,7 @@ impl<'a> TensorViewMut<'a> {
     /// Borrows `values`, of which there must be as many as `shape` holds. Not every byte is a
     /// `bool`, so booleans go through [`from_bytes`](Self::from_bytes).
     #[track_caller]
-    pub fn new<T: NativeElement + bytemuck::Pod>(
-        shape: &[usize],
-        values: &'a mut [T],
-    ) -> Result<Self, Diagnostic> {
+    pub fn new<T: NativeNumber>(shape: &[usize], values: &'a mut [T]) -> Result<Self, Diagnostic> {
         Self::from_bytes(T::ELEMENT, shape, bytemuck::cast_slice_mut(values))
     }
 

@@ -39,6 +39,16 @@ impl Weights {
         self.0.get(name).map(Weight::view)
     }
 
+    /// The number of tensors.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are no tensors.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The tensors in the order of their names.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, TensorView<'_>)> {
         self.0.iter().map(|(name, weight)| (name.as_str(), weight.view()))

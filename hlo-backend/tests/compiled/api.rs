@@ -101,3 +101,13 @@ fn replicas_add_a_leading_axis() {
     let results = executable.call(&[TensorView::new(&[2, 2], &[1, 2, 30, 40]).unwrap()]).unwrap();
     assert_eq!(results[0].as_slice::<i32>().unwrap(), [30, 40, 1, 2]);
 }
+
+#[test]
+fn the_public_types_can_cross_threads() {
+    use hlo_backend::{Caller, Cancellation, Error, Feeds, Profile, Signature, Weights};
+
+    fn shared<T: Send + Sync + std::fmt::Debug>() {}
+    shared::<(Executable, Options, Signature, Profile, Error, Caller<'_>)>();
+    shared::<(Tensor, TensorView<'_>, Weights, Feeds, Cancellation)>();
+    shared::<(hlo_ops::Module, hlo_ops::ir::Op<'_>, hlo_ops::Diagnostics)>();
+}

@@ -12,6 +12,7 @@ use hlo_backend::{Engine, Error, Executable, Options};
 use hlo_ops::dialects::{
     arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, stablehlo, xla_hlo,
 };
+use hlo_ops::support::passes::needs_legalizing;
 use hlo_ops::text::{self, Chunk, ParseOptions};
 use hlo_ops::{Diagnostics, Module, rewrite};
 
@@ -78,7 +79,7 @@ fn every_op_is_in_a_program() {
 
 #[test]
 fn every_stablehlo_op_survives_the_way_through_mhlo() {
-    let is_native = |(_, module): &(Chunk, Module)| !rewrite::needs_legalizing(module);
+    let is_native = |(_, module): &(Chunk, Module)| !needs_legalizing(module);
     let mut unseen: BTreeSet<_> = mhlo::DIALECT.ops().iter().map(|op| op.name()).collect();
     for (_, original) in programs().into_iter().filter(is_native) {
         let mut module = original.clone();

@@ -35,7 +35,7 @@ impl Generator<'_> {
         });
         let directives = dialect.directives.iter().map(|named| {
             let (name, doc) = (type_name(&named.path.name), doc(&named.summary, &named.path.name));
-            quote!(#doc pub struct #name;)
+            quote!(#doc #[derive(Debug)] pub struct #name;)
         });
         let interfaces = dialect.interfaces.iter().map(|interface| self.interface(interface));
         let modules = [
@@ -57,8 +57,10 @@ impl Generator<'_> {
             ("directives", "Pieces of syntax that are implemented in Rust.", directives.collect()),
         ];
         let modules = modules.into_iter().filter(|(.., items)| !items.is_empty()).map(|(name, doc, items)| {
+            // Only the dialect's own crate names a directive, in order to implement it.
+            let hidden = (name == "directives").then(|| quote!(#[doc(hidden)]));
             let name = value_name(name);
-            quote!(#[doc = #doc] pub mod #name { #[allow(unused_imports)] use super::__s; #(#items)* })
+            quote!(#[doc = #doc] #hidden pub mod #name { #[allow(unused_imports)] use super::__s; #(#items)* })
         });
         quote! {
             /// The dialect, for a `Registry`.

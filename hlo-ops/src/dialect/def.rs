@@ -111,8 +111,8 @@ impl OpDef {
     }
 
     /// The op that this one is derived from, if any.
-    pub fn origin(&self) -> Option<&Origin> {
-        self.origin.as_ref()
+    pub fn original(&self) -> Option<&'static Self> {
+        self.origin.as_ref().map(|origin| origin.op)
     }
 
     /// Whether the spec names this trait, directly or through another.

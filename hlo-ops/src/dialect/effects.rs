@@ -22,7 +22,7 @@ pub enum EffectDef {
 }
 
 /// One thing that an op does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Effect<'m> {
     /// Reads a buffer.

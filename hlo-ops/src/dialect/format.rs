@@ -1,5 +1,7 @@
 //! An op's custom syntax, as the table that both the parser and the printer read.
 
+#![allow(missing_docs)]
+
 use crate::text::{DirectiveHook, SyntaxHook};
 
 pub enum Syntax {
@@ -10,7 +12,8 @@ pub enum Syntax {
 }
 
 /// A part of an op that syntax can name. Numbers index the lists of the op's definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Slot {
     /// `$name` of an operand group.
     Operand(usize),

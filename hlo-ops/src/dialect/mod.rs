@@ -2,11 +2,9 @@
 
 mod adopt;
 mod constant;
-#[doc(hidden)]
-pub mod def;
+pub(crate) mod def;
 pub(crate) mod effects;
-#[doc(hidden)]
-pub mod format;
+pub(crate) mod format;
 pub(crate) mod groups;
 pub mod hooks;
 pub(crate) mod origin;
@@ -16,5 +14,4 @@ mod structs;
 
 pub use def::{Dialect, OpDef, Trait};
 pub use effects::{Effect, Resource};
-pub use origin::{Origin, Part};
 pub use registry::Registry;

@@ -7,7 +7,6 @@ use crate::ir::{Dictionary, Op, OpState, ValueId};
 
 /// The part of the original op that a group of a derived op stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Part {
     /// The operand group at this index.
     Operand(usize),
@@ -18,27 +17,13 @@ pub enum Part {
 }
 
 /// Where a derived op comes from.
-#[derive(Debug)]
 pub struct Origin {
-    #[doc(hidden)]
+    /// The original op.
     pub op: &'static OpDef,
-    #[doc(hidden)]
+    /// What each operand group of the derived op stands for.
     pub operands: &'static [Part],
     /// Each renamed attribute's original name, then its derived one.
-    #[doc(hidden)]
     pub attributes: &'static [(&'static str, &'static str)],
-}
-
-impl Origin {
-    /// The original op.
-    pub fn op(&self) -> &'static OpDef {
-        self.op
-    }
-
-    /// What each operand group of the derived op stands for.
-    pub fn operands(&self) -> &'static [Part] {
-        self.operands
-    }
 }
 
 /// An op like `like`, but of the kind `def`, with these operand groups and renamed attributes.
@@ -88,13 +73,14 @@ impl OpDef {
     ///
     /// `operands` stand for the original's operands and `outputs` for its results, where those
     /// become operands. `None` if `original` is another op, or has more than this one can carry.
+    #[doc(hidden)]
     pub fn derive_from(
         &'static self,
         original: Op<'_>,
         operands: &[ValueId],
         outputs: &[ValueId],
     ) -> Option<OpState> {
-        let origin = self.origin().filter(|origin| original.def() == Some(origin.op))?;
+        let origin = self.origin.as_ref().filter(|origin| original.def() == Some(origin.op))?;
         let groups = origin.operands.iter().map(|part| match *part {
             Part::Operand(index) => {
                 replaced((0..).map(|at| original.operand_group(at).len()), index, operands)
@@ -112,8 +98,9 @@ impl<'m> Op<'m> {
     /// The op that this one is derived from, without regions or result types.
     ///
     /// `operands` stand for this op's operands; those that are outputs are ignored.
+    #[doc(hidden)]
     pub fn to_original(self, operands: &[ValueId]) -> Option<OpState> {
-        let origin = self.def()?.origin()?;
+        let origin = self.def()?.origin.as_ref()?;
         let groups = (0..origin.op.operands.len()).map(|original| {
             let index = origin.operands.iter().position(|&part| part == Part::Operand(original))?;
             replaced((0..).map(|at| self.operand_group(at).len()), index, operands)
@@ -123,8 +110,11 @@ impl<'m> Op<'m> {
     }
 
     /// The operands that stand for the original op's results, in the order of those.
+    #[doc(hidden)]
     pub fn output_operands(self) -> Vec<crate::ir::Value<'m>> {
-        let Some(origin) = self.def().and_then(OpDef::origin) else { return Vec::new() };
+        let Some(origin) = self.def().and_then(|def| def.origin.as_ref()) else {
+            return Vec::new();
+        };
         let groups = (0..origin.op.results.len()).filter_map(|original| {
             origin.operands.iter().position(|&part| part == Part::Result(original))
         });

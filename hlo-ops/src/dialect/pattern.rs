@@ -11,6 +11,12 @@ use crate::expr::Expr;
 #[derive(Clone, Copy)]
 pub struct PatternSet(#[doc(hidden)] pub &'static [Pattern]);
 
+impl std::fmt::Debug for PatternSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|pattern| pattern.name)).finish()
+    }
+}
+
 pub struct Pattern {
     pub name: &'static str,
     pub priority: i64,

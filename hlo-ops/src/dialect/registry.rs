@@ -23,6 +23,7 @@ impl Registry {
     }
 
     /// Adds a dialect, in place of any with the same name.
+    #[must_use]
     pub fn with(mut self, dialect: &'static Dialect) -> Self {
         if let Some(index) = self.dialects.iter().position(|known| known.name == dialect.name) {
             self.dialects.remove(index);

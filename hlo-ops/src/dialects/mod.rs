@@ -4,11 +4,14 @@
 
 #[cfg(feature = "arith")]
 pub mod arith;
+#[doc(hidden)]
 pub mod base;
 pub mod builtin;
 pub mod check;
 pub mod chlo;
 pub mod func;
+// The compiler's own, so it changes with the compiler.
+#[doc(hidden)]
 pub mod fusion;
 pub mod interpreter;
 pub mod lmhlo;

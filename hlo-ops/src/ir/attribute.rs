@@ -51,7 +51,7 @@ pub enum Attribute {
     /// `loc(...)`.
     Location(Arc<DebugLocation>),
     /// Any other attribute, as it was written.
-    Opaque(SmolStr),
+    Opaque(Arc<str>),
 }
 
 /// An integer with its type.
@@ -147,6 +147,7 @@ impl SymbolRef {
     }
 
     /// `self::@name`.
+    #[must_use]
     pub fn nest(self, name: &str) -> Self {
         Self { nested: self.nested.iter().cloned().chain([name.into()]).collect(), ..self }
     }

@@ -31,13 +31,20 @@ impl Diagnostic {
         Self(Box::new(Details { location, message: shorten(message.into()), notes: Vec::new() }))
     }
 
+    /// The error `message`, which no place in the program is to blame for.
+    pub fn unlocated(message: impl Into<String>) -> Self {
+        Self::new(Location::unknown(), message)
+    }
+
     /// Adds a line of explanation.
+    #[must_use]
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(shorten(note.into()));
         self
     }
 
     /// Moves the error to `location`.
+    #[must_use]
     pub fn at(mut self, location: Location) -> Self {
         self.0.location = location;
         self
@@ -124,8 +131,26 @@ impl Diagnostics {
     }
 
     /// All the errors.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.0.iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Diagnostics {
+    type Item = &'a Diagnostic;
+    type IntoIter = std::slice::Iter<'a, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

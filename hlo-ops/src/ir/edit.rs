@@ -10,7 +10,7 @@ use super::{
 use crate::verify;
 
 /// A place in a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InsertPoint {
     /// Before the block's first op.
     Start(BlockId),

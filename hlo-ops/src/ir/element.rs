@@ -1,7 +1,5 @@
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
 use crate::float::FloatFormat;
 
 /// The type of a tensor's elements.
@@ -19,7 +17,7 @@ pub enum ElementType {
     /// `!quant.uniform<...>`.
     Quantized(Arc<QuantizedType>),
     /// Any other element type, as it was written.
-    Opaque(SmolStr),
+    Opaque(Arc<str>),
 }
 
 /// How an integer type is spelled: `i8`, `si8` or `ui8`.
@@ -220,6 +218,7 @@ impl QuantizedType {
     }
 
     /// Restricts the stored values to `min..=max`.
+    #[must_use]
     pub fn with_storage_range(self, min: i64, max: i64) -> Self {
         Self { storage_range: (min, max), ..self }
     }

@@ -117,6 +117,7 @@ impl Location {
     }
 
     /// Attaches a `loc(...)`.
+    #[must_use]
     pub fn with_debug(self, debug: Arc<DebugLocation>) -> Self {
         Self { debug: Some(debug), ..self }
     }

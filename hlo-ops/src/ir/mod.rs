@@ -39,6 +39,6 @@ pub(crate) use state::Hints;
 pub use state::{OpName, OpState};
 pub use symbols::SymbolTable;
 pub use types::{Dim, FunctionType, MemRefType, StridedLayout, TensorType, Type};
-pub use value::{Use, Value, Values};
+pub use value::{Use, Value, Values, ValuesIter};
 
 pub use crate::float::FloatFormat;

@@ -1,3 +1,4 @@
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
 
@@ -75,6 +76,33 @@ arenas! {
     /// A handle to a region.
     regions: RegionId => RegionData, push_region;
 }
+
+/// A view is its handle, in one module.
+macro_rules! views {
+    ($($view:ident: $id:ident),*) => {$(
+        impl PartialEq for $view<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id && std::ptr::eq(self.module, other.module)
+            }
+        }
+
+        impl Eq for $view<'_> {}
+
+        impl Hash for $view<'_> {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+
+        impl From<$view<'_>> for $id {
+            fn from(view: $view<'_>) -> Self {
+                view.id
+            }
+        }
+    )*};
+}
+
+views!(Op: OpId, Value: ValueId, Block: BlockId, Region: RegionId);
 
 #[derive(Clone)]
 pub(super) struct OpData {

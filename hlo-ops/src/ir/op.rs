@@ -183,14 +183,6 @@ impl<'m> Op<'m> {
     }
 }
 
-impl PartialEq for Op<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && std::ptr::eq(self.module, other.module)
-    }
-}
-
-impl Eq for Op<'_> {}
-
 impl fmt::Debug for Op<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#{}", self.name(), self.id.index())

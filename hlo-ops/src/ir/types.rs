@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use smol_str::SmolStr;
 
 use super::{Attribute, ElementType};
 
@@ -33,7 +32,7 @@ pub enum Type {
     /// `!stablehlo.future<...>`.
     Future(Arc<[Type]>),
     /// Any other type, as it was written.
-    Opaque(SmolStr),
+    Opaque(Arc<str>),
 }
 
 /// The size of one dimension.
@@ -138,6 +137,7 @@ macro_rules! shaped_methods {
             }
 
             /// The same shape with other elements.
+            #[must_use]
             pub fn with_element(&self, element: ElementType) -> Self {
                 Self(Arc::new(Shaped { element, ..(*self.0).clone() }))
             }
@@ -161,6 +161,7 @@ impl TensorType {
     }
 
     /// Sets the encoding.
+    #[must_use]
     pub fn with_encoding(mut self, encoding: Attribute) -> Self {
         Arc::make_mut(&mut self.0).extra = Some(encoding);
         self
@@ -174,6 +175,7 @@ impl MemRefType {
     }
 
     /// Sets the layout.
+    #[must_use]
     pub fn with_layout(mut self, layout: StridedLayout) -> Self {
         Arc::make_mut(&mut self.0).extra.0 = Some(layout);
         self
@@ -185,6 +187,7 @@ impl MemRefType {
     }
 
     /// Sets the memory space.
+    #[must_use]
     pub fn with_memory_space(mut self, space: Attribute) -> Self {
         Arc::make_mut(&mut self.0).extra.1 = Some(space);
         self

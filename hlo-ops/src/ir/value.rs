@@ -12,7 +12,7 @@ pub struct Value<'m> {
 }
 
 /// One place where a value is an operand.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Use<'m> {
     /// The op that uses the value.
@@ -81,23 +81,9 @@ impl<'m> Value<'m> {
     }
 }
 
-impl PartialEq for Value<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && std::ptr::eq(self.module, other.module)
-    }
-}
-
-impl Eq for Value<'_> {}
-
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "%{}: {}", self.id.index(), self.ty())
-    }
-}
-
-impl From<Value<'_>> for ValueId {
-    fn from(value: Value<'_>) -> Self {
-        value.id
     }
 }
 
@@ -148,10 +134,8 @@ impl<'m> Values<'m> {
     }
 
     /// The values in order.
-    pub fn iter(
-        self,
-    ) -> impl DoubleEndedIterator<Item = Value<'m>> + ExactSizeIterator + Clone + use<'m> {
-        self.ids.iter().map(move |&id| self.module.value(id))
+    pub fn iter(self) -> ValuesIter<'m> {
+        ValuesIter { module: self.module, ids: self.ids.iter() }
     }
 
     /// The types in order.
@@ -165,5 +149,51 @@ impl<'m> Values<'m> {
 impl fmt::Debug for Values<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<'m> IntoIterator for Values<'m> {
+    type Item = Value<'m>;
+    type IntoIter = ValuesIter<'m>;
+
+    fn into_iter(self) -> ValuesIter<'m> {
+        self.iter()
+    }
+}
+
+/// The iterator over [`Values`].
+#[derive(Clone)]
+#[must_use = "an iterator does nothing until it is consumed"]
+pub struct ValuesIter<'m> {
+    module: &'m Module,
+    ids: std::slice::Iter<'m, ValueId>,
+}
+
+impl<'m> Iterator for ValuesIter<'m> {
+    type Item = Value<'m>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'m>> {
+        self.ids.next().map(|&id| self.module.value(id))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.ids.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for ValuesIter<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.ids.next_back().map(|&id| self.module.value(id))
+    }
+}
+
+impl ExactSizeIterator for ValuesIter<'_> {}
+
+impl fmt::Debug for ValuesIter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
     }
 }

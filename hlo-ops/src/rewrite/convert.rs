@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dialect::{Dialect, OpDef, Part};
+use crate::dialect::origin::Part;
+use crate::dialect::{Dialect, OpDef};
 use crate::ir::{Diagnostic, InsertPoint, Module, Op, OpId, OpState, Region};
 
 /// Replaces each op by the op of `dialect` that is derived from it, if there is one on tensors.
@@ -23,7 +24,7 @@ pub fn convert_from(module: &mut Module, dialect: &'static Dialect) -> Result<()
 
 /// The op that `def` is derived from, unless its results have become operands.
 fn original_of(def: &OpDef) -> Option<&'static OpDef> {
-    let origin = def.origin()?;
+    let origin = def.origin.as_ref()?;
     origin.operands.iter().all(|part| !matches!(part, Part::Result(_))).then_some(origin.op)
 }
 

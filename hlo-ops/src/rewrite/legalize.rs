@@ -31,13 +31,22 @@ pub fn legalize_arith(module: &mut Module) -> Result<(), Diagnostic> {
             return Err(op.error(format_args!("needs its {ty}, a type that StableHLO lacks")));
         }
     }
-    legalize_arith_among_buffers(module)
+    convert_arith(module)
 }
 
-/// Like [`legalize_arith`], but leaves ops on buffers with tensors for their scalars, so that they
-/// no longer verify.
-#[doc(hidden)]
-pub fn legalize_arith_among_buffers(module: &mut Module) -> Result<(), Diagnostic> {
+/// The first half of the backend's conversion of a program to StableHLO.
+///
+/// Ops on buffers are left with tensors for their scalars, so they do not verify until the second
+/// half has replaced them.
+pub fn legalize_before_raising(module: &mut Module) -> Result<(), Diagnostic> {
+    if !needs_legalizing(module) {
+        return Ok(());
+    }
+    legalize_hlo(module)?;
+    convert_arith(module)
+}
+
+fn convert_arith(module: &mut Module) -> Result<(), Diagnostic> {
     let passes: &[Pass] = &[
         #[cfg(feature = "arith")]
         dialects::arith::legalize::run,
@@ -48,7 +57,6 @@ pub fn legalize_arith_among_buffers(module: &mut Module) -> Result<(), Diagnosti
 }
 
 /// Whether [`legalize_hlo`] or [`legalize_arith`] has anything to do.
-#[doc(hidden)]
 pub fn needs_legalizing(module: &Module) -> bool {
     module.walk().any(|op| op.def().is_some_and(|def| dialects::OPTIONAL.contains(&def.dialect)))
 }

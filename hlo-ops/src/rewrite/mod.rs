@@ -9,7 +9,7 @@ mod cse;
 mod dead_code;
 mod driver;
 mod inline;
-mod legalize;
+pub(crate) mod legalize;
 mod matching;
 mod replacement;
 mod worklist;
@@ -20,9 +20,9 @@ pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};
 pub use inline::inline;
-pub use legalize::{legalize_arith, legalize_arith_among_buffers, legalize_hlo, needs_legalizing};
+pub use legalize::{legalize_arith, legalize_hlo};
 
 pub use crate::dialect::pattern::PatternSet;
-pub use crate::dialects::chlo::legalize::{legalize_chlo, legalize_chlo_except};
+pub use crate::dialects::chlo::legalize::legalize_chlo;
 #[cfg(all(feature = "mhlo", feature = "math"))]
 pub use crate::dialects::mhlo::to_std::legalize_mhlo_to_std;

@@ -6,20 +6,32 @@ use std::vec::IntoIter;
 use super::{Access, Buffer, Element, ReadWrite, Result, Tensor, Value};
 use crate::ir::{Diagnostic, Location, Type};
 
+/// Seals the traits of this module.
+pub trait List {}
+
+impl List for Value<'_> {}
+impl<E> List for Tensor<'_, E> {}
+impl<E, A> List for Buffer<'_, E, A> {}
+impl<T> List for Vec<T> {}
+impl<T, const N: usize> List for [T; N] {}
+impl<T> List for &[T] {}
+
 /// A value, or a tuple, array, slice or vector of them, nested to any depth.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a value or a list of values",
     note = "an op gives a `Result`; is a `?` missing?"
 )]
-pub trait Values<'g> {
+pub trait Values<'g>: List {
     /// Appends the values in order.
+    #[doc(hidden)]
     fn append_to(self, list: &mut Vec<Value<'g>>);
 }
 
 /// What a list of values can be cast to: a value, or a tuple, array or vector of them.
 #[diagnostic::on_unimplemented(message = "values cannot be cast to `{Self}`")]
-pub trait FromValues<'g>: Sized {
+pub trait FromValues<'g>: List + Sized {
     /// Takes as many values as `Self` holds (a vector takes all), or says what is wrong with them.
+    #[doc(hidden)]
     fn take(values: &mut IntoIter<Value<'g>>) -> std::result::Result<Self, String>;
 }
 
@@ -28,7 +40,7 @@ pub trait FromValues<'g>: Sized {
     message = "this op writes to `{Self}`",
     label = "it needs a buffer that is `ReadWrite`"
 )]
-pub trait Writable {}
+pub trait Writable: List {}
 
 pub(super) fn to_values<'g>(values: impl Values<'g>) -> Vec<Value<'g>> {
     let mut list = Vec::new();
@@ -136,6 +148,8 @@ impl<T: Writable, const N: usize> Writable for [T; N] {}
 
 macro_rules! tuples {
     ($(($($item:ident)*))*) => {$(
+        impl<$($item),*> List for ($($item,)*) {}
+
         #[allow(non_snake_case, unused_variables)]
         impl<'g, $($item: Values<'g>),*> Values<'g> for ($($item,)*) {
             fn append_to(self, list: &mut Vec<Value<'g>>) {

@@ -31,7 +31,9 @@ pub use lists::{FromValues, Values, Writable};
 pub use operators::Operand;
 pub use values::{Access, Buffer, ReadOnly, ReadWrite, Tensor, Value};
 
+#[doc(inline)]
 pub use crate::dialects::base::typed::kinds;
+#[doc(inline)]
 pub use crate::dialects::base::typed::markers::*;
 
 /// A value, or why it could not be built.

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops;
 
-use super::element::check_fits;
+use super::element::{Sealed, check_fits};
 use super::kinds::{BoolOrInt, FloatOrComplex, Number};
 use super::{Element, Result, Tensor};
 use crate::dialects::stablehlo::{extent, typed as hlo};
@@ -15,10 +15,14 @@ use crate::ir::Location;
     label = "both sides need the same element type",
     note = "`.convert::<{E}>()` changes a tensor's element type"
 )]
-pub trait Operand<'g, E> {
+pub trait Operand<'g, E>: Sealed {
     /// This operand as a tensor; a number takes the shape of `other`.
+    #[doc(hidden)]
     fn beside(self, other: Tensor<'g, E>) -> Result<Tensor<'g, E>>;
 }
+
+impl<E> Sealed for Tensor<'_, E> {}
+impl<E> Sealed for Result<Tensor<'_, E>> {}
 
 #[diagnostic::do_not_recommend]
 impl<'g, E> Operand<'g, E> for Tensor<'g, E> {

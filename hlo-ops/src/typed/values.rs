@@ -100,6 +100,7 @@ pub struct Buffer<'g, E, A = ReadWrite>(pub(super) Value<'g>, pub(super) Phantom
 
 impl<'g, E, A> Buffer<'g, E, A> {
     /// The same buffer, as one that no op can write through.
+    #[must_use]
     pub fn read_only(self) -> Buffer<'g, E, ReadOnly> {
         Buffer(self.0, PhantomData)
     }

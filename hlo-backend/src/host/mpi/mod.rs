@@ -8,13 +8,13 @@ mod session;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-use hlo_ops::ir::{Diagnostic, Location};
+use hlo_ops::ir::Diagnostic;
 
 use self::frame::Frame;
 use self::library::Mpi;
 use self::session::{Link, Session};
 use super::Process;
-use super::parallel::{Cluster, Job, Results};
+use super::parallel::{Cluster, Job, Wanted};
 use super::process::Grid;
 use crate::Error;
 use crate::tensor::Tensor;
@@ -45,7 +45,7 @@ pub struct World {
 impl World {
     /// Loads Open MPI and starts it, which a process can do only once.
     pub fn join() -> Result<Self, Error> {
-        let mpi = Mpi::start().map_err(refusal)?;
+        let mpi = Mpi::start().map_err(Diagnostic::unlocated)?;
         let (rank, size) = (mpi.rank, mpi.size);
         Ok(Self { rank, size, link: Mutex::new(Link { mpi, has_left: vec![false; size] }) })
     }
@@ -61,21 +61,17 @@ impl World {
     }
 }
 
-fn refusal(message: String) -> Diagnostic {
-    Diagnostic::new(Location::unknown(), message)
-}
-
 impl Cluster for World {
     fn run(
         &self,
         grid: Grid,
         host: Process<'_>,
         job: &Job<'_>,
-        wanted: Results,
+        wanted: Wanted,
     ) -> Result<Vec<Vec<Tensor>>, Diagnostic> {
         if grid.len() != self.size {
             let (size, count) = (self.size, grid.len());
-            return Err(refusal(format!(
+            return Err(Diagnostic::unlocated(format!(
                 "the job needs a rank for each replica or partition: it has {size} for {count}"
             )));
         }
@@ -87,14 +83,14 @@ impl Cluster for World {
             Ok(own) => own,
             Err(error) => {
                 // After another rank's failure, this one's is only an echo.
-                let error = session.failure().map_or(error, refusal);
+                let error = session.failure().map_or(error, Diagnostic::unlocated);
                 let _ = session.end(&Frame::Failed(error.message().to_owned()));
                 return Err(error.with_note(format!("in rank {}", self.rank)));
             }
         };
-        let shared = if wanted == Results::OfAll { &own[..] } else { &[] };
-        let mut all = session.end(&Frame::Finished(shared)).map_err(refusal)?;
-        if wanted == Results::OfAny {
+        let shared = if wanted == Wanted::OfAll { &own[..] } else { &[] };
+        let mut all = session.end(&Frame::Finished(shared)).map_err(Diagnostic::unlocated)?;
+        if wanted == Wanted::OfAny {
             return Ok(vec![own]);
         }
         all[self.rank] = own;

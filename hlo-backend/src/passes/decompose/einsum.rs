@@ -7,7 +7,7 @@ use hlo_ops::ir::{Attribute, ElementType, ValueId};
 
 use super::emit::{dims, widened};
 use super::{Emitter, Replacement, Result};
-use crate::subscripts::Subscripts;
+use crate::einsum::Subscripts;
 
 /// A tensor with a label for each dimension.
 struct Term {

@@ -6,18 +6,19 @@ mod aggregates;
 use hlo_ops::dialects::{chlo, func, stablehlo};
 use hlo_ops::ir::{Builder, Diagnostic, ElementType, Module, Op, OpId, OpState, Type, Value};
 use hlo_ops::rewrite;
+use hlo_ops::support::passes::{legalize_before_raising, legalize_chlo_except};
 
 pub(crate) use self::aggregates::{called_op, packed_tensors};
 use super::graph::{bytes, find_ops, op_ids};
 use super::sort_keys::key_kind;
-use super::{decompose, legalize, raise, specialize};
+use super::{decompose, raise, specialize};
 use crate::codegen;
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
 const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
-    legalize::run(module)?;
+    legalize_before_raising(module)?;
     specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {
         if entry.is_some_and(|name| module.op(op).symbol_name() != Some(name)) {
@@ -31,7 +32,7 @@ pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
             "this op needs sizes known only at run time: it can be run, but not compiled ahead",
         ));
     }
-    rewrite::legalize_chlo_except(module, has_kernel)?;
+    legalize_chlo_except(module, has_kernel)?;
     specialize::refine(module, entry)?;
     decompose::run(module)?;
     for op in find_ops(module, |op| op.is::<stablehlo::If>()) {

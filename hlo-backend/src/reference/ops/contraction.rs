@@ -5,11 +5,11 @@ use std::iter::zip;
 use hlo_ops::ir::{ElementType, FloatFormat};
 
 use super::window::{Window, WindowAttributes};
+use crate::einsum::Subscripts;
 use crate::host::Result;
 use crate::reference::index::{at, indices, others, pick, place, tabulate};
 use crate::reference::scalar::arithmetic::{add, multiply};
 use crate::reference::scalar::convert::convert;
-use crate::subscripts::Subscripts;
 use crate::tensor::{Number, Tensor};
 
 /// Adds products in order, in the result's type, or in `f32` if that is a narrower float.

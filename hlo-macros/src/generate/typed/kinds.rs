@@ -93,12 +93,14 @@ impl Kind {
 /// The marker traits that a dialect can use. No two stand for the same set.
 pub(super) struct Kinds {
     known: Vec<Kind>,
+    /// How many of `known` the specs name. The others come and go with the ops that need them.
+    named: usize,
     is_base: bool,
 }
 
 impl Kinds {
     pub fn new(dialect: &Dialect) -> Self {
-        let mut kinds = Self { known: Vec::new(), is_base: dialect.name == "base" };
+        let mut kinds = Self { known: Vec::new(), named: 0, is_base: dialect.name == "base" };
         if let Some(base) = (!kinds.is_base).then(|| hlo_spec::load_builtin("base").ok()).flatten()
         {
             kinds.known = Self::new(base.model()).known;
@@ -107,6 +109,7 @@ impl Kinds {
         for named in &dialect.types {
             kinds.bound(&Constraint::Named(named.clone()));
         }
+        kinds.named = kinds.known.len();
         kinds
     }
 
@@ -141,30 +144,35 @@ impl Kinds {
 
     /// The module `kinds`, and for `base` the markers.
     pub fn finish(self) -> TokenStream {
-        let traits = self.known.iter().filter(|kind| kind.own).map(|kind| {
-            let Kind { set, name, description, .. } = kind;
-            // So that generic code on floats, say, can use every op that takes them.
-            let implied =
-                self.known.iter().filter(|wider| wider.set != *set && wider.set & set == *set);
-            let implied = implied.map(|wider| wider.path(true));
-            let doc = format!("Each element is {}.", markdown(description));
-            let description = description.replace('{', "{{").replace('}', "}}");
-            let message = "this op does not take `{Self}` elements";
-            let label = format!("each element must be {description}");
-            let markers = markers(*set);
-            quote! {
-                #[doc = #doc]
-                #[diagnostic::on_unimplemented(message = #message, label = #label)]
-                pub trait #name: __t::Element #(+ #implied)* {}
-                #(#[diagnostic::do_not_recommend] impl #name for __t::#markers {})*
-            }
-        });
+        let traits =
+            self.known.iter().enumerate().filter(|(_, kind)| kind.own).map(|(at, kind)| {
+                let Kind { set, name, description, .. } = kind;
+                // So that generic code on floats, say, can use every op that takes them.
+                let implied =
+                    self.known.iter().filter(|wider| wider.set != *set && wider.set & set == *set);
+                let implied = implied.map(|wider| wider.path(true));
+                let doc = format!("Each element is {}.", markdown(description));
+                let description = description.replace('{', "{{").replace('}', "}}");
+                let message = "this op does not take `{Self}` elements";
+                let label = format!("each element must be {description}");
+                let markers = markers(*set);
+                let hidden = (at >= self.named).then(|| quote!(#[doc(hidden)]));
+                quote! {
+                    #[doc = #doc]
+                    #hidden
+                    #[diagnostic::on_unimplemented(message = #message, label = #label)]
+                    pub trait #name: __t::Element #(+ #implied)* {}
+                    #(#[diagnostic::do_not_recommend] impl #name for __t::#markers {})*
+                }
+            });
         let markers = self.is_base.then(|| {
             let markers = ELEMENTS.map(marker_definition);
             quote!(#[doc = "A marker for each element type."] pub mod markers { use super::{__s, __t}; #(#markers)* })
         });
+        let names_some = self.known[..self.named].iter().any(|kind| kind.own);
+        let hidden = (!names_some).then(|| quote!(#[doc(hidden)]));
         let kinds = self.known.iter().any(|kind| kind.own).then(|| {
-            quote!(#[doc = "The sets of element types that ops take."] pub mod kinds { use super::__t; #(#traits)* })
+            quote!(#[doc = "The sets of element types that ops take."] #hidden pub mod kinds { use super::__t; #(#traits)* })
         });
         quote!(#markers #kinds)
     }

@@ -45,7 +45,7 @@ impl LocationAliases {
                 pending.extend(children(location).into_iter().rev().map(|child| (child, false)));
                 continue;
             }
-            let mut printer = Printer::default();
+            let mut printer = Printer::new();
             printer.location_node(location, &|printer, child| {
                 printer.text("#loc").display(self.number(child).unwrap_or_default());
             });

@@ -23,6 +23,7 @@ use crate::ir::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 pub struct PrintOptions {
     generic: bool,
     debug_info: bool,
@@ -50,7 +51,7 @@ impl PrintOptions {
         let mut dialects = module.walk().filter_map(|op| Some(op.def()?.dialect.name));
         let mhlo_types =
             dialects.find(|&name| name == "stablehlo" || name == "mhlo") == Some("mhlo");
-        let mut printer = Printer { options: self, resources, mhlo_types, ..Printer::default() };
+        let mut printer = Printer { options: self, resources, mhlo_types, ..Printer::new() };
         printer.op(module.root());
         printer.text("\n").resource_section();
         printer.out.insert_str(0, printer.locations.definitions());
@@ -59,7 +60,6 @@ impl PrintOptions {
 }
 
 /// The text written so far, to which syntax hooks append. Most methods can be chained.
-#[derive(Default)]
 pub struct Printer {
     out: String,
     options: PrintOptions,
@@ -73,6 +73,19 @@ pub struct Printer {
 }
 
 impl Printer {
+    /// Not `Default`, so that only this crate starts one.
+    fn new() -> Self {
+        Self {
+            out: String::new(),
+            options: PrintOptions::new(),
+            indent: 0,
+            mhlo_types: false,
+            names: names::Names::default(),
+            locations: locations::LocationAliases::default(),
+            resources: None,
+        }
+    }
+
     /// Writes `text` as it is.
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.out.push_str(text);
@@ -121,7 +134,7 @@ macro_rules! display_by_printer {
     ($($ty:ty => |$printer:ident, $value:ident| $print:expr;)*) => {$(
         impl fmt::Display for $ty {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (mut $printer, $value) = (Printer::default(), self);
+                let (mut $printer, $value) = (Printer::new(), self);
                 $print;
                 f.pad(&$printer.out)
             }

@@ -53,14 +53,14 @@ impl Printer {
     }
 
     /// Names the arguments of `region` in order, for syntax that writes them in another.
-    pub fn name_arguments(&mut self, region: Region<'_>) {
+    pub(crate) fn name_arguments(&mut self, region: Region<'_>) {
         for argument in region.arguments().iter() {
             self.names.of_argument(argument);
         }
     }
 
     /// Gives the arguments of `region` the names of those of `like`.
-    pub fn share_argument_names(&mut self, region: Region<'_>, like: Region<'_>) {
+    pub(crate) fn share_argument_names(&mut self, region: Region<'_>, like: Region<'_>) {
         for (argument, model) in region.arguments().iter().zip(like.arguments().iter()) {
             let number = self.names.of_argument(model);
             self.names.arguments.insert(argument.id(), number);

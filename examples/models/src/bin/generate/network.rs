@@ -5,7 +5,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::stablehlo::{
     ComparisonDirection, DotDimensionNumbers, GatherDimensionNumbers, typed as hlo,
 };
-use hlo_ops::ir::{Location, Module};
+use hlo_ops::ir::{Module};
 use hlo_ops::typed::{self, Arguments, F32, Graph, I32, Result};
 
 type Tensor<'g> = typed::Tensor<'g, F32>;
@@ -141,7 +141,7 @@ impl<'g> Network<'_, 'g> {
 
     /// A new argument with the name and the shape of a weight, by which that is bound to it.
     fn weight(&self, name: &str) -> Result<Tensor<'g>> {
-        let missing = || Diagnostic::new(Location::unknown(), format!("the model has no `{name}`"));
+        let missing = || Diagnostic::unlocated(format!("the model has no `{name}`"));
         let weight = self.weights.get(name).ok_or_else(missing)?;
         Ok(self.arguments.named(name).tensor(weight.shape()))
     }

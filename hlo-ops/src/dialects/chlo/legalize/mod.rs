@@ -42,7 +42,6 @@ pub fn legalize_chlo(module: &mut Module) -> Result<(), Diagnostic> {
 ///
 /// `keep` is also asked about the ops made on the way: a function of floats narrower than `f32`
 /// first becomes the same function of `f32`.
-#[doc(hidden)]
 pub fn legalize_chlo_except(
     module: &mut Module,
     keep: impl Fn(Op<'_>) -> bool,

@@ -1,4 +1,4 @@
-//! The compiled engine's numerical routines: ops that are algorithms rather than loop nests.
+//! Cholesky and triangular solve, which are algorithms rather than loop nests.
 
 use hlo_linalg::Routine as Factorization;
 use hlo_ops::Diagnostic;
@@ -8,12 +8,12 @@ use hlo_ops::ir::Op;
 use crate::host::{HostCall, plan_routine};
 
 /// Whether [`plan`] takes this kind of op.
-pub(crate) fn handles(op: Op<'_>) -> bool {
+pub(super) fn handles(op: Op<'_>) -> bool {
     factorization(op).is_some()
 }
 
 /// Prepares an op with static shapes, on 32- or 64-bit floats or complex numbers.
-pub(crate) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
+pub(super) fn plan(op: Op<'_>) -> Result<HostCall<'static>, Diagnostic> {
     let routine = factorization(op).ok_or_else(|| op.error("has no routine"))?;
     Ok(HostCall::new(op, plan_routine(op, routine).map_err(|fault| fault.at(op))?))
 }
