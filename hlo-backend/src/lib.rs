@@ -1,6 +1,35 @@
 //! Compiles and runs StableHLO programs on the CPU.
 //!
-//! Start at [`Executable`].
+//! ```
+//! use hlo_backend::{Executable, Options, TensorView};
+//!
+//! let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+//!     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+//!     return %y : tensor<3xf32>
+//! }";
+//! let module = hlo_ops::text::parse("square.mlir", text)?;
+//! let square = Executable::compile(&module, &Options::new())?;
+//! let results = square.call(&[TensorView::new(&[3], &[1f32, 2.0, 3.0])?])?;
+//! assert_eq!(results[0].as_slice::<f32>()?, [1.0, 4.0, 9.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Read or build a module | The crate [`hlo_ops`] |
+//! | Compile and call it | [`Executable`] and [`Options`] |
+//! | See what it takes and gives | [`Signature`] |
+//! | Pass data | [`TensorView`], [`Tensor`] and [`Weights`] |
+//! | Run your own ops | [`Options::kernel`] and [`Options::custom_call`] |
+//! | See what the compiler does | [`Stage`] and [`Profile`] |
+//!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `safetensors` (default) | `Weights::open`, `Weights::read` and `Weights::write` |
+//! | `ndarray` | `TryFrom` between tensors and the arrays of `ndarray` 0.17 |
+//! | `mpi` | `World`, for running on the ranks of an Open MPI job |
+//!
+//! What these pages do not show is for the `hlo` command, and may change in any release.
 
 #![deny(unsafe_code)]
 

@@ -1,7 +1,14 @@
 //! Procedural macros that turn TOML op specifications into Rust.
 //!
-//! Use them through `hlo_ops::dialect!` and `hlo_ops::patterns!`, which supply the path to that
-//! crate under whatever name it has.
+//! **This is an implementation detail of `hlo-ops`, with no stable API.** Use it through
+//! `hlo_ops::dialect!` and `hlo_ops::patterns!`, which supply the path to that crate under whatever
+//! name it has:
+//!
+//! ```ignore
+//! pub mod nn {
+//!     hlo_ops::dialect!("nn.toml");
+//! }
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -1,14 +1,35 @@
 //! StableHLO in Rust: typed ops, an arena IR, MLIR text, verifiers and rewrites.
 //!
+//! ```
+//! use hlo_ops::dialects::stablehlo::{Negate, typed as hlo};
+//! use hlo_ops::typed::{F32, Graph};
+//!
+//! let graph = Graph::new();
+//! graph.function("main", |arguments| {
+//!     let negated = hlo::negate(arguments.tensor::<F32>(&[4]))?;
+//!     hlo::negate(negated)
+//! })?;
+//! let text = graph.into_module().to_string();
+//!
+//! let mut module = hlo_ops::text::parse("main.mlir", &text)?;
+//! assert_eq!(module.walk().filter(|op| op.is::<Negate>()).count(), 2);
+//! hlo_ops::rewrite::canonicalize(&mut module)?;
+//! assert!(module.to_string().contains("return %arg0 : tensor<4xf32>"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! | To | Start at |
 //! |---|---|
 //! | Read or print a program | [`text`] |
 //! | Build one | [`typed`], or [`ir::Builder`] for any op |
 //! | Look at its ops | [`ir::Op`] and the structs in [`dialects`] |
 //! | Change it | [`rewrite`] |
-//! | Define ops of your own | [`dialect!`] |
+//! | Define ops of your own | [`dialect!`] and [`dialect::hooks`] |
 //!
-//! The crate `hlo-backend` runs programs.
+//! The crate `hlo-backend` runs programs. The cargo features `arith`, `math`, `mhlo` and `xla_hlo` add
+//! the dialects of those names.
+//!
+//! What these pages do not show is for generated code and the backend, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -204,7 +204,29 @@ macro_rules! __builder {
 
 /// Generates a dialect from the TOML file at a path relative to the calling source file.
 ///
-/// Call it in a module of its own. `docs/spec-language.md` describes the file and what is generated.
+/// Call it in a module named after the dialect. It gets the items that each of the
+/// [built-in dialects](crate::dialects) has, and a mistake in the file is a compile error.
+/// `docs/spec-language.md` describes the file, and `examples/dialect` is a whole crate.
+///
+/// ```toml
+/// format = 1
+///
+/// [dialect]
+/// name = "nn"
+///
+/// [op.relu]
+/// summary = "Replaces negative elements by zero."
+/// extends = "unary<IntOrFloat>"
+/// ```
+///
+/// ```ignore
+/// pub mod nn {
+///     hlo_ops::dialect!("nn.toml");
+/// }
+///
+/// let registry = hlo_ops::dialect::Registry::standard().with(&nn::DIALECT);
+/// assert_eq!(registry.op("nn.relu"), Some(nn::Relu::def()));
+/// ```
 #[macro_export]
 macro_rules! dialect {
     ($path:literal) => {
@@ -216,6 +238,14 @@ macro_rules! dialect {
 /// at a path relative to the calling source file.
 ///
 /// Call it in a module of its own, beside those of the dialects of yours that it names.
+///
+/// ```ignore
+/// pub mod lowering {
+///     hlo_ops::patterns!("lowering.toml");
+/// }
+///
+/// hlo_ops::rewrite::Rewriter::new().patterns(lowering::PATTERNS).apply(&mut module)?;
+/// ```
 #[macro_export]
 macro_rules! patterns {
     ($path:literal) => {

@@ -121,6 +121,11 @@ impl Sources {
 }
 
 /// Every mistake found in a spec, each with `file:line:column` and a snippet.
+///
+/// ```
+/// let errors = hlo_spec::load("missing.toml").unwrap_err();
+/// assert!(errors.iter().any(|error| error.contains("missing.toml")));
+/// ```
 #[derive(Clone)]
 pub struct Errors(Vec<String>);
 

@@ -8,6 +8,9 @@
 //! assert_eq!(stablehlo.name(), "stablehlo");
 //! # Ok::<(), hlo_spec::Errors>(())
 //! ```
+//!
+//! Only tools need this crate, for the documents in [`pages`]: `hlo_ops::dialect!` loads a spec by
+//! itself. The checked model is for that macro, and may change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -25,6 +28,13 @@ pub use error::Errors;
 pub use read::builtin_names;
 
 /// A checked dialect or set of patterns.
+///
+/// ```
+/// let func = hlo_spec::load_builtin("func")?;
+/// assert_eq!(func.name(), "func");
+/// assert!(func.files().is_empty(), "built-in specs are embedded");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Spec {
     dialect: model::Dialect,
@@ -49,11 +59,31 @@ impl Spec {
 }
 
 /// Loads and checks the spec in the file at `path`.
+///
+/// # Errors
+/// Every mistake in the file and those that it includes, and any of them that cannot be read.
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("nn.toml");
+/// std::fs::write(&path, "format = 1\n[dialect]\nname = 'nn'")?;
+/// assert_eq!(hlo_spec::load(&path)?.name(), "nn");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn load(path: impl AsRef<Path>) -> Result<Spec, Errors> {
     check::check(read::read(read::Place::Disk(path.as_ref().to_owned())))
 }
 
 /// Loads one of the [`builtin_names`].
+///
+/// # Errors
+/// If `name` is not among them.
+///
+/// ```
+/// assert!(hlo_spec::builtin_names().any(|name| name == "func"));
+/// assert_eq!(hlo_spec::load_builtin("func")?.name(), "func");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn load_builtin(name: &str) -> Result<Spec, Errors> {
     check::check(read::read(read::Place::builtin(name)))
 }

@@ -10,6 +10,24 @@ use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 type Views<'r> = SmallVec<[TensorViewMut<'r>; 16]>;
 
 /// An [`Executable`] together with what its calls get besides their arguments.
+///
+/// ```
+/// use hlo_backend::{Cancellation, Executable, Feeds, Options, TensorView};
+///
+/// # let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+/// #     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+/// #     return %y : tensor<3xf32>
+/// # }";
+/// # let module = hlo_ops::text::parse("square.mlir", text)?;
+/// let square = Executable::compile(&module, &Options::new())?;
+/// let (feeds, stop) = (Feeds::new(), Cancellation::new());
+/// let caller = square.with_feeds(&feeds).with_cancellation(&stop);
+/// let arguments = [TensorView::new(&[3], &[1f32, 2.0, 3.0])?];
+/// assert_eq!(caller.call(&arguments)?, square.call(&arguments)?);
+/// stop.cancel();
+/// assert!(caller.call(&arguments).unwrap_err().is_cancelled());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Caller<'a> {

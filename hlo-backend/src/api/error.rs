@@ -3,6 +3,20 @@ use std::fmt;
 use hlo_ops::ir::{Diagnostic, Diagnostics};
 
 /// Why a program could not be compiled or run, with the place in it that is to blame.
+///
+/// ```
+/// use hlo_backend::{Executable, Options};
+///
+/// # let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+/// #     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+/// #     return %y : tensor<3xf32>
+/// # }";
+/// # let module = hlo_ops::text::parse("square.mlir", text)?;
+/// let error = Executable::compile(&module, &Options::new())?.call(&[]).unwrap_err();
+/// assert_eq!(error.diagnostic().message(), "@main has 1 argument, but is given 0");
+/// assert!(error.to_string().starts_with("square.mlir:1:1: error:"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Error {
     diagnostics: Diagnostics,

@@ -22,8 +22,11 @@ use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 /// }";
 /// let module = hlo_ops::text::parse("square.mlir", text)?;
 /// let square = Executable::compile(&module, &Options::new())?;
-/// let results = square.call(&[TensorView::new(&[3], &[1f32, 2.0, 3.0])?])?;
+/// let mut results = square.call(&[TensorView::new(&[3], &[1f32, 2.0, 3.0])?])?;
 /// assert_eq!(results[0].as_slice::<f32>()?, [1.0, 4.0, 9.0]);
+///
+/// square.call_into(&[TensorView::new(&[3], &[4f32, 5.0, 6.0])?], &mut results)?;
+/// assert_eq!(results[0].as_slice::<f32>()?, [16.0, 25.0, 36.0]);
 /// # Ok::<(), hlo_backend::Error>(())
 /// ```
 #[derive(Clone)]
@@ -40,6 +43,10 @@ impl Executable {
     ///
     /// Nothing is put off until the first call, unless the parameters have symbolic shapes. Then
     /// each call with new shapes [specialises](Self::specialize) the function.
+    ///
+    /// # Errors
+    /// If the module is invalid or beyond its [limits](Options::limits), the options do not fit it, or
+    /// the engine cannot run one of its ops.
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
         module.verify()?;
         let (function, module) = Signature::with_tensor_form(module, options)?;
@@ -61,6 +68,23 @@ impl Executable {
 
     /// The function for arguments of these shapes, whose results have static shapes too. It is
     /// compiled now, unless it is [in the cache](Options::cached_shapes).
+    ///
+    /// # Errors
+    /// If the parameters do not admit `shapes`, and as [`compile`](Self::compile).
+    ///
+    /// ```
+    /// use hlo_backend::{Executable, Options};
+    ///
+    /// let text = "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+    ///     %y = stablehlo.multiply %x, %x : tensor<?xf32>
+    ///     return %y : tensor<?xf32>
+    /// }";
+    /// let module = hlo_ops::text::parse("square.mlir", text)?;
+    /// let any = Executable::compile(&module, &Options::new())?;
+    /// assert_eq!(any.results()[0].shape(), None);
+    /// assert_eq!(any.specialize(&[&[5]])?.results()[0].shape(), Some(&[5][..]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn specialize(&self, shapes: &[&[usize]]) -> Result<Self, Error> {
         self.signature().check_shapes(shapes)?;
         Ok(match &self.0 {
@@ -88,12 +112,19 @@ impl Executable {
     }
 
     /// Runs the function. The arguments are read where they are, and never written.
+    ///
+    /// # Errors
+    /// If the arguments do not fit the [signature](Self::signature), memory runs out, or an op such as a
+    /// check or a custom call fails. With symbolic shapes, also as [`specialize`](Self::specialize).
     pub fn call(&self, arguments: &[TensorView<'_>]) -> Result<Vec<Tensor>, Error> {
         Caller::new(self).call(arguments)
     }
 
     /// Runs the function and overwrites `results`: the [`Tensor`]s of an earlier call, or
-    /// [`TensorViewMut`]s of any memory. After an error they may hold anything.
+    /// [`TensorViewMut`]s of any memory.
+    ///
+    /// # Errors
+    /// As [`call`](Self::call), and if `results` do not fit. They may then hold anything.
     pub fn call_into(
         &self,
         arguments: &[TensorView<'_>],
@@ -105,7 +136,10 @@ impl Executable {
     /// Runs the function and updates its donated arguments where they lie.
     ///
     /// Each of those is left out of `arguments`, and is found in the result that it is
-    /// [donated to](Port::donated_to). After an error the results may hold anything.
+    /// [donated to](Port::donated_to).
+    ///
+    /// # Errors
+    /// As [`call_into`](Self::call_into). Donated memory may then hold anything.
     ///
     /// ```
     /// use hlo_backend::{Executable, Options, TensorView, TensorViewMut};
@@ -133,6 +167,9 @@ impl Executable {
     }
 
     /// Runs the function to warm the caches, and once more with a clock on each kernel.
+    ///
+    /// # Errors
+    /// As [`call`](Self::call), and with the reference engine, replicas or partitions.
     pub fn profile(&self, arguments: &[TensorView<'_>]) -> Result<Profile, Error> {
         Caller::new(self).profile(arguments)
     }
@@ -163,7 +200,7 @@ impl Executable {
     }
 
     /// The loop programs of the generated kernels, with their machine code if there is any. With
-    /// symbolic shapes, those of the latest call.
+    /// symbolic shapes, those of the latest call. The text is for people, and its form may change.
     pub fn generated_code(&self) -> String {
         self.of_program(Program::generated_code)
     }

@@ -14,6 +14,13 @@ const MAX_THREADS: usize = 4096;
 const CACHED_SHAPES: usize = 32;
 
 /// What runs a program.
+///
+/// ```
+/// use hlo_backend::Engine;
+///
+/// assert_eq!("reference".parse(), Ok(Engine::Reference));
+/// assert_eq!(Engine::default().to_string(), "compiled");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
@@ -66,6 +73,23 @@ impl fmt::Display for ParseEngineError {
 impl std::error::Error for ParseEngineError {}
 
 /// How to compile a module.
+///
+/// The setters cannot fail: a bad value is an error of [`compile`](crate::Executable::compile).
+///
+/// ```
+/// use hlo_backend::{Engine, Executable, Options};
+///
+/// # let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+/// #     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+/// #     return %y : tensor<3xf32>
+/// # }";
+/// # let module = hlo_ops::text::parse("square.mlir", text)?;
+/// let options = Options::new().entry("main").engine(Engine::Reference).replicas(2);
+/// let square = Executable::compile(&module, &options)?;
+/// assert_eq!(square.parameters()[0].shape(), Some(&[2, 3][..]));
+/// assert!(Executable::compile(&module, &Options::new().threads(0)).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -179,14 +203,21 @@ impl Options {
     /// Runs each `stablehlo.custom_call` to `target` as [`kernel`](Self::kernel) runs an op.
     ///
     /// ```
-    /// use hlo_backend::{Options, Tensor, TensorView};
+    /// use hlo_backend::{Executable, Options, Tensor, TensorView};
     ///
+    /// let text = "func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
+    ///     %y = stablehlo.custom_call @copy(%x) : (tensor<2xi32>) -> tensor<2xi32>
+    ///     return %y : tensor<2xi32>
+    /// }";
     /// let options = Options::new().custom_call("copy", |_op| {
     ///     Ok(|operands: &[TensorView<'_>], results: &mut [Tensor]| {
     ///         results[0] = operands[0].to_tensor()?;
     ///         Ok(())
     ///     })
     /// });
+    /// let copy = Executable::compile(&hlo_ops::text::parse("copy.mlir", text)?, &options)?;
+    /// assert_eq!(copy.call(&[TensorView::new(&[2], &[7, 8])?])?[0].as_slice::<i32>()?, [7, 8]);
+    /// # Ok::<(), hlo_backend::Error>(())
     /// ```
     pub fn custom_call<P, K>(mut self, target: impl Into<String>, plan: P) -> Self
     where

@@ -6,6 +6,17 @@ use crate::TensorView;
 use crate::tensor::stored_as;
 
 /// One parameter or result.
+///
+/// ```
+/// use hlo_backend::{Options, Signature};
+///
+/// let text = r#"func.func @main(%x: tensor<?x3xf32> loc("points")) { return }"#;
+/// let signature = Signature::of(&hlo_ops::text::parse("f.mlir", text)?, &Options::new())?;
+/// let port = &signature.parameters()[0];
+/// assert_eq!((port.name(), port.shape()), (Some("points"), None));
+/// assert!(port.admits_shape(&[5, 3]) && !port.admits_shape(&[5, 4]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Port {
     pub(super) name: Option<String>,
@@ -25,7 +36,8 @@ impl Port {
         &self.ty
     }
 
-    /// The type of the elements.
+    /// The type of the elements. For `si32`, `index`, `tf32` or a quantized type, a tensor may also
+    /// have the plain type that is stored alike: `i32`, `i64`, `f32` or the storage type.
     pub fn element(&self) -> &ElementType {
         self.ty.element()
     }

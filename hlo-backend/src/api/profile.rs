@@ -2,6 +2,21 @@ use std::fmt;
 use std::time::Duration;
 
 /// Where the time of one call went. It displays as a table, slowest kernel first.
+///
+/// ```
+/// use hlo_backend::{Executable, Options, TensorView};
+///
+/// # let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+/// #     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+/// #     return %y : tensor<3xf32>
+/// # }";
+/// # let module = hlo_ops::text::parse("square.mlir", text)?;
+/// let square = Executable::compile(&module, &Options::new())?;
+/// let profile = square.profile(&[TensorView::new(&[3], &[1f32, 2.0, 3.0])?])?;
+/// let kernel = &profile.kernels()[0];
+/// assert!(kernel.calls() == 1 && kernel.time() <= profile.total());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Profile {
     kernels: Vec<KernelProfile>,

@@ -17,6 +17,18 @@ use crate::tensor::{TensorView, TensorViewMut};
 const WRAPPED_MAIN: &str = "_wrapped_jax_export_main";
 
 /// What a program takes and gives. Tuples are flattened, and tokens and bound weights left out.
+///
+/// ```
+/// use hlo_backend::{Options, Signature};
+///
+/// let text = r#"func.func @main(%w: tensor<?xf32> loc("params['w']")) -> tensor<?xf32> {
+///     return %w : tensor<?xf32>
+/// }"#;
+/// let signature = Signature::of(&hlo_ops::text::parse("f.mlir", text)?, &Options::new())?;
+/// assert_eq!(signature.to_string(), "@main(params['w']: tensor<?xf32>) -> (tensor<?xf32>)");
+/// assert_eq!(signature.position("params.w"), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Signature {
     name: String,
@@ -28,6 +40,10 @@ pub struct Signature {
 
 impl Signature {
     /// The signature of the function that `options` choose, without compiling it.
+    ///
+    /// # Errors
+    /// If there is no such function, it takes or gives what a call cannot pass, the module is beyond its
+    /// limits, or the weights or donations of `options` do not fit.
     pub fn of(module: &Module, options: &Options) -> Result<Self, Error> {
         Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }

@@ -5,6 +5,13 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 /// How much of the CPU compiled programs may use.
+///
+/// ```
+/// use hlo_backend::SimdLevel;
+///
+/// assert_eq!("portable".parse(), Ok(SimdLevel::Portable));
+/// assert_eq!(SimdLevel::default().to_string(), "native");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {

@@ -48,7 +48,10 @@ impl Cancellation {
         Self::default()
     }
 
-    /// One that also cancels itself after `timeout`. Fails if no thread can be started to wait.
+    /// One that also cancels itself after `timeout`.
+    ///
+    /// # Errors
+    /// If no thread can be started to wait.
     pub fn with_timeout(timeout: Duration) -> io::Result<Self> {
         if timeout.is_zero() {
             return Ok(Self { state: Arc::new(OVERDUE.into()), _timer: None });
@@ -63,7 +66,10 @@ impl Cancellation {
         Ok(Self { state, _timer: Some(timer) })
     }
 
-    /// One that also cancels itself at `deadline`. Fails if no thread can be started to wait.
+    /// One that also cancels itself at `deadline`.
+    ///
+    /// # Errors
+    /// If no thread can be started to wait.
     pub fn with_deadline(deadline: Instant) -> io::Result<Self> {
         Self::with_timeout(deadline.saturating_duration_since(Instant::now()))
     }

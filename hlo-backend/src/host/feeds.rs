@@ -9,6 +9,21 @@ use crate::tensor::Tensor;
 ///
 /// Each replica has its own. An entry holds the tensors of one op, without its token. Reading
 /// from an empty queue fails the call rather than waiting.
+///
+/// ```
+/// use hlo_backend::{Executable, Feeds, Options, Tensor};
+///
+/// let text = r#"func.func @main(%token: !stablehlo.token) -> tensor<i32> {
+///     %0:2 = "stablehlo.infeed"(%token) : (!stablehlo.token) -> (tensor<i32>, !stablehlo.token)
+///     return %0#0 : tensor<i32>
+/// }"#;
+/// let next = Executable::compile(&hlo_ops::text::parse("next.mlir", text)?, &Options::new())?;
+/// let feeds = Feeds::new();
+/// feeds.push_infeed(0, vec![Tensor::from_slice(&[], &[7])?]);
+/// assert_eq!(next.with_feeds(&feeds).call(&[])?[0].as_slice::<i32>()?, [7]);
+/// assert!(next.with_feeds(&feeds).call(&[]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Feeds(Mutex<FxHashMap<Queue, VecDeque<Vec<Tensor>>>>);
 

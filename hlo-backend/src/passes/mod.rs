@@ -23,6 +23,21 @@ pub(crate) use prepare::{called_op, packed_tensors};
 use crate::Error;
 
 /// A stage of the compiler, for looking at what it does to a program.
+///
+/// What a stage leaves can be printed and run, but which ops it uses changes as the compiler does.
+///
+/// ```
+/// use hlo_backend::Stage;
+///
+/// let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+///     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+///     return %y : tensor<3xf32>
+/// }";
+/// let mut module = hlo_ops::text::parse("square.mlir", text)?;
+/// Stage::Bufferize.run(&mut module)?;
+/// assert!(module.to_string().contains("lmhlo.multiply"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
@@ -75,7 +90,8 @@ impl Stage {
 
     /// Runs the stage on every function of a verified module, after the stages that it needs.
     ///
-    /// After an error the module may be left half converted.
+    /// # Errors
+    /// If the compiled engine cannot run the module, which may then be left half converted.
     pub fn run(self, module: &mut Module) -> Result<(), Error> {
         Ok(self.run_on(module, None)?)
     }

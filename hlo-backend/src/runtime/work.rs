@@ -216,7 +216,7 @@ impl Work {
                 Self::Host(host) => return host.run(process, buffers),
             }
         };
-        outcome.map_err(|message| Diagnostic::unlocated(message))
+        outcome.map_err(Diagnostic::unlocated)
     }
 }
 

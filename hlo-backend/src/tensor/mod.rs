@@ -32,8 +32,11 @@ type Shape = SmallVec<[usize; 4]>;
 /// Each element is stored as [`ElementType::byte_size`] describes.
 ///
 /// ```
-/// let matrix = hlo_backend::Tensor::from_slice(&[2, 2], &[1.0f32, 2.0, 3.0, 4.0])?;
-/// assert_eq!(matrix.as_slice::<f32>()?[2], 3.0);
+/// let mut matrix = hlo_backend::Tensor::from_slice(&[2, 2], &[1.0f32, 2.0, 3.0, 4.0])?;
+/// matrix.as_mut_slice::<f32>()?[2] = 0.5;
+/// assert_eq!(matrix.to_string(), "[[1.0, 2.0],\n [0.5, 4.0]]");
+/// assert_eq!(matrix.ty().to_string(), "tensor<2x2xf32>");
+/// assert!(matrix.as_slice::<i32>().is_err());
 /// # Ok::<(), hlo_ops::Diagnostic>(())
 /// ```
 #[derive(Clone)]
@@ -44,7 +47,10 @@ pub struct Tensor {
 }
 
 impl Tensor {
-    /// The tensor whose bytes are all zero. Fails if it does not fit in memory.
+    /// The tensor whose bytes are all zero.
+    ///
+    /// # Errors
+    /// If it does not fit in memory, or `element` is opaque or an integer of more than 64 bits.
     #[track_caller]
     pub fn zeros(element: ElementType, shape: &[usize]) -> Result<Self, Diagnostic> {
         let size = byte_len(&element, shape)?;
@@ -55,13 +61,19 @@ impl Tensor {
         Ok(Self { element, shape: shape.into(), bytes })
     }
 
-    /// A copy of `values`, of which there must be as many as `shape` holds.
+    /// A copy of `values`.
+    ///
+    /// # Errors
+    /// If there are not as many as `shape` holds, or the copy does not fit in memory.
     #[track_caller]
     pub fn from_slice<T: NativeElement>(shape: &[usize], values: &[T]) -> Result<Self, Diagnostic> {
         TensorView::new(shape, values)?.to_tensor()
     }
 
     /// A copy of `bytes`, which need no alignment.
+    ///
+    /// # Errors
+    /// If there are not as many as the type holds, and as [`zeros`](Self::zeros).
     #[track_caller]
     pub fn from_bytes(
         element: ElementType,
@@ -75,6 +87,9 @@ impl Tensor {
     }
 
     /// The elements of a constant.
+    ///
+    /// # Errors
+    /// As [`zeros`](Self::zeros).
     #[track_caller]
     pub fn from_constant(constant: &DenseElements) -> Result<Self, Diagnostic> {
         let mut tensor = Self::zeros(constant.element().clone(), constant.shape())?;
@@ -120,13 +135,19 @@ impl Tensor {
         self.bytes.as_mut_slice()
     }
 
-    /// The elements, if they are `T`s.
+    /// The elements.
+    ///
+    /// # Errors
+    /// If they are not `T`s.
     #[track_caller]
     pub fn as_slice<T: NativeElement>(&self) -> Result<&[T], Diagnostic> {
         self.view().as_slice()
     }
 
-    /// The elements for writing, if they are `T`s.
+    /// The elements for writing.
+    ///
+    /// # Errors
+    /// If they are not `T`s.
     #[track_caller]
     pub fn as_mut_slice<T: NativeElement>(&mut self) -> Result<&mut [T], Diagnostic> {
         self.as_slice::<T>()?;

@@ -9,6 +9,13 @@ mod sealed {
 ///
 /// These are `bool`, the integers up to 64 bits, the floats, `f16` and `bf16` of `half` 2,
 /// and `Complex<f32>` and `Complex<f64>` of `num-complex` 0.4.
+///
+/// ```
+/// use hlo_backend::NativeElement;
+///
+/// assert_eq!(u8::ELEMENT.to_string(), "ui8");
+/// assert_eq!(bool::ELEMENT.to_string(), "i1");
+/// ```
 pub trait NativeElement: sealed::Sealed + Copy + Send + Sync + 'static {
     /// The element type.
     const ELEMENT: ElementType;

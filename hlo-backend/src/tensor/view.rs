@@ -4,6 +4,17 @@ use hlo_ops::ir::{ElementType, TensorType};
 use super::{NativeElement, Number, Shape, Tensor, expect_byte_len, refusal};
 
 /// An array that borrows its elements, laid out as those of a [`Tensor`].
+///
+/// ```
+/// use hlo_backend::TensorView;
+///
+/// let pixels = [0u8, 1, 2, 3, 4, 5];
+/// let image = TensorView::new(&[2, 3], &pixels)?;
+/// assert_eq!(image.as_slice::<u8>()?.as_ptr(), pixels.as_ptr());
+/// assert_eq!(image.to_tensor()?.view(), image);
+/// assert!(TensorView::new(&[2, 2], &pixels).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct TensorView<'a> {
     pub(super) element: ElementType,
@@ -12,13 +23,20 @@ pub struct TensorView<'a> {
 }
 
 impl<'a> TensorView<'a> {
-    /// Borrows `values`, of which there must be as many as `shape` holds.
+    /// Borrows `values`.
+    ///
+    /// # Errors
+    /// If there are not as many as `shape` holds.
     #[track_caller]
     pub fn new<T: NativeElement>(shape: &[usize], values: &'a [T]) -> Result<Self, Diagnostic> {
         Self::from_bytes(T::ELEMENT, shape, bytemuck::cast_slice(values))
     }
 
-    /// Borrows `bytes`, which must be aligned for the element type.
+    /// Borrows `bytes`.
+    ///
+    /// # Errors
+    /// If there are not as many as the type holds, they are not aligned for `element`, or no
+    /// [`Tensor`] can hold such elements.
     #[track_caller]
     pub fn from_bytes(
         element: ElementType,
@@ -69,7 +87,10 @@ impl<'a> TensorView<'a> {
         self.bytes
     }
 
-    /// The elements, if they are `T`s.
+    /// The elements.
+    ///
+    /// # Errors
+    /// If they are not `T`s.
     #[track_caller]
     pub fn as_slice<T: NativeElement>(&self) -> Result<&'a [T], Diagnostic> {
         match bytemuck::checked::try_cast_slice(self.bytes) {
@@ -78,7 +99,10 @@ impl<'a> TensorView<'a> {
         }
     }
 
-    /// Copies the elements. Fails if the copy does not fit in memory.
+    /// Copies the elements.
+    ///
+    /// # Errors
+    /// If the copy does not fit in memory.
     #[track_caller]
     pub fn to_tensor(&self) -> Result<Tensor, Diagnostic> {
         Tensor::from_bytes(self.element.clone(), &self.shape, self.bytes)

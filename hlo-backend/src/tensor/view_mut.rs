@@ -18,14 +18,21 @@ pub struct TensorViewMut<'a> {
 }
 
 impl<'a> TensorViewMut<'a> {
-    /// Borrows `values`, of which there must be as many as `shape` holds. Not every byte is a
+    /// Borrows `values`. Not every byte is a
     /// `bool`, so booleans go through [`from_bytes`](Self::from_bytes).
+    ///
+    /// # Errors
+    /// If there are not as many as `shape` holds.
     #[track_caller]
     pub fn new<T: NativeNumber>(shape: &[usize], values: &'a mut [T]) -> Result<Self, Diagnostic> {
         Self::from_bytes(T::ELEMENT, shape, bytemuck::cast_slice_mut(values))
     }
 
-    /// Borrows `bytes`, which must be aligned for the element type.
+    /// Borrows `bytes`.
+    ///
+    /// # Errors
+    /// If there are not as many as the type holds, they are not aligned for `element`, or no
+    /// [`Tensor`] can hold such elements.
     #[track_caller]
     pub fn from_bytes(
         element: ElementType,

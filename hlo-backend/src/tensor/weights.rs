@@ -18,6 +18,9 @@ use super::{Shape, Tensor, TensorView};
 /// let mut weights = Weights::new();
 /// weights.insert("dense.bias", Tensor::from_slice(&[2], &[0.5f32, 1.5])?);
 /// assert_eq!(weights.get("dense.bias").unwrap().shape(), [2]);
+///
+/// let dense = weights.renamed(|name| Some(name.strip_prefix("dense.")?.to_owned()));
+/// assert!(dense.iter().map(|(name, _)| name).eq(["bias"]));
 /// # Ok::<(), hlo_ops::Diagnostic>(())
 /// ```
 #[derive(Clone, Default)]

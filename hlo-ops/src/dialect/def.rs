@@ -15,6 +15,13 @@ use crate::ir::{Builder, Diagnostic, Op, OpId, SymbolTable, Type, ValueId};
 use crate::text::AttributeSyntaxHook;
 
 /// A set of ops and attributes under one name.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::{Add, DIALECT};
+///
+/// assert_eq!(DIALECT.name(), "stablehlo");
+/// assert!(DIALECT.ops().contains(&Add::def()));
+/// ```
 pub struct Dialect {
     #[doc(hidden)]
     pub name: &'static str,
@@ -42,6 +49,15 @@ impl Dialect {
 }
 
 /// What the spec says about one op.
+///
+/// ```
+/// use hlo_ops::dialects::{lmhlo, stablehlo};
+///
+/// let add = lmhlo::Add::def();
+/// assert_eq!((add.name(), add.dialect().name()), ("lmhlo.add", "lmhlo"));
+/// assert_eq!(add.original(), Some(stablehlo::Add::def()));
+/// assert!(!add.has_trait(hlo_ops::traits::PURE));
+/// ```
 pub struct OpDef {
     #[doc(hidden)]
     pub name: &'static str,

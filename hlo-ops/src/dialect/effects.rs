@@ -22,6 +22,21 @@ pub enum EffectDef {
 }
 
 /// One thing that an op does.
+///
+/// ```
+/// use hlo_ops::dialect::Effect;
+///
+/// let text = r#"func.func @f(%x: memref<f32>, %y: memref<f32>) {
+///     "lmhlo.negate"(%x, %y) : (memref<f32>, memref<f32>) -> ()
+///     return
+/// }"#;
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let negate = module.walk().find(|op| op.name() == "lmhlo.negate").unwrap();
+/// let (x, y) = (negate.operands().at(0), negate.operands().at(1));
+/// assert_eq!(negate.effects(), [Effect::Read(x), Effect::Write(y)]);
+/// assert!(negate.in_place_pairs().eq([(y, x)]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Effect<'m> {

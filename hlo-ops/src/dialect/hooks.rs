@@ -1,4 +1,30 @@
 //! The traits behind a spec's `hooks`. Each is implemented on an op struct.
+//!
+//! An op that names a hook does not compile without its trait, nor the trait without the name. With
+//! `hooks = ["verify", "fold"]` in `[op.relu]`:
+//!
+//! ```ignore
+//! use hlo_ops::Diagnostic;
+//! use hlo_ops::dialect::hooks::{Fold, Folded, Verify};
+//!
+//! hlo_ops::dialect!("nn.toml");
+//!
+//! impl Verify for Relu<'_> {
+//!     fn verify(self) -> Result<(), Diagnostic> {
+//!         match self.operand().ty().static_shape() {
+//!             Some(_) => Ok(()),
+//!             None => Err(self.error("needs a static shape")),
+//!         }
+//!     }
+//! }
+//!
+//! impl Fold for Relu<'_> {
+//!     fn fold(self) -> Option<Vec<Folded>> {
+//!         let inner = self.operand().defined_by::<Relu>()?;
+//!         Some(vec![Folded::Value(inner.result().id())])
+//!     }
+//! }
+//! ```
 
 use crate::ir::{Builder, DenseElements, Diagnostic, OpId, SymbolTable, Type, ValueId};
 pub use crate::text::{AttributeSyntax, Directive, Syntax};

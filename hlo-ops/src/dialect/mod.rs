@@ -1,4 +1,15 @@
-//! What a dialect is at run time: the tables that the macros generate, and the hooks they name.
+//! What any dialect is made of: its definitions, their effects, and the [`hooks`] that you write.
+//!
+//! [`dialect!`](crate::dialect!) makes a dialect of your own, and the built-in ones are in
+//! [`dialects`](crate::dialects).
+//!
+//! ```
+//! use hlo_ops::dialect::Registry;
+//!
+//! let registry = Registry::standard();
+//! let func = registry.dialect("func").unwrap();
+//! assert!(func.ops().iter().map(|op| op.name()).eq(["func.call", "func.func", "func.return"]));
+//! ```
 
 mod adopt;
 mod constant;

@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use super::{Dialect, OpDef};
 use crate::dialects::{OPTIONAL, STANDARD};
 
-/// The dialects that a parser knows.
+/// The dialects that a parser knows. The default one is empty.
 ///
 /// ```
 /// let registry = hlo_ops::dialect::Registry::standard();

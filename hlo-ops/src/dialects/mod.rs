@@ -1,6 +1,29 @@
-//! The dialects generated from the specs, each beside its hooks.
+//! The built-in dialects. [`dialect`](mod@crate::dialect) has what they are made of.
+//!
+//! | In each | For example |
+//! |---|---|
+//! | A struct for each op: a checked view, with accessors and `build` | [`stablehlo::Add`] |
+//! | An enum of those | [`stablehlo::AnyOp`] |
+//! | Its attributes, as enums and structs | [`stablehlo::ComparisonDirection`] |
+//! | A function for each op, for the [typed API](crate::typed) | [`stablehlo::typed::add`] |
+//! | Its definition, for a [`Registry`](crate::dialect::Registry) | [`stablehlo::DIALECT`] |
 //!
 //! `arith`, `math`, `mhlo` and `xla_hlo` need the cargo features of those names.
+//!
+//! ```
+//! use hlo_ops::dialects::stablehlo::AnyOp;
+//!
+//! let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+//!     %y = stablehlo.negate %x : tensor<f32>
+//!     return %y : tensor<f32>
+//! }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! match module.walk().find_map(|op| op.cast()) {
+//!     Some(AnyOp::Negate(op)) => assert_eq!(op.operand().ty(), op.result().ty()),
+//!     other => unreachable!("{other:?}"),
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #[cfg(feature = "arith")]
 pub mod arith;

@@ -50,11 +50,17 @@ pub enum Attribute {
     Struct(StructAttr),
     /// `loc(...)`.
     Location(Arc<DebugLocation>),
-    /// Any other attribute, as it was written.
+    /// Any other attribute, as it was written. A later version may give it a variant of its own.
     Opaque(Arc<str>),
 }
 
 /// An integer with its type.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, IntegerAttr};
+///
+/// assert_eq!(IntegerAttr::new(255, ElementType::I8).value(), -1);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct IntegerAttr {
     value: i128,
@@ -79,6 +85,13 @@ impl IntegerAttr {
 }
 
 /// A floating-point number with its format.
+///
+/// ```
+/// use hlo_ops::ir::{FloatAttr, FloatFormat};
+///
+/// let one = FloatAttr::new(1.0001, FloatFormat::F16);
+/// assert_eq!((one.value(), one.bits()), (1.0, 0x3c00));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FloatAttr {
     bits: u64,
@@ -113,6 +126,13 @@ impl FloatAttr {
 }
 
 /// A string of bytes, usually text.
+///
+/// ```
+/// use hlo_ops::ir::StringAttr;
+///
+/// assert_eq!(StringAttr::new("text").as_str(), Some("text"));
+/// assert_eq!(StringAttr::new(b"\xff").as_str(), None);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StringAttr(Arc<[u8]>);
 
@@ -134,6 +154,13 @@ impl StringAttr {
 }
 
 /// A reference to a symbol: `@outer::@inner`.
+///
+/// ```
+/// use hlo_ops::ir::{Attribute, SymbolRef};
+///
+/// let symbol = SymbolRef::new("outer").nest("inner");
+/// assert_eq!(Attribute::from(symbol).to_string(), "@outer::@inner");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolRef {
     root: SmolStr,
@@ -164,6 +191,14 @@ impl SymbolRef {
 }
 
 /// The contents of an `array<...>`, held as a one-dimensional tensor.
+///
+/// ```
+/// use hlo_ops::ir::Attribute;
+///
+/// let Attribute::DenseArray(array) = "array<i32: 1, 2>".parse()? else { unreachable!() };
+/// assert!(array.elements().integers().unwrap().eq([1, 2]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DenseArray(DenseElements);
 
@@ -180,6 +215,16 @@ impl DenseArray {
 }
 
 /// A case of any dialect's enum. Convert it with the generated enum's `TryFrom`.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::ComparisonDirection;
+/// use hlo_ops::ir::Attribute;
+///
+/// let attribute: Attribute = "#stablehlo<comparison_direction LT>".parse()?;
+/// assert!(matches!(attribute, Attribute::Enum(value) if value.case() == "LT"));
+/// assert_eq!(ComparisonDirection::try_from(&attribute), Ok(ComparisonDirection::Lt));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EnumAttr {
     pub(crate) def: &'static EnumDef,
@@ -194,6 +239,17 @@ impl EnumAttr {
 }
 
 /// A value of any dialect's struct. Convert it with the generated struct's `TryFrom`.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::DotDimensionNumbers;
+/// use hlo_ops::ir::Attribute;
+///
+/// let numbers = DotDimensionNumbers::new().with_lhs_contracting_dimensions(&[1]);
+/// let attribute = Attribute::from(numbers.clone());
+/// assert_eq!(DotDimensionNumbers::try_from(&attribute), Ok(numbers));
+/// let Attribute::Struct(value) = attribute else { unreachable!() };
+/// assert!(value.field("lhs_contracting_dimensions").is_some());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StructAttr {
     pub(crate) def: &'static StructDef,

@@ -79,7 +79,10 @@ impl<'m> Builder<'m> {
         }
     }
 
-    /// Inserts an op. If it breaks a rule, the module is left as it was.
+    /// Inserts an op.
+    ///
+    /// # Errors
+    /// If the op breaks a rule of its spec. The module is then left as it was.
     #[track_caller]
     pub fn insert(&mut self, op: impl Into<OpState>) -> Result<OpId, Diagnostic> {
         self.insert_state(op.into())
@@ -100,6 +103,9 @@ impl<'m> Builder<'m> {
     }
 
     /// Inserts an op that has one result, and returns that.
+    ///
+    /// # Errors
+    /// As [`insert`](Self::insert), and if the op has no result or several.
     #[track_caller]
     pub fn value(&mut self, op: impl Into<OpState>) -> Result<ValueId, Diagnostic> {
         let id = self.insert(op)?;
@@ -111,6 +117,9 @@ impl<'m> Builder<'m> {
     }
 
     /// Inserts an op and returns its results.
+    ///
+    /// # Errors
+    /// As [`insert`](Self::insert).
     #[track_caller]
     pub fn values(&mut self, op: impl Into<OpState>) -> Result<Vec<ValueId>, Diagnostic> {
         let op = self.insert(op)?;
@@ -119,6 +128,23 @@ impl<'m> Builder<'m> {
 
     /// Builds a region of one block, to be given to an op. `body` inserts its ops, terminator
     /// included.
+    ///
+    /// # Errors
+    /// That of `body`, whose ops are then erased.
+    ///
+    /// ```
+    /// use hlo_ops::dialects::func::{Func, Return};
+    /// use hlo_ops::ir::{Builder, ElementType, FunctionType, InsertPoint, Module, Type};
+    ///
+    /// let mut module = Module::new();
+    /// let end = InsertPoint::End(module.body().id());
+    /// let mut builder = Builder::new(&mut module, end);
+    /// let ty = Type::tensor(&[2], ElementType::F32);
+    /// let body = builder.region([ty.clone()], |body, x| body.insert(Return::build(x)).map(drop))?;
+    /// builder.insert(Func::build("same", FunctionType::new([ty.clone()], [ty]).into(), body))?;
+    /// assert!(module.verify().is_ok() && module.symbols().get("same").is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[track_caller]
     pub fn region(
         &mut self,

@@ -3,6 +3,24 @@ use rustc_hash::FxHashMap;
 use super::{InsertPoint, Module, Op, OpId, RegionId, ValueId};
 
 /// Which value stands for which in a copy. A value that is not in the map stands for itself.
+///
+/// ```
+/// use hlo_ops::ir::{InsertPoint, ValueMap};
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// let negate = module.walk().find(|op| op.name() == "stablehlo.negate").unwrap();
+/// let (op, x, y) = (negate.id(), negate.operands().at(0).id(), negate.results().at(0).id());
+/// let mut map = ValueMap::new();
+/// map.insert(x, y);
+/// let copy = module.clone_op(op, InsertPoint::After(op), &mut map);
+/// assert_eq!(module.op(copy).operands().ids(), [y]);
+/// assert_eq!(module.op(copy).results().ids(), [map.get(y)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct ValueMap(FxHashMap<ValueId, ValueId>);
 

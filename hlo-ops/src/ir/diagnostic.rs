@@ -116,11 +116,24 @@ impl fmt::Debug for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// One or more errors, in the order they were found.
+///
+/// ```
+/// use hlo_ops::{Diagnostic, Diagnostics};
+///
+/// assert!(Diagnostics::check(Vec::new()).is_ok());
+/// let found = vec![Diagnostic::unlocated("one"), Diagnostic::unlocated("two").with_note("why")];
+/// let errors = Diagnostics::check(found).unwrap_err();
+/// assert_eq!((errors.first().message(), errors.iter().len()), ("one", 2));
+/// assert_eq!(errors.to_string(), "error: one\nerror: two\n  note: why");
+/// ```
 #[derive(Clone)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    /// `Ok` if there are no `errors`.
+    /// Turns the errors that a pass has collected into its outcome.
+    ///
+    /// # Errors
+    /// `errors`, unless there are none.
     pub fn check(errors: Vec<Diagnostic>) -> Result<(), Self> {
         if errors.is_empty() { Ok(()) } else { Err(Self(errors)) }
     }

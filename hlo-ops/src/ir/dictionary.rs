@@ -5,6 +5,17 @@ use smol_str::SmolStr;
 use super::Attribute;
 
 /// Named attributes, sorted by name.
+///
+/// ```
+/// use hlo_ops::ir::{Attribute, Dictionary};
+///
+/// let mut entries = Dictionary::new();
+/// entries.insert("size", 3i64);
+/// entries.insert("name", "x");
+/// assert_eq!(entries.to_string(), r#"{name = "x", size = 3 : i64}"#);
+/// assert_eq!(entries.remove("name"), Some("x".into()));
+/// assert_eq!(entries.get("size").and_then(Attribute::as_i64), Some(3));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dictionary {
     /// `None` when empty, as it is for most ops.

@@ -69,7 +69,9 @@ impl Module {
 
     /// Creates an op that is in no block yet, inferring its result types unless they are stated.
     ///
-    /// Only the op's structure is checked. A [`Builder`](super::Builder) checks its other rules too.
+    /// # Errors
+    /// If the op lacks the structure that its spec gives it, a result type cannot be inferred, or a
+    /// region belongs to another op. A [`Builder`](super::Builder) checks the other rules too.
     pub fn create_op(&mut self, state: impl Into<OpState>) -> Result<OpId, Diagnostic> {
         self.create_op_from(state.into())
     }
@@ -236,6 +238,9 @@ impl Module {
     }
 
     /// Changes one operand of an op that has not been erased.
+    ///
+    /// # Panics
+    /// If the op has no operand at `position`.
     pub fn set_operand(&mut self, op: OpId, position: usize, value: ValueId) {
         if !self.arenas[op].erased {
             self.remove_use(op, position);
@@ -244,7 +249,10 @@ impl Module {
         }
     }
 
-    /// Changes all operands, unless the op's spec does not allow that many.
+    /// Changes all operands.
+    ///
+    /// # Errors
+    /// If the op has been erased, or its spec does not allow that many. Nothing changes then.
     pub fn set_operands(&mut self, op: OpId, operands: &[ValueId]) -> Result<(), Diagnostic> {
         let replace = |module: &mut Self, operands: &[ValueId]| {
             (0..module.arenas[op].operands.len()).for_each(|at| module.remove_use(op, at));
@@ -265,7 +273,10 @@ impl Module {
         }
     }
 
-    /// Sets one attribute, unless the op's spec wants another kind there.
+    /// Sets one attribute.
+    ///
+    /// # Errors
+    /// If the op's spec wants another kind there. Nothing changes then.
     pub fn set_attribute(
         &mut self,
         op: OpId,
@@ -277,7 +288,10 @@ impl Module {
         self.set_attributes(op, attributes)
     }
 
-    /// Replaces all attributes, unless the op's spec misses one or wants another kind.
+    /// Replaces all attributes.
+    ///
+    /// # Errors
+    /// If the op's spec misses one or wants another kind. Nothing changes then.
     pub fn set_attributes(&mut self, op: OpId, attributes: Dictionary) -> Result<(), Diagnostic> {
         let old = std::mem::replace(&mut self.arenas[op].attributes, attributes);
         verify::check_input_structure(self.op(op)).inspect_err(|_| self.arenas[op].attributes = old)

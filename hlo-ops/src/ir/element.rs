@@ -3,6 +3,15 @@ use std::sync::Arc;
 use crate::float::FloatFormat;
 
 /// The type of a tensor's elements.
+///
+/// ```
+/// use hlo_ops::ir::ElementType;
+///
+/// let nibble = ElementType::from_name("ui4").unwrap();
+/// assert_eq!(nibble, ElementType::unsigned(4));
+/// assert_eq!((nibble.bit_width(), nibble.byte_size()), (4, 1));
+/// assert_eq!(ElementType::C64.to_string(), "complex<f32>");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ElementType {
@@ -16,7 +25,7 @@ pub enum ElementType {
     Index,
     /// `!quant.uniform<...>`.
     Quantized(Arc<QuantizedType>),
-    /// Any other element type, as it was written.
+    /// Any other element type, as it was written. A later version may give it a variant of its own.
     Opaque(Arc<str>),
 }
 
@@ -32,6 +41,13 @@ pub enum Signedness {
 }
 
 /// An integer type of any width.
+///
+/// ```
+/// use hlo_ops::ir::{IntegerType, Signedness};
+///
+/// let nibble = IntegerType::new(4, Signedness::Signless);
+/// assert_eq!((nibble.range(), nibble.wrap(15)), (-8..=7, -1));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntegerType {
     width: u32,
@@ -178,6 +194,16 @@ impl ElementType {
 }
 
 /// Real numbers stored as integers: `real = scale * (stored - zero_point)`.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, FloatFormat, IntegerType, QuantizedType, Signedness};
+///
+/// let byte = IntegerType::new(8, Signedness::Signless);
+/// let quantized = QuantizedType::per_tensor(byte, FloatFormat::F32, 0.5, 3);
+/// assert_eq!((quantized.storage_range(), quantized.dimension()), ((-128, 127), None));
+/// assert!(quantized.parameters().eq([(0.5, 3)]));
+/// assert_eq!(ElementType::from(quantized).stored_integer(), Some(byte));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct QuantizedType {
     storage: IntegerType,

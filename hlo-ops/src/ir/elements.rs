@@ -56,6 +56,9 @@ impl Hash for DenseElements {
 
 impl DenseElements {
     /// The constant with `bytes`, which hold either every element or one to be repeated.
+    ///
+    /// # Errors
+    /// If `ty` has no static shape or an opaque element type, or the number of elements is wrong.
     #[track_caller]
     pub fn from_bytes(ty: TensorType, mut bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         let size = ty.element().byte_size();
@@ -78,6 +81,9 @@ impl DenseElements {
 
     /// The constant with `values` (every element, or one to be repeated), converted to the
     /// element type: integers wrap, floats round.
+    ///
+    /// # Errors
+    /// As [`from_bytes`](Self::from_bytes).
     #[track_caller]
     pub fn from_integers(
         ty: TensorType,
@@ -90,6 +96,9 @@ impl DenseElements {
 
     /// The constant with `values` (every element, or one to be repeated), converted to the
     /// element type: floats round, integers are truncated.
+    ///
+    /// # Errors
+    /// As [`from_bytes`](Self::from_bytes).
     #[track_caller]
     pub fn from_floats(
         ty: TensorType,

@@ -6,6 +6,15 @@ use smol_str::SmolStr;
 use super::Attribute;
 
 /// The text of a program, kept so that diagnostics can quote it.
+///
+/// ```
+/// use hlo_ops::ir::{Location, SourceFile};
+///
+/// let source = SourceFile::new("f.mlir", "first\nsecond");
+/// let location = Location::in_source(&source, 8);
+/// let position = location.position().unwrap();
+/// assert_eq!((position.to_string().as_str(), position.text), ("f.mlir:2:3", Some("second")));
+/// ```
 pub struct SourceFile {
     name: String,
     text: String,
@@ -93,6 +102,16 @@ enum Origin {
 
 /// Where an op or a block argument comes from: the text or the Rust call that made it, and any
 /// `loc(...)` it carries.
+///
+/// ```
+/// let text = r#"func.func @f(%x: tensor<f32> loc("pixels")) { return }"#;
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let location = body.arguments().at(0).location();
+/// assert_eq!(location.name(), Some("pixels"));
+/// assert_eq!(location.position().unwrap().line, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Location {
     origin: Origin,

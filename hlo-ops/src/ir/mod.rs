@@ -2,6 +2,19 @@
 //!
 //! A [`Module`] owns everything. [`OpId`], [`ValueId`], [`BlockId`] and [`RegionId`] are handles
 //! for changing it; [`Op`], [`Value`], [`Block`] and [`Region`] are borrowed views for reading it.
+//!
+//! ```
+//! let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+//!     %y = stablehlo.negate %x : tensor<f32>
+//!     return %y : tensor<f32>
+//! }";
+//! let mut module = hlo_ops::text::parse("f.mlir", text)?;
+//! let negate = module.walk().find(|op| op.name() == "stablehlo.negate").unwrap();
+//! let (op, operand) = (negate.id(), negate.operands().at(0).id());
+//! module.replace_op(op, &[operand]);
+//! assert!(module.op(op).is_erased() && module.verify().is_ok());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod attribute;
 mod builder;

@@ -13,6 +13,28 @@ use crate::dialects::builtin;
 /// Every registered op in a module has the operands, results, regions and attributes that its spec
 /// names, so the accessors of op structs cannot fail; the other rules are checked by
 /// [`verify`](Self::verify).
+///
+/// # Panics
+/// A handle from another module may make any method panic, or name some other part of this one.
+///
+/// ```
+/// use hlo_ops::ir::{InsertPoint, ValueMap};
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// let original = module.symbols().get("f").unwrap().id();
+/// let copy = module.clone_op(original, InsertPoint::After(original), &mut ValueMap::new());
+/// assert!(module.verify().is_err(), "two functions have one name");
+///
+/// module.set_attribute(copy, "sym_name", "g")?;
+/// module.erase_op(original);
+/// module.verify()?;
+/// assert_eq!(module.body().first().unwrap().symbol_name(), Some("g"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Module {
     pub(super) arenas: Arenas,

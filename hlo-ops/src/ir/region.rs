@@ -3,6 +3,18 @@ use std::fmt;
 use super::{BlockId, Module, Op, RegionId, Values};
 
 /// A view of the blocks nested in an op.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// assert_eq!((body.blocks().len(), body.arguments().len(), body.ops().count()), (1, 1, 2));
+/// assert_eq!(body.yielded().at(0).defining_op(), body.ops().next());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Region<'m> {
     pub(super) module: &'m Module,
@@ -56,6 +68,19 @@ impl fmt::Debug for Region<'_> {
 }
 
 /// A view of a sequence of ops with arguments.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let block = body.entry().unwrap();
+/// assert_eq!(block.last().unwrap().name(), "func.return");
+/// assert!(block.region() == body && block.ops().all(|op| op.block() == Some(block)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Block<'m> {
     pub(super) module: &'m Module,

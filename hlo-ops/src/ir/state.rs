@@ -5,6 +5,14 @@ use super::{Attribute, Dictionary, ElementType, Location, RegionId, Type, ValueI
 use crate::dialect::OpDef;
 
 /// Which op something is: one that a dialect defines, or just a name.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::Add;
+/// use hlo_ops::ir::OpName;
+///
+/// assert_eq!(OpName::from(Add::def()).as_str(), "stablehlo.add");
+/// assert_eq!(OpName::unregistered("my.op").def(), None);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OpName(Name);
 
@@ -41,6 +49,21 @@ impl From<&'static OpDef> for OpName {
 }
 
 /// The parts of an op that has not been created yet.
+///
+/// An op struct's `build` gives one with the names and kinds checked by the compiler.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::Iota;
+/// use hlo_ops::ir::{ElementType, Module, OpState, Type};
+///
+/// let ty = Type::tensor(&[4], ElementType::I32);
+/// let state = OpState::new(Iota::def()).result_types([ty]);
+/// let mut module = Module::new();
+/// assert!(module.create_op(state.clone()).is_err(), "an attribute is missing");
+/// let iota = module.create_op(state.attribute("iota_dimension", 0i64))?;
+/// assert_eq!(module.op(iota).cast::<Iota>().unwrap().iota_dimension(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "an op exists only once it is given to a builder or a module"]
 pub struct OpState {

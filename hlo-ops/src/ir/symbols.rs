@@ -3,6 +3,18 @@ use rustc_hash::FxHashMap;
 use super::{Module, Op, Region};
 
 /// The named ops directly inside one op, usually the functions of a module.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let symbols = module.symbols();
+/// assert_eq!(symbols.get("f").unwrap().name(), "func.func");
+/// assert!(symbols.get("g").is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTable<'m>(FxHashMap<&'m str, Op<'m>>);
 

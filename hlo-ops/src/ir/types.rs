@@ -31,11 +31,18 @@ pub enum Type {
     Token,
     /// `!stablehlo.future<...>`.
     Future(Arc<[Type]>),
-    /// Any other type, as it was written.
+    /// Any other type, as it was written. A later version may give it a variant of its own.
     Opaque(Arc<str>),
 }
 
 /// The size of one dimension.
+///
+/// ```
+/// use hlo_ops::ir::Dim;
+///
+/// assert_eq!(Dim::Bounded(8).merge(Dim::Static(3)), Some(Dim::Static(3)));
+/// assert_eq!(Dim::Bounded(2).merge(Dim::Static(3)), None);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dim {
     /// Known when the program is written.
@@ -82,10 +89,28 @@ impl<Extra: Default> Shaped<Extra> {
 }
 
 /// The type of an immutable array.
+///
+/// ```
+/// use hlo_ops::ir::{Dim, ElementType, TensorType};
+///
+/// assert_eq!(TensorType::new(&[2, 3], ElementType::F32).element_count(), Some(6));
+/// let batch = TensorType::ranked([Dim::Dynamic, Dim::Static(3)], ElementType::F32);
+/// assert_eq!((batch.rank(), batch.static_shape()), (Some(2), None));
+/// assert_eq!(batch.with_element(ElementType::I8).to_string(), "tensor<?x3xi8>");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TensorType(Arc<Shaped<Option<Attribute>>>);
 
 /// The type of a buffer.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, MemRefType, StridedLayout, Type};
+///
+/// let by_columns = StridedLayout::new(Some(0), vec![Some(1), Some(2)]);
+/// let ty = MemRefType::new(&[2, 3], ElementType::F32).with_layout(by_columns);
+/// assert_eq!(Type::from(ty), "memref<2x3xf32, strided<[1, 2]>>".parse()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MemRefType(Arc<Shaped<(Option<StridedLayout>, Option<Attribute>)>>);
 
@@ -219,6 +244,13 @@ impl StridedLayout {
 }
 
 /// The signature of a function.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, FunctionType, Type};
+///
+/// let signature = FunctionType::new([Type::Token], [Type::tensor(&[], ElementType::I1)]);
+/// assert_eq!(signature.to_string(), "(!stablehlo.token) -> tensor<i1>");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionType {
     inputs: Arc<[Type]>,

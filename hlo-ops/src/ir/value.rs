@@ -5,6 +5,22 @@ use super::module::{Owner, ValueData};
 use super::{Block, Location, Module, Op, OpView, Type, ValueId};
 
 /// A view of an op's result or a block's argument.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::Negate;
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let (x, y) = (body.arguments().at(0), body.yielded().at(0));
+/// assert_eq!(y.defined_by::<Negate>().unwrap().operand(), x);
+/// assert_eq!(x.uses().next().unwrap().user.name(), "stablehlo.negate");
+/// assert_eq!((x.ty(), x.defining_op()), (y.ty(), None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'m> {
     pub(super) module: &'m Module,
@@ -88,6 +104,18 @@ impl fmt::Debug for Value<'_> {
 }
 
 /// A view of consecutive operands, results or block arguments.
+///
+/// ```
+/// let text = "func.func @f(%a: tensor<f32>, %b: tensor<i8>) { return }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let arguments = body.arguments();
+/// assert_eq!(arguments.slice(1..2).single(), arguments.get(1));
+/// for argument in arguments {
+///     assert_eq!(arguments.ids()[argument.position()], argument.id());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Values<'m> {
     pub(super) module: &'m Module,

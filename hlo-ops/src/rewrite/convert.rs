@@ -8,6 +8,24 @@ use crate::ir::{Diagnostic, InsertPoint, Module, Op, OpId, OpState, Region};
 
 /// Replaces each op by the op of `dialect` that is derived from it, if there is one on tensors.
 /// With `mhlo::DIALECT`, this turns StableHLO into MHLO.
+///
+/// # Errors
+/// If an op has an attribute that its counterpart cannot take. The module may then be half converted.
+///
+/// ```
+/// # #[cfg(feature = "mhlo")] {
+/// use hlo_ops::dialects::mhlo;
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.add %x, %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::convert_to(&mut module, &mhlo::DIALECT)?;
+/// assert!(module.to_string().contains("mhlo.add"));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn convert_to(module: &mut Module, dialect: &'static Dialect) -> Result<(), Diagnostic> {
     let derived: FxHashMap<&OpDef, &'static OpDef> =
         dialect.ops.iter().filter_map(|&def| Some((original_of(def)?, def))).collect();
@@ -15,6 +33,24 @@ pub fn convert_to(module: &mut Module, dialect: &'static Dialect) -> Result<(), 
 }
 
 /// Replaces each op of `dialect` by the op that it is derived from, if both are on tensors.
+///
+/// # Errors
+/// As [`convert_to`].
+///
+/// ```
+/// # #[cfg(feature = "mhlo")] {
+/// use hlo_ops::dialects::mhlo;
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = mhlo.add %x, %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::convert_from(&mut module, &mhlo::DIALECT)?;
+/// assert!(module.to_string().contains("stablehlo.add"));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn convert_from(module: &mut Module, dialect: &'static Dialect) -> Result<(), Diagnostic> {
     convert(module, |op| {
         original_of(op.def().filter(|def| def.dialect == dialect)?)?;

@@ -12,6 +12,22 @@ use crate::ir::{
 };
 
 /// Removes each copy into or out of a temporary buffer that the other buffer can stand in for.
+///
+/// # Errors
+/// None today; every pass has this signature.
+///
+/// ```
+/// let text = r#"func.func @f(%x: memref<4xf32>, %y: memref<4xf32>) {
+///     %t = memref.alloc() : memref<4xf32>
+///     "lmhlo.negate"(%x, %t) : (memref<4xf32>, memref<4xf32>) -> ()
+///     "lmhlo.copy"(%t, %y) : (memref<4xf32>, memref<4xf32>) -> ()
+///     return
+/// }"#;
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::remove_copies(&mut module)?;
+/// assert!(module.to_string().contains(r#""lmhlo.negate"(%arg0, %arg1)"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn remove_copies(module: &mut Module) -> Result<(), Diagnostic> {
     let attributes = module.walk().flat_map(|op| op.attributes().iter());
     let called: FxHashSet<&str> = attributes

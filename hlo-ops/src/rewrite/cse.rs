@@ -13,6 +13,21 @@ type Available = FxHashMap<u64, SmallVec<[OpId; 1]>>;
 
 /// Replaces each op that has no effects by an earlier one that computes the same, then removes
 /// unused ops.
+///
+/// # Errors
+/// None today; every pass has this signature.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+///     %a = stablehlo.abs %x : tensor<f32>
+///     %b = stablehlo.abs %x : tensor<f32>
+///     return %a, %b : tensor<f32>, tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::cse(&mut module)?;
+/// assert!(module.to_string().contains("return %0, %0"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn cse(module: &mut Module) -> Result<(), Diagnostic> {
     visit_regions(module, module.root().id(), &mut Available::default());
     super::eliminate_dead_code(module)

@@ -16,6 +16,20 @@ pub(super) fn is_dead(op: Op<'_>) -> bool {
 }
 
 /// Removes every op whose results are unused and that changes nothing.
+///
+/// # Errors
+/// None today; every pass has this signature.
+///
+/// ```
+/// let text = "func.func @f(%x: tensor<f32>) {
+///     %unused = stablehlo.abs %x : tensor<f32>
+///     return
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::eliminate_dead_code(&mut module)?;
+/// assert!(!module.to_string().contains("stablehlo.abs"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn eliminate_dead_code(module: &mut Module) -> Result<(), Diagnostic> {
     let mut worklist = Worklist::default();
     module.walk().for_each(|op| worklist.push(op.id()));

@@ -51,6 +51,9 @@ pub struct Rewriter<'r> {
 
 /// Simplifies every op with its dialect's folders, patterns and hooks, and removes unused ops.
 ///
+/// # Errors
+/// As [`Rewriter::apply`].
+///
 /// ```
 /// let text = "func.func @f(%x: tensor<i32>) -> tensor<i32> {
 ///     %0 = stablehlo.negate %x : tensor<i32>
@@ -115,8 +118,11 @@ impl<'r> Rewriter<'r> {
         Self { stop_after: Some(steps), ..self }
     }
 
-    /// Rewrites `module`, and returns the name of each rewrite made, in order. After an error the
-    /// module is valid and holds the rewrites made until then.
+    /// Rewrites `module`, and returns the name of each rewrite made, in order.
+    ///
+    /// # Errors
+    /// If a rewrite fails, gives values of other types than the op's results, or exceeds the
+    /// [step limit](Self::step_limit). The module is then valid, with the rewrites made until then.
     pub fn apply(&self, module: &mut Module) -> Result<Vec<&'static str>, Diagnostic> {
         let mut worklist = Worklist::default();
         module

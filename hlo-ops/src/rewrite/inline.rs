@@ -11,6 +11,21 @@ const MAX_OPS: usize = 10_000_000;
 
 /// Inlines every call that leads to no recursion, and removes the private functions that nothing
 /// refers to afterwards.
+///
+/// # Errors
+/// If the result would have more than ten million ops.
+///
+/// ```
+/// let text = "func.func @f() {
+///     call @helper() : () -> ()
+///     return
+/// }
+/// func.func private @helper() { return }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::inline(&mut module)?;
+/// assert!(!module.to_string().contains("@helper"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn inline(module: &mut Module) -> Result<(), Diagnostic> {
     let tables: Vec<_> =
         module.walk().filter(|op| op.has_trait(traits::SYMBOL_TABLE)).map(Op::id).collect();

@@ -5,7 +5,21 @@ use crate::ir::{Diagnostic, ElementType, Module, Op, Type};
 
 /// Replaces the ops of `mhlo` and `xla_hlo` by StableHLO ops.
 ///
-/// `xla_hlo` is verified loosely, so an op whose types do not fit its meaning is an error here.
+/// # Errors
+/// If the types of an op do not fit its meaning, which the loose rules of `xla_hlo` allow.
+///
+/// ```
+/// # #[cfg(feature = "mhlo")] {
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = mhlo.add %x, %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::legalize_hlo(&mut module)?;
+/// assert!(module.to_string().contains("stablehlo.add"));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn legalize_hlo(module: &mut Module) -> Result<(), Diagnostic> {
     let passes: &[Pass] = &[
         #[cfg(feature = "mhlo")]
@@ -18,8 +32,24 @@ pub fn legalize_hlo(module: &mut Module) -> Result<(), Diagnostic> {
 
 /// Replaces the ops of `arith` and `math` by StableHLO ops.
 ///
-/// Scalars become tensors of rank 0, and indices become `i64`. An op on buffers that takes or gives
-/// either, such as `memref.dim`, is an error, and the module is then left as it is.
+/// Scalars become tensors of rank 0, and indices become `i64`.
+///
+/// # Errors
+/// If an op on buffers, such as `memref.dim`, takes or gives either, or a `select` chooses between
+/// buffers. The module is then left as it is.
+///
+/// ```
+/// # #[cfg(feature = "arith")] {
+/// let text = "func.func @f(%x: f32) -> f32 {
+///     %y = arith.addf %x, %x : f32
+///     return %y : f32
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// hlo_ops::rewrite::legalize_arith(&mut module)?;
+/// assert!(module.to_string().contains("stablehlo.add %arg0, %arg0 : tensor<f32>"));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn legalize_arith(module: &mut Module) -> Result<(), Diagnostic> {
     let changes = |ty: &&Type| match ty {
         Type::Tensor(tensor) => *tensor.element() == ElementType::Index,

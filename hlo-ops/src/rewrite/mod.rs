@@ -2,6 +2,25 @@
 //!
 //! No pass here knows an op by name but `inline`, which knows `func`. The others read traits,
 //! effects, hooks and patterns.
+//!
+//! ```
+//! use hlo_ops::rewrite;
+//!
+//! let text = "func.func @f(%x: tensor<i32>) -> tensor<i32> {
+//!     %once = call @negate(%x) : (tensor<i32>) -> tensor<i32>
+//!     %twice = call @negate(%once) : (tensor<i32>) -> tensor<i32>
+//!     return %twice : tensor<i32>
+//! }
+//! func.func private @negate(%x: tensor<i32>) -> tensor<i32> {
+//!     %y = stablehlo.negate %x : tensor<i32>
+//!     return %y : tensor<i32>
+//! }";
+//! let mut module = hlo_ops::text::parse("f.mlir", text)?;
+//! rewrite::inline(&mut module)?;
+//! rewrite::canonicalize(&mut module)?;
+//! assert!(module.to_string().contains("return %arg0"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod convert;
 mod copies;

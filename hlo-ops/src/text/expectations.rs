@@ -73,11 +73,28 @@ fn compile(mut text: &str) -> Result<Regex, String> {
 
 impl Chunk {
     /// Checks that `errors` are exactly those that the chunk's comments expect, as
-    /// `mlir-opt --verify-diagnostics` does, and returns the differences.
+    /// `mlir-opt --verify-diagnostics` does.
     ///
     /// A comment is `// expected-error @+1 {{part of the message}}`. Its place is `@+N`, `@-N`,
     /// `@above`, `@below`, `@unknown` or, with none, its own line. After `expected-error-re`, inner
     /// `{{...}}` are regular expressions. `expected-note` matches a note of an error at its place.
+    ///
+    /// # Errors
+    /// Each error that is not expected, and each expectation that is not met or is malformed.
+    ///
+    /// ```
+    /// use hlo_ops::ir::SourceFile;
+    /// use hlo_ops::text::{Chunk, ParseOptions};
+    ///
+    /// let text = "// expected-error @below {{has no body}}
+    /// func.func @f()
+    /// // -----
+    /// func.func private @f()";
+    /// for chunk in Chunk::split(&SourceFile::new("test.mlir", text)) {
+    ///     let errors = ParseOptions::new().parse_chunk(&chunk).err();
+    ///     assert!(chunk.verify_diagnostics(errors.as_ref()).is_ok());
+    /// }
+    /// ```
     pub fn verify_diagnostics(&self, errors: Option<&Diagnostics>) -> Result<(), Diagnostics> {
         let mut expectations = self.expectations()?;
         let mut by_line = FxHashMap::<_, Vec<usize>>::default();

@@ -21,6 +21,22 @@ pub trait Syntax: Names<6> {
 /// A piece of syntax that a spec declares as `[directive.NAME]`.
 ///
 /// `slots` are the arguments in the op's format, and are of the kinds that `params` lists.
+///
+/// ```ignore
+/// /// `[directive.times]` with one attribute, written as `times 3`.
+/// impl Directive for directives::Times {
+///     fn parse(parser: &mut Parser<'_>, op: &mut OpParts, slots: &[Slot]) -> Result<(), Diagnostic> {
+///         parser.expect("times")?;
+///         op.set(slots[0], parser.integer::<i64>()?);
+///         Ok(())
+///     }
+///
+///     fn print(printer: &mut Printer, op: Op<'_>, slots: &[Slot]) -> Option<()> {
+///         printer.text("times ").display(slots[0].attribute(op)?.as_i64()?);
+///         Some(())
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "the directive `{Self}` does not implement `Directive`",
     label = "declared in this dialect's spec"

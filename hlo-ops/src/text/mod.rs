@@ -35,6 +35,18 @@ const DEFAULT_DIALECTS: [&str; 2] = ["func", "builtin"];
 const PROPERTIES: &str = "";
 
 /// Reads and verifies a module of the standard dialects. `name` is the file name in diagnostics.
+///
+/// # Errors
+/// The first fault in the syntax, or else all that [`Module::verify`] finds.
+///
+/// ```
+/// let module = hlo_ops::text::parse("f.mlir", "func.func @f() { return }")?;
+/// assert!(module.symbols().get("f").is_some());
+///
+/// let errors = hlo_ops::text::parse("f.mlir", "func.func @f() { retrun }").unwrap_err();
+/// assert!(errors.to_string().starts_with("f.mlir:1:18: error:"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn parse(name: &str, text: &str) -> Result<Module, Diagnostics> {
     ParseOptions::new().parse(name, text)
 }

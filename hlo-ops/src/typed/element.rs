@@ -5,6 +5,20 @@ use crate::ir::{DenseElements, Diagnostic, ElementType, Location, TensorType};
 pub trait Sealed {}
 
 /// An element type as a Rust type, such as [`F32`](super::F32).
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::typed as hlo;
+/// use hlo_ops::typed::{BF16, Element, Graph, Result, Tensor, kinds};
+///
+/// fn norm<E: kinds::Float>(x: Tensor<'_, E>) -> Result<Tensor<'_, E>> {
+///     hlo::sqrt((x * x)?)
+/// }
+///
+/// let graph = Graph::new();
+/// graph.function("norm", |arguments| norm(arguments.tensor::<BF16>(&[2])))?;
+/// assert_eq!(BF16::TYPE.to_string(), "bf16");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an element type",
     label = "use a marker from `hlo_ops::typed`, such as `F32`"

@@ -12,6 +12,21 @@ use crate::ir::{
 };
 
 /// A module under construction. Typed values borrow it, which lets operators build ops.
+///
+/// ```
+/// use hlo_ops::typed::{Graph, I32};
+///
+/// let graph = Graph::new();
+/// graph.function("scale", |arguments| {
+///     arguments.tensor::<I32>(&[3]) * graph.constant::<I32>(&[3], &[1, 2, 3])?
+/// })?;
+/// let misfit = graph.function("misfit", |arguments| {
+///     arguments.tensor::<I32>(&[3]) + graph.scalar::<I32>(1)?
+/// });
+/// assert!(misfit.is_err());
+/// assert_eq!(graph.into_module().body().ops().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Graph {
     module: RefCell<Module>,
     /// `None` outside every function.
@@ -21,6 +36,19 @@ pub struct Graph {
 }
 
 /// Declares the arguments of the function being built, in order.
+///
+/// ```
+/// use hlo_ops::typed::{F32, Graph};
+///
+/// let graph = Graph::new();
+/// graph.function("shift", |arguments| {
+///     arguments.tensor::<F32>(&[10]) + arguments.named("bias").tensor::<F32>(&[10])
+/// })?;
+/// let module = graph.into_module();
+/// let body = module.symbols().get("shift").unwrap().regions().next().unwrap();
+/// assert_eq!(body.arguments().at(1).location().name(), Some("bias"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Arguments<'g> {
     graph: &'g Graph,
     block: BlockId,
@@ -79,6 +107,9 @@ impl Graph {
     }
 
     /// A constant with `values`: every element in row-major order, or one to be repeated.
+    ///
+    /// # Errors
+    /// Outside a function, or if the number of values is wrong or an integer does not fit `E`.
     #[track_caller]
     pub fn constant<E: Element>(
         &self,
@@ -89,13 +120,19 @@ impl Graph {
     }
 
     /// A constant of rank 0.
+    ///
+    /// # Errors
+    /// As [`constant`](Self::constant).
     #[track_caller]
     pub fn scalar<E: Element>(&self, value: E::Scalar) -> Result<Tensor<'_, E>> {
         self.constant(&[], &[value])
     }
 
     /// Adds a public function. `body` declares its arguments, builds its ops and gives its results.
-    /// After an error the module is as it was.
+    ///
+    /// # Errors
+    /// That of `body`; or if the name is taken, or a value is used outside its region or graph. The
+    /// module is then as it was.
     #[track_caller]
     pub fn function<'g, R: Values<'g>>(
         &'g self,
@@ -160,6 +197,9 @@ impl Graph {
     }
 
     /// Inserts any op that the untyped API can describe, and gives its results.
+    ///
+    /// # Errors
+    /// Outside a function, or if the op breaks a rule of its spec.
     #[track_caller]
     pub fn insert(&self, op: impl Into<crate::ir::OpState>) -> Result<Vec<Value<'_>>> {
         let results = self.build(&Location::caller(), |builder| builder.values(op))?;
@@ -189,6 +229,26 @@ impl From<Module> for Graph {
 
 impl Builder<'_> {
     /// Runs `build` with the typed API at this builder's place, as in a rewrite.
+    ///
+    /// ```
+    /// use hlo_ops::ir::Builder;
+    /// use hlo_ops::typed::{F32, Tensor};
+    ///
+    /// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+    ///     %y = stablehlo.negate %x : tensor<f32>
+    ///     return %y : tensor<f32>
+    /// }";
+    /// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+    /// let negate = module.walk().find(|op| op.name() == "stablehlo.negate").unwrap();
+    /// let (op, x) = (negate.id(), negate.operands().at(0).id());
+    /// let product = Builder::before(&mut module, op).typed(|graph| {
+    ///     let x: Tensor<F32> = graph.value(x).cast()?;
+    ///     (x * -1.0).map(|product| product.id())
+    /// })?;
+    /// module.replace_op(op, &[product]);
+    /// assert!(module.to_string().contains("stablehlo.multiply"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn typed<T>(&mut self, build: impl FnOnce(&Graph) -> T) -> T {
         let graph = Graph {
             point: Cell::new(Some(self.point())),

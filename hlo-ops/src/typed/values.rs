@@ -7,6 +7,19 @@ use crate::dialects::stablehlo::typed as hlo;
 use crate::ir::{Dim, Location, Type, ValueId};
 
 /// A value of any type in a [`Graph`].
+///
+/// ```
+/// use hlo_ops::typed::{F32, Graph, I32, Tensor};
+///
+/// let graph = Graph::new();
+/// graph.function("f", |arguments| {
+///     let x = arguments.value("tensor<?x3xf32>".parse()?);
+///     assert_eq!((x.dims().len(), x.static_shape()), (2, None));
+///     assert!(x.cast::<Tensor<I32>>().is_err());
+///     x.cast::<Tensor<F32>>()
+/// })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'g> {
     pub(super) graph: &'g Graph,
@@ -39,7 +52,10 @@ impl<'g> Value<'g> {
         self.ty().static_shape().map(<[usize]>::to_vec)
     }
 
-    /// The value as a [`Tensor`] or a [`Buffer`], if its type agrees.
+    /// The value as a [`Tensor`] or a [`Buffer`].
+    ///
+    /// # Errors
+    /// If it is of another kind or element type.
     #[track_caller]
     pub fn cast<T: FromValues<'g>>(self) -> Result<T> {
         super::lists::from_values(vec![self], Location::caller())
@@ -56,17 +72,35 @@ impl fmt::Debug for Value<'_> {
 ///
 /// The operators give a [`Result`], and take a number or such a `Result` on one side, so
 /// `(2.0 * a + b)?` works.
+///
+/// ```
+/// use hlo_ops::typed::{F32, Graph, I32};
+///
+/// let graph = Graph::new();
+/// graph.function("mean", |arguments| {
+///     let x = arguments.tensor::<I32>(&[8]).convert::<F32>()?;
+///     x.reduce(graph.scalar(0.0)?, &[0], |a, b| a + b)? / 8.0
+/// })?;
+/// assert!(graph.into_module().to_string().contains("(%arg0: tensor<8xi32>) -> tensor<f32>"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Tensor<'g, E>(pub(super) Value<'g>, pub(super) PhantomData<E>);
 
 impl<'g, E: Element> Tensor<'g, E> {
     /// The elements converted to `T`.
+    ///
+    /// # Errors
+    /// Outside a function.
     #[track_caller]
     pub fn convert<T: Element>(self) -> Result<Tensor<'g, T>> {
         hlo::convert(self)
     }
 
     /// Combines the elements along `dimensions`, starting from the scalar `initial`.
+    ///
+    /// # Errors
+    /// That of `combine`, or if `initial` is no scalar or a dimension is repeated or out of range.
     #[track_caller]
     pub fn reduce(
         self,
@@ -95,6 +129,19 @@ impl Access for ReadOnly {}
 impl Access for ReadWrite {}
 
 /// A `memref` with elements of type `E`.
+///
+/// ```
+/// use hlo_ops::dialects::lmhlo::typed as lmhlo;
+/// use hlo_ops::typed::{F32, Graph};
+///
+/// let graph = Graph::new();
+/// graph.function("double", |arguments| {
+///     let x = arguments.buffer::<F32>(&[4]).read_only();
+///     lmhlo::add(x, x, arguments.buffer::<F32>(&[4]))
+/// })?;
+/// assert!(graph.into_module().to_string().contains(r#""lmhlo.add"(%arg0, %arg0, %arg1)"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Buffer<'g, E, A = ReadWrite>(pub(super) Value<'g>, pub(super) PhantomData<(E, A)>);
 

@@ -30,6 +30,9 @@ pub(crate) fn check_rules(op: Op<'_>) -> Result<(), Diagnostic> {
 
 impl Op<'_> {
     /// Checks this op alone against its spec, such as after a change to the types of its operands.
+    ///
+    /// # Errors
+    /// The first rule that the op breaks.
     pub fn verify(self) -> Result<(), Diagnostic> {
         check_rules(self)
     }

@@ -19,6 +19,9 @@ impl Module {
     /// Checks every op against its spec, and that every value is defined before it is used.
     ///
     /// A module that has passed, as a parsed one has, is not checked again until it changes.
+    ///
+    /// # Errors
+    /// The first fault of each op that has one.
     pub fn verify(&self) -> Result<(), Diagnostics> {
         if self.verified().get().is_none() {
             Verifier::run(self.root(), &SymbolTable::default())?;

@@ -13,6 +13,15 @@ const RESTRICTIONS: [&str; 4] = ["effect", "let", "require", "terminator"];
 ///
 /// New ops, cases, optional attributes and allowed types are not among them, nor are dropped
 /// rules. A rule that is written differently is, as it may have become stricter.
+///
+/// ```
+/// use hlo_spec::pages::{breaking_changes, signatures};
+///
+/// let snapshot = signatures(&hlo_spec::load_builtin("func")?);
+/// assert!(breaking_changes("", &snapshot).is_empty());
+/// assert!(breaking_changes(&snapshot, "").iter().any(|change| change.ends_with("is removed")));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn breaking_changes(old: &str, new: &str) -> Vec<String> {
     let new = definitions(new);
     let mut changes = Vec::new();

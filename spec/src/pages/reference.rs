@@ -7,6 +7,12 @@ use crate::Spec;
 use crate::model::{Dialect, Docs, Hook, Named, Op, Rule, markdown};
 
 /// A table of `specs`, which links to each one's [`reference()`] as `NAME.md`.
+///
+/// ```
+/// let func = hlo_spec::load_builtin("func")?;
+/// assert!(hlo_spec::pages::index([&func]).contains("(func.md)"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn index<'a>(specs: impl IntoIterator<Item = &'a Spec>) -> String {
     let mut table = String::from(
         "| Name | Ops | Ops with no verifier hook | Patterns | Summary |\n|---|--:|--:|--:|---|\n",
@@ -23,6 +29,12 @@ pub fn index<'a>(specs: impl IntoIterator<Item = &'a Spec>) -> String {
 }
 
 /// The page of a dialect or of a set of patterns, with everything that it defines.
+///
+/// ```
+/// let func = hlo_spec::load_builtin("func")?;
+/// assert!(hlo_spec::pages::reference(&func).contains("## `func.return`"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn reference(spec: &Spec) -> String {
     let dialect = spec.model();
     let mut page = Page::default();
@@ -51,6 +63,13 @@ pub fn reference(spec: &Spec) -> String {
 }
 
 /// The page of the op with this full name, if the dialect has one.
+///
+/// ```
+/// let func = hlo_spec::load_builtin("func")?;
+/// assert!(hlo_spec::pages::op_reference(&func, "func.call").unwrap().contains("callee"));
+/// assert_eq!(hlo_spec::pages::op_reference(&func, "func.jump"), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn op_reference(spec: &Spec, name: &str) -> Option<String> {
     let op = spec.model().ops.iter().find(|op| op.path.to_string() == name)?;
     let mut page = Page::default();

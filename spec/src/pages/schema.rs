@@ -10,6 +10,10 @@ use crate::read::{Short, Shorthand, Table, Text, raw};
 /// A JSON Schema with which editors complete, explain and check the keys of a spec file.
 ///
 /// Needs the cargo feature `schema`.
+///
+/// ```
+/// assert!(hlo_spec::pages::json_schema().contains(r#""operands""#));
+/// ```
 pub fn json_schema() -> String {
     // Draft 7 is the newest that TOML editors understand.
     let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<raw::File>();

@@ -9,6 +9,12 @@ use crate::model::{Attribute, Constraint, Op, Presence, Rule};
 /// What users of a dialect rely on, with every class applied and the named types that it uses.
 ///
 /// Commit it beside the spec, and compare versions with [`breaking_changes`](super::breaking_changes).
+///
+/// ```
+/// let func = hlo_spec::load_builtin("func")?;
+/// assert!(hlo_spec::pages::signatures(&func).contains("callee"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn signatures(spec: &Spec) -> String {
     let dialect = spec.model();
     let mut snapshot = Snapshot::default();

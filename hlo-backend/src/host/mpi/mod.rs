@@ -43,7 +43,10 @@ pub struct World {
 }
 
 impl World {
-    /// Loads Open MPI and starts it, which a process can do only once.
+    /// Loads Open MPI and starts it.
+    ///
+    /// # Errors
+    /// If the library cannot be loaded or started, or this process has started it before.
     pub fn join() -> Result<Self, Error> {
         let mpi = Mpi::start().map_err(Diagnostic::unlocated)?;
         let (rank, size) = (mpi.rank, mpi.size);

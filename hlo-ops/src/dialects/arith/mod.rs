@@ -1,4 +1,17 @@
-//! The `arith` dialect.
+//! Constants and arithmetic on scalars and tensors, which MHLO is lowered to.
+//!
+//! ```
+//! use hlo_ops::dialects::arith::Addf;
+//!
+//! let text = "func.func @f(%x: f32) {
+//!     %y = arith.addf %x, %x : f32
+//!     return
+//! }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Addf>()).unwrap();
+//! assert_eq!(op.lhs(), op.rhs());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub(crate) mod legalize;
 mod syntax;

@@ -1,4 +1,14 @@
 //! The container of every program.
+//!
+//! ```
+//! use hlo_ops::dialects::builtin::Module;
+//!
+//! let text = "module @model {}";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Module>()).unwrap();
+//! assert_eq!(op.sym_name(), Some("model"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::ir::{Diagnostic, Op};
 use crate::text::{OpParts, Parser, Printer, Syntax};

@@ -1,4 +1,18 @@
-//! The `chlo` dialect.
+//! CHLO: special functions and broadcasting ops, which
+//! [`legalize_chlo`](crate::rewrite::legalize_chlo) turns into StableHLO.
+//!
+//! ```
+//! use hlo_ops::dialects::chlo::TopK;
+//!
+//! let text = "func.func @f(%x: tensor<8xf32>) {
+//!     %y:2 = chlo.top_k(%x, k = 2) : tensor<8xf32> -> (tensor<2xf32>, tensor<2xi32>)
+//!     return
+//! }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<TopK>()).unwrap();
+//! assert_eq!(op.k(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub(crate) mod legalize;
 mod syntax;

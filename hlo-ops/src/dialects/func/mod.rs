@@ -1,4 +1,14 @@
 //! Functions and calls.
+//!
+//! ```
+//! use hlo_ops::dialects::func::Func;
+//!
+//! let text = "func.func private @f(%x: tensor<f32>) { return }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Func>()).unwrap();
+//! assert_eq!((op.sym_name(), op.argument_types().len(), op.is_public()), ("f", 1, false));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod syntax;
 

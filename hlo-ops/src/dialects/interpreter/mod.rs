@@ -1,4 +1,10 @@
-//! The `interpreter` dialect.
+//! The op with which StableHLO's own tests run a grid of processes.
+//!
+//! ```
+//! use hlo_ops::dialects::interpreter::RunParallel;
+//!
+//! assert_eq!(RunParallel::def().name(), "interpreter.run_parallel");
+//! ```
 
 use crate::dialect::hooks::VerifyLinks;
 use crate::dialects::func::Func;

@@ -1,4 +1,17 @@
 //! HLO on buffers: each op reads some of its operands and writes the others.
+//!
+//! ```
+//! use hlo_ops::dialects::lmhlo::Add;
+//!
+//! let text = r#"func.func @f(%x: memref<f32>, %y: memref<f32>) {
+//!     "lmhlo.add"(%x, %x, %y) : (memref<f32>, memref<f32>, memref<f32>) -> ()
+//!     return
+//! }"#;
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Add>()).unwrap();
+//! assert_eq!((op.lhs().position(), op.out().position()), (0, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::dialect::Effect;
 use crate::dialect::hooks::{Canonicalize, Verify, VerifyLinks};

@@ -1,4 +1,17 @@
 //! The life of buffers, their single elements, and the way between buffers and tensors.
+//!
+//! ```
+//! use hlo_ops::dialects::memref::Alloc;
+//!
+//! let text = "func.func @f() {
+//!     %buffer = memref.alloc() : memref<4xf32>
+//!     return
+//! }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Alloc>()).unwrap();
+//! assert!(op.results().at(0).ty().as_memref().is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::dialect::hooks::{Canonicalize, Syntax, Verify};
 use crate::ir::{Builder, Diagnostic, Op, OpId, ValueId};

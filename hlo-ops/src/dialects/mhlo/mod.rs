@@ -1,4 +1,17 @@
-//! The `mhlo` dialect. [`convert_to`](crate::rewrite::convert_to) makes it from StableHLO.
+//! StableHLO's ops under XLA's names. [`convert_to`](crate::rewrite::convert_to) makes them.
+//!
+//! ```
+//! use hlo_ops::dialects::mhlo::Add;
+//!
+//! let text = "func.func @f(%x: tensor<f32>) {
+//!     %y = mhlo.add %x, %x : tensor<f32>
+//!     return
+//! }";
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Add>()).unwrap();
+//! assert_eq!(op.lhs(), op.rhs());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 // A mirror names the hooks of its original, and the same source implements them for both.
 #[allow(clippy::duplicate_mod)]

@@ -7,6 +7,11 @@ mod patterns {
 
 /// Replaces each MHLO op that is one op of `arith` or `math` by that op, and leaves the others.
 ///
+/// Needs the cargo features `mhlo` and `math`.
+///
+/// # Errors
+/// As [`Rewriter::apply`].
+///
 /// ```
 /// let text = "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 ///     %0 = mhlo.add %x, %x : tensor<4xf32>

@@ -1,4 +1,14 @@
 //! The Shardy ops in JAX exports.
+//!
+//! ```
+//! use hlo_ops::dialects::sdy::Mesh;
+//!
+//! let text = r#"sdy.mesh @mesh = <["x"=2]>"#;
+//! let module = hlo_ops::text::parse("f.mlir", text)?;
+//! let op = module.walk().find_map(|op| op.cast::<Mesh>()).unwrap();
+//! assert_eq!(op.symbol_name(), Some("mesh"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::dialect::hooks::{Fold, Folded};
 use crate::ir::{Attribute, Diagnostic, Op};

@@ -24,6 +24,9 @@ use crate::rewrite::Rewriter;
 
 /// Replaces every CHLO op by StableHLO ops.
 ///
+/// # Errors
+/// If an op cannot be expressed in StableHLO, such as one on unranked tensors.
+///
 /// ```
 /// let text = "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 ///     %0 = chlo.atan %x : tensor<4xf32> -> tensor<4xf32>
