@@ -5,7 +5,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::stablehlo::{
     ComparisonDirection, DotDimensionNumbers, GatherDimensionNumbers, typed as hlo,
 };
-use hlo_ops::ir::{Module};
+use hlo_ops::ir::Module;
 use hlo_ops::typed::{self, Arguments, F32, Graph, I32, Result};
 
 type Tensor<'g> = typed::Tensor<'g, F32>;
