@@ -1,4 +1,4 @@
-//! What generated code calls. Nothing here is stable.
+//! What generated code and the backend call. Nothing here is stable.
 
 #![allow(missing_docs)]
 
@@ -14,6 +14,11 @@ pub use crate::dialect::pattern::*;
 pub use crate::expr::{Constraint, Expr, builtins};
 pub use crate::ir::*;
 pub use crate::text::{AttributeSyntaxHook, DirectiveHook, SyntaxHook};
+
+pub mod passes {
+    pub use crate::dialects::chlo::legalize::legalize_chlo_except;
+    pub use crate::rewrite::legalize::{legalize_before_raising, needs_legalizing};
+}
 
 pub mod typed {
     pub use crate::typed::call::Call;
@@ -166,6 +171,7 @@ macro_rules! __builder {
     ($name:ident, $doc:literal) => {
         #[doc = $doc]
         #[must_use = "an op exists only once it is given to a builder"]
+        #[derive(Clone, Debug)]
         pub struct $name($crate::ir::OpState);
 
         impl $name {
@@ -198,7 +204,29 @@ macro_rules! __builder {
 
 /// Generates a dialect from the TOML file at a path relative to the calling source file.
 ///
-/// Call it in a module of its own. `docs/spec-language.md` describes the file and what is generated.
+/// Call it in a module named after the dialect. It gets the items that each of the
+/// [built-in dialects](crate::dialects) has, and a mistake in the file is a compile error.
+/// `docs/spec-language.md` describes the file, and `examples/dialect` is a whole crate.
+///
+/// ```toml
+/// format = 1
+///
+/// [dialect]
+/// name = "nn"
+///
+/// [op.relu]
+/// summary = "Replaces negative elements by zero."
+/// extends = "unary<IntOrFloat>"
+/// ```
+///
+/// ```ignore
+/// pub mod nn {
+///     hlo_ops::dialect!("nn.toml");
+/// }
+///
+/// let registry = hlo_ops::dialect::Registry::standard().with(&nn::DIALECT);
+/// assert_eq!(registry.op("nn.relu"), Some(nn::Relu::def()));
+/// ```
 #[macro_export]
 macro_rules! dialect {
     ($path:literal) => {
@@ -210,6 +238,14 @@ macro_rules! dialect {
 /// at a path relative to the calling source file.
 ///
 /// Call it in a module of its own, beside those of the dialects of yours that it names.
+///
+/// ```ignore
+/// pub mod lowering {
+///     hlo_ops::patterns!("lowering.toml");
+/// }
+///
+/// hlo_ops::rewrite::Rewriter::new().patterns(lowering::PATTERNS).apply(&mut module)?;
+/// ```
 #[macro_export]
 macro_rules! patterns {
     ($path:literal) => {

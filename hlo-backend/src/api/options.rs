@@ -3,7 +3,7 @@ use std::num::NonZero;
 use std::str::FromStr;
 
 use hlo_ops::dialect::OpDef;
-use hlo_ops::ir::{Diagnostic, Location, Op};
+use hlo_ops::ir::{Diagnostic, Op};
 
 use crate::KernelError;
 use crate::host::{Extensions, Target};
@@ -14,6 +14,13 @@ const MAX_THREADS: usize = 4096;
 const CACHED_SHAPES: usize = 32;
 
 /// What runs a program.
+///
+/// ```
+/// use hlo_backend::Engine;
+///
+/// assert_eq!("reference".parse(), Ok(Engine::Reference));
+/// assert_eq!(Engine::default().to_string(), "compiled");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
@@ -25,7 +32,8 @@ pub enum Engine {
 }
 
 impl Engine {
-    const ALL: [Self; 2] = [Self::Compiled, Self::Reference];
+    /// Every engine.
+    pub const ALL: &[Self] = &[Self::Compiled, Self::Reference];
 
     fn name(self) -> &'static str {
         match self {
@@ -45,7 +53,7 @@ impl FromStr for Engine {
     type Err = ParseEngineError;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let engine = Self::ALL.into_iter().find(|engine| engine.name() == name);
+        let engine = Self::ALL.iter().copied().find(|engine| engine.name() == name);
         engine.ok_or_else(|| ParseEngineError { name: name.to_owned() })
     }
 }
@@ -65,6 +73,23 @@ impl fmt::Display for ParseEngineError {
 impl std::error::Error for ParseEngineError {}
 
 /// How to compile a module.
+///
+/// The setters cannot fail: a bad value is an error of [`compile`](crate::Executable::compile).
+///
+/// ```
+/// use hlo_backend::{Engine, Executable, Options};
+///
+/// # let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+/// #     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+/// #     return %y : tensor<3xf32>
+/// # }";
+/// # let module = hlo_ops::text::parse("square.mlir", text)?;
+/// let options = Options::new().entry("main").engine(Engine::Reference).replicas(2);
+/// let square = Executable::compile(&module, &options)?;
+/// assert_eq!(square.parameters()[0].shape(), Some(&[2, 3][..]));
+/// assert!(Executable::compile(&module, &Options::new().threads(0)).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -178,14 +203,21 @@ impl Options {
     /// Runs each `stablehlo.custom_call` to `target` as [`kernel`](Self::kernel) runs an op.
     ///
     /// ```
-    /// use hlo_backend::{Options, Tensor, TensorView};
+    /// use hlo_backend::{Executable, Options, Tensor, TensorView};
     ///
+    /// let text = "func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
+    ///     %y = stablehlo.custom_call @copy(%x) : (tensor<2xi32>) -> tensor<2xi32>
+    ///     return %y : tensor<2xi32>
+    /// }";
     /// let options = Options::new().custom_call("copy", |_op| {
     ///     Ok(|operands: &[TensorView<'_>], results: &mut [Tensor]| {
     ///         results[0] = operands[0].to_tensor()?;
     ///         Ok(())
     ///     })
     /// });
+    /// let copy = Executable::compile(&hlo_ops::text::parse("copy.mlir", text)?, &options)?;
+    /// assert_eq!(copy.call(&[TensorView::new(&[2], &[7, 8])?])?[0].as_slice::<i32>()?, [7, 8]);
+    /// # Ok::<(), hlo_backend::Error>(())
     /// ```
     pub fn custom_call<P, K>(mut self, target: impl Into<String>, plan: P) -> Self
     where
@@ -225,8 +257,7 @@ impl Options {
         let (None, Some(name)) = (self.simd, named) else {
             return Ok(self.simd.unwrap_or_default());
         };
-        name.parse()
-            .map_err(|error| Diagnostic::new(Location::unknown(), format!("in HLO_SIMD: {error}")))
+        name.parse().map_err(|error| Diagnostic::unlocated(format!("in HLO_SIMD: {error}")))
     }
 }
 
@@ -235,5 +266,5 @@ fn check_count(count: usize, what: &str) -> Result<usize, Diagnostic> {
         return Ok(count);
     }
     let message = format!("the number of {what} must be from 1 to {MAX_THREADS}, not {count}");
-    Err(Diagnostic::new(Location::unknown(), message))
+    Err(Diagnostic::unlocated(message))
 }

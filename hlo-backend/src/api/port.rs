@@ -6,11 +6,22 @@ use crate::TensorView;
 use crate::tensor::stored_as;
 
 /// One parameter or result.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// use hlo_backend::{Options, Signature};
+///
+/// let text = r#"func.func @main(%x: tensor<?x3xf32> loc("points")) { return }"#;
+/// let signature = Signature::of(&hlo_ops::text::parse("f.mlir", text)?, &Options::new())?;
+/// let port = &signature.parameters()[0];
+/// assert_eq!((port.name(), port.shape()), (Some("points"), None));
+/// assert!(port.admits_shape(&[5, 3]) && !port.admits_shape(&[5, 4]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Port {
     pub(super) name: Option<String>,
     pub(super) ty: TensorType,
-    pub(super) is_optional: bool,
+    pub(super) is_buffer: bool,
     pub(super) donated_to: Option<usize>,
 }
 
@@ -25,7 +36,8 @@ impl Port {
         &self.ty
     }
 
-    /// The type of the elements.
+    /// The type of the elements. For `si32`, `index`, `tf32` or a quantized type, a tensor may also
+    /// have the plain type that is stored alike: `i32`, `i64`, `f32` or the storage type.
     pub fn element(&self) -> &ElementType {
         self.ty.element()
     }
@@ -42,9 +54,14 @@ impl Port {
             && dims.iter().zip(shape).all(|(dim, &size)| dim.merge(Dim::Static(size)).is_some())
     }
 
-    /// Whether this is a buffer, for which zeros are a sensible argument.
+    /// Whether this is a `memref` in the program. One that is only written can be given zeros.
+    pub fn is_buffer(&self) -> bool {
+        self.is_buffer
+    }
+
+    #[doc(hidden)]
     pub fn is_optional(&self) -> bool {
-        self.is_optional
+        self.is_buffer
     }
 
     /// The result whose memory this parameter shares in a [call in

@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use hlo_ops::dialects::func;
 use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type, Value};
+use hlo_ops::support::passes::{legalize_before_raising, needs_legalizing};
 
 use super::names::Names;
 use super::{Error, Options, Port, binding, limits};
 use crate::passes::donation::donations;
-use crate::passes::{legalize, raise};
+use crate::passes::raise;
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};
 
@@ -16,6 +17,18 @@ use crate::tensor::{TensorView, TensorViewMut};
 const WRAPPED_MAIN: &str = "_wrapped_jax_export_main";
 
 /// What a program takes and gives. Tuples are flattened, and tokens and bound weights left out.
+///
+/// ```
+/// use hlo_backend::{Options, Signature};
+///
+/// let text = r#"func.func @main(%w: tensor<?xf32> loc("params['w']")) -> tensor<?xf32> {
+///     return %w : tensor<?xf32>
+/// }"#;
+/// let signature = Signature::of(&hlo_ops::text::parse("f.mlir", text)?, &Options::new())?;
+/// assert_eq!(signature.to_string(), "@main(params['w']: tensor<?xf32>) -> (tensor<?xf32>)");
+/// assert_eq!(signature.position("params.w"), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Signature {
     name: String,
@@ -27,6 +40,10 @@ pub struct Signature {
 
 impl Signature {
     /// The signature of the function that `options` choose, without compiling it.
+    ///
+    /// # Errors
+    /// If there is no such function, it takes or gives what a call cannot pass, the module is beyond its
+    /// limits, or the weights or donations of `options` do not fit.
     pub fn of(module: &Module, options: &Options) -> Result<Self, Error> {
         Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }
@@ -40,8 +57,8 @@ impl Signature {
         limits::check_depths(module, &options.extensions.limits)?;
         limits::check_sizes(module, &options.extensions.limits)?;
         let mut module = Cow::Borrowed(module);
-        if hlo_ops::rewrite::needs_legalizing(&module) {
-            legalize::run(module.to_mut())?;
+        if needs_legalizing(&module) {
+            legalize_before_raising(module.to_mut())?;
         }
         if raise::is_needed(&module) {
             raise::inline_into(module.to_mut(), function.symbol_name().unwrap_or_default())?;
@@ -60,12 +77,11 @@ impl Signature {
             |ports: &mut Vec<Port>, ty: &Type, name: Option<&str>, to: Option<usize>| {
                 let leaves = leaf_types(ty);
                 for (index, leaf) in leaves.iter().enumerate() {
-                    let is_optional = leaf.as_memref().is_some();
+                    let is_buffer = leaf.as_memref().is_some();
                     let ty = raise::tensor_form(leaf).as_tensor().cloned();
-                    let ty =
-                        ty.filter(|ty| is_optional || ty.rank().is_some()).ok_or_else(|| {
-                            fail(format!("{leaf} in its signature is not a tensor of known rank"))
-                        })?;
+                    let ty = ty.filter(|ty| is_buffer || ty.rank().is_some()).ok_or_else(|| {
+                        fail(format!("{leaf} in its signature is not a tensor of known rank"))
+                    })?;
                     ports.push(Port {
                         name: name
                             .filter(|name| leaves.len() == 1 && !name.is_empty())
@@ -73,7 +89,7 @@ impl Signature {
                         ty: ty.dims().map_or(ty.clone(), |dims| {
                             TensorType::ranked(dims.iter().copied(), ty.element().clone())
                         }),
-                        is_optional,
+                        is_buffer,
                         donated_to: to.map(|first| first + index),
                     });
                 }

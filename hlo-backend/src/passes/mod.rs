@@ -7,7 +7,6 @@ pub(crate) mod donation;
 mod fuse;
 pub(crate) mod graph;
 pub(crate) mod hoist_weights;
-pub(crate) mod legalize;
 mod prepare;
 pub(crate) mod raise;
 mod simplify;
@@ -24,7 +23,22 @@ pub(crate) use prepare::{called_op, packed_tensors};
 use crate::Error;
 
 /// A stage of the compiler, for looking at what it does to a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// What a stage leaves can be printed and run, but which ops it uses changes as the compiler does.
+///
+/// ```
+/// use hlo_backend::Stage;
+///
+/// let text = "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+///     %y = stablehlo.multiply %x, %x : tensor<3xf32>
+///     return %y : tensor<3xf32>
+/// }";
+/// let mut module = hlo_ops::text::parse("square.mlir", text)?;
+/// Stage::Bufferize.run(&mut module)?;
+/// assert!(module.to_string().contains("lmhlo.multiply"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// Inlines calls and reduces the program to core ops on static tensors.
@@ -45,6 +59,7 @@ impl Stage {
         &[Self::Prepare, Self::Simplify, Self::Fuse, Self::Bufferize, Self::AssignBuffers];
 
     /// The name of the stage's flag in `hlo opt`.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Prepare => "hlo-prepare",
@@ -56,6 +71,7 @@ impl Stage {
     }
 
     /// One line on what the stage does.
+    #[doc(hidden)]
     pub fn summary(self) -> &'static str {
         match self {
             Self::Prepare => "Inline calls and reduce the program to core ops on static tensors",
@@ -67,13 +83,15 @@ impl Stage {
     }
 
     /// The stage with this [`name`](Self::name).
+    #[doc(hidden)]
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|stage| stage.name() == name)
     }
 
     /// Runs the stage on every function of a verified module, after the stages that it needs.
     ///
-    /// After an error the module may be left half converted.
+    /// # Errors
+    /// If the compiled engine cannot run the module, which may then be left half converted.
     pub fn run(self, module: &mut Module) -> Result<(), Error> {
         Ok(self.run_on(module, None)?)
     }

@@ -1,12 +1,21 @@
-//! What a dialect is at run time: the tables that the macros generate, and the hooks they name.
+//! What any dialect is made of: its definitions, their effects, and the [`hooks`] that you write.
+//!
+//! [`dialect!`](crate::dialect!) makes a dialect of your own, and the built-in ones are in
+//! [`dialects`](crate::dialects).
+//!
+//! ```
+//! use hlo_ops::dialect::Registry;
+//!
+//! let registry = Registry::standard();
+//! let func = registry.dialect("func").unwrap();
+//! assert!(func.ops().iter().map(|op| op.name()).eq(["func.call", "func.func", "func.return"]));
+//! ```
 
 mod adopt;
 mod constant;
-#[doc(hidden)]
-pub mod def;
+pub(crate) mod def;
 pub(crate) mod effects;
-#[doc(hidden)]
-pub mod format;
+pub(crate) mod format;
 pub(crate) mod groups;
 pub mod hooks;
 pub(crate) mod origin;
@@ -16,5 +25,4 @@ mod structs;
 
 pub use def::{Dialect, OpDef, Trait};
 pub use effects::{Effect, Resource};
-pub use origin::{Origin, Part};
 pub use registry::Registry;

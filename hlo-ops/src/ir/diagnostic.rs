@@ -31,13 +31,20 @@ impl Diagnostic {
         Self(Box::new(Details { location, message: shorten(message.into()), notes: Vec::new() }))
     }
 
+    /// The error `message`, which no place in the program is to blame for.
+    pub fn unlocated(message: impl Into<String>) -> Self {
+        Self::new(Location::unknown(), message)
+    }
+
     /// Adds a line of explanation.
+    #[must_use]
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(shorten(note.into()));
         self
     }
 
     /// Moves the error to `location`.
+    #[must_use]
     pub fn at(mut self, location: Location) -> Self {
         self.0.location = location;
         self
@@ -109,11 +116,24 @@ impl fmt::Debug for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// One or more errors, in the order they were found.
+///
+/// ```
+/// use hlo_ops::{Diagnostic, Diagnostics};
+///
+/// assert!(Diagnostics::check(Vec::new()).is_ok());
+/// let found = vec![Diagnostic::unlocated("one"), Diagnostic::unlocated("two").with_note("why")];
+/// let errors = Diagnostics::check(found).unwrap_err();
+/// assert_eq!((errors.first().message(), errors.iter().len()), ("one", 2));
+/// assert_eq!(errors.to_string(), "error: one\nerror: two\n  note: why");
+/// ```
 #[derive(Clone)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    /// `Ok` if there are no `errors`.
+    /// Turns the errors that a pass has collected into its outcome.
+    ///
+    /// # Errors
+    /// `errors`, unless there are none.
     pub fn check(errors: Vec<Diagnostic>) -> Result<(), Self> {
         if errors.is_empty() { Ok(()) } else { Err(Self(errors)) }
     }
@@ -124,8 +144,26 @@ impl Diagnostics {
     }
 
     /// All the errors.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.0.iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Diagnostics {
+    type Item = &'a Diagnostic;
+    type IntoIter = std::slice::Iter<'a, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

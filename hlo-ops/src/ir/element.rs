@@ -1,10 +1,17 @@
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
 use crate::float::FloatFormat;
 
 /// The type of a tensor's elements.
+///
+/// ```
+/// use hlo_ops::ir::ElementType;
+///
+/// let nibble = ElementType::from_name("ui4").unwrap();
+/// assert_eq!(nibble, ElementType::unsigned(4));
+/// assert_eq!((nibble.bit_width(), nibble.byte_size()), (4, 1));
+/// assert_eq!(ElementType::C64.to_string(), "complex<f32>");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ElementType {
@@ -18,8 +25,8 @@ pub enum ElementType {
     Index,
     /// `!quant.uniform<...>`.
     Quantized(Arc<QuantizedType>),
-    /// Any other element type, as it was written.
-    Opaque(SmolStr),
+    /// Any other element type, as it was written. A later version may give it a variant of its own.
+    Opaque(Arc<str>),
 }
 
 /// How an integer type is spelled: `i8`, `si8` or `ui8`.
@@ -34,6 +41,13 @@ pub enum Signedness {
 }
 
 /// An integer type of any width.
+///
+/// ```
+/// use hlo_ops::ir::{IntegerType, Signedness};
+///
+/// let nibble = IntegerType::new(4, Signedness::Signless);
+/// assert_eq!((nibble.range(), nibble.wrap(15)), (-8..=7, -1));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntegerType {
     width: u32,
@@ -180,6 +194,16 @@ impl ElementType {
 }
 
 /// Real numbers stored as integers: `real = scale * (stored - zero_point)`.
+///
+/// ```
+/// use hlo_ops::ir::{ElementType, FloatFormat, IntegerType, QuantizedType, Signedness};
+///
+/// let byte = IntegerType::new(8, Signedness::Signless);
+/// let quantized = QuantizedType::per_tensor(byte, FloatFormat::F32, 0.5, 3);
+/// assert_eq!((quantized.storage_range(), quantized.dimension()), ((-128, 127), None));
+/// assert!(quantized.parameters().eq([(0.5, 3)]));
+/// assert_eq!(ElementType::from(quantized).stored_integer(), Some(byte));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct QuantizedType {
     storage: IntegerType,
@@ -220,6 +244,7 @@ impl QuantizedType {
     }
 
     /// Restricts the stored values to `min..=max`.
+    #[must_use]
     pub fn with_storage_range(self, min: i64, max: i64) -> Self {
         Self { storage_range: (min, max), ..self }
     }

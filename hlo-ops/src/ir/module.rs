@@ -1,3 +1,4 @@
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 use std::sync::OnceLock;
 
@@ -12,6 +13,28 @@ use crate::dialects::builtin;
 /// Every registered op in a module has the operands, results, regions and attributes that its spec
 /// names, so the accessors of op structs cannot fail; the other rules are checked by
 /// [`verify`](Self::verify).
+///
+/// # Panics
+/// A handle from another module may make any method panic, or name some other part of this one.
+///
+/// ```
+/// use hlo_ops::ir::{InsertPoint, ValueMap};
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// let original = module.symbols().get("f").unwrap().id();
+/// let copy = module.clone_op(original, InsertPoint::After(original), &mut ValueMap::new());
+/// assert!(module.verify().is_err(), "two functions have one name");
+///
+/// module.set_attribute(copy, "sym_name", "g")?;
+/// module.erase_op(original);
+/// module.verify()?;
+/// assert_eq!(module.body().first().unwrap().symbol_name(), Some("g"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Module {
     pub(super) arenas: Arenas,
@@ -75,6 +98,33 @@ arenas! {
     /// A handle to a region.
     regions: RegionId => RegionData, push_region;
 }
+
+/// A view is its handle, in one module.
+macro_rules! views {
+    ($($view:ident: $id:ident),*) => {$(
+        impl PartialEq for $view<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id && std::ptr::eq(self.module, other.module)
+            }
+        }
+
+        impl Eq for $view<'_> {}
+
+        impl Hash for $view<'_> {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+
+        impl From<$view<'_>> for $id {
+            fn from(view: $view<'_>) -> Self {
+                view.id
+            }
+        }
+    )*};
+}
+
+views!(Op: OpId, Value: ValueId, Block: BlockId, Region: RegionId);
 
 #[derive(Clone)]
 pub(super) struct OpData {

@@ -5,6 +5,22 @@ use super::module::{Owner, ValueData};
 use super::{Block, Location, Module, Op, OpView, Type, ValueId};
 
 /// A view of an op's result or a block's argument.
+///
+/// ```
+/// use hlo_ops::dialects::stablehlo::Negate;
+///
+/// let text = "func.func @f(%x: tensor<f32>) -> tensor<f32> {
+///     %y = stablehlo.negate %x : tensor<f32>
+///     return %y : tensor<f32>
+/// }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let (x, y) = (body.arguments().at(0), body.yielded().at(0));
+/// assert_eq!(y.defined_by::<Negate>().unwrap().operand(), x);
+/// assert_eq!(x.uses().next().unwrap().user.name(), "stablehlo.negate");
+/// assert_eq!((x.ty(), x.defining_op()), (y.ty(), None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'m> {
     pub(super) module: &'m Module,
@@ -12,7 +28,7 @@ pub struct Value<'m> {
 }
 
 /// One place where a value is an operand.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Use<'m> {
     /// The op that uses the value.
@@ -81,27 +97,25 @@ impl<'m> Value<'m> {
     }
 }
 
-impl PartialEq for Value<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && std::ptr::eq(self.module, other.module)
-    }
-}
-
-impl Eq for Value<'_> {}
-
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "%{}: {}", self.id.index(), self.ty())
     }
 }
 
-impl From<Value<'_>> for ValueId {
-    fn from(value: Value<'_>) -> Self {
-        value.id
-    }
-}
-
 /// A view of consecutive operands, results or block arguments.
+///
+/// ```
+/// let text = "func.func @f(%a: tensor<f32>, %b: tensor<i8>) { return }";
+/// let module = hlo_ops::text::parse("f.mlir", text)?;
+/// let body = module.symbols().get("f").unwrap().regions().next().unwrap();
+/// let arguments = body.arguments();
+/// assert_eq!(arguments.slice(1..2).single(), arguments.get(1));
+/// for argument in arguments {
+///     assert_eq!(arguments.ids()[argument.position()], argument.id());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Values<'m> {
     pub(super) module: &'m Module,
@@ -148,10 +162,8 @@ impl<'m> Values<'m> {
     }
 
     /// The values in order.
-    pub fn iter(
-        self,
-    ) -> impl DoubleEndedIterator<Item = Value<'m>> + ExactSizeIterator + Clone + use<'m> {
-        self.ids.iter().map(move |&id| self.module.value(id))
+    pub fn iter(self) -> ValuesIter<'m> {
+        ValuesIter { module: self.module, ids: self.ids.iter() }
     }
 
     /// The types in order.
@@ -165,5 +177,51 @@ impl<'m> Values<'m> {
 impl fmt::Debug for Values<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<'m> IntoIterator for Values<'m> {
+    type Item = Value<'m>;
+    type IntoIter = ValuesIter<'m>;
+
+    fn into_iter(self) -> ValuesIter<'m> {
+        self.iter()
+    }
+}
+
+/// The iterator over [`Values`].
+#[derive(Clone)]
+#[must_use = "an iterator does nothing until it is consumed"]
+pub struct ValuesIter<'m> {
+    module: &'m Module,
+    ids: std::slice::Iter<'m, ValueId>,
+}
+
+impl<'m> Iterator for ValuesIter<'m> {
+    type Item = Value<'m>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'m>> {
+        self.ids.next().map(|&id| self.module.value(id))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.ids.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for ValuesIter<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.ids.next_back().map(|&id| self.module.value(id))
+    }
+}
+
+impl ExactSizeIterator for ValuesIter<'_> {}
+
+impl fmt::Debug for ValuesIter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
     }
 }

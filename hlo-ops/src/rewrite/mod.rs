@@ -2,6 +2,25 @@
 //!
 //! No pass here knows an op by name but `inline`, which knows `func`. The others read traits,
 //! effects, hooks and patterns.
+//!
+//! ```
+//! use hlo_ops::rewrite;
+//!
+//! let text = "func.func @f(%x: tensor<i32>) -> tensor<i32> {
+//!     %once = call @negate(%x) : (tensor<i32>) -> tensor<i32>
+//!     %twice = call @negate(%once) : (tensor<i32>) -> tensor<i32>
+//!     return %twice : tensor<i32>
+//! }
+//! func.func private @negate(%x: tensor<i32>) -> tensor<i32> {
+//!     %y = stablehlo.negate %x : tensor<i32>
+//!     return %y : tensor<i32>
+//! }";
+//! let mut module = hlo_ops::text::parse("f.mlir", text)?;
+//! rewrite::inline(&mut module)?;
+//! rewrite::canonicalize(&mut module)?;
+//! assert!(module.to_string().contains("return %arg0"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod convert;
 mod copies;
@@ -9,7 +28,7 @@ mod cse;
 mod dead_code;
 mod driver;
 mod inline;
-mod legalize;
+pub(crate) mod legalize;
 mod matching;
 mod replacement;
 mod worklist;
@@ -20,9 +39,9 @@ pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};
 pub use inline::inline;
-pub use legalize::{legalize_arith, legalize_arith_among_buffers, legalize_hlo, needs_legalizing};
+pub use legalize::{legalize_arith, legalize_hlo};
 
 pub use crate::dialect::pattern::PatternSet;
-pub use crate::dialects::chlo::legalize::{legalize_chlo, legalize_chlo_except};
+pub use crate::dialects::chlo::legalize::legalize_chlo;
 #[cfg(all(feature = "mhlo", feature = "math"))]
 pub use crate::dialects::mhlo::to_std::legalize_mhlo_to_std;

@@ -24,6 +24,9 @@ use crate::rewrite::Rewriter;
 
 /// Replaces every CHLO op by StableHLO ops.
 ///
+/// # Errors
+/// If an op cannot be expressed in StableHLO, such as one on unranked tensors.
+///
 /// ```
 /// let text = "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 ///     %0 = chlo.atan %x : tensor<4xf32> -> tensor<4xf32>
@@ -42,7 +45,6 @@ pub fn legalize_chlo(module: &mut Module) -> Result<(), Diagnostic> {
 ///
 /// `keep` is also asked about the ops made on the way: a function of floats narrower than `f32`
 /// first becomes the same function of `f32`.
-#[doc(hidden)]
 pub fn legalize_chlo_except(
     module: &mut Module,
     keep: impl Fn(Op<'_>) -> bool,
