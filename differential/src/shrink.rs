@@ -1,5 +1,6 @@
 //! Making a failing program as small as it can be while it still fails.
 
+use hlo_ops::dialects::{func, stablehlo};
 use hlo_ops::ir::{DenseElements, Location, Op, OpId, Region, ValueId};
 use hlo_ops::rewrite;
 
@@ -13,6 +14,8 @@ enum Step {
     Cut(ValueId),
     /// Gives the users of an op in a region one of its operands instead.
     Bypass(OpId, ValueId),
+    /// Removes an unused call or function.
+    Erase(OpId),
 }
 
 pub fn shrink(
@@ -42,16 +45,23 @@ fn steps(program: &Program) -> Vec<Step> {
                 // Skipping the step of a counter or a clamp could hang or add rounding.
                 result.ty() == operand.ty()
                     && result.ty().static_shape() != Some(&[])
-                    && !op.is::<hlo_ops::dialects::stablehlo::Clamp>()
+                    && !op.is::<stablehlo::Clamp>()
                     && program.fidelity.get(&operand.id()) >= program.fidelity.get(&result.id())
             })
         };
         op.operands().iter().filter(fits).map(move |operand| Step::Bypass(op.id(), operand.id()))
     });
+    let calls = || program.module.walk().filter_map(|op| op.cast::<func::Call>());
+    let idle_calls =
+        calls().map(|call| *call).filter(|op| !op.results().iter().any(|it| it.is_used()));
+    let is_idle =
+        |function: &Op<'_>| !calls().any(|it| function.symbol_name() == Some(it.callee()));
+    let idle = idle_calls.chain(program.module.body().ops().skip(1).filter(is_idle));
     let results = program.results().len();
     (values.iter().map(|&value| Step::ReturnOnly(value)))
         .chain((0..results).filter(|_| results > 1).map(Step::DropResult))
         .chain(values.iter().rev().map(|&value| Step::Cut(value)))
+        .chain(idle.map(|op| Step::Erase(op.id())))
         .chain(bypasses)
         .collect()
 }
@@ -77,6 +87,7 @@ fn apply(original: &Program, step: Step) -> Option<Program> {
             program.fidelity.insert(argument, original.fidelity[&value]);
             program.module.replace_all_uses(value, argument);
         }
+        Step::Erase(op) => program.module.erase_op(op),
         Step::Bypass(op, operand) => program.module.replace_op(op, &[operand]),
     }
     rewrite::eliminate_dead_code(&mut program.module).ok()?;

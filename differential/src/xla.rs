@@ -18,7 +18,7 @@ pub fn compare(python: &Path, seeds: Range<u64>) -> Result<usize> {
     let xla = std::cell::RefCell::new(Server::start(python)?);
     let (mut failed, mut refused) = (0, 0);
     for seed in seeds {
-        let program = generate::program(seed);
+        let program = generate::program_for_xla(seed);
         let verdict = xla.borrow_mut().judge(&program)?;
         refused += usize::from(verdict.is_none());
         if let Some(Err(fault)) = verdict {

@@ -85,7 +85,11 @@ pub(super) fn convolution(this: &mut Generator) -> Option<()> {
     });
     let element = this.any_element();
     let lhs = this.fit(&placed(&image, &input), &element, Fidelity::Equal)?;
-    let rhs = this.fit(&placed(&kernel, &weights), &element, Fidelity::Equal)?;
+    // Whether an infinity in the kernel meets the zeros of padding and dilation is left open.
+    let rhs = match this.specials {
+        true => this.finite_input(&placed(&kernel, &weights), &element),
+        false => this.fit(&placed(&kernel, &weights), &element, Fidelity::Equal)?,
+    };
     let ([lhs, rhs], element, facts) = factors(this, [lhs, rhs], terms)?;
     let numbers = ConvDimensionNumbers::new(
         input[0],
@@ -98,12 +102,10 @@ pub(super) fn convolution(this: &mut Generator) -> Option<()> {
         output[1],
         &output[2..],
     );
-    // Whether an infinity meets the zeros between dilated elements is left to the engine.
-    let dilations = if this.specials { 2 } else { 3 };
     let reversal: Vec<bool> = (0..spatial).map(|_| this.random.usize(..5) == 0).collect();
     let op = Convolution::build(lhs, rhs, numbers, by_feature as i64, by_batch as i64)
         .window_strides(&this.mostly(1, 1..4, spatial))
-        .lhs_dilation(&this.mostly(1, 1..dilations, spatial))
+        .lhs_dilation(&this.mostly(1, 1..3, spatial))
         .rhs_dilation(&this.mostly(1, 1..3, spatial))
         .window_reversal(&reversal)
         .padding(padding(this, spatial)?);

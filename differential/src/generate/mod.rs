@@ -80,9 +80,19 @@ struct Generator {
     is_uniform: bool,
     /// Whether ops go into another function, which cannot see the arguments.
     in_callee: bool,
+    for_xla: bool,
 }
 
 pub fn program(seed: u64) -> Program {
+    generate(seed, false)
+}
+
+/// A program that leans on none of the choices in which XLA differs from both engines.
+pub fn program_for_xla(seed: u64) -> Program {
+    generate(seed, true)
+}
+
+fn generate(seed: u64, for_xla: bool) -> Program {
     let mut random = Rng::with_seed(seed);
     let mut module = Module::new();
     let body = module.create_region();
@@ -93,6 +103,7 @@ pub fn program(seed: u64) -> Program {
         specials: random.usize(..4) == 0,
         is_uniform: random.usize(..8) == 0,
         in_callee: false,
+        for_xla,
         random,
         module,
         entry,

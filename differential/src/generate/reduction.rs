@@ -39,6 +39,8 @@ pub(super) fn combiner(this: &mut Generator, input: ValueId, terms: usize) -> Op
         choices.extend([(Maximum::def(), None), (Minimum::def(), None)]);
     }
     let (op, identity) = this.choose(&choices);
+    // XLA takes every start for an identity, and leaves it out beside a single element.
+    (!this.for_xla || identity.is_some() || terms > 1).then_some(())?;
     if op != Add::def() {
         return Some(Combiner {
             op,
