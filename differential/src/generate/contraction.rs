@@ -85,11 +85,7 @@ pub(super) fn convolution(this: &mut Generator) -> Option<()> {
     });
     let element = this.any_element();
     let lhs = this.fit(&placed(&image, &input), &element, Fidelity::Equal)?;
-    // Whether an infinity in the kernel meets the zeros of padding and dilation is left open.
-    let rhs = match this.specials {
-        true => this.finite_input(&placed(&kernel, &weights), &element),
-        false => this.fit(&placed(&kernel, &weights), &element, Fidelity::Equal)?,
-    };
+    let rhs = this.fit(&placed(&kernel, &weights), &element, Fidelity::Equal)?;
     let ([lhs, rhs], element, facts) = factors(this, [lhs, rhs], terms)?;
     let numbers = ConvDimensionNumbers::new(
         input[0],

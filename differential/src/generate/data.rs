@@ -45,7 +45,8 @@ pub(super) fn element(random: &mut Rng) -> ElementType {
 /// The scale is a power of two, so that dividing by it is exact.
 pub(super) fn quantized(random: &mut Rng, expressed: FloatFormat) -> ElementType {
     let storage = ElementType::I8.stored_integer().expect("it is an integer");
-    let (scale, zero_point) = (2f64.powi(random.i32(-2..2)), random.i64(-3..4));
+    let (scale, zero_point) =
+        (2f64.powi(random.i32(-2..2)).max(expressed.decode(1)), random.i64(-3..4));
     ElementType::Quantized(QuantizedType::per_tensor(storage, expressed, scale, zero_point).into())
 }
 

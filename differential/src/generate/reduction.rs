@@ -229,6 +229,8 @@ pub(super) fn select_and_scatter(this: &mut Generator) -> Option<()> {
     let operand = this.pick_plain(Fidelity::Equal)?;
     let (shape, element) = (this.shape(operand), this.element_of(operand));
     let [window, strides] = [2, 1].map(|usual| this.mostly(usual, 1..4, shape.len()));
+    // XLA goes through a window in another order, and so breaks ties otherwise.
+    (!this.for_xla || window.iter().filter(|&&size| size > 1).count() < 2).then_some(())?;
     // Less padding than a window holds leaves each an element to select.
     let edges: Vec<i64> =
         window.iter().flat_map(|&size| [0, 1].map(|_| this.random.i64(0..size))).collect();

@@ -26,13 +26,6 @@ impl Generator {
         argument
     }
 
-    pub(super) fn finite_input(&mut self, shape: &[usize], element: &ElementType) -> ValueId {
-        let specials = std::mem::take(&mut self.specials);
-        let input = self.input(shape, element);
-        self.specials = specials;
-        input
-    }
-
     pub(super) fn scalar(&mut self, value: f64, element: &ElementType) -> Option<ValueId> {
         let constant = DenseElements::from_floats(TensorType::new(&[], element.clone()), [value]);
         let facts = Facts { fidelity: Fidelity::Bits, bound: value.abs() };

@@ -51,3 +51,15 @@ func.func @main() {
   check.expect_eq_const %y, dense<[11.0, 142.0]> : tensor<2xf32>
   return
 }
+
+// -----
+
+// The rounded number is in the expressed type too, where -8 is -7.5.
+func.func @main() {
+  %a0 = stablehlo.constant dense<-7.5> : tensor<f6E2M3FN>
+  %a = stablehlo.optimization_barrier %a0 : tensor<f6E2M3FN>
+  %q = stablehlo.uniform_quantize %a : (tensor<f6E2M3FN>) -> tensor<!quant.uniform<i8:f6E2M3FN, 1.0>>
+  %r = stablehlo.bitcast_convert %q : (tensor<!quant.uniform<i8:f6E2M3FN, 1.0>>) -> tensor<i8>
+  check.expect_eq_const %r, dense<-7> : tensor<i8>
+  return
+}

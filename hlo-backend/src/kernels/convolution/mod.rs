@@ -6,6 +6,7 @@ mod direct;
 mod geometry;
 #[allow(unsafe_code)]
 mod padding;
+mod skipped;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ mod winograd;
 use depthwise::Depthwise;
 use direct::Direct;
 use geometry::Geometry;
+use skipped::SkippedZeros;
 use winograd::Winograd;
 
 use super::layout::product;
@@ -62,7 +64,8 @@ pub(crate) struct ConvPlan {
     copies: [Option<(CopyPlan, usize)>; 3],
     /// The copy of `rhs`, if it is made ahead of the runs instead.
     early_copy: Option<CopyPlan>,
-    /// Whether the method calls the epilogue itself.
+    skipped: Option<SkippedZeros>,
+    /// Whether the method can call the epilogue itself.
     runs_epilogue: bool,
     /// The rows and columns of the epilogue's matrix.
     matrix: [usize; 2],
@@ -90,12 +93,17 @@ impl ConvPlan {
         let tile = winograd::best_tile(&geometry, &routines).filter(|_| !conv.precise);
         let is_depthwise = depthwise::suits(&geometry, &routines);
         if tile.is_none() && !is_depthwise {
+            let has_holes = conv.window.iter().any(|dim| dim.lhs_dilation > 1);
+            let skipped =
+                SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.operands, conv.result])
+                    .filter(|_| has_holes);
             let direct = Direct::new(&conv.window, arrays, routines, columns, cpu)?;
             let runs_epilogue = direct.can_run_epilogue();
             return Some(Self {
                 method: Method::Direct(direct),
                 copies: [None, None, None],
                 early_copy: None,
+                skipped,
                 runs_epilogue,
                 matrix,
             });
@@ -103,7 +111,7 @@ impl ConvPlan {
 
         // Both other methods keep channels in lanes, so those must be contiguous.
         let mut copies = [None, None, None];
-        let mut arrays = arrays;
+        let (out, mut arrays) = (arrays[2].clone(), arrays);
         for (index, (array, copy)) in arrays.iter_mut().zip(&mut copies).enumerate() {
             let is_result = index == 2;
             let (mover, element) = if is_result {
@@ -128,13 +136,16 @@ impl ConvPlan {
             Some(tile) => Method::Winograd(Winograd::new(geometry, tile, routines, cpu)),
             None => Method::Depthwise(Depthwise::new(geometry, routines, cpu)),
         };
-        Some(Self { method, copies, early_copy: None, runs_epilogue, matrix })
+        let types = [routines.working, conv.result];
+        let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types)
+            .filter(|_| tile.is_none());
+        Some(Self { method, copies, early_copy: None, skipped, runs_epilogue, matrix })
     }
 
     /// Asks for a packed copy of an `rhs` that never changes, which runs must then get in its place.
     pub(crate) fn prepack(&mut self) -> Option<Packing> {
         if let Method::Direct(method) = &mut self.method {
-            return method.prepack();
+            return self.skipped.is_none().then(|| method.prepack())?;
         }
         let (copy, bytes) = self.copies[1].take()?;
         let layout = format!("{:?}", self.early_copy.insert(copy));
@@ -175,7 +186,9 @@ impl ConvPlan {
                 staged
             });
         let target = if self.copies[2].is_some() { &mut *staged_out } else { &mut *out };
-        let early = epilogue.filter(|_| self.runs_epilogue).map(|it| it as _);
+        let skipped = self.skipped.as_ref().filter(|zeros| zeros.matter(operands[1]));
+        let runs_epilogue = self.runs_epilogue && skipped.is_none();
+        let early = epilogue.filter(|_| runs_epilogue).map(|it| it as _);
         let job = Job::new(operands, target, scratch.rest(), early).with_companions(companions);
         match &self.method {
             Method::Direct(method) => method.run(cpu, job),
@@ -185,7 +198,10 @@ impl ConvPlan {
         if let Some((copy, _)) = &self.copies[2] {
             copy.run(cpu, staged_out, out);
         }
-        if let Some(epilogue) = epilogue.filter(|_| !self.runs_epilogue) {
+        if let Some(zeros) = skipped {
+            zeros.mend(operands[1], out);
+        }
+        if let Some(epilogue) = epilogue.filter(|_| !runs_epilogue) {
             epilogue::run_afterwards(cpu, out, self.matrix, epilogue);
         }
     }

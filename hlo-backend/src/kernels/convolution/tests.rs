@@ -208,6 +208,27 @@ fn winograd_keeps_an_infinity_to_the_outputs_that_meet_it() {
 }
 
 #[test]
+fn an_infinite_weight_makes_nan_of_padding_and_holes() {
+    let mut dilated = channels_last(&[1, 4, 4, 3], &[3, 3, 3, 20]);
+    dilated.window[1].lhs_dilation = 2;
+    let [winograd, ..] = winograd_cases();
+    for conv in [channels_last(&[1, 4, 4, 20], &[3, 3, 1, 20]), dilated, winograd] {
+        let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
+        rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
+        let (cpu, spacing) = (&CPUS[CPUS.len() - 1][1], conv.window[1].lhs_dilation);
+        let plan = ConvPlan::new(&conv, cpu).unwrap();
+        let mut out = dirty(product(conv.result_sizes.clone()) * 4);
+        let operands = [&lhs, &rhs].map(|values| bytemuck::cast_slice(values));
+        plan.run(cpu, Job::new(operands, &mut out, &mut dirty(plan.scratch_bytes()), None));
+        for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
+            let meets_zero = index[1] == 0 || index[2] % spacing != 0;
+            let expected = (index[3] != 5, index[3] == 5 && meets_zero);
+            assert_eq!((value.is_finite(), value.is_nan()), expected, "{index:?} of {conv:?}");
+        }
+    }
+}
+
+#[test]
 fn extreme_windows_are_refused() {
     for window in [
         WindowDim { padding_low: i64::MIN, ..SAME },

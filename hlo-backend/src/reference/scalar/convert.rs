@@ -44,5 +44,5 @@ pub fn quantize(value: Number, ty: &QuantizedType, (scale, zero_point): (f64, i6
     let round = |x| ty.expressed().round(x);
     let shifted = round(round(value.real() / round(scale)) + round(zero_point as f64));
     let (min, max) = ty.storage_range();
-    Integer((shifted.round_ties_even() as i128).min(max.into()).max(min.into()))
+    Integer((round(shifted.round_ties_even()) as i128).min(max.into()).max(min.into()))
 }

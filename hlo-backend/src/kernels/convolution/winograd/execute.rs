@@ -12,6 +12,9 @@ use crate::kernels::memory::{LINE, Scratch, SharedBytes};
 use crate::kernels::simd::{MAX_INPUTS, Mix, Panel, Upcoming, VectorMatrix};
 use crate::kernels::{Block, Job};
 
+/// Stands for a pixel of padding, in any working type.
+static ZEROS: [u64; 64] = [0; 64];
+
 impl Winograd {
     /// Takes an epilogue only for a result in the order `[batch, spatial.., feature]`.
     pub(in crate::kernels::convolution) fn run(&self, cpu: &Cpu, job: Job<'_>) {
@@ -237,27 +240,26 @@ impl Call<'_> {
             let offset =
                 self.line_offset(((plan.input_rows.offset(row) + input) / line_bytes) as usize);
             for tap in 0..inner.phases[0].taps {
-                let Some(lhs) = self.pixel(offset, row % plan.tiles * plan.tile + output + tap)
-                else {
-                    continue;
-                };
-                let job = VectorMatrix {
-                    lhs,
-                    lhs_rows: &[0],
-                    matrix: self
-                        .rhs
-                        .as_ptr()
-                        .wrapping_offset(rhs + tap as isize * inner.tap_step)
-                        .wrapping_add(columns.start * width),
-                    line_step: geometry.in_features.rhs,
-                    depth: geometry.in_features.size,
-                    columns: columns.len(),
-                    out,
-                    out_rows: &[0],
-                    accumulate: true,
-                };
-                // SAFETY: see the module's comment.
-                unsafe { (routines.combine_working_lines)(&job) };
+                let pixel = self.pixel(offset, row % plan.tiles * plan.tile + output + tap);
+                let matrix = rhs + tap as isize * inner.tap_step + (columns.start * width) as isize;
+                for depth in pieces(0..geometry.in_features.size, ZEROS.len()) {
+                    let first_line = depth.start as isize * geometry.in_features.rhs;
+                    let job = VectorMatrix {
+                        lhs: pixel.map_or(ZEROS.as_ptr().cast(), |it| {
+                            it.wrapping_add(depth.start * width)
+                        }),
+                        lhs_rows: &[0],
+                        matrix: self.rhs.as_ptr().wrapping_offset(matrix + first_line),
+                        line_step: geometry.in_features.rhs,
+                        depth: depth.len(),
+                        columns: columns.len(),
+                        out,
+                        out_rows: &[0],
+                        accumulate: true,
+                    };
+                    // SAFETY: see the module's comment.
+                    unsafe { (routines.combine_working_lines)(&job) };
+                }
             }
         }
     }
