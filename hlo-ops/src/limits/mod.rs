@@ -1,5 +1,10 @@
 //! How large a program may be.
 
+mod calls;
+mod machine;
+
+use crate::ir::{Diagnostic, Module};
+
 /// Bounds on a program, beyond which it is refused rather than left to exhaust the stack or memory.
 ///
 /// The parser and the backend each enforce those that concern them. The defaults are well above what
@@ -30,6 +35,8 @@ pub struct Limits {
     pub elements: u64,
     /// How deeply calls may nest. The default is 1,000.
     pub call_depth: usize,
+    /// The most ops that inlining every call may add to a module. The default is 4,000,000.
+    pub inlined_ops: usize,
     /// The most bytes that a call may hold beside its arguments. The default, `None`, stands for
     /// the memory of the machine or container, where the system tells it.
     pub memory: Option<u64>,
@@ -43,7 +50,40 @@ impl Default for Limits {
             rank: 128,
             elements: 1 << 40,
             call_depth: 1000,
+            inlined_ops: 4_000_000,
             memory: None,
         }
+    }
+}
+
+impl Limits {
+    /// Checks `call_depth`, `inlined_ops` and `nesting` as they would be with every call inlined.
+    ///
+    /// The backend does this itself. Do it before [`inline`](crate::rewrite::inline) on a program
+    /// that you do not trust. A call that closes a cycle counts as empty.
+    ///
+    /// ```
+    /// let text = "func.func @f() { call @g() : () -> () return }
+    ///             func.func @g() { return }";
+    /// let module = hlo_ops::text::parse("f.mlir", text)?;
+    /// let mut limits = hlo_ops::Limits::default();
+    /// assert!(limits.check_calls(&module).is_ok());
+    /// limits.call_depth = 0;
+    /// assert!(limits.check_calls(&module).unwrap_err().message().contains("`call_depth`"));
+    /// # Ok::<(), hlo_ops::Diagnostics>(())
+    /// ```
+    pub fn check_calls(&self, module: &Module) -> Result<(), Diagnostic> {
+        calls::check(module, self)
+    }
+
+    /// The bytes that [`memory`](Self::memory) stands for; `u64::MAX` if the system does not tell.
+    ///
+    /// ```
+    /// let mut limits = hlo_ops::Limits::default();
+    /// limits.memory = Some(1 << 30);
+    /// assert_eq!(limits.memory_bytes(), 1 << 30);
+    /// ```
+    pub fn memory_bytes(&self) -> u64 {
+        self.memory.unwrap_or_else(|| *machine::MEMORY)
     }
 }
