@@ -147,6 +147,7 @@ impl<'o> Operation<'o, '_> {
             ragged,
             group,
             &self.element()?,
+            self.frame.stop(),
         )?)
     }
 }

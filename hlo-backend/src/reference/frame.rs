@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::datum::{self, Datum};
 use super::dynamic::ShapeChecker;
 use super::operation::Operation;
-use super::ops::{Tensors, reduction};
+use super::ops::{Stop, Tensors, reduction};
 use super::{evaluate, max_depth};
 use crate::host::check_memory;
 use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
@@ -88,6 +88,10 @@ impl<'a> Frame<'a> {
     /// Runs a region that takes and yields only tensors.
     pub fn apply(&mut self, region: Region<'_>, arguments: Tensors) -> Result<Tensors> {
         Ok(datum::flatten(&self.run(region, arguments.into_iter().map(Datum::Tensor).collect())?))
+    }
+
+    pub fn stop(&self) -> Stop<'a> {
+        Stop(self.process.stop_flag())
     }
 
     pub fn get(&self, value: Value<'_>) -> &Datum {

@@ -247,9 +247,17 @@ impl<'o> Operation<'o, '_> {
             }
             Is::Fft(op) => {
                 let (operand, lengths) = (self.real(op.operand())?, naturals(op.fft_length())?);
-                self.result(fft::fft(&operand, op.fft_type(), &lengths, &self.element()?)?)
+                self.result(fft::fft(
+                    &operand,
+                    op.fft_type(),
+                    &lengths,
+                    &self.element()?,
+                    self.frame.stop(),
+                )?)
             }
-            Is::Cholesky(op) => self.result(linalg::cholesky(&*self.real(op.a())?, op.lower())?),
+            Is::Cholesky(op) => {
+                self.result(linalg::cholesky(&*self.real(op.a())?, op.lower(), self.frame.stop())?)
+            }
             Is::TriangularSolve(op) => {
                 let how = Triangle {
                     left_side: op.left_side(),
@@ -261,6 +269,7 @@ impl<'o> Operation<'o, '_> {
                     &*self.real(op.a())?,
                     &*self.real(op.b())?,
                     &how,
+                    self.frame.stop(),
                 )?)
             }
             Is::BatchNormInference(op) => {
@@ -406,18 +415,25 @@ impl<'o> Operation<'o, '_> {
             &operands[1],
             dimensions,
             &self.element()?,
+            self.frame.stop(),
         )?)
     }
 
     fn einsum(&self, equation: &str) -> Outcome {
         let operands = self.reals()?;
         let operands: Vec<_> = operands.iter().map(AsRef::as_ref).collect();
-        self.result(contraction::einsum(&operands, equation, &self.element()?)?)
+        self.result(contraction::einsum(&operands, equation, &self.element()?, self.frame.stop())?)
     }
 
     fn convolution(&self, how: &Convolution) -> Outcome {
         let operands = self.reals()?;
-        self.result(contraction::convolution(&operands[0], &operands[1], how, &self.element()?)?)
+        self.result(contraction::convolution(
+            &operands[0],
+            &operands[1],
+            how,
+            &self.element()?,
+            self.frame.stop(),
+        )?)
     }
 
     /// `compute` takes the first operand as a batch, and the rest.

@@ -51,6 +51,18 @@ impl Fourier {
     }
 }
 
+/// About how much memory the plan of `op` takes, if it is an `fft`. A length with a large prime
+/// factor is computed through a transform several times as long.
+pub(super) fn table_bytes(op: Op<'_>) -> usize {
+    let Some(op) = op.cast::<stablehlo::Fft>() else { return 0 };
+    let element = op.result().ty().element().map_or(0, ElementType::byte_size);
+    let table = |&length: &i64| {
+        let tables = if length.count_ones() == 1 { 2 } else { 8 };
+        (length as usize).saturating_mul(tables * element)
+    };
+    op.fft_length().iter().map(table).fold(0, usize::saturating_add)
+}
+
 /// The transform of the last dimension.
 enum Last<T> {
     Complex(Arc<dyn Fft<T>>),

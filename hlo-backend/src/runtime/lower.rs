@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::describe::Description;
 use super::fingerprint::Fingerprint;
+use super::fourier::table_bytes;
 use super::subroutines::Compiler;
 use super::work::Work;
 use super::{Parameter, Place, Program, Step, Task};
@@ -21,6 +22,9 @@ use crate::{Port, Signature};
 
 struct Lowering<'a> {
     compiler: &'a Compiler<'a>,
+    function: Op<'a>,
+    /// The results and the constants.
+    fixed_bytes: usize,
     program: Program,
     places: FxHashMap<ValueId, Place>,
     /// Models repeat their layers, and equal fusions share one kernel. That of a contraction also
@@ -76,24 +80,30 @@ pub(super) fn lower<'a>(
     if ports.next().is_some() {
         return Err(changed());
     }
-    let limits = &compiler.extensions.limits;
     // Constants are written out below, so they must be known to fit first.
     let results = body.arguments().iter().skip(parameters.len());
     let allocated =
         function.walk().filter(|op| op.is::<memref::Alloc>()).map(|op| op.results().at(0));
     let constants = allocated.filter(|&buffer| constant_in(buffer).is_some());
     let fixed_bytes = results.chain(constants).map(bytes).fold(0, usize::saturating_add);
-    check_memory(limits, fixed_bytes).map_err(|fault| function.error(fault))?;
-    let mut lowering = Lowering { compiler, program, places, kernels: FxHashMap::default() };
+    let kernels = FxHashMap::default();
+    let mut lowering = Lowering { compiler, function, fixed_bytes, program, places, kernels };
+    lowering.check_memory(0)?;
     let steps = lowering.steps(body)?;
     // The scratch memory follows the buffers, and starts on a cache line too.
-    let buffer_bytes = lowering.program.buffer_bytes.next_multiple_of(64);
-    let program = Program { steps, buffer_bytes, ..lowering.program };
-    let total = fixed_bytes.saturating_add(program.arena_bytes());
-    check_memory(limits, total).map(|()| program).map_err(|fault| function.error(fault))
+    lowering.program.buffer_bytes = lowering.program.buffer_bytes.next_multiple_of(64);
+    lowering.check_memory(0)?;
+    Ok(Program { steps, ..lowering.program })
 }
 
 impl<'a> Lowering<'a> {
+    /// Fails unless all that is placed so far fits, with `more` bytes beside it.
+    fn check_memory(&self, more: usize) -> Result<(), Diagnostic> {
+        let total = self.fixed_bytes.saturating_add(self.program.arena_bytes());
+        check_memory(&self.compiler.extensions.limits, total.saturating_add(more))
+            .map_err(|fault| self.function.error(fault))
+    }
+
     fn steps(&mut self, region: Region<'a>) -> Result<Vec<Step>, Diagnostic> {
         let mut steps = Vec::new();
         for op in region.ops().filter(|op| op.next().is_some()) {
@@ -167,6 +177,8 @@ impl<'a> Lowering<'a> {
         let work = match self.kernels.get(&key) {
             Some(work) => work.clone(),
             None => {
+                // Planning a kernel can take memory and time in proportion to its buffers.
+                self.check_memory(body.ops().map(table_bytes).fold(0, usize::saturating_add))?;
                 let mut work = Work::plan(fusion, self.compiler)?;
                 if let Work::Contraction(contraction) = &mut work {
                     contraction.prepack(&key.1);

@@ -4,6 +4,7 @@ use std::iter::zip;
 
 use hlo_ops::ir::{ElementType, FloatFormat};
 
+use super::Stop;
 use super::window::{Window, WindowAttributes};
 use crate::einsum::Subscripts;
 use crate::host::Result;
@@ -74,18 +75,21 @@ fn contract(
     operands: &[&Tensor],
     subscripts: &Subscripts,
     element: &ElementType,
+    stop: Stop<'_>,
     counts: &dyn Fn(&[usize]) -> bool,
 ) -> Result<Tensor> {
     let sizes =
         subscripts.sizes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?;
     let (shape, summed) = sizes.split_at(subscripts.output_rank);
-    let terms: Vec<_> = indices(summed).take_while(|_| !shape.contains(&0)).collect();
+    let terms = summed.iter().fold(1usize, |count, &size| count.saturating_mul(size));
     let mut coordinates = vec![0; sizes.len()];
     tabulate(element, shape, &mut |index| {
         let mut sum = Sum::new(element);
         coordinates[..shape.len()].copy_from_slice(index);
-        for term in &terms {
-            coordinates[shape.len()..].copy_from_slice(term);
+        for mut term in stop.cuts(0..terms) {
+            for (coordinate, size) in zip(&mut coordinates[shape.len()..], summed).rev() {
+                (*coordinate, term) = (term % size, term / size);
+            }
             if counts(&coordinates) {
                 sum.add_product(zip(operands, &subscripts.inputs).map(|(operand, labels)| {
                     // A dimension of size one is broadcast.
@@ -100,9 +104,14 @@ fn contract(
     })
 }
 
-pub fn einsum(operands: &[&Tensor], equation: &str, element: &ElementType) -> Result<Tensor> {
+pub fn einsum(
+    operands: &[&Tensor],
+    equation: &str,
+    element: &ElementType,
+    stop: Stop<'_>,
+) -> Result<Tensor> {
     let ranks: Vec<_> = operands.iter().map(|operand| operand.shape().len()).collect();
-    contract(operands, &Subscripts::parse(equation, &ranks)?, element, &|_| true)
+    contract(operands, &Subscripts::parse(equation, &ranks)?, element, stop, &|_| true)
 }
 
 pub fn dot_general(
@@ -110,9 +119,10 @@ pub fn dot_general(
     rhs: &Tensor,
     dimensions: &DotDimensions,
     element: &ElementType,
+    stop: Stop<'_>,
 ) -> Result<Tensor> {
     let subscripts = dimensions.subscripts([lhs.shape().len(), rhs.shape().len()]);
-    contract(&[lhs, rhs], &subscripts, element, &|_| true)
+    contract(&[lhs, rhs], &subscripts, element, stop, &|_| true)
 }
 
 /// A dot in which `group_sizes` cuts the left operand's dimension `ragged` into consecutive groups.
@@ -125,9 +135,10 @@ pub fn ragged_dot(
     ragged: usize,
     rhs_group: Option<usize>,
     element: &ElementType,
+    stop: Stop<'_>,
 ) -> Result<Tensor> {
     if dimensions.batching[0].contains(&ragged) {
-        return dot_general(lhs, rhs, dimensions, element);
+        return dot_general(lhs, rhs, dimensions, element, stop);
     }
     let rank = lhs.shape().len();
     let hidden = rhs_group.map(|dimension| dimension..rhs.shape().len()).unwrap_or_default();
@@ -167,7 +178,7 @@ pub fn ragged_dot(
         return Err(format!("cannot group a {} by a {}", lhs.ty(), group_sizes.ty()).into());
     }
     let labels = &subscripts.inputs[0];
-    contract(&[lhs, rhs, &ones], &subscripts, element, &|coordinates| {
+    contract(&[lhs, rhs, &ones], &subscripts, element, stop, &|coordinates| {
         let outer = pick(coordinates, &pick(labels, &prefix[..outer.len()]));
         let size = |group| at(group_sizes, &[&outer[..], &[group]].concat()).integer();
         let start: i128 = (0..coordinates[group]).map(size).sum();
@@ -208,6 +219,7 @@ pub fn convolution(
     rhs: &Tensor,
     how: &Convolution,
     element: &ElementType,
+    stop: Stop<'_>,
 ) -> Result<Tensor> {
     let Convolution { input, kernel, output, .. } = how;
     let sizes = pick(rhs.shape(), &kernel.spatial);
@@ -219,7 +231,7 @@ pub fn convolution(
         let sample = filter / (outputs / how.batch_groups) * batch + index[output.outer];
         let first_feature = filter / (outputs / how.feature_groups) * inputs;
         let mut sum = Sum::new(element);
-        for tap in indices(&sizes) {
+        for tap in stop.cuts(indices(&sizes)).take_while(|_| inputs > 0) {
             let mut offset = tap.clone();
             for d in (0..sizes.len()).filter(|&d| how.reversal.get(d) == Some(&true)) {
                 offset[d] = sizes[d] - 1 - tap[d];

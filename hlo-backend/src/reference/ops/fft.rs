@@ -6,6 +6,7 @@ use hlo_ops::dialects::stablehlo::FftType;
 use hlo_ops::ir::ElementType;
 use num_complex::Complex64;
 
+use super::Stop;
 use super::elementwise::convert;
 use super::movement::resize;
 use crate::host::Result;
@@ -18,12 +19,12 @@ fn root_of_unity(k: usize, n: usize) -> Complex64 {
     Complex64::cis(TAU / 4.0 * rest as f64 / n as f64) * Complex64::I.powu(quarters as u32)
 }
 
-fn transform(operand: &Tensor, dimension: usize, inverse: bool) -> Result<Tensor> {
+fn transform(operand: &Tensor, dimension: usize, inverse: bool, stop: Stop<'_>) -> Result<Tensor> {
     let n = operand.shape()[dimension];
     let roots: Vec<_> = (0..n.min(operand.len())).map(|k| root_of_unity(k, n)).collect();
     tabulate(&ElementType::C128, operand.shape(), &mut |index| {
         let mut source = index.to_vec();
-        let terms = (0..n).map(|k| {
+        let terms = stop.cuts(0..n).map(|k| {
             source[dimension] = k;
             let root = roots[k * index[dimension] % n];
             at(operand, &source).complex() * if inverse { root / n as f64 } else { root.conj() }
@@ -47,6 +48,7 @@ pub fn fft(
     kind: FftType,
     lengths: &[usize],
     element: &ElementType,
+    stop: Stop<'_>,
 ) -> Result<Tensor> {
     let rank = operand.shape().len();
     let Some(&n) = lengths.last() else { return convert(operand, element) };
@@ -56,7 +58,7 @@ pub fn fft(
         if kind == FftType::Irfft && dimension == rank - 1 {
             values = mirror(&values, n)?;
         }
-        values = transform(&values, dimension, inverse)?;
+        values = transform(&values, dimension, inverse, stop)?;
     }
     if kind == FftType::Rfft && n > 0 {
         values = resize(&values, rank - 1, n / 2 + 1)?;

@@ -4,6 +4,7 @@ use hlo_ops::dialects::stablehlo::Transposition;
 use hlo_ops::ir::ElementType;
 use num_complex::Complex64;
 
+use super::Stop;
 use crate::host::Result;
 use crate::reference::index::zeros;
 use crate::reference::scalar::complex;
@@ -38,7 +39,7 @@ impl Matrices {
 }
 
 /// Reads one triangle and zeroes the other. A matrix that is not positive definite gives NaNs.
-pub fn cholesky(a: &Tensor, lower: bool) -> Result<Tensor> {
+pub fn cholesky(a: &Tensor, lower: bool, stop: Stop<'_>) -> Result<Tensor> {
     // The transpose of `Uᴴ U` is `Uᵀ (Uᵀ)ᴴ`, so the upper factor is the lower one of the transpose.
     let layout = Matrices::of(a, !lower);
     let n = layout.rows;
@@ -46,7 +47,7 @@ pub fn cholesky(a: &Tensor, lower: bool) -> Result<Tensor> {
     for matrix in 0..layout.count {
         let mut factor = vec![vec![Complex64::ZERO; n]; n];
         let triangle = || (0..n).flat_map(|i| (0..=i).map(move |j| (i, j)));
-        for (i, j) in triangle() {
+        for (i, j) in stop.cuts(triangle()) {
             let known: Complex64 = (0..j).map(|k| factor[i][k] * factor[j][k].conj()).sum();
             let rest = a.get(layout.position(matrix, i, j)).complex() - known;
             factor[i][j] = if i == j { rest.re.sqrt().into() } else { rest / factor[j][j].re };
@@ -67,7 +68,7 @@ pub struct Triangle {
     pub transpose: Transposition,
 }
 
-pub fn triangular_solve(a: &Tensor, b: &Tensor, how: &Triangle) -> Result<Tensor> {
+pub fn triangular_solve(a: &Tensor, b: &Tensor, how: &Triangle, stop: Stop<'_>) -> Result<Tensor> {
     // `x op(a) = b` is solved as `op(a)ᵀ xᵀ = bᵀ`.
     let transposed = (how.transpose != Transposition::NoTranspose) == how.left_side;
     let (system, sides) = (Matrices::of(a, transposed), Matrices::of(b, !how.left_side));
@@ -84,7 +85,7 @@ pub fn triangular_solve(a: &Tensor, b: &Tensor, how: &Triangle) -> Result<Tensor
             if how.transpose == Transposition::Adjoint { value.conj() } else { value }
         };
         let row = |step: usize| if how.lower != transposed { step } else { n - 1 - step };
-        for column in 0..sides.columns {
+        for column in stop.cuts(0..sides.columns) {
             let mut solved: Vec<Complex64> = Vec::new();
             for i in (0..n).map(row) {
                 let known =
