@@ -11,11 +11,30 @@ pub const SPLIT_MARKER: &str = "// -----";
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 /// The text in `bytes`, which are UTF-8 or, after a byte order mark, UTF-16. Comments may hold any
-/// bytes.
+/// bytes. `name` is the file name in diagnostics.
+///
+/// # Errors
+/// If there are other bytes outside comments. MLIR bytecode and a serialized `jax.export` are named.
+///
+/// ```
+/// use hlo_ops::text::{Chunk, ParseOptions, decode};
+///
+/// let source = decode("f.mlir", b"\xef\xbb\xbfmodule @m {} // caf\xe9\r\n".to_vec())?;
+/// let module = ParseOptions::new().parse_chunk(&Chunk::whole(&source))?;
+/// assert_eq!(module.to_string(), "module @m {\n}\n");
+/// # Ok::<(), hlo_ops::Diagnostics>(())
+/// ```
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic> {
+    // Text with weights in it is too large to copy for nothing.
     let bytes = match String::from_utf8(bytes) {
-        Ok(text) => return Ok(SourceFile::new(name, text)),
+        Ok(text) if !text.starts_with('\u{feff}') => return Ok(SourceFile::new(name, text)),
+        Ok(text) => text.into_bytes(),
         Err(error) => error.into_bytes(),
+    };
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let source = SourceFile::new(name, text);
+    let Some(offset) = is_damaged.then(|| damage_outside_comments(source.text())).flatten() else {
+        return Ok(source);
     };
     if let Some((format, python)) = binary_format(&bytes) {
         let start = Location::in_source(&SourceFile::new(name, ""), 0);
@@ -23,15 +42,8 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic>
             Diagnostic::new(start, format!("this is {format}, and only MLIR text can be read"));
         return Err(error.with_note(format!("for the text, save `{python}`")));
     }
-    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    let source = SourceFile::new(name, text);
-    match is_damaged.then(|| damage_outside_comments(source.text())).flatten() {
-        Some(offset) => {
-            let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
-            Err(Diagnostic::new(Location::in_source(&source, offset), message))
-        }
-        None => Ok(source),
-    }
+    let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
+    Err(Diagnostic::new(Location::in_source(&source, offset), message))
 }
 
 /// What people save in place of text, and the Python that gives the text of such `data`.
@@ -51,7 +63,7 @@ fn damage_outside_comments(text: &str) -> Option<usize> {
     let mut characters = text.char_indices();
     while let Some((offset, character)) = characters.next() {
         match character {
-            '\n' => (in_string, in_comment) = (false, false),
+            '\n' | '\r' => (in_string, in_comment) = (false, false),
             _ if in_comment => {}
             char::REPLACEMENT_CHARACTER => return Some(offset),
             '"' => in_string = !in_string,
@@ -66,6 +78,16 @@ fn damage_outside_comments(text: &str) -> Option<usize> {
 }
 
 /// A part of a file that is parsed on its own. Diagnostics give the lines of the whole file.
+///
+/// ```
+/// use hlo_ops::text::{Chunk, ParseOptions, decode};
+///
+/// let source = decode("f.mlir", "module {}\n// -----\nmodul {}".into())?;
+/// let [good, bad] = &Chunk::split(&source)[..] else { unreachable!() };
+/// assert!(ParseOptions::new().parse_chunk(good).is_ok());
+/// assert!(ParseOptions::new().parse_chunk(bad).unwrap_err().to_string().starts_with("f.mlir:3:1"));
+/// # Ok::<(), hlo_ops::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Chunk {
     pub(super) source: Arc<SourceFile>,
@@ -83,13 +105,21 @@ impl Chunk {
     pub fn split(source: &Arc<SourceFile>) -> Vec<Self> {
         let mut chunks = Vec::new();
         let mut open = Self::whole(source);
-        let mut offset = 0;
-        for (index, line) in source.text().split_inclusive('\n').enumerate() {
-            if line.trim_start().starts_with(SPLIT_MARKER) {
+        let (mut offset, mut line) = (0, 1);
+        for piece in source.text().split_inclusive(['\n', '\r']) {
+            let is_marker = piece.trim_start().starts_with(SPLIT_MARKER);
+            // The `\n` after a marker's `\r` belongs to the marker.
+            let ends_marker = piece == "\n"
+                && offset == open.range.start
+                && source.text()[..offset].ends_with('\r');
+            if is_marker {
                 chunks.push(Self { range: open.range.start..offset, ..open.clone() });
-                (open.range.start, open.first_line) = (offset + line.len(), index + 2);
             }
-            offset += line.len();
+            offset += piece.len();
+            line += usize::from(piece.ends_with('\n'));
+            if is_marker || ends_marker {
+                (open.range.start, open.first_line) = (offset, line);
+            }
         }
         chunks.push(open);
         chunks

@@ -7,13 +7,17 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::raw;
 use crate::error::{Error, Span};
 
+/// Each mistake costs another reading of the whole file.
+const MAX_MISTAKES: usize = 50;
+
 pub(super) struct Parsed {
     pub file: raw::File,
     /// The keys of the definitions that lost an entry to a mistake.
     pub damaged: Vec<Span>,
 }
 
-/// Parses `text`, whose first byte has the offset `base`. `None` if it is not TOML.
+/// Parses `text`, whose first byte has the offset `base`. `None` if it is not TOML, or has too
+/// many mistakes.
 pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<Parsed> {
     let mut table = match DeTable::parse(text) {
         Ok(table) => relocate_table(table.into_inner(), text, base),
@@ -26,7 +30,7 @@ pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<
         }
     };
     let mut damaged = Vec::new();
-    loop {
+    for _ in 0..MAX_MISTAKES {
         // Serde stops at the first mistake, so take the entry out and start again.
         let whole = Spanned::new(base..base, table.clone());
         let error = match raw::File::deserialize(Deserializer::from(whole)) {
@@ -37,6 +41,7 @@ pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<
         errors.push(explain(Span { start: span.start, end: span.end }, error.message()));
         damaged.extend(remove_entry_at(&mut table, span.start)?.get(1));
     }
+    None
 }
 
 fn explain(span: Span, message: &str) -> Error {

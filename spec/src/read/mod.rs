@@ -16,6 +16,8 @@ use crate::error::{Error, Sources, Span};
 
 /// The version of the spec language that this crate reads.
 const FORMAT: i64 = 1;
+/// How many files may include each other in a row.
+const MAX_INCLUDE_DEPTH: usize = 32;
 
 /// A dialect or a set of patterns: its root file, then its fragments.
 pub(crate) struct Unit {
@@ -69,6 +71,10 @@ impl Universe {
         }
         if let Some((_, unit)) = self.places.iter().find(|(other, _)| other.is_same_file(&place)) {
             return Ok(*unit);
+        }
+        if open.len() == MAX_INCLUDE_DEPTH {
+            let message = format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep");
+            return Err(Some(named_at.error(message)));
         }
         let name = place.name();
         let text =

@@ -51,21 +51,33 @@ impl<'t> Parser<'t> {
             return Err(self.error_at(start, "the name of an alias cannot contain `.`"));
         }
         self.expect("=")?;
-        let (from, offset) = (self.offset(), self.peek_alias().map_or(self.offset(), |a| a.offset));
+        let offset = self.peek_alias().map_or(self.offset(), |alias| alias.offset);
         let (value, extent) = if !is_type && self.is_at("loc") {
             let (location, extent) = self.location()?;
             (Attribute::Location(location), extent)
         } else {
-            self.aliases.deepest = 0;
-            let before = self.aliases.expanded;
-            let value = if is_type { self.ty()?.into() } else { self.attribute()? };
-            let bytes = self.cursor.end_of_last - from + self.aliases.expanded - before;
-            (value, Extent { depth: self.aliases.deepest, bytes })
+            self.measured(
+                |parser| if is_type { parser.ty().map(Into::into) } else { parser.attribute() },
+            )?
         };
         match self.aliases.defined.insert(name, Alias { value, extent, offset }) {
             Some(_) => Err(self.error_at(start, format!("the alias `{name}` is already defined"))),
             None => Ok(()),
         }
+    }
+
+    /// What `parse` reads, with its extent.
+    pub(super) fn measured<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Extent)> {
+        let (from, before) = (self.offset(), self.aliases.expanded);
+        let deepest = std::mem::replace(&mut self.aliases.deepest, self.depth);
+        let value = parse(self)?;
+        let bytes = (self.cursor.end_of_last - from).saturating_add(self.aliases.expanded - before);
+        let extent = Extent { depth: self.aliases.deepest - self.depth, bytes };
+        self.aliases.deepest = self.aliases.deepest.max(deepest);
+        Ok((value, extent))
     }
 
     /// The alias whose name starts `skip` bytes on, with the length of that name.
@@ -162,7 +174,8 @@ impl<'t> Parser<'t> {
             }
             at += length;
         }
-        Ok(text + &self.advance(at)[copied..])
+        text += &self.advance(at)[copied..];
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
     }
 
     /// Whether a `<` touches the token that was just read.

@@ -117,6 +117,9 @@ impl<'t> Parser<'t> {
             extent.bytes = extent.bytes.saturating_add(inner.bytes);
             return Ok(location);
         }
+        if self.eat("fused") {
+            return self.fused_location(level, extent).map(Arc::new);
+        }
         let mut child = |parser: &mut Self| parser.nested(|p| p.inner_location(level + 1, extent));
         Ok(Arc::new(if self.eat("unknown") {
             DebugLocation::Unknown
@@ -127,12 +130,6 @@ impl<'t> Parser<'t> {
             let caller = child(self)?;
             self.expect(")")?;
             DebugLocation::CallSite { callee, caller }
-        } else if self.eat("fused") {
-            let metadata = self.eat("<").then(|| self.attribute()).transpose()?;
-            if metadata.is_some() {
-                self.expect(">")?;
-            }
-            DebugLocation::Fused { metadata, parts: self.list("[", "]", child)? }
         } else if self.is_at("\"") {
             let name = SmolStr::new(String::from_utf8_lossy(&self.string()?));
             if self.eat(":") {
@@ -147,6 +144,20 @@ impl<'t> Parser<'t> {
         } else {
             return Err(self.expected("a location"));
         }))
+    }
+
+    fn fused_location(&mut self, level: usize, extent: &mut Extent) -> Result<DebugLocation> {
+        let mut metadata = None;
+        if self.eat("<") {
+            // Unlike the parts, it is written out wherever it is printed.
+            let (attribute, own) = self.measured(Self::attribute)?;
+            extent.depth = extent.depth.max(level + own.depth);
+            extent.bytes = extent.bytes.saturating_add(own.bytes);
+            metadata = Some(attribute);
+            self.expect(">")?;
+        }
+        let part = |parser: &mut Self| parser.nested(|p| p.inner_location(level + 1, extent));
+        Ok(DebugLocation::Fused { metadata, parts: self.list("[", "]", part)? })
     }
 
     fn file_location(&mut self, file: SmolStr) -> Result<DebugLocation> {

@@ -14,6 +14,7 @@ mod parts;
 mod quantized;
 mod regions;
 mod resources;
+mod spelling;
 mod tokens;
 mod types;
 
@@ -25,6 +26,7 @@ use rustc_hash::FxHashMap;
 pub use kinds::Fields;
 pub use parts::{OpParts, Operand};
 pub use regions::Argument;
+use spelling::{closest, suggestion};
 
 use super::Chunk;
 use crate::Limits;
@@ -37,6 +39,16 @@ type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 static STANDARD: LazyLock<Registry> = LazyLock::new(Registry::standard);
 
 /// How to read text. By default, only the standard dialects are known and the module is verified.
+///
+/// ```
+/// use hlo_ops::text::ParseOptions;
+///
+/// let text = r#""mine.halt"() : () -> ()"#;
+/// assert!(ParseOptions::new().parse("f.mlir", text).is_err());
+/// let module = ParseOptions::new().allow_unregistered(true).parse("f.mlir", text)?;
+/// assert!(module.to_string().contains("mine.halt"));
+/// # Ok::<(), hlo_ops::Diagnostics>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct ParseOptions {
     registry: Option<Registry>,
@@ -190,17 +202,4 @@ impl FromStr for Attribute {
     fn from_str(text: &str) -> Result<Self> {
         parse_all("<attribute>", text, |parser| parser.attribute())
     }
-}
-
-/// The one of `names` that `wrong` is most likely a misspelling of.
-fn closest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let limit = 1 + wrong.len().min(12) / 6;
-    let near = names.into_iter().filter(|name| name.len().abs_diff(wrong.len()) <= limit);
-    let scored = near.map(|name| (strsim::osa_distance(wrong, name), name));
-    scored.min().filter(|&(distance, _)| distance <= limit).map(|(_, name)| name)
-}
-
-/// `; did you mean ...?`, or nothing.
-fn suggestion(name: Option<&str>) -> String {
-    name.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

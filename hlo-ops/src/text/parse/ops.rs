@@ -4,11 +4,12 @@ use smallvec::SmallVec;
 
 use super::locations::Located;
 use super::regions::Binding;
-use super::{OpParts, Parser, Result, closest, suggestion};
+use super::spelling::closest_op;
+use super::{OpParts, Parser, Result, suggestion};
 use crate::dialect::OpDef;
 use crate::dialect::format::Syntax;
 use crate::ir::{BlockId, Diagnostic, InsertPoint, OpId, OpName, OpState, ValueId};
-use crate::text::{PROPERTIES, Slot};
+use crate::text::{PROPERTIES, Slot, continues_identifier};
 
 /// `%name` or `%name:count` before an op.
 struct ResultName<'t> {
@@ -94,18 +95,11 @@ impl<'t> Parser<'t> {
 
     #[cold]
     fn unknown_op(&self, name: &str, start: usize, generic: bool) -> Diagnostic {
-        let (prefix, short) = name.split_once('.').unwrap_or(("", name));
-        let dialect = self.registry.dialect(prefix);
-        let dialects = dialect.as_ref().map_or(self.registry.dialects(), std::slice::from_ref);
-        let ops = dialects.iter().flat_map(|dialect| dialect.ops).copied();
-        let near = if dialect.is_some() || prefix.is_empty() {
-            let best = closest(short, ops.clone().map(OpDef::short_name));
-            let longer =
-                || ops.clone().find(|op| short.len() >= 3 && op.short_name().starts_with(short));
-            ops.clone().find(|op| Some(op.short_name()) == best).or_else(longer).map(OpDef::name)
-        } else {
-            closest(name, ops.map(OpDef::name))
-        };
+        // XLA's own names have hyphens, at which a bare name ends.
+        let is_part = |byte: &u8| continues_identifier(*byte) || *byte == b'-';
+        let length = self.text.as_bytes()[start..].iter().take_while(|it| is_part(it)).count();
+        let name = if generic { name } else { &self.text[start..][..length] };
+        let near = closest_op(self.registry, name);
         let error = self.error_at(start, format!("unknown op `{name}`{}", suggestion(near)));
         match near {
             Some(_) => error,

@@ -47,7 +47,9 @@ impl<'t> Parser<'t> {
             match bytes.get(next) {
                 Some(b' ' | b'\n' | b'\t' | b'\r') => next += 1,
                 Some(b'/') if bytes.get(next + 1) == Some(&b'/') => {
-                    next += self.text[next..].find('\n').unwrap_or(bytes.len() - next);
+                    let line_end =
+                        bytes[next..].iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+                    next += line_end.unwrap_or(bytes.len() - next);
                 }
                 _ => break,
             }
@@ -228,6 +230,8 @@ impl<'t> Parser<'t> {
     /// An error at an earlier [`offset`](Self::offset).
     #[cold]
     pub fn error_at(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        // A quoted name may hold line ends and a terminal's escape codes.
+        let message = message.into().replace(char::is_control, " ");
         Diagnostic::new(self.location_at(offset), message)
     }
 
