@@ -2,12 +2,17 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Cursor, ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use hlo_ops::ir::SourceFile;
+
+/// Where the contents of an output file go.
+pub(crate) trait Output: Write + Seek {}
+
+impl<T: Write + Seek> Output for T {}
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
@@ -26,56 +31,85 @@ pub(crate) fn read_program(path: &Path) -> Result<Arc<SourceFile>> {
     Ok(hlo_ops::text::decode(&name, bytes)?)
 }
 
-/// Writes to standard output. A reader that stops early, like `head`, is no failure.
+/// Writes to standard output.
 pub(crate) fn print(text: impl Display) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write to standard output"),
-    }
+    let outcome = write!(out, "{text}").and_then(|()| out.flush());
+    unless_closed(outcome).context("cannot write to standard output")
+}
+
+/// A reader that stops early, like `head`, is no failure.
+fn unless_closed(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Writes `text` to a file or to standard output.
 pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
-    if is_standard_stream(path) {
+    if is_standard_stream(path) || path == Path::new("/dev/stdout") {
         return print(text);
     }
     replace(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// Makes `path` hold what `fill` writes. If anything fails, `path` stays as it was.
-pub(crate) fn replace(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
-) -> Result<()> {
-    let write = |file: &File| {
-        let mut out = BufWriter::new(file);
-        fill(&mut out)?;
-        Ok(out.flush()?)
-    };
-    let outcome = match fs::metadata(path) {
-        // Renaming onto a device or a pipe would remove it.
-        Ok(old) if !old.is_file() => File::create(path).map_err(Into::into).and_then(|f| write(&f)),
-        old => write_then_rename(path, old.ok(), write),
+pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
+    let outcome = match replaceable(path) {
+        Ok(Some(target)) => write_then_rename(&target, fill),
+        Ok(None) => stream(path, fill),
+        Err(error) => Err(error.into()),
     };
     outcome.with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn write_then_rename(
-    path: &Path,
-    old: Option<fs::Metadata>,
-    write: impl FnOnce(&File) -> Result<()>,
-) -> Result<()> {
-    // A symbolic link keeps pointing at the file.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+/// The name, existing or not, at the end of the symbolic links from `path`. `None` for what renaming
+/// would destroy: a device, a pipe, or a file that was handed over open, like `/dev/fd/3`.
+fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
+    match fs::metadata(path) {
+        Ok(old) if !old.is_file() => return Ok(None),
+        // This includes a cycle of links.
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let mut path = std::path::absolute(path)?;
+    while let (Ok(target), Some(folder)) = (path.read_link(), path.parent()) {
+        if folder.canonicalize()?.starts_with("/proc") {
+            return Ok(None);
+        }
+        path = folder.join(target);
+    }
+    Ok(Some(path))
+}
+
+fn stream(path: &Path, fill: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
+    let mut out = File::options().append(true).open(path)?;
+    // An archive is written with seeks, which a pipe lacks.
+    let mut contents = Cursor::new(Vec::new());
+    fill(&mut contents)?;
+    Ok(unless_closed(out.write_all(contents.get_ref()))?)
+}
+
+fn write_then_rename(path: &Path, fill: impl FnOnce(&mut dyn Output) -> Result<()>) -> Result<()> {
+    // Renaming would get round the old file's protection against writing.
+    let permissions = match File::options().write(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        old => Some(old?.metadata()?.permissions()),
+    };
     let folder = path.parent().context("it is not a file")?;
     // Opened by hand, so that it gets the usual permissions rather than private ones.
     let draft =
         tempfile::Builder::new().prefix(".hlo-").make_in(folder, |p| File::create_new(p))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
     }
-    write(draft.as_file())?;
+    let mut out = BufWriter::new(draft.as_file());
+    fill(&mut out)?;
+    out.into_inner().map_err(io::IntoInnerError::into_error)?;
     draft.persist(path).map_err(|failure| failure.error)?;
     Ok(())
+}
+
+/// Makes a write beyond `ulimit -f` fail like any other, where it would kill the process.
+pub(crate) fn survive_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }

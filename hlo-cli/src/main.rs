@@ -4,15 +4,13 @@
 
 mod commands;
 mod files;
+mod report;
 mod tensors;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::styling::AnsiColor;
 use clap::{CommandFactory, Parser};
-use hlo_ops::{Diagnostic, Diagnostics};
 
 use commands::{Bench, Job, Ops, Opt, Run};
 
@@ -25,7 +23,9 @@ enum Cli {
     Bench(Bench),
     Ops(Ops),
     /// Print a script that completes these commands in a shell
+    #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
+        /// The shell that will read the script
         shell: clap_complete::Shell,
     },
 }
@@ -39,7 +39,14 @@ Examples:
 
 Exit status: 0 on success, 1 for a refusal or a false check, 2 for wrong usage.";
 
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  hlo completions bash > ~/.local/share/bash-completion/completions/hlo
+  hlo completions fish > ~/.config/fish/completions/hlo.fish
+  hlo completions powershell >> $PROFILE";
+
 fn main() -> ExitCode {
+    files::survive_size_limit();
     // Left only after an error is reported, since `mpirun` ends all ranks as soon as one exits.
     let mut job = None;
     let outcome = match Cli::parse() {
@@ -50,7 +57,7 @@ fn main() -> ExitCode {
         Cli::Completions { shell } => completions(shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    report(&error);
+    report::report(&error);
     ExitCode::FAILURE
 }
 
@@ -58,15 +65,4 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "hlo", &mut script);
     files::print(String::from_utf8_lossy(&script))
-}
-
-fn report(error: &anyhow::Error) {
-    // These display their own place and the word `error`.
-    let is_diagnostic =
-        error.is::<Diagnostics>() || error.is::<Diagnostic>() || error.is::<hlo_backend::Error>();
-    let text = if is_diagnostic { error.to_string() } else { format!("error: {error:#}") };
-    let red = AnsiColor::Red.on_default().bold();
-    let coloured = text.replace("error:", &format!("{red}error:{red:#}"));
-    // If standard error is closed, there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{coloured}");
 }

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use hlo_backend::Profile;
+use hlo_backend::{Caller, Profile, TensorView};
 use serde_json::{Value, json};
 
-use super::program::{Loaded, Program};
+use super::deadline;
+use super::program::Program;
 use crate::files;
 
 const WARM_UP: Duration = Duration::from_millis(100);
@@ -47,15 +48,18 @@ impl Bench {
         if let Some(path) = &self.dump_code {
             files::write_text(path, &loaded.executable.generated_code())?;
         }
-        let mut times = self.time_calls(&loaded)?;
+        let (mut times, profile) = deadline::within(self.program.timeout, |cancellation| {
+            let caller = loaded.executable.with_cancellation(cancellation);
+            let arguments = loaded.arguments();
+            let times = self.time_calls(&caller, &arguments)?;
+            Ok((times, self.profile.then(|| caller.profile(&arguments)).transpose()?))
+        })?;
         times.sort_unstable();
         let iterations = times.len();
         let run_ms = milliseconds((times[(iterations - 1) / 2] + times[iterations / 2]) / 2);
         let run_ms_min = milliseconds(times[0]);
         let compile_ms = milliseconds(loaded.compile_time);
         let arena_bytes = loaded.executable.arena_bytes();
-        let profile =
-            self.profile.then(|| loaded.caller().profile(&loaded.arguments())).transpose()?;
 
         if self.json {
             let mut figures = json!({
@@ -79,12 +83,15 @@ impl Bench {
     }
 
     /// The time of each warm call; there is at least one.
-    fn time_calls(&self, loaded: &Loaded) -> Result<Vec<Duration>> {
-        let arguments = loaded.arguments();
+    fn time_calls(
+        &self,
+        caller: &Caller<'_>,
+        arguments: &[TensorView<'_>],
+    ) -> Result<Vec<Duration>> {
         let start = Instant::now();
-        let mut results = loaded.caller().call(&arguments)?;
+        let mut results = caller.call(arguments)?;
         while start.elapsed() < WARM_UP {
-            loaded.caller().call_into(&arguments, &mut results)?;
+            caller.call_into(arguments, &mut results)?;
         }
         let (fewest, most) =
             self.iterations.map_or((FEWEST_CALLS, MOST_CALLS), |count| (count.get(), count.get()));
@@ -92,7 +99,7 @@ impl Bench {
         let start = Instant::now();
         while times.len() < fewest || (times.len() < most && start.elapsed() < DEFAULT_SPAN) {
             let call = Instant::now();
-            loaded.caller().call_into(&arguments, &mut results)?;
+            caller.call_into(arguments, &mut results)?;
             times.push(call.elapsed());
         }
         Ok(times)

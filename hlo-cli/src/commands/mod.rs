@@ -1,6 +1,7 @@
 //! The subcommands, each with its flags.
 
 mod bench;
+mod deadline;
 mod job;
 mod ops;
 mod opt;

@@ -2,6 +2,7 @@ use anyhow::{Context, Result, bail};
 use hlo_ops::dialect::{Dialect, OpDef, Registry};
 
 use crate::files;
+use crate::report::brief;
 
 /// The dialect of an op that is named without one.
 const USUAL_PREFIX: &str = "stablehlo.";
@@ -30,7 +31,11 @@ impl Ops {
         }
         match registry.op(&name).or_else(|| registry.op(&format!("{USUAL_PREFIX}{name}"))) {
             Some(op) => show(op),
-            None => bail!("no dialect or op is called `{name}`; {}", advice(&registry, &name)),
+            None => {
+                let name = brief(&name);
+                let advice = advice(&registry, &name.to_ascii_lowercase());
+                bail!("no dialect or op is called `{name}`; {advice}")
+            }
         }
     }
 }

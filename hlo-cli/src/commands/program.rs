@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use hlo_backend::{Caller, Cancellation, Engine, Executable, Options, SimdLevel, TensorView};
+use anyhow::Result;
+use hlo_backend::{Engine, Executable, Options, SimdLevel, TensorView};
 use hlo_ops::text::{Chunk, ParseOptions};
 
 use crate::files;
-use crate::tensors::{self, Argument};
+use crate::tensors::{Argument, Inputs};
 
 #[derive(clap::Args)]
 pub(super) struct Program {
@@ -36,7 +36,7 @@ pub(super) struct Program {
     replicas: Option<NonZeroUsize>,
     /// Fail if the program is still running so many seconds after its first call began
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub(super) timeout: Option<Duration>,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -50,7 +50,6 @@ pub(super) struct Loaded {
     /// From text to executable.
     pub(super) compile_time: Duration,
     arguments: Vec<Argument>,
-    cancellation: Cancellation,
 }
 
 impl Program {
@@ -61,15 +60,12 @@ impl Program {
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();
         drop((module, source));
-        let arguments = tensors::load_arguments(executable.signature(), &self.inputs)?;
-        let views: Vec<_> = arguments.iter().map(Argument::view).collect();
+        let inputs = Inputs::open(executable.signature(), &self.inputs)?;
+        // A program that is too large for these shapes is refused before any element is read.
         let start = Instant::now();
-        let executable =
-            executable.specialize(&views.iter().map(TensorView::shape).collect::<Vec<_>>())?;
+        let executable = executable.specialize(&inputs.shapes())?;
         compile_time += start.elapsed();
-        let cancellation = self.timeout.map(Cancellation::with_timeout).transpose();
-        let cancellation = cancellation.context("cannot start the timer")?.unwrap_or_default();
-        Ok(Loaded { executable, compile_time, arguments, cancellation })
+        Ok(Loaded { executable, compile_time, arguments: inputs.read()? })
     }
 
     fn options(&self) -> Options {
@@ -93,9 +89,5 @@ impl Program {
 impl Loaded {
     pub(super) fn arguments(&self) -> Vec<TensorView<'_>> {
         self.arguments.iter().map(Argument::view).collect()
-    }
-
-    pub(super) fn caller(&self) -> Caller<'_> {
-        self.executable.with_cancellation(&self.cancellation)
     }
 }

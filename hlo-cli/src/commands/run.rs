@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+use super::deadline;
 use super::job::Job;
 use super::program::Program;
 use crate::files;
@@ -46,7 +47,13 @@ impl Destination {
 impl Run {
     pub(crate) fn execute(self, job: &Job) -> Result<()> {
         let loaded = self.program.load()?;
-        let results = job.spread(loaded.caller()).call(&loaded.arguments())?;
+        if let Destination::File(_, format) = self.output {
+            format.check_count(loaded.executable.results().len())?;
+        }
+        let results = deadline::within(self.program.timeout, |cancellation| {
+            let caller = loaded.executable.with_cancellation(cancellation);
+            Ok(job.spread(caller).call(&loaded.arguments())?)
+        })?;
         if !job.reports() {
             return Ok(());
         }

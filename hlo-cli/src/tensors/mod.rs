@@ -1,21 +1,23 @@
 //! Tensors on disk and on the command line.
 
-mod arguments;
+mod binding;
 mod encoding;
+mod inputs;
+mod limits;
 mod literal;
 mod npy;
 mod npz;
 mod safetensors;
 
-use std::io::{Seek, Write};
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use hlo_backend::{Tensor, Weights};
 
-pub(crate) use arguments::{Argument, load_arguments};
+use crate::files::Output;
 use encoding::Encoding;
+pub(crate) use inputs::{Argument, Inputs};
 
 /// A kind of tensor file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,14 +38,19 @@ impl Format {
         }
     }
 
-    pub(crate) fn write(self, out: &mut (impl Write + Seek), results: Vec<Tensor>) -> Result<()> {
-        match (self, &results[..]) {
-            (Self::Npy, [only]) => npy::write(out, only),
-            (Self::Npy, _) => {
-                bail!("a .npy file holds one result and there are {}; use .npz", results.len())
-            }
-            (Self::Npz, _) => npz::write(out, &results),
-            (Self::Safetensors, _) => safetensors::write(out, results),
+    /// Fails unless a file can hold `count` results.
+    pub(crate) fn check_count(self, count: usize) -> Result<()> {
+        let fits = self != Self::Npy || count == 1;
+        ensure!(fits, "a .npy file holds one result and there are {count}; use .npz");
+        Ok(())
+    }
+
+    pub(crate) fn write(self, mut out: &mut dyn Output, results: Vec<Tensor>) -> Result<()> {
+        self.check_count(results.len())?;
+        match self {
+            Self::Npy => npy::write(&mut out, &results[0]),
+            Self::Npz => npz::write(&mut out, &results),
+            Self::Safetensors => safetensors::write(&mut out, results),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! NumPy's `.npy` format, versions 1 to 3.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,10 +14,14 @@ use super::{Contents, Header, Source};
 const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// The elements start at a multiple of this.
 const ALIGNMENT: usize = 64;
+/// A compressed header could be gigabytes of spaces. NumPy's own limit is 10,000.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 pub(super) fn open(path: &Path) -> Result<Source> {
     let mut file = File::open(path)?;
-    let size = file.metadata()?.len();
+    let metadata = file.metadata()?;
+    ensure!(metadata.is_file(), "it is not a regular file");
+    let size = metadata.len();
     let layout = Layout::read(&mut file, size)?;
     let path = path.to_owned();
     // Opened again later, because there may be more inputs than file handles.
@@ -39,10 +43,16 @@ pub(super) fn read(mut input: impl Read, size: u64, tensor: &mut Tensor) -> Resu
     let is_complex = matches!(tensor.element(), ElementType::Complex(_));
     let bytes = tensor.as_bytes_mut();
     let mut input = BufReader::new(input);
-    if layout.fortran_order {
-        read_column_major(&mut input, &layout.shape, element_size, bytes)?;
+    let outcome = if layout.fortran_order {
+        read_column_major(&mut input, &layout.shape, element_size, bytes)
     } else {
-        input.read_exact(bytes)?;
+        input.read_exact(bytes)
+    };
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            bail!("there is less data than the header says")
+        }
+        outcome => outcome?,
     }
     // Reaching the end also makes an archive compare its checksum.
     ensure!(input.read(&mut [0])? == 0, "there is more data than the header says");
@@ -59,7 +69,7 @@ fn read_column_major(
     shape: &[usize],
     element_size: usize,
     bytes: &mut [u8],
-) -> Result<()> {
+) -> io::Result<()> {
     let mut index = vec![0; shape.len()];
     for _ in 0..bytes.len() / element_size {
         let place = index.iter().zip(shape).fold(0, |place, (at, size)| place * size + at);
@@ -111,8 +121,11 @@ impl Layout {
     /// Reads the header of an array and checks it against the array's whole `size` in bytes.
     pub(super) fn read(input: &mut impl Read, size: u64) -> Result<Self> {
         let mut start = [0; 8];
-        let has_magic = input.read_exact(&mut start).is_ok() && start.starts_with(MAGIC);
-        ensure!(has_magic, "this is not in NumPy's .npy format");
+        if size >= start.len() as u64 {
+            input.read_exact(&mut start)?;
+        }
+        ensure!(!start.starts_with(b"PK"), "this is a zip archive, whose name must end in .npz");
+        ensure!(start.starts_with(MAGIC), "this is not in NumPy's .npy format");
         let width = match start[6] {
             1 => 2,
             2 | 3 => 4,
@@ -123,6 +136,7 @@ impl Layout {
         let length = u64::from(u32::from_le_bytes(length));
         let present = size.checked_sub((start.len() + width) as u64 + length);
         let present = present.context("the header is cut short")?;
+        ensure!(length <= MAX_HEADER_BYTES, "the header is longer than {MAX_HEADER_BYTES} bytes");
         let mut text = Vec::new();
         input.take(length).read_to_end(&mut text)?;
 

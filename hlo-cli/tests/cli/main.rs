@@ -3,10 +3,14 @@
 mod bench;
 mod examples;
 mod files;
+mod limits;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod ops;
 mod opt;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod run;
+mod sources;
 mod support;
 mod tensors;

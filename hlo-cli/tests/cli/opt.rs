@@ -119,7 +119,7 @@ fn a_missing_file_is_a_refusal_and_an_unknown_flag_is_wrong_usage() {
 
 #[test]
 fn every_command_has_examples_in_its_help() {
-    for command in ["", "opt", "run", "bench", "ops"] {
+    for command in ["", "opt", "run", "bench", "ops", "completions"] {
         assert_contains(&succeeds(&mut hlo(&format!("{command} --help"))), "Examples:\n  hlo ");
     }
     assert_contains(&succeeds(&mut hlo("completions bash")), "--split-input-file");

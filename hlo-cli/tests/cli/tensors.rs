@@ -1,5 +1,7 @@
 //! Tensor files and literals. `tests/tensors/make.py` wrote the files that these read.
 
+use std::io::{Cursor, Write};
+
 use crate::support::{Folder, SUBTRACT, assert_contains, identity};
 
 /// What the identity on `ty` prints for `input`, without spaces.
@@ -85,6 +87,27 @@ fn saved_archives_read_back_by_result_number() {
     }
 }
 
+fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_archive_may_be_made_by_hand() {
+    let folder = Folder::with_program(identity("2x3x2xi32"));
+    let cube = folder.read("cube_v1.npy");
+    let entries = [("__MACOSX/._arg0.NPY", &b"junk"[..]), ("empty/", b""), ("arg0.NPY", &cube)];
+    folder.write("a.npz", archive(&entries));
+    assert_eq!(
+        folder.succeeds("run p.mlir -i a.npz"),
+        folder.succeeds("run p.mlir -i cube_v1.npy")
+    );
+}
+
 #[test]
 fn a_file_that_lies_is_refused() {
     let folder = Folder::with_program(identity("2x3x2xi32"));
@@ -93,6 +116,7 @@ fn a_file_that_lies_is_refused() {
         let at = cube.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
         [&cube[..at], to.as_bytes(), &cube[at + to.len()..]].concat()
     };
+    let endless_header = [&b"\x93NUMPY\x02\0\0\0\x20\0"[..], &vec![b' '; 1 << 21]].concat();
     let checkpoint = folder.read("checkpoint.safetensors");
     for (name, bytes, message) in [
         ("a.npy", cube[..cube.len() - 1].to_vec(), "48 bytes of data, but there are 47"),
@@ -104,6 +128,9 @@ fn a_file_that_lies_is_refused() {
         ("a.npy", cube[..40].to_vec(), "cut short"),
         ("a.npy", vec![], "not in NumPy's .npy format"),
         ("a.npy", folder.read("strings.npy"), "`<U1` has no counterpart"),
+        ("a.npy", folder.read("unnamed.npz"), "must end in .npz"),
+        ("a.npz", archive(&[("a.npy", &endless_header)]), "the header is longer than"),
+        ("a.npz", archive(&[(&"x".repeat(60_000), b"")]), "x...: this is not in NumPy's"),
         ("a.npz", cube.clone(), "cannot read a.npz"),
         ("a.safetensors", cube.clone(), "not in the safetensors format"),
         ("a.safetensors", checkpoint[..20].to_vec(), "cut short"),

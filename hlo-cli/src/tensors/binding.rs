@@ -1,13 +1,13 @@
-//! Decides which input goes to which parameter, and reads them.
+//! Decides which input goes to which parameter.
 
 use std::fmt::{Display, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
-use hlo_backend::{Port, Signature, Tensor, TensorView, Weights};
+use anyhow::{Result, anyhow};
+use hlo_backend::{Port, Signature};
 
-use super::{Contents, Format, Header, Source, encoding};
+use super::{Format, Header, Source};
+use crate::report::brief;
 
 /// The most rows of a signature that an error shows.
 const ROWS_SHOWN: usize = 12;
@@ -21,49 +21,16 @@ struct Given<'a> {
     place: (usize, usize),
 }
 
-/// The tensor for one parameter.
-pub(crate) enum Argument {
-    Owned(Tensor),
-    Mapped { file: Rc<Weights>, key: String },
-}
-
-impl Argument {
-    pub(crate) fn view(&self) -> TensorView<'_> {
-        match self {
-            Self::Owned(tensor) => tensor.view(),
-            Self::Mapped { file, key } => file.get(key).expect("the key is from the file's header"),
-        }
-    }
-}
-
-/// One tensor for each parameter. A buffer that is not given starts as zeros.
-pub(crate) fn load_arguments(signature: &Signature, inputs: &[PathBuf]) -> Result<Vec<Argument>> {
-    let cannot_read = |input: &Path| format!("cannot read {}", shown(input));
-    let open = |input: &PathBuf| Source::open(input).with_context(|| cannot_read(input));
-    let mut sources = inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let binding = Binding::new(signature, inputs, &sources);
+/// For each parameter, the positions of its source and of its tensor in that. Only a buffer may
+/// have none.
+pub(super) fn bind(
+    signature: &Signature,
+    inputs: &[PathBuf],
+    sources: &[Source],
+) -> Result<Vec<Option<(usize, usize)>>> {
+    let binding = Binding::new(signature, inputs, sources);
     binding.check()?;
-    let places: Vec<_> = binding.slots.iter().map(|slot| slot.map(|given| given.place)).collect();
-    let load = |(port, place): (&Port, Option<(usize, usize)>)| {
-        let Some((number, index)) = place else {
-            let shape = port.shape().unwrap_or_default();
-            return Ok(Argument::Owned(Tensor::zeros(port.element().clone(), shape)?));
-        };
-        let Source { headers, contents } = &mut sources[number];
-        match contents {
-            Contents::Mapped(file) => {
-                let key = headers[index].key.clone().unwrap_or_default();
-                Ok(Argument::Mapped { file: file.clone(), key })
-            }
-            Contents::Unread(read) => {
-                let mut tensor = Tensor::zeros(port.element().clone(), &headers[index].shape)?;
-                read(index, &mut tensor).with_context(|| cannot_read(&inputs[number]))?;
-                encoding::normalize(&mut tensor);
-                Ok(Argument::Owned(tensor))
-            }
-        }
-    };
-    signature.parameters().iter().zip(places).map(load).collect()
+    Ok(binding.slots.iter().map(|slot| slot.map(|given| given.place)).collect())
 }
 
 struct Binding<'a> {
@@ -95,7 +62,8 @@ impl<'a> Binding<'a> {
                 } else if let Some(position) = signature.position(key).or_else(|| numbered("arg")) {
                     binding.claim(position, given);
                 } else {
-                    unknown.push((given, format!("`{key}` names no parameter, or several")));
+                    unknown
+                        .push((given, format!("`{}` names no parameter, or several", brief(key))));
                 }
             }
             // A checkpoint often holds more than one function uses.
@@ -202,12 +170,13 @@ fn tensor_type(shape: &[usize], element: &dyn Display) -> String {
 }
 
 /// A file's path, or the start of a literal.
-fn shown(input: &Path) -> String {
+pub(super) fn shown(input: &Path) -> String {
     let text = input.display().to_string();
     match text.char_indices().nth(40) {
         Some((end, _)) if Format::of(input).is_none() && text.contains('=') => {
             format!("{}...", &text[..end])
         }
+        _ if Format::of(input).is_none() => brief(&text),
         _ => text,
     }
 }
