@@ -11,7 +11,7 @@ fn saved_forms(text: &str, comment: &str) -> Vec<Vec<u8>> {
         format!("\u{feff}{text}").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
-        [text.as_bytes(), comment.as_bytes(), b" caf\xe9 \xff ML\xefR\n"].concat(),
+        [text.as_bytes(), comment.as_bytes(), b" caf\xe9 \0\x1a\x7f\xff ML\xefR\n"].concat(),
     ]
 }
 
@@ -92,6 +92,9 @@ fn every_form_of_a_spec_gives_the_same_ops() {
     let expected = page(SPEC.into());
     assert_contains(&expected, "Déjà vu");
     saved_forms(SPEC, "#").into_iter().for_each(|form| assert_eq!(page(form), expected));
+    folder.write("latin1.toml", SPEC.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    let errors = hlo_spec::load(folder.path("latin1.toml")).err().unwrap().to_string();
+    assert_contains(&errors, "latin1.toml:5:14: this is not valid UTF-8");
 }
 
 #[test]

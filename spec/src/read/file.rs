@@ -19,16 +19,20 @@ pub(super) struct Parsed {
 /// Parses `text`, whose first byte has the offset `base`. `None` if it is not TOML, or has too
 /// many mistakes.
 pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<Parsed> {
-    let mut table = match DeTable::parse(text) {
-        Ok(table) => relocate_table(table.into_inner(), text, base),
-        Err(error) => {
-            let span = error.span().unwrap_or_default();
-            errors.push(
-                Span { start: base + span.start, end: base + span.end }.error(error.message()),
-            );
-            return None;
-        }
-    };
+    let (table, faults) = DeTable::parse_recoverable(text);
+    // TOML forbids control characters in comments, where they do no harm.
+    let fault =
+        faults.iter().find(|fault| !fault.message().starts_with("invalid comment character"));
+    if let Some(fault) = fault {
+        let span = fault.span().unwrap_or_default();
+        errors.push(Span { start: base + span.start, end: base + span.end }.error(fault.message()));
+        return None;
+    }
+    let mut table = relocate_table(table.into_inner(), text, base);
+    if let Some(span) = table.values().find_map(undecoded) {
+        errors.push(span.error("this is not valid UTF-8; save the file as UTF-8"));
+        return None;
+    }
     let mut damaged = Vec::new();
     for _ in 0..MAX_MISTAKES {
         // Serde stops at the first mistake, so take the entry out and start again.
@@ -42,6 +46,18 @@ pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<
         damaged.extend(remove_entry_at(&mut table, span.start)?.get(1));
     }
     None
+}
+
+/// The first string in `value` with bytes that could not be decoded.
+fn undecoded(value: &Spanned<DeValue<'_>>) -> Option<Span> {
+    match value.get_ref() {
+        DeValue::Table(table) => table.values().find_map(undecoded),
+        DeValue::Array(items) => items.iter().find_map(undecoded),
+        DeValue::String(string) if string.contains(char::REPLACEMENT_CHARACTER) => {
+            Some(Span { start: value.span().start, end: value.span().end })
+        }
+        _ => None,
+    }
 }
 
 fn explain(span: Span, message: &str) -> Error {
