@@ -7,26 +7,34 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::raw;
 use crate::error::{Error, Span};
 
+/// Each mistake costs another reading of the whole file.
+const MAX_MISTAKES: usize = 50;
+
 pub(super) struct Parsed {
     pub file: raw::File,
     /// The keys of the definitions that lost an entry to a mistake.
     pub damaged: Vec<Span>,
 }
 
-/// Parses `text`, whose first byte has the offset `base`. `None` if it is not TOML.
+/// Parses `text`, whose first byte has the offset `base`. `None` if it is not TOML, or has too
+/// many mistakes.
 pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<Parsed> {
-    let mut table = match DeTable::parse(text) {
-        Ok(table) => relocate_table(table.into_inner(), text, base),
-        Err(error) => {
-            let span = error.span().unwrap_or_default();
-            errors.push(
-                Span { start: base + span.start, end: base + span.end }.error(error.message()),
-            );
-            return None;
-        }
-    };
+    let (table, faults) = DeTable::parse_recoverable(text);
+    // TOML forbids control characters in comments, where they do no harm.
+    let fault =
+        faults.iter().find(|fault| !fault.message().starts_with("invalid comment character"));
+    if let Some(fault) = fault {
+        let span = fault.span().unwrap_or_default();
+        errors.push(Span { start: base + span.start, end: base + span.end }.error(fault.message()));
+        return None;
+    }
+    let mut table = relocate_table(table.into_inner(), text, base);
+    if let Some(span) = table.values().find_map(undecoded) {
+        errors.push(span.error("this is not valid UTF-8; save the file as UTF-8"));
+        return None;
+    }
     let mut damaged = Vec::new();
-    loop {
+    for _ in 0..MAX_MISTAKES {
         // Serde stops at the first mistake, so take the entry out and start again.
         let whole = Spanned::new(base..base, table.clone());
         let error = match raw::File::deserialize(Deserializer::from(whole)) {
@@ -36,6 +44,19 @@ pub(super) fn parse(text: &str, base: usize, errors: &mut Vec<Error>) -> Option<
         let span = error.span().unwrap_or(base..base);
         errors.push(explain(Span { start: span.start, end: span.end }, error.message()));
         damaged.extend(remove_entry_at(&mut table, span.start)?.get(1));
+    }
+    None
+}
+
+/// The first string in `value` with bytes that could not be decoded.
+fn undecoded(value: &Spanned<DeValue<'_>>) -> Option<Span> {
+    match value.get_ref() {
+        DeValue::Table(table) => table.values().find_map(undecoded),
+        DeValue::Array(items) => items.iter().find_map(undecoded),
+        DeValue::String(string) if string.contains(char::REPLACEMENT_CHARACTER) => {
+            Some(Span { start: value.span().start, end: value.span().end })
+        }
+        _ => None,
     }
 }
 
