@@ -59,11 +59,6 @@ impl Port {
         self.is_buffer
     }
 
-    #[doc(hidden)]
-    pub fn is_optional(&self) -> bool {
-        self.is_buffer
-    }
-
     /// The result whose memory this parameter shares in a [call in
     /// place](crate::Executable::call_in_place).
     pub fn donated_to(&self) -> Option<usize> {

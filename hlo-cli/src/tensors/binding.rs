@@ -105,7 +105,7 @@ impl<'a> Binding<'a> {
         let port = &self.parameters[position];
         let wanted = || port_type(port);
         match self.slots[position] {
-            None if port.is_optional() && port.shape().is_some() => None,
+            None if port.is_buffer() && port.shape().is_some() => None,
             None => Some(format!("no input for arg{position}, a {}", wanted())),
             Some(Given { header, .. }) => {
                 let fits =

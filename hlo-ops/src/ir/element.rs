@@ -273,6 +273,17 @@ impl QuantizedType {
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = (f64, i64)> + Clone + '_ {
         self.parameters.iter().map(|&(scale, zero_point)| (f64::from_bits(scale), zero_point))
     }
+
+    /// Whether `scale` is positive and finite in the `expressed` format.
+    pub(crate) fn is_valid_scale(expressed: FloatFormat, scale: f64) -> bool {
+        expressed.round(scale).is_finite() && scale >= expressed.decode(1)
+    }
+
+    /// Whether `min..=max` has several values, all of which `storage` holds.
+    pub(crate) fn is_valid_range(storage: IntegerType, min: i64, max: i64) -> bool {
+        let range = storage.range();
+        min < max && range.contains(&min.into()) && range.contains(&max.into())
+    }
 }
 
 impl From<QuantizedType> for ElementType {

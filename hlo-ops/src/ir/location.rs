@@ -1,8 +1,6 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use smol_str::SmolStr;
-
 use super::Attribute;
 
 /// The text of a program, kept so that diagnostics can quote it.
@@ -83,9 +81,9 @@ pub enum DebugLocation {
     /// `unknown`.
     Unknown,
     /// `"file":line:column`, with `to end.0:end.1` for a range.
-    File { file: SmolStr, line: u32, column: u32, end: Option<(u32, u32)> },
+    File { file: Arc<str>, line: u32, column: u32, end: Option<(u32, u32)> },
     /// `"name"(child)`.
-    Named { name: SmolStr, child: Option<Arc<DebugLocation>> },
+    Named { name: Arc<str>, child: Option<Arc<DebugLocation>> },
     /// `callsite(callee at caller)`.
     CallSite { callee: Arc<DebugLocation>, caller: Arc<DebugLocation> },
     /// `fused<metadata>[parts]`.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::dialect::OpDef;
 use crate::dialect::def::{Arity, ValueDef};
-use crate::ir::{Diagnostic, Dim, Op, Signedness, Type};
+use crate::ir::{Diagnostic, Dim, Op, QuantizedType, Signedness, Type};
 
 /// One operand or result, for errors.
 #[derive(Clone, Copy)]
@@ -31,6 +31,13 @@ fn quantization_flaw(ty: &Type) -> Option<&'static str> {
         return Some("the storage type is not one of i2 to i32 or u2 to u32");
     }
     let (min, max) = quantized.storage_range();
+    if !QuantizedType::is_valid_range(storage, min, max) {
+        return Some("the range of stored values is not increasing and within the storage type");
+    }
+    let is_valid = |(scale, _)| QuantizedType::is_valid_scale(quantized.expressed(), scale);
+    if quantized.parameters().len() == 0 || !quantized.parameters().all(is_valid) {
+        return Some("a scale is missing, or not positive and finite");
+    }
     if quantized.parameters().any(|(_, zero_point)| !(min..=max).contains(&zero_point)) {
         return Some("a zero point is outside the range of stored values");
     }

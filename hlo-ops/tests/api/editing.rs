@@ -1,5 +1,5 @@
-use hlo_ops::dialects::stablehlo::{Add, AnyOp, Negate, Reshape, Transpose};
-use hlo_ops::ir::{Builder, InsertPoint, Op};
+use hlo_ops::dialects::stablehlo::{Add, AnyOp, Negate, Reshape, Transpose, UniformQuantize};
+use hlo_ops::ir::{Builder, FloatFormat, InsertPoint, IntegerType, Op, QuantizedType, Signedness};
 
 use crate::{assert_module, parse};
 
@@ -65,4 +65,22 @@ fn a_use_of_an_erased_op_fails_verification() {
     let add = module.walk().find(|op| op.is::<Add>()).unwrap().id();
     module.erase_op(add);
     assert!(module.verify().unwrap_err().to_string().starts_with("test.mlir:3:8: error"));
+}
+
+#[test]
+fn a_quantized_type_that_could_not_be_read_back_fails_verification() {
+    let mut module = parse(PROGRAM);
+    let add: Add = module.walk().find_map(Op::cast).unwrap();
+    let (add, x) = (add.id(), add.lhs().id());
+    let byte = IntegerType::new(8, Signedness::Signless);
+    let scaled = |scale| QuantizedType::per_tensor(byte, FloatFormat::F32, scale, 0);
+    let mut quantize = |quantized: QuantizedType| {
+        let build = UniformQuantize::build(x).result_element(quantized.into());
+        Builder::before(&mut module, add).value(build).map_err(|error| error.to_string())
+    };
+    assert!(quantize(scaled(0.5)).is_ok());
+    assert!(quantize(scaled(0.0)).unwrap_err().contains("not positive and finite"));
+    assert!(quantize(scaled(1e300)).unwrap_err().contains("not positive and finite"));
+    let too_wide = scaled(0.5).with_storage_range(0, 255);
+    assert!(quantize(too_wide).unwrap_err().contains("within the storage type"));
 }

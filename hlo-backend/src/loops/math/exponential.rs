@@ -29,7 +29,7 @@ pub(super) fn curvature(b: &mut Builder, r: Value) -> Value {
 
 pub(super) fn exp_near_zero(b: &mut Builder, r: Value) -> Value {
     if b.ty(r) == Type::F64 {
-        // Closer, and here no longer: the polynomial needs the square anyway.
+        // More accurate at no extra cost: the polynomial needs the square anyway.
         let excess = expm1_near_zero(b, r);
         return b.plus(excess, 1.0);
     }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
 use super::aliases::Extent;
 use super::{Parser, Result};
 use crate::ir::{Attribute, DebugLocation, Location, OpId, ValueId};
@@ -131,7 +129,7 @@ impl<'t> Parser<'t> {
             self.expect(")")?;
             DebugLocation::CallSite { callee, caller }
         } else if self.is_at("\"") {
-            let name = SmolStr::new(String::from_utf8_lossy(&self.string()?));
+            let name = Arc::from(String::from_utf8_lossy(&self.string()?));
             if self.eat(":") {
                 self.file_location(name)?
             } else {
@@ -160,7 +158,7 @@ impl<'t> Parser<'t> {
         Ok(DebugLocation::Fused { metadata, parts: self.list("[", "]", part)? })
     }
 
-    fn file_location(&mut self, file: SmolStr) -> Result<DebugLocation> {
+    fn file_location(&mut self, file: Arc<str>) -> Result<DebugLocation> {
         let line = self.integer()?;
         let column = if self.eat(":") { self.integer()? } else { 0 };
         let mut end = None;

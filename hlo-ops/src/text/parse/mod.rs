@@ -50,6 +50,7 @@ static STANDARD: LazyLock<Registry> = LazyLock::new(Registry::standard);
 /// # Ok::<(), hlo_ops::Diagnostics>(())
 /// ```
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct ParseOptions {
     registry: Option<Registry>,
     allow_unregistered: bool,
@@ -84,11 +85,19 @@ impl ParseOptions {
     }
 
     /// Reads a module. `name` is the file name in diagnostics.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake of syntax or limit exceeded; or else all that the verifier finds.
     pub fn parse(&self, name: &str, text: &str) -> Result<Module, Diagnostics> {
         self.parse_chunk(&Chunk::whole(&SourceFile::new(name, text)))
     }
 
     /// Reads a module from part of a file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), with lines counted from the start of the file.
     pub fn parse_chunk(&self, chunk: &Chunk) -> Result<Module, Diagnostics> {
         let module = Parser::new(chunk, self).file()?;
         if !self.skip_verification {

@@ -126,7 +126,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads the generic form of an op, from the `(` after its name.
-    pub fn generic_form(&mut self, op: &mut OpParts) -> Result<()> {
+    pub(crate) fn generic_form(&mut self, op: &mut OpParts) -> Result<()> {
         op.add_operands(self.list("(", ")", Self::operand)?);
         if self.is_at("[") {
             return Err(self.error("branches between blocks are not supported"));
@@ -161,7 +161,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Appends to `block` an op that the syntax of `parent` implies. It takes the parent's location.
-    pub fn implied_op(
+    pub(crate) fn implied_op(
         &mut self,
         parent: &mut OpParts,
         block: BlockId,
@@ -174,7 +174,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads the name of a registered op.
-    pub fn op_def(&mut self) -> Result<&'static OpDef> {
+    pub(crate) fn op_def(&mut self) -> Result<&'static OpDef> {
         let start = self.offset();
         let name = self.identifier("the name of an op")?;
         self.registry.op(name).ok_or_else(|| self.unknown_op(name, start, false))

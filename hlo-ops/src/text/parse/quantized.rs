@@ -77,9 +77,8 @@ impl Parser<'_> {
         self.expect(":")?;
         let max: i64 = self.integer()?;
         self.expect(">")?;
-        let range = storage.range();
-        if min >= max || !range.contains(&min.into()) || !range.contains(&max.into()) {
-            let (low, high) = range.into_inner();
+        if !QuantizedType::is_valid_range(storage, min, max) {
+            let (low, high) = storage.range().into_inner();
             let message = format!("the storage range must be increasing and within {low}:{high}");
             return Err(self.error_at(start, message));
         }
@@ -89,8 +88,7 @@ impl Parser<'_> {
     fn scale_and_zero_point(&mut self, expressed: FloatFormat) -> Result<(f64, i64)> {
         let start = self.offset();
         let scale = f64::from_bits(self.float(FloatFormat::F64)?);
-        let rounded = expressed.round(scale);
-        if !(rounded.is_finite() && scale >= expressed.decode(1)) {
+        if !QuantizedType::is_valid_scale(expressed, scale) {
             let message = format!("a scale must be positive and finite in {}", expressed.name());
             return Err(self.error_at(start, message));
         }

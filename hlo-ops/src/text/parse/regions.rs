@@ -85,7 +85,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads what follows the `:` of an argument, as the declaration of a function has it.
-    pub fn unnamed_argument(&mut self, with_attributes: bool) -> Result<Argument<'t>> {
+    pub(crate) fn unnamed_argument(&mut self, with_attributes: bool) -> Result<Argument<'t>> {
         let (offset, ty) = (self.offset(), self.ty()?);
         let attributes =
             if with_attributes && self.is_at("{") { self.dictionary()? } else { Dictionary::new() };
@@ -93,7 +93,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads `%name = %value`: an argument that has the type of its initial value.
-    pub fn initialized_argument(&mut self) -> Result<(Argument<'t>, Operand)> {
+    pub(crate) fn initialized_argument(&mut self) -> Result<(Argument<'t>, Operand)> {
         let offset = self.offset();
         let name = self.sigil_name(b'%', "a variable such as `%i = %start`")?;
         self.expect("=")?;
@@ -177,12 +177,16 @@ impl<'t> Parser<'t> {
     }
 
     /// A region with no blocks.
-    pub fn empty_region(&mut self) -> RegionId {
+    pub(crate) fn empty_region(&mut self) -> RegionId {
         self.module.create_region()
     }
 
     /// Gives `op` a region that its syntax implies, and returns the block and its arguments.
-    pub fn implied_region(&mut self, op: &mut OpParts, types: &[Type]) -> (BlockId, Vec<ValueId>) {
+    pub(crate) fn implied_region(
+        &mut self,
+        op: &mut OpParts,
+        types: &[Type],
+    ) -> (BlockId, Vec<ValueId>) {
         let (region, location) = (self.module.create_region(), self.location_at(op.start));
         let block = self.module.create_block(region);
         let add = |ty: &Type| self.module.add_argument(block, ty.clone(), location.clone());

@@ -35,7 +35,7 @@ impl<'t> Parser<'t> {
     }
 
     /// The first byte of the next token.
-    pub fn peek(&self) -> Option<u8> {
+    pub(crate) fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.cursor.next).copied()
     }
 
@@ -96,7 +96,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Consumes the letter `x` between sizes, which may touch what follows it.
-    pub fn expect_x(&mut self) -> Result<()> {
+    pub(crate) fn expect_x(&mut self) -> Result<()> {
         if self.peek() != Some(b'x') {
             return Err(self.expected("`x`"));
         }
