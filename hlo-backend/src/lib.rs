@@ -25,7 +25,7 @@
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
-//! | `safetensors` (default) | `Weights::open`, `Weights::read` and `Weights::write` |
+//! | `safetensors` (default) | `open`, `map`, `read` and `write` of `Weights` |
 //! | `ndarray` | `TryFrom` between tensors and the arrays of `ndarray` 0.17 |
 //! | `mpi` | `World`, for running on the ranks of an Open MPI job |
 //!

@@ -1,6 +1,6 @@
 //! The `hlo` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod commands;
 mod files;

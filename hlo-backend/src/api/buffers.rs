@@ -8,7 +8,7 @@ use hlo_ops::ir::{Diagnostic, Module};
 use super::instance::Instance;
 use super::recent::Recent;
 use super::signature::entry;
-use super::{Options, Signature};
+use super::{Options, Signature, limits};
 use crate::host::Target;
 use crate::passes::raise::{self, Part};
 use crate::passes::specialize;
@@ -44,7 +44,8 @@ pub(super) fn specialize(
             );
         }
     }
-    specialize::run(module, name, shapes).map(|()| extended)
+    specialize::run(module, name, shapes)?;
+    limits::check_sizes(module, &options.extensions.limits).map(|()| extended)
 }
 
 /// A part, compiled for each set of sizes that it meets.

@@ -48,7 +48,6 @@ impl Executable {
     /// If the module is invalid or beyond its [limits](Options::limits), the options do not fit it, or
     /// the engine cannot run one of its ops.
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
-        module.verify()?;
         let (function, module) = Signature::with_tensor_form(module, options)?;
         if !specialize::is_needed(&module) && !raise::is_needed(&module) {
             return Ok(Self(Code::Static(Arc::new(Instance::compile(

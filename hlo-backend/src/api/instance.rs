@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, OpId};
 
 use super::signature::entry;
 use super::{Engine, Options, Profile, Signature, binding};
 use crate::cpu::{Cpu, SimdLevel};
-use crate::host::{Extensions, Process, Processes};
+use crate::host::{Extensions, Process, Processes, check_memory};
 use crate::passes::specialize::partition_count;
 use crate::reference;
 use crate::runtime::{Arguments, Parameter, Program};
@@ -18,6 +19,7 @@ pub(super) struct Instance {
     /// As callers see it. Every shape is static.
     pub signature: Signature,
     processes: Processes,
+    limits: Limits,
     runner: Runner,
 }
 
@@ -36,7 +38,7 @@ impl Instance {
     ) -> Result<Self, Diagnostic> {
         let (signature, parameters) = binding::apply(function, options)?;
         let (level, threads) = (options.simd_level()?, options.thread_count()?);
-        let processes = match (options.replica_count()?, partition_count(&module)) {
+        let processes = match (options.replica_count()?, partition_count(&module)?) {
             (None, 1) => Processes::One,
             (Some(count), 1) => Processes::Replicas(count),
             (None, count) => Processes::Partitions(count),
@@ -58,7 +60,7 @@ impl Instance {
                 parameters,
             },
         };
-        Ok(Self { signature, processes, runner })
+        Ok(Self { signature, processes, limits: extensions.limits, runner })
     }
 
     pub fn program(&self) -> Option<&Program> {
@@ -76,6 +78,14 @@ impl Instance {
         host: Process<'_>,
         arguments: &[TensorView<'_>],
     ) -> Result<Vec<Tensor>, Diagnostic> {
+        if let (Some(program), count @ 2..) = (self.program(), self.processes.local_count(host)) {
+            check_memory(&self.limits, program.call_bytes().saturating_mul(count)).map_err(
+                |fault| {
+                    let message = format!("a call of {count} processes {fault}");
+                    Diagnostic::new(self.signature.location().clone(), message)
+                },
+            )?;
+        }
         let run = |process: Process<'_>, arguments: &[TensorView<'_>]| match &self.runner {
             Runner::Compiled(program) => program.call(process, arguments),
             Runner::Reference { module, entry, extensions, parameters } => {

@@ -3,6 +3,17 @@
 use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, Type};
 
+use super::Error;
+
+/// Verifies `module` and checks its limits. Recursion is left to the engines: one refuses it, and
+/// the other counts as it runs.
+pub(crate) fn admit(module: &Module, limits: &Limits) -> Result<(), Error> {
+    // The verifier recurses on regions, so their depth comes first.
+    limits.check_calls(module)?;
+    module.verify()?;
+    Ok(check_sizes(module, limits)?)
+}
+
 pub(super) fn check_sizes(module: &Module, limits: &Limits) -> Result<(), Diagnostic> {
     module.walk().try_for_each(|op| {
         let arguments = op.regions().flat_map(|region| region.arguments().types());
@@ -25,9 +36,4 @@ fn check_type(ty: &Type, limits: &Limits) -> Result<(), String> {
         return Err(format!("has a {ty}, of more than {elements} elements (the limit `elements`)"));
     }
     Ok(())
-}
-
-/// Recursion is left to the engines: one refuses it, and the other counts as it runs.
-pub(super) fn check_depths(module: &Module, limits: &Limits) -> Result<(), Diagnostic> {
-    limits.check_calls(module)
 }

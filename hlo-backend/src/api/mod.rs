@@ -18,6 +18,7 @@ mod specialize;
 pub use caller::Caller;
 pub use error::Error;
 pub use executable::Executable;
+pub(crate) use limits::admit;
 pub use options::{Engine, Options, ParseEngineError};
 pub use port::Port;
 pub use profile::{KernelProfile, Profile};

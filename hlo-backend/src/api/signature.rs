@@ -42,8 +42,8 @@ impl Signature {
     /// The signature of the function that `options` choose, without compiling it.
     ///
     /// # Errors
-    /// If there is no such function, it takes or gives what a call cannot pass, the module is beyond its
-    /// limits, or the weights or donations of `options` do not fit.
+    /// If there is no such function, it takes or gives what a call cannot pass, the module is invalid
+    /// or beyond its limits, or the weights or donations of `options` do not fit.
     pub fn of(module: &Module, options: &Options) -> Result<Self, Error> {
         Ok(binding::apply(&Self::with_tensor_form(module, options)?.0, options)?.0)
     }
@@ -52,10 +52,9 @@ impl Signature {
     pub(super) fn with_tensor_form<'m>(
         module: &'m Module,
         options: &Options,
-    ) -> Result<(Self, Cow<'m, Module>), Diagnostic> {
+    ) -> Result<(Self, Cow<'m, Module>), Error> {
+        limits::admit(module, &options.extensions.limits)?;
         let function = entry(module, options.entry.as_deref())?;
-        limits::check_depths(module, &options.extensions.limits)?;
-        limits::check_sizes(module, &options.extensions.limits)?;
         let mut module = Cow::Borrowed(module);
         if needs_legalizing(&module) {
             legalize_before_raising(module.to_mut())?;
@@ -198,12 +197,20 @@ impl Signature {
 
     pub(super) fn check_arguments(&self, arguments: Arguments<'_>) -> Result<(), Diagnostic> {
         let ports = self.parameters.iter();
-        match arguments {
-            Arguments::All(all) => self.check(ports, all.iter().cloned(), "argument"),
-            Arguments::Undonated(rest) => {
-                let ports = ports.filter(|port| port.donated_to.is_none());
-                self.check(ports, rest.iter().cloned(), "undonated argument")
-            }
+        let (given, kind) = match arguments {
+            Arguments::All(all) => (all, "argument"),
+            Arguments::Undonated(rest) => (rest, "undonated argument"),
+        };
+        let is_whole = matches!(arguments, Arguments::All(_));
+        let ports = ports.filter(|port| is_whole || port.donated_to.is_none());
+        self.check(ports, given.iter().cloned(), kind)?;
+        match given.iter().position(TensorView::has_stray_bits) {
+            None => Ok(()),
+            Some(position) => Err(self.refuse(format!(
+                "{kind} {position} of @{} has bytes that are no {} values",
+                self.name,
+                given[position].element()
+            ))),
         }
     }
 

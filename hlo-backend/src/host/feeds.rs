@@ -66,12 +66,12 @@ impl Feeds {
     }
 
     /// Queues the results of one `stablehlo.recv` from the host on `channel`.
-    pub fn send(&self, replica: usize, channel: i64, tensors: Vec<Tensor>) {
+    pub fn push_recv(&self, replica: usize, channel: i64, tensors: Vec<Tensor>) {
         self.push(Queue::FromHost { replica, channel }, tensors);
     }
 
     /// Takes the operands of the earliest `stablehlo.send` to the host on `channel`.
-    pub fn receive(&self, replica: usize, channel: i64) -> Option<Vec<Tensor>> {
+    pub fn pop_send(&self, replica: usize, channel: i64) -> Option<Vec<Tensor>> {
         self.pop(Queue::ToHost { replica, channel })
     }
 

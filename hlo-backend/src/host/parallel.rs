@@ -52,6 +52,14 @@ impl Processes {
         self == Self::One && host.cluster.is_none()
     }
 
+    /// How many of them share this program's memory.
+    pub fn local_count(self, host: Process<'_>) -> usize {
+        match self {
+            Self::Replicas(count) | Self::Partitions(count) if host.cluster.is_none() => count,
+            _ => 1,
+        }
+    }
+
     /// Gives each process its arguments, and puts their results together.
     pub fn run(
         self,

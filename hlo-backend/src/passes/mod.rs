@@ -14,7 +14,7 @@ pub(crate) mod sort_keys;
 pub(crate) mod specialize;
 pub(crate) mod view;
 
-use hlo_ops::ir::{Diagnostic, Module};
+use hlo_ops::{Diagnostic, Limits, Module};
 
 pub(crate) use assign::{ARENA_OFFSET, constant_in};
 pub(crate) use fuse::is_library_contraction;
@@ -88,11 +88,13 @@ impl Stage {
         Self::ALL.iter().copied().find(|stage| stage.name() == name)
     }
 
-    /// Runs the stage on every function of a verified module, after the stages that it needs.
+    /// Runs the stage on every function of a module, after the stages that it needs.
     ///
     /// # Errors
-    /// If the compiled engine cannot run the module, which may then be left half converted.
+    /// If the module is invalid or beyond the default [`Limits`]; or if the compiled engine cannot
+    /// run it, in which case it may be left half converted.
     pub fn run(self, module: &mut Module) -> Result<(), Error> {
+        crate::api::admit(module, &Limits::default())?;
         Ok(self.run_on(module, None)?)
     }
 

@@ -98,11 +98,18 @@ impl<'a> Frame<'a> {
         &self.values[&value.id()]
     }
 
+    /// Fails unless `bytes` more fit beside what is held.
+    pub fn check_room(&self, bytes: usize) -> Result<()> {
+        Ok(check_memory(&self.program.extensions.limits, self.held.saturating_add(bytes))?)
+    }
+
     /// Runs `op`, and returns its operands, which a terminator yields.
     fn step(&mut self, op: Op<'_>) -> Result<Vec<Datum>> {
-        let new = op.results().iter().filter(|result| !self.values.contains_key(&result.id()));
-        self.held = new.map(bytes).fold(self.held, usize::saturating_add);
-        check_memory(&self.program.extensions.limits, self.held)?;
+        // A loop's body replaces the values of its last trip.
+        let is_new = op.results().ids().first().is_some_and(|id| !self.values.contains_key(id));
+        if is_new {
+            self.check_room(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
+        }
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
         let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {
             self.check_shapes(op, &operands)?;
@@ -122,6 +129,11 @@ impl<'a> Frame<'a> {
             self.on_host(op, &datum::flatten(&operands))?
         };
         datum::expect_types(&results, op.results().types())?;
+        if is_new {
+            let made = datum::flatten(&results).iter().map(|it| it.as_bytes().len()).sum();
+            self.check_room(made)?;
+            self.held += made;
+        }
         self.values.extend(zip(op.results().ids().iter().copied(), results));
         Ok(operands)
     }

@@ -106,6 +106,12 @@ impl Program {
         self.buffer_bytes.saturating_add(self.scratch_bytes)
     }
 
+    /// The arena and the results, which calls at the same time cannot share.
+    pub(crate) fn call_bytes(&self) -> usize {
+        let bytes = |ty: &TensorType| ty.element_count()?.checked_mul(ty.element().byte_size());
+        self.results.iter().filter_map(bytes).fold(self.arena_bytes(), usize::saturating_add)
+    }
+
     /// Runs the function on new result tensors.
     pub(crate) fn call(
         &self,

@@ -135,7 +135,7 @@ impl Tensor {
         self.bytes.as_mut_slice()
     }
 
-    /// The elements.
+    /// The elements, as [`TensorView::as_slice`] gives them.
     ///
     /// # Errors
     /// If they are not `T`s.
@@ -264,6 +264,13 @@ mod tests {
         let tensor = Tensor::from_slice(&[2], &[1i32, 2]).unwrap();
         assert!(tensor.as_slice::<f32>().is_err());
         assert!(TensorView::from_bytes(ElementType::I32, &[], &tensor.as_bytes()[1..5]).is_err());
+    }
+
+    #[test]
+    fn elements_are_given_as_they_are_stored() {
+        let indices = Tensor::from_bytes(ElementType::Index, &[1], &7i64.to_le_bytes()).unwrap();
+        assert_eq!(indices.as_slice::<i64>().unwrap(), [7]);
+        assert!(indices.as_slice::<u64>().is_err());
     }
 
     #[test]

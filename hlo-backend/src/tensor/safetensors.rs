@@ -38,15 +38,7 @@ static TYPES: [(Dtype, ElementType); 19] = [
 ];
 
 impl Weights {
-    /// Maps a `.safetensors` file into memory, so that a tensor is read only when it is used.
-    ///
-    /// Use it for large files that nothing changes, and [`read`](Self::read) for any others. **If the
-    /// file is truncated while these weights, or executables that bind them, live, the process dies
-    /// of `SIGBUS`**; if it is written, the behaviour is undefined. Deleting it or renaming another
-    /// onto it is harmless.
-    ///
-    /// Tensors that the file does not align to their element size are copied, as is all of a file
-    /// that cannot be mapped.
+    /// Copies a `.safetensors` file into memory.
     ///
     /// # Errors
     /// If the file cannot be opened, and as [`read`](Self::read).
@@ -59,13 +51,37 @@ impl Weights {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::read(File::open(path)?)
+    }
+
+    /// Maps a `.safetensors` file into memory, so that a tensor is read only when it is used.
+    ///
+    /// Tensors that the file does not align to their element size are copied, as is all of a file
+    /// that cannot be mapped.
+    ///
+    /// # Safety
+    /// Nothing may write or truncate the file while these weights, or executables that bind them,
+    /// live. Deleting it or renaming another onto it is harmless.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    ///
+    /// ```no_run
+    /// // SAFETY: this file is never changed once it has been downloaded.
+    /// let weights = unsafe { hlo_backend::Weights::map("model.safetensors") }?;
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    #[allow(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> io::Result<Self> {
         let file = File::open(path)?;
-        map(&file).map_or_else(|_| Self::read(file), parse)
+        // SAFETY: the mapping is only read, and the caller promises that the file does not change.
+        match unsafe { memmap2::Mmap::map(&file) } {
+            Ok(mapping) => parse(Arc::new(mapping)),
+            Err(_) => Self::read(file),
+        }
     }
 
     /// Copies all of `input`, which is in the `.safetensors` format, into memory.
-    ///
-    /// Unlike with [`open`](Self::open), nothing that happens to the source afterwards matters.
     ///
     /// # Errors
     /// Those of `input`, and [invalid data](ErrorKind::InvalidData) if it is malformed or has a
@@ -96,12 +112,6 @@ impl Weights {
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         write(&mut out, self.iter().collect())
     }
-}
-
-#[allow(unsafe_code)]
-fn map(file: &File) -> io::Result<SharedBytes> {
-    // SAFETY: the mapping is only read, and `open` says that nobody may change the file meanwhile.
-    Ok(Arc::new(unsafe { memmap2::Mmap::map(file) }?))
 }
 
 fn malformed(message: impl Into<String>) -> io::Error {

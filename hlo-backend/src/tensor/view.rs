@@ -1,7 +1,7 @@
 use hlo_ops::Diagnostic;
 use hlo_ops::ir::{ElementType, TensorType};
 
-use super::{NativeElement, Number, Shape, Tensor, expect_byte_len, refusal};
+use super::{NativeElement, Number, Shape, Tensor, expect_byte_len, refusal, stored_as};
 
 /// An array that borrows its elements, laid out as those of a [`Tensor`].
 ///
@@ -87,14 +87,14 @@ impl<'a> TensorView<'a> {
         self.bytes
     }
 
-    /// The elements.
+    /// The elements. Those of `si32`, `index`, tf32 or a quantized type are given as they are stored.
     ///
     /// # Errors
     /// If they are not `T`s.
     #[track_caller]
     pub fn as_slice<T: NativeElement>(&self) -> Result<&'a [T], Diagnostic> {
         match bytemuck::checked::try_cast_slice(self.bytes) {
-            Ok(values) if self.element == T::ELEMENT => Ok(values),
+            Ok(values) if stored_as(&self.element) == T::ELEMENT => Ok(values),
             _ => Err(refusal(format!("a {} does not hold {} values", self.ty(), T::ELEMENT))),
         }
     }
@@ -106,6 +106,14 @@ impl<'a> TensorView<'a> {
     #[track_caller]
     pub fn to_tensor(&self) -> Result<Tensor, Diagnostic> {
         Tensor::from_bytes(self.element.clone(), &self.shape, self.bytes)
+    }
+
+    /// Whether an element narrower than a byte is not extended as its type demands.
+    pub(crate) fn has_stray_bits(&self) -> bool {
+        let width @ 1..8 = self.element.bit_width() else { return false };
+        let is_signed = self.element.stored_integer().is_some_and(|integer| integer.wrap(-1) < 0);
+        let offset = u8::from(is_signed) << (width - 1);
+        self.bytes.iter().fold(0, |all, byte| all | byte.wrapping_add(offset)) >> width != 0
     }
 
     /// The element at a row-major position.

@@ -111,3 +111,16 @@ fn the_public_types_can_cross_threads() {
     shared::<(Tensor, TensorView<'_>, Weights, Feeds, Cancellation)>();
     shared::<(hlo_ops::Module, hlo_ops::ir::Op<'_>, hlo_ops::Diagnostics)>();
 }
+
+#[test]
+fn bytes_that_are_no_values_are_refused() {
+    for (element, good, bad) in [("i1", 1, 2), ("i4", 0xf8, 0x08), ("ui2", 3, 0xff)] {
+        let ty = format!("tensor<{element}>");
+        let text = format!("func.func @main(%x: {ty}) -> {ty} {{ return %x : {ty} }}");
+        let copy = Executable::compile(&parse(&text), &Options::new()).unwrap();
+        let element = copy.parameters()[0].ty().element();
+        let call = |byte| copy.call(&[TensorView::from_bytes(element.clone(), &[], &[byte])?]);
+        assert_eq!(call(good).unwrap()[0].as_bytes(), [good]);
+        assert!(call(bad).unwrap_err().to_string().contains("has bytes that are no"));
+    }
+}

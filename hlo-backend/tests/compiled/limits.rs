@@ -97,3 +97,41 @@ fn endless_recursion_is_an_error() {
         "{compiled}\n{reference}"
     );
 }
+
+#[test]
+fn sizes_known_only_at_run_time_count_too() {
+    let text = "func.func @main() -> tensor<?xf32> {
+        %n = stablehlo.constant dense<[2000]> : tensor<1xi32>
+        %0 = stablehlo.dynamic_iota %n, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>
+        return %0 : tensor<?xf32>
+    }";
+    let mut limits = Limits::default();
+    limits.memory = Some(4000);
+    assert_refused(text, limits, "memory");
+
+    let text = "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }";
+    limits.elements = 10;
+    let any = Executable::compile(&parse(text), &Options::new().limits(limits)).unwrap();
+    assert!(any.specialize(&[&[10]]).is_ok());
+    assert!(any.specialize(&[&[11]]).unwrap_err().to_string().contains("`elements`"));
+}
+
+#[test]
+fn replicas_share_the_memory() {
+    let mut limits = Limits::default();
+    limits.memory = Some(10_000);
+    let call = |replicas| {
+        let options = Options::new().limits(limits).replicas(replicas);
+        Executable::compile(&parse(&iota("1000")), &options).unwrap().call(&[])
+    };
+    assert!(call(2).is_ok());
+    assert!(call(3).unwrap_err().to_string().contains("`memory`"));
+}
+
+#[test]
+fn a_stated_partition_count_is_bounded() {
+    let text = format!("module attributes {{hlo.partitions = 1000000}} {{ {} }}", iota("1"));
+    for outcome in outcomes(&text, Limits::default()) {
+        assert!(outcome.unwrap_err().contains("at most 4096"));
+    }
+}

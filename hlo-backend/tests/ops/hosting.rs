@@ -31,10 +31,10 @@ fn feeds_and_host_channels_reach_the_caller() {
     for engine in ENGINES {
         let (executable, feeds) = (compile(program, &Options::new().engine(engine)), Feeds::new());
         feeds.push_infeed(0, vec![vector(&[1, 2])]);
-        feeds.send(0, 7, vec![vector(&[10, 20])]);
+        feeds.push_recv(0, 7, vec![vector(&[10, 20])]);
         executable.with_feeds(&feeds).call(&[]).unwrap();
         assert_eq!(feeds.pop_outfeed(0), Some(vec![vector(&[11, 22])]));
-        assert_eq!(feeds.receive(0, 8), Some(vec![vector(&[1, 2])]));
+        assert_eq!(feeds.pop_send(0, 8), Some(vec![vector(&[1, 2])]));
         assert_eq!(feeds.pop_outfeed(0), None);
 
         feeds.push_infeed(0, vec![vector(&[1, 2, 3])]);

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use hlo_backend::Stage;
 use hlo_ops::dialects::mhlo;
-use hlo_ops::{Diagnostic, Diagnostics, Limits, Module, rewrite};
+use hlo_ops::{Diagnostic, Diagnostics, Module, rewrite};
 
 #[derive(Clone, Copy)]
 struct Pass {
@@ -63,9 +63,6 @@ impl Pipeline {
     /// Runs each pass and verifies what it leaves.
     pub(super) fn run(&self, module: &mut Module) -> Result<(), Diagnostics> {
         for pass in &self.0 {
-            if pass.name == "inline" || matches!(pass.action, Action::Backend(_)) {
-                Limits::default().check_calls(module)?;
-            }
             match pass.action {
                 Action::Rewrite(run) => run(module)?,
                 Action::Backend(stage) => stage.run(module).map_err(|e| e.diagnostic().clone())?,

@@ -9,8 +9,10 @@ use hlo_backend::{Tensor, Weights};
 
 use super::{Contents, Encoding, Header, Source, result_key};
 
+#[allow(unsafe_code)]
 pub(super) fn open(path: &Path) -> Result<Source> {
-    let weights = Weights::open(path)?;
+    // SAFETY: the manual forbids writing an input during a run, and our outputs are renamed into place.
+    let weights = unsafe { Weights::map(path) }?;
     let headers = weights.iter().map(|(key, tensor)| Header {
         key: Some(key.to_owned()),
         encoding: Encoding::Typed(tensor.element().clone()),

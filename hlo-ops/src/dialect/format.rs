@@ -11,7 +11,8 @@ pub enum Syntax {
     Hook(SyntaxHook),
 }
 
-/// A part of an op that syntax can name. Numbers index the lists of the op's definition.
+/// A part of an op that syntax can name. Numbers index the lists of the op's definition, and
+/// change when it gains a part: use the slots that a hook is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Slot {

@@ -198,6 +198,8 @@ impl Module {
     }
 
     /// Makes the users of `op`'s results use `values` instead, then erases it.
+    ///
+    /// Results beyond the last of `values` must be unused, or the module will not verify.
     pub fn replace_op(&mut self, op: OpId, values: &[ValueId]) {
         for (result, &value) in self.arenas[op].results.clone().into_iter().zip(values) {
             self.replace_all_uses(result, value);

@@ -59,8 +59,11 @@ impl Default for Limits {
 impl Limits {
     /// Checks `call_depth`, `inlined_ops` and `nesting` as they would be with every call inlined.
     ///
-    /// The backend does this itself. Do it before [`inline`](crate::rewrite::inline) on a program
-    /// that you do not trust. A call that closes a cycle counts as empty.
+    /// The backend and [`inline`](crate::rewrite::inline) do this themselves. A call that closes a
+    /// cycle counts as empty.
+    ///
+    /// # Errors
+    /// At the first op that leads beyond one of them.
     ///
     /// ```
     /// let text = "func.func @f() { call @g() : () -> () return }

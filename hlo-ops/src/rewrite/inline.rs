@@ -4,16 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialects::func::{Call, Func};
 use crate::ir::{Attribute, Diagnostic, InsertPoint, Module, Op, OpId, Region, ValueMap};
-use crate::traits;
-
-/// A few nested calls can stand for more ops than memory holds.
-const MAX_OPS: usize = 10_000_000;
+use crate::{Limits, traits};
 
 /// Inlines every call that leads to no recursion, and removes the private functions that nothing
 /// refers to afterwards.
 ///
 /// # Errors
-/// If the result would have more than ten million ops.
+/// If the result would be beyond the default [`Limits`]. The module is then as it was.
 ///
 /// ```
 /// let text = "func.func @f() {
@@ -27,12 +24,35 @@ const MAX_OPS: usize = 10_000_000;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn inline(module: &mut Module) -> Result<(), Diagnostic> {
-    let tables: Vec<_> =
-        module.walk().filter(|op| op.has_trait(traits::SYMBOL_TABLE)).map(Op::id).collect();
-    tables.into_iter().try_for_each(|table| inline_in(module, table))
+    inline_within(module, &Limits::default())
 }
 
-fn inline_in(module: &mut Module, table: OpId) -> Result<(), Diagnostic> {
+/// [`inline`], with other limits.
+///
+/// # Errors
+/// As [`Limits::check_calls`].
+///
+/// ```
+/// let text = "func.func @f() { call @g() : () -> () return }
+///             func.func private @g() { return }";
+/// let mut module = hlo_ops::text::parse("f.mlir", text)?;
+/// let mut limits = hlo_ops::Limits::default();
+/// limits.inlined_ops = 0;
+/// assert!(hlo_ops::rewrite::inline_within(&mut module, &limits).is_err());
+/// # Ok::<(), hlo_ops::Diagnostics>(())
+/// ```
+pub fn inline_within(module: &mut Module, limits: &Limits) -> Result<(), Diagnostic> {
+    limits.check_calls(module).map(|()| inline_without_limits(module))
+}
+
+/// For a module that has passed [`Limits::check_calls`].
+pub fn inline_without_limits(module: &mut Module) {
+    let tables: Vec<_> =
+        module.walk().filter(|op| op.has_trait(traits::SYMBOL_TABLE)).map(Op::id).collect();
+    tables.into_iter().for_each(|table| inline_in(module, table));
+}
+
+fn inline_in(module: &mut Module, table: OpId) {
     let children = || {
         module
             .op(table)
@@ -41,7 +61,7 @@ fn inline_in(module: &mut Module, table: OpId) -> Result<(), Diagnostic> {
             .filter(|op| !op.has_trait(traits::SYMBOL_TABLE))
     };
     let functions: Vec<Func<'_>> = children().filter_map(Op::cast).collect();
-    let inlinable = inlinable(&functions)?;
+    let inlinable = inlinable(&functions);
     // With no public function, any might be the one that is run.
     let has_public = functions.iter().any(|function| function.is_public());
     let is_removable =
@@ -73,16 +93,14 @@ fn inline_in(module: &mut Module, table: OpId) -> Result<(), Diagnostic> {
         }
     }
     unreferenced.into_values().for_each(|function| module.erase_op(function));
-    Ok(())
 }
 
 /// The functions with a body from which no call leads to recursion, found callees first.
-fn inlinable(functions: &[Func<'_>]) -> Result<FxHashMap<String, OpId>, Diagnostic> {
+fn inlinable(functions: &[Func<'_>]) -> FxHashMap<String, OpId> {
     let defined: FxHashSet<&str> = functions.iter().map(|function| function.sym_name()).collect();
     let mut callers: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    let (mut sizes, mut open_calls) = (Vec::new(), vec![0usize; functions.len()]);
+    let mut open_calls = vec![0usize; functions.len()];
     for (index, function) in functions.iter().enumerate() {
-        sizes.push(function.walk().count());
         for call in function
             .walk()
             .filter_map(Op::cast::<Call>)
@@ -97,11 +115,6 @@ fn inlinable(functions: &[Func<'_>]) -> Result<FxHashMap<String, OpId>, Diagnost
     while let Some(index) = ready.pop() {
         let function = functions[index];
         for caller in callers.remove(function.sym_name()).unwrap_or_default() {
-            sizes[caller] += sizes[index];
-            if sizes[caller] > MAX_OPS {
-                return Err(functions[caller]
-                    .error(format_args!("would have over {MAX_OPS} ops with its calls inlined")));
-            }
             open_calls[caller] -= 1;
             ready.extend((open_calls[caller] == 0).then_some(caller));
         }
@@ -109,7 +122,7 @@ fn inlinable(functions: &[Func<'_>]) -> Result<FxHashMap<String, OpId>, Diagnost
             inlinable.insert(function.sym_name().to_owned(), function.id());
         }
     }
-    Ok(inlinable)
+    inlinable
 }
 
 fn inline_calls(module: &mut Module, within: OpId, inlinable: &FxHashMap<String, OpId>) {

@@ -27,7 +27,7 @@ mod copies;
 mod cse;
 mod dead_code;
 mod driver;
-mod inline;
+pub(crate) mod inline;
 pub(crate) mod legalize;
 mod matching;
 mod replacement;
@@ -38,7 +38,7 @@ pub use copies::remove_copies;
 pub use cse::cse;
 pub use dead_code::eliminate_dead_code;
 pub use driver::{Rewriter, canonicalize};
-pub use inline::inline;
+pub use inline::{inline, inline_within};
 pub use legalize::{legalize_arith, legalize_hlo};
 
 pub use crate::dialect::pattern::PatternSet;

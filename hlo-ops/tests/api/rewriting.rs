@@ -177,5 +177,5 @@ fn inlining_refuses_to_explode() {
     };
     let mut module =
         parse(&((0..40).map(level).collect::<String>() + "func.func @f40() { return }"));
-    assert!(rewrite::inline(&mut module).unwrap_err().message().contains("with its calls inlined"));
+    assert!(rewrite::inline(&mut module).unwrap_err().message().contains("`inlined_ops`"));
 }

@@ -17,7 +17,7 @@ use hlo_ops::ir::{
     BlockId, Builder, DenseElements, Diagnostic, ElementType, Module, Op, OpId, OpState,
     TensorType, Type, ValueId,
 };
-use hlo_ops::rewrite;
+use hlo_ops::support::passes::inline_without_limits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::control::written_buffers;
@@ -54,7 +54,8 @@ pub(crate) fn inline_into(module: &mut Module, entry: &str) -> Result<()> {
             module.set_attribute(id, "sym_visibility", visibility)?;
         }
     }
-    rewrite::inline(module)
+    inline_without_limits(module);
+    Ok(())
 }
 
 /// The buffer arguments that a function without calls writes. Once it is raised, it gives their

@@ -42,7 +42,7 @@ pub(super) fn handles(op: Op<'_>) -> bool {
 }
 
 /// How many partitions have to run the module together, each on the same arguments.
-pub(crate) fn partition_count(module: &Module) -> usize {
+pub(crate) fn partition_count(module: &Module) -> Result<usize> {
     let stated = |name| usize::try_from(module.root().attribute(name)?.as_i64()?).ok();
     let count = stated(PARTITIONS).or_else(|| {
         module.walk().find(|&op| is_boundary(op))?;
@@ -50,19 +50,19 @@ pub(crate) fn partition_count(module: &Module) -> usize {
         let sizes = meshes.filter_map(|op| Some(Mesh::read(tiling::opaque(op.mesh())?)?.devices()));
         sizes.chain(stated("mhlo.num_partitions")).max()
     });
-    count.unwrap_or(1).max(1)
+    match count.unwrap_or(1).max(1) {
+        count @ ..=MAX_PARTITIONS => Ok(count),
+        count => Err(module
+            .root()
+            .error(format_args!("has {count} partitions, but at most {MAX_PARTITIONS} can run"))),
+    }
 }
 
 /// Notes the partition count in the module, which will soon not show it otherwise.
 pub(super) fn record_partitions(module: &mut Module) -> Result<()> {
-    match partition_count(module) {
+    match partition_count(module)? {
         1 => Ok(()),
-        count @ ..=MAX_PARTITIONS => {
-            module.set_attribute(module.root().id(), PARTITIONS, count as i64)
-        }
-        count => Err(module
-            .root()
-            .error(format_args!("has {count} partitions, but at most {MAX_PARTITIONS} can run"))),
+        count => module.set_attribute(module.root().id(), PARTITIONS, count as i64),
     }
 }
 
@@ -212,7 +212,7 @@ fn shape_to_change(
         return Ok(None);
     }
     let (shape, op) = (emit.shape(value)?, emit.op());
-    let (needed, count) = (tiling.partitions.len(), partition_count(op.module()));
+    let (needed, count) = (tiling.partitions.len(), partition_count(op.module())?);
     if needed != count {
         return Err(op.error(format_args!("needs {needed} partitions, but the module has {count}")));
     }

@@ -13,6 +13,7 @@ mod tiling;
 use hlo_ops::dialects::{func, stablehlo};
 use hlo_ops::ir::{Builder, Diagnostic, MemRefType, Module, Op, OpId, OpState, Type};
 use hlo_ops::rewrite;
+use hlo_ops::support::passes::inline_without_limits;
 
 pub(super) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
@@ -85,7 +86,7 @@ pub(super) fn lower(module: &mut Module, entry: Option<&str>) -> Result<()> {
     if let Some(function) = entry.and_then(|name| module.symbols().get(name)) {
         module.set_attribute(function.id(), "sym_visibility", "public")?;
     }
-    rewrite::inline(module)?;
+    inline_without_limits(module);
     refine(module, entry)
 }
 
