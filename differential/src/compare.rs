@@ -1,5 +1,7 @@
 //! Whether two runs agree as closely as they must.
 
+use std::f64::consts::PI;
+
 use hlo_backend::{Tensor, stored_as};
 use hlo_ops::ir::{ElementType, FloatFormat};
 
@@ -49,6 +51,11 @@ fn elements_agree(a: &[u8], b: &[u8], element: &ElementType, fidelity: Fidelity)
         32 => 1e-4,
         _ => 2f64.powi(1 - format.mantissa_bits() as i32),
     };
+    // Where complex `atan2` lands on its cut, a rounding error decides between the two sides.
+    let is_on_cut = |z: &[f64]| z.len() == 2 && (z[0].abs() - PI).abs() <= tolerance;
+    if fidelity == Fidelity::Rounded && is_on_cut(&a) && is_on_cut(&b) {
+        return (a[1] - b[1]).abs() <= tolerance * (magnitude + 1.0);
+    }
     a.iter().zip(&b).all(|(&a, &b)| match fidelity {
         Fidelity::Bits => false,
         _ if a.is_nan() || b.is_nan() => a.is_nan() && b.is_nan(),

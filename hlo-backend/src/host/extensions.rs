@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hlo_ops::dialects::stablehlo::CustomCall;
-use hlo_ops::ir::Op;
+use hlo_ops::ir::{Attribute, Op};
 use hlo_ops::{Diagnostic, Limits};
 use rustc_hash::FxHashMap;
 
@@ -59,7 +59,12 @@ impl Extensions {
     }
 
     pub(super) fn plan_op(&self, op: Op<'_>) -> Result<Action<'static>> {
-        let advice = "has no kernel: lower it to StableHLO, or register one with `Options::kernel`";
+        let is_elided = |value: &Attribute| matches!(value, Attribute::Opaque(text) if text.starts_with("dense_resource"));
+        let advice = if op.attributes().iter().any(|(_, value)| is_elided(value)) {
+            "has its data left out of the file: save the program again without eliding large constants"
+        } else {
+            "has no kernel: lower it to StableHLO, or register one with `Options::kernel`"
+        };
         self.plans.get(&Target::Op(op.name().to_owned())).ok_or(advice)?(op)
     }
 

@@ -12,8 +12,7 @@ use super::datum::{self, Datum};
 use super::dynamic::ShapeChecker;
 use super::operation::Operation;
 use super::ops::{Stop, Tensors, reduction};
-use super::{evaluate, max_depth};
-use crate::host::check_memory;
+use super::{evaluate, max_depth, room};
 use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
 use crate::passes::graph::bytes;
 use crate::tensor::Tensor;
@@ -98,17 +97,13 @@ impl<'a> Frame<'a> {
         &self.values[&value.id()]
     }
 
-    /// Fails unless `bytes` more fit beside what is held.
-    pub fn check_room(&self, bytes: usize) -> Result<()> {
-        Ok(check_memory(&self.program.extensions.limits, self.held.saturating_add(bytes))?)
-    }
-
     /// Runs `op`, and returns its operands, which a terminator yields.
     fn step(&mut self, op: Op<'_>) -> Result<Vec<Datum>> {
         // A loop's body replaces the values of its last trip.
         let is_new = op.results().ids().first().is_some_and(|id| !self.values.contains_key(id));
+        room::set(self.program.extensions.limits, self.held);
         if is_new {
-            self.check_room(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
+            room::check(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
         }
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
         let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {
@@ -130,9 +125,8 @@ impl<'a> Frame<'a> {
         };
         datum::expect_types(&results, op.results().types())?;
         if is_new {
-            let made = datum::flatten(&results).iter().map(|it| it.as_bytes().len()).sum();
-            self.check_room(made)?;
-            self.held += made;
+            self.held +=
+                datum::flatten(&results).iter().map(|it| it.as_bytes().len()).sum::<usize>();
         }
         self.values.extend(zip(op.results().ids().iter().copied(), results));
         Ok(operands)

@@ -2,6 +2,7 @@
 
 use hlo_ops::ir::ElementType;
 
+use super::room;
 use crate::host::{Fault, Result};
 use crate::tensor::{Number, Tensor, index_of};
 
@@ -53,6 +54,7 @@ pub fn integers(tensor: &Tensor) -> Vec<i64> {
 }
 
 pub fn zeros(element: &ElementType, shape: &[usize]) -> Result<Tensor> {
+    room::check(shape.iter().copied().fold(element.byte_size(), usize::saturating_mul))?;
     Tensor::zeros(element.clone(), shape).map_err(Fault::unplaced)
 }
 

@@ -10,6 +10,7 @@ mod frame;
 mod index;
 mod operation;
 mod ops;
+mod room;
 mod scalar;
 mod stablehlo;
 

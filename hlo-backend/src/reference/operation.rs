@@ -83,13 +83,6 @@ impl<'o, 'a> Operation<'o, 'a> {
         naturals(&self.integers(value))
     }
 
-    /// The shape in `value`, if a result of that shape fits in memory.
-    pub fn result_shape(&self, value: Value<'_>) -> Result<Vec<usize>> {
-        let (shape, width) = (self.sizes(value)?, self.declared_element(0)?.byte_size());
-        self.frame.check_room(shape.iter().copied().fold(width, usize::saturating_mul))?;
-        Ok(shape)
-    }
-
     /// The integer in a tensor of one element.
     pub fn scalar(&self, value: Value<'_>) -> i128 {
         self.tensor(value).get(0).integer()

@@ -1,6 +1,6 @@
 //! Programs beyond their limits are refused by name, on both engines.
 
-use hlo_backend::{Engine, Executable, Options};
+use hlo_backend::{Engine, Executable, Options, TensorView};
 use hlo_ops::Limits;
 
 use super::support::parse;
@@ -108,6 +108,20 @@ fn sizes_known_only_at_run_time_count_too() {
     let mut limits = Limits::default();
     limits.memory = Some(4000);
     assert_refused(text, limits, "memory");
+
+    let text = "func.func @main(%n: tensor<1xi32>) {
+        %x = stablehlo.constant dense<1.0> : tensor<1xf32>
+        %v = stablehlo.constant dense<0.0> : tensor<f32>
+        %0 = stablehlo.dynamic_pad %x, %v, %n, %n, %n
+            : (tensor<1xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>
+        check.expect_eq %0, %0 : tensor<?xf32>
+        return
+    }";
+    let options = Options::new().engine(Engine::Reference).limits(limits);
+    let pad = Executable::compile(&parse(text), &options).unwrap();
+    let call = |amount: i32| pad.call(&[TensorView::new(&[1], &[amount])?]);
+    call(100).unwrap();
+    assert!(call(1000).unwrap_err().to_string().contains("`memory`"));
 
     let text = "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }";
     limits.elements = 10;

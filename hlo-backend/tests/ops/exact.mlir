@@ -587,3 +587,19 @@ func.func @main() {
   check.expect_eq_const %at, dense<[2, 0, 1]> : tensor<3xi32>
   return
 }
+
+// -----
+
+// Of complex numbers that tie or are unordered, the second is both the larger and the smaller.
+func.func @main() {
+  %a0 = stablehlo.constant dense<[(-0.0, 1.0), (0x7FC00000, 1.0)]> : tensor<2xcomplex<f32>>
+  %b0 = stablehlo.constant dense<[(0.0, 1.0), (0.0, 2.0)]> : tensor<2xcomplex<f32>>
+  %a, %b = stablehlo.optimization_barrier %a0, %b0 : tensor<2xcomplex<f32>>, tensor<2xcomplex<f32>>
+  %max = stablehlo.maximum %a, %b : tensor<2xcomplex<f32>>
+  %min = stablehlo.minimum %a, %b : tensor<2xcomplex<f32>>
+  %both = stablehlo.concatenate %max, %min, dim = 0 : (tensor<2xcomplex<f32>>, tensor<2xcomplex<f32>>) -> tensor<4xcomplex<f32>>
+  %real = stablehlo.real %both : (tensor<4xcomplex<f32>>) -> tensor<4xf32>
+  %bits = stablehlo.bitcast_convert %real : (tensor<4xf32>) -> tensor<4xi32>
+  check.expect_eq_const %bits, dense<0> : tensor<4xi32>
+  return
+}

@@ -134,3 +134,12 @@ func.func @main() {
   "check.expect_in_bounds"(%index) {size = 3 : i64} : (tensor<i64>) -> ()
   return
 }
+
+// -----
+
+func.func @main() {
+  // expected-error@+1 {{has its data left out of the file}}
+  %a = stablehlo.constant dense_resource<__elided__> : tensor<2xf32>
+  check.expect_eq %a, %a : tensor<2xf32>
+  return
+}

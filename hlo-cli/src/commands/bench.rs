@@ -45,15 +45,15 @@ Examples:
 impl Bench {
     pub(crate) fn execute(self) -> Result<()> {
         let loaded = self.program.load()?;
-        if let Some(path) = &self.dump_code {
-            files::write_text(path, &loaded.executable.generated_code())?;
-        }
         let (mut times, profile) = deadline::within(self.program.timeout, |cancellation| {
             let caller = loaded.executable.with_cancellation(cancellation);
             let arguments = loaded.arguments();
             let times = self.time_calls(&caller, &arguments)?;
             Ok((times, self.profile.then(|| caller.profile(&arguments)).transpose()?))
         })?;
+        if let Some(path) = &self.dump_code {
+            files::write_text(path, &loaded.executable.generated_code())?;
+        }
         times.sort_unstable();
         let iterations = times.len();
         let run_ms = milliseconds((times[(iterations - 1) / 2] + times[iterations / 2]) / 2);

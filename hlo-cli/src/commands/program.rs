@@ -1,10 +1,14 @@
 //! What `run` and `bench` share: a program, its inputs, and how to compile it.
 
+use std::error::Error;
+use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hlo_backend::{Engine, Executable, Options, SimdLevel, TensorView};
 use hlo_ops::text::{Chunk, ParseOptions};
 
@@ -22,14 +26,16 @@ pub(super) struct Program {
     #[arg(short, long = "input", value_name = "SOURCE")]
     inputs: Vec<PathBuf>,
     /// `compiled`, or the slow and plain `reference`
-    #[arg(long, default_value_t = Engine::Compiled)]
+    #[arg(long, default_value_t = Engine::Compiled, value_parser = one_of(Engine::ALL))]
+    #[arg(ignore_case = true, hide_possible_values = true)]
     engine: Engine,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// `native` (emitted code), `avx2` (the same without AVX-512), `portable` (none emitted) or
     /// `baseline` (no CPU extensions) [default: HLO_SIMD, or native]
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = one_of(SimdLevel::ALL))]
+    #[arg(ignore_case = true, hide_possible_values = true)]
     simd: Option<SimdLevel>,
     /// Run N replicas; every argument and result gains a leading axis of size N
     #[arg(long, value_name = "N")]
@@ -37,6 +43,14 @@ pub(super) struct Program {
     /// Fail if the program is still running so many seconds after its first call began
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(super) timeout: Option<Duration>,
+}
+
+/// A parser that can list its values, which completions need.
+fn one_of<T>(all: &[T]) -> impl TypedValueParser<Value = T>
+where
+    T: Clone + Display + FromStr<Err: Error + Send + Sync> + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().map(T::to_string)).try_map(|name| name.parse::<T>())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -62,8 +62,13 @@ impl<'a> Binding<'a> {
                 } else if let Some(position) = signature.position(key).or_else(|| numbered("arg")) {
                     binding.claim(position, given);
                 } else {
-                    unknown
-                        .push((given, format!("`{}` names no parameter, or several", brief(key))));
+                    unknown.push((
+                        given,
+                        format!(
+                            "`{}` names no parameter, or several; `arg0` always names the first",
+                            brief(key)
+                        ),
+                    ));
                 }
             }
             // A checkpoint often holds more than one function uses.

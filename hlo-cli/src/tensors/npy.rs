@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use hlo_backend::Tensor;
-use hlo_ops::ir::ElementType;
+use hlo_ops::ir::{ElementType, FloatFormat};
 
 use super::encoding::{self, Encoding};
 use super::{Contents, Header, Source};
@@ -175,7 +175,9 @@ impl Layout {
             .context("the header's `shape` is not a tuple of sizes")?;
         let encoding = encoding_of(descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr))
             .with_context(|| {
-                format!("NumPy's type `{descr:.20}` has no counterpart in programs")
+                let hint =
+                    if descr == "|O" { "; save the arrays of `jax.tree.leaves`" } else { "" };
+                format!("NumPy's type `{descr:.20}` has no counterpart in programs{hint}")
             })?;
         Ok(Self { encoding, big_endian: descr.starts_with('>'), fortran_order, shape })
     }
@@ -186,7 +188,8 @@ fn encoding_of(code: &str) -> Option<Encoding> {
     let size: u32 = size.parse().ok()?;
     Some(Encoding::Typed(match (kind, size) {
         // `ml_dtypes` saves float8_e5m2 as `f1`, and its other types as `V`.
-        ("V", 1 | 2 | 4) | ("f", 1) => return Some(Encoding::Raw(size as usize)),
+        ("f", 1) => ElementType::Float(FloatFormat::F8E5M2),
+        ("V", 1 | 2 | 4) => return Some(Encoding::Raw(size as usize)),
         ("b", 1) => ElementType::I1,
         ("i", 1 | 2 | 4 | 8) => ElementType::signless(8 * size),
         ("u", 1 | 2 | 4 | 8) => ElementType::unsigned(8 * size),

@@ -29,3 +29,13 @@ fn the_generated_code_can_be_saved() {
     folder.succeeds("bench p.mlir -i unnamed.npz --iterations 1 --dump-code code.txt");
     assert_contains(&String::from_utf8(folder.read("code.txt")).unwrap().to_lowercase(), "sub");
 }
+
+#[test]
+fn a_failed_run_saves_no_code() {
+    let folder = Folder::with_program(
+        "func.func @main(%x: tensor<i32>) { check.expect_eq_const %x, dense<1> : tensor<i32> return }",
+    );
+    folder.write("code.txt", "old");
+    assert_contains(&folder.refuses("bench p.mlir -i i32=2 --dump-code code.txt"), "expected 1");
+    assert_eq!(folder.read("code.txt"), b"old");
+}

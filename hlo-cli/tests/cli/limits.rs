@@ -53,7 +53,15 @@ fn calls_cannot_hide_depth_or_size_from_any_command() {
     let caller =
         |index| format!("func.func @g{index}(%c: tensor<i32>) {{ {} return }}", call("@f0"));
     let doubling = |length| chain(length, |callee| call(callee).repeat(2));
+    let wide = format!(
+        "\"stablehlo.tuple\"({}) : ({1}) -> tuple<{1}>\n",
+        ["%c"; 999].join(","),
+        ["tensor<i32>"; 999].join(",")
+    );
+    let siblings = format!("module {{ {} }}", doubling(15)).repeat(100);
     for (text, limit) in [
+        (chain(15, |callee| call(callee).repeat(2) + &wide), "inlined_ops"),
+        (chain(0, call) + &siblings, "inlined_ops"),
         (chain(200, branch), "nesting"),
         (chain(1001, call), "call_depth"),
         (doubling(100), "inlined_ops"),
@@ -184,4 +192,15 @@ fn an_enormous_argument_gets_a_short_refusal() {
     ] {
         assert!(folder.refuses(&arguments).len() < 2000, "{arguments:.20}");
     }
+}
+
+#[test]
+fn aliases_nest_as_deeply_as_what_they_stand_for() {
+    let tuples = |depth| {
+        let define = |index| format!("!t{} = tuple<!t{index}>\n", index + 1);
+        let aliases: String = (0..depth).map(define).collect();
+        Folder::with_program(format!("!t0 = i1\n{aliases}func.func private @f(!t{depth})"))
+    };
+    tuples(120).succeeds("opt p.mlir");
+    assert_beyond(&tuples(129), "opt p.mlir", "nesting");
 }

@@ -123,4 +123,5 @@ fn every_command_has_examples_in_its_help() {
         assert_contains(&succeeds(&mut hlo(&format!("{command} --help"))), "Examples:\n  hlo ");
     }
     assert_contains(&succeeds(&mut hlo("completions bash")), "--split-input-file");
+    assert_contains(&succeeds(&mut hlo("completions bash")), "native avx2 portable baseline");
 }

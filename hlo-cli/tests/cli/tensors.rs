@@ -31,6 +31,8 @@ fn npy_elements_become_the_parameters_type() {
     }
     let folder = Folder::with_program(identity("2xf16"));
     assert_contains(&folder.refuses("run p.mlir -i bf16.npy"), "not tensor<2xV2>");
+    let folder = Folder::with_program(identity("2xf8E4M3FN"));
+    assert_contains(&folder.refuses("run p.mlir -i f8e5m2.npy"), "not tensor<2xf8E5M2>");
 }
 
 #[test]

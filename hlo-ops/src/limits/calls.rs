@@ -20,10 +20,11 @@ struct Reach {
 
 pub(super) fn check(module: &Module, limits: &Limits) -> Result<(), Diagnostic> {
     let mut tables = module.walk().filter(|op| op.has_trait(SYMBOL_TABLE));
-    tables.try_for_each(|table| check_table(table, limits))
+    tables.try_fold(0, |total, table| check_table(table, total, limits)).map(drop)
 }
 
-fn check_table(table: Op<'_>, limits: &Limits) -> Result<(), Diagnostic> {
+/// Adds to `total` the ops that inlining makes in `table`.
+fn check_table(table: Op<'_>, mut total: usize, limits: &Limits) -> Result<usize, Diagnostic> {
     let symbols = SymbolTable::new(table);
     let functions: Vec<_> =
         table.regions().flat_map(Region::ops).filter(|op| !op.has_trait(SYMBOL_TABLE)).collect();
@@ -44,12 +45,11 @@ fn check_table(table: Op<'_>, limits: &Limits) -> Result<(), Diagnostic> {
     // Inlining keeps the public functions, or all if there is none, each with its own copies.
     let is_public = |op: &Op<'_>| op.cast::<Func>().is_some_and(|function| function.is_public());
     let keeps_all = !functions.iter().any(is_public);
-    let mut total = 0usize;
     for function in functions.iter().filter(|op| keeps_all || is_public(op)) {
         total = total.saturating_add(known[&function.id()].inlined_ops);
         check_ops(*function, total, limits)?;
     }
-    Ok(())
+    Ok(total)
 }
 
 fn measure(
@@ -64,7 +64,7 @@ fn measure(
         for op in region.blocks().flat_map(|block| block.ops()) {
             regions.extend(op.regions().map(|inner| (inner, level + 1)));
             reach.regions = reach.regions.max(level);
-            reach.own_ops += 1;
+            reach.own_ops += weight(op);
             for below in callees(op, symbols).map(|callee| known[&callee.id()]) {
                 reach.calls = reach.calls.max(below.calls + 1);
                 reach.regions = reach.regions.max(level + below.regions);
@@ -85,6 +85,13 @@ fn measure(
         }
     }
     Ok(reach)
+}
+
+/// How many ordinary ops take as much memory as `op`.
+fn weight(op: Op<'_>) -> usize {
+    let blocks = op.regions().flat_map(Region::blocks);
+    let arguments: usize = blocks.map(|block| block.arguments().len()).sum();
+    1 + (op.operands().len() + op.results().len() + arguments) / 4
 }
 
 fn check_ops(op: Op<'_>, count: usize, limits: &Limits) -> Result<(), Diagnostic> {

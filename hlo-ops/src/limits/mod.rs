@@ -35,7 +35,8 @@ pub struct Limits {
     pub elements: u64,
     /// How deeply calls may nest. The default is 1,000.
     pub call_depth: usize,
-    /// The most ops that inlining every call may add to a module. The default is 4,000,000.
+    /// The most ops that inlining every call may add to a module, where an op counts once more for
+    /// every four of its operands, results and region arguments. The default is 4,000,000.
     pub inlined_ops: usize,
     /// The most bytes that a call may hold beside its arguments. The default, `None`, stands for
     /// the memory of the machine or container, where the system tells it.

@@ -40,7 +40,7 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic>
         let start = Location::in_source(&SourceFile::new(name, ""), 0);
         let error =
             Diagnostic::new(start, format!("this is {format}, and only MLIR text can be read"));
-        return Err(error.with_note(format!("for the text, save `{python}`")));
+        return Err(error.with_note(format!("for the text, save {python}")));
     }
     let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
     Err(Diagnostic::new(Location::in_source(&source, offset), message))
@@ -51,9 +51,11 @@ fn binary_format(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     Some(match bytes.windows(BYTECODE_MAGIC.len()).position(|at| at == BYTECODE_MAGIC)? {
         0 => (
             "MLIR bytecode",
-            "str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))",
+            "`str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))` after `import jax.extend`",
         ),
-        _ => ("a serialized `jax.export`", "jax.export.deserialize(bytearray(data)).mlir_module()"),
+        _ => {
+            ("a serialized `jax.export`", "`jax.export.deserialize(bytearray(data)).mlir_module()`")
+        }
     })
 }
 

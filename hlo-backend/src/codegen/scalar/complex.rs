@@ -27,8 +27,8 @@ pub(super) fn function(op: Arithmetic) -> Option<Formula> {
         Subtract => |z, w| z.add(w.negate()),
         Multiply => |z, w| z.multiply(w),
         Negate => |z, _| z.negate(),
-        Minimum => |z, w| z.unless(w.is_below(z), w),
-        Maximum => |z, w| z.unless(z.is_below(w), w),
+        Minimum => |z, w| w.unless(z.is_below(w), z),
+        Maximum => |z, w| w.unless(w.is_below(z), z),
         Divide => |z, w| z.divide(w),
         Power => |z, w| z.power(w),
         Atan2 => |y, x| {

@@ -97,7 +97,10 @@ impl<'t> Parser<'t> {
         let Some(alias) = self.aliases.defined.get(name).cloned() else {
             return Err(self.error_at(offset, format!("the alias `{name}` is not defined")));
         };
-        self.charge(alias.extent, offset)?;
+        // The level of a type or attribute has been counted where its name stands.
+        let counted = usize::from(!matches!(alias.value, Attribute::Location(_)));
+        let depth = alias.extent.depth.saturating_sub(counted);
+        self.charge(Extent { depth, ..alias.extent }, offset)?;
         Ok(alias.value)
     }
 
