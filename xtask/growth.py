@@ -1,6 +1,7 @@
 """Shows how `hlo`'s time and memory grow with a program, and times its parser beside MLIR's."""
 
 import argparse
+import json
 import os
 import random
 import subprocess
@@ -112,11 +113,16 @@ def mlir_seconds(text: str) -> float:
     from jax.interpreters import mlir
 
     with mlir.make_ir_context():
-        start = time.process_time()
+        start = time.perf_counter()
         module = ir.Module.parse(text)
-        seconds = time.process_time() - start
+        seconds = time.perf_counter() - start
         del module
         return seconds
+
+
+def hlo_seconds(hlo: str, path: Path) -> float:
+    printed = subprocess.check_output([hlo, "bench", path, "--iterations=1", "--json"])
+    return float(json.loads(printed)["parse_ms"]) / 1000
 
 
 def main() -> int:
@@ -125,7 +131,7 @@ def main() -> int:
     hlo, missed = os.path.abspath(parser.parse_args().hlo), 0
     print("| Program | Command | Seconds | Growth | MiB | Growth |\n|---|---|--:|--:|--:|--:|")
     parsers = [
-        "\n| Program | MLIR parses and verifies, s | `hlo opt` also prints, s | Ratio |",
+        "\n| Program | MLIR, s | hlo, s | Ratio |",
         "|---|--:|--:|--:|",
     ]
     for make, size, unit in PROGRAMS:
@@ -135,13 +141,16 @@ def main() -> int:
             small.write_text(make(size))
             large.write_text(make(10 * size))
             for command in COMMANDS:
-                before, after = (measure([hlo, *command, str(path)]) for path in (small, large))
+                before, after = (
+                    min(measure([hlo, *command, str(path)]) for _ in range(3))
+                    for path in (small, large)
+                )
                 slower, larger = (new / old for old, new in zip(before, after, strict=True))
                 missed += max(slower, larger) > MAX_GROWTH
                 figures = f"{after[0]:.2f} | {slower:.1f} | {after[1]:.0f} | {larger:.1f}"
                 print(f"| {name} | `{' '.join(command)}` | {figures} |", flush=True)
-            theirs = min(mlir_seconds(large.read_text()) for _ in range(2))
-            ours = min(measure([hlo, "opt", str(large)])[0] for _ in range(2))
+            theirs = min(mlir_seconds(large.read_text()) for _ in range(3))
+            ours = min(hlo_seconds(hlo, large) for _ in range(3))
             missed += theirs / ours < MIN_PARSER_RATIO
             parsers.append(f"| {name} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |")
     print("\n".join(parsers))

@@ -12,7 +12,7 @@ use hlo_ops::{Diagnostic, Module, rewrite};
 
 use crate::compare;
 use crate::guard::Edge;
-use crate::program::{Program, THREADS, spoiled};
+use crate::program::{Fidelity, Program, THREADS, spoiled};
 
 type Outcome = Result<(), Box<dyn Error>>;
 type Pass = fn(&mut Module) -> Result<(), Diagnostic>;
@@ -50,7 +50,7 @@ pub enum Check {
     Reference,
     /// Both forms of its text read back as the same module.
     Text,
-    /// The compiled engine agrees, with the same bits on one thread as on several.
+    /// The compiled engine agrees, with the same bits on one thread as on several, but for NaNs'.
     Level(SimdLevel),
     /// It agrees with one argument bound and the others donated.
     InPlace,
@@ -116,9 +116,10 @@ impl Check {
                 }
                 let options = options.simd(level).threads(program.threads);
                 let together = program.run_guarded(&options, expected, Edge::Start)?;
-                let same =
-                    alone.iter().map(Tensor::as_bytes).eq(together.iter().map(Tensor::as_bytes));
-                return if same { Ok(()) } else { Err("the bits depend on the threads".into()) };
+                let mut pairs = together.iter().zip(&alone);
+                return Ok(pairs
+                    .try_for_each(|(a, b)| compare::tensors(a, b, Fidelity::Identical))
+                    .map_err(|fault| format!("on several threads, a result {fault}"))?);
             }
             Self::Pipeline(_, passes) => {
                 // These print what the reference engine runs as it stands.

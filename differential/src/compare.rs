@@ -19,7 +19,7 @@ pub fn results(program: &Program, actual: &[Tensor], expected: &[Tensor]) -> Res
     Ok(())
 }
 
-fn tensors(actual: &Tensor, expected: &Tensor, fidelity: Fidelity) -> Result<(), String> {
+pub fn tensors(actual: &Tensor, expected: &Tensor, fidelity: Fidelity) -> Result<(), String> {
     let stored = |tensor: &Tensor| tensor.ty().with_element(stored_as(tensor.element()));
     if stored(actual) != stored(expected) {
         return Err(format!("is a {} and not a {}", actual.ty(), expected.ty()));

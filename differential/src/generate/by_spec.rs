@@ -177,6 +177,8 @@ fn result_facts(
         }
         (Arithmetic::Bitwise, _) => any,
         (_, Some(stablehlo::AnyOp::Remainder(_))) if is_open || of_complex => return None,
+        // That of a division by zero is NaN.
+        (_, Some(stablehlo::AnyOp::Remainder(_))) if data::format(element).is_some() => any,
         (_, Some(stablehlo::AnyOp::Abs(_) | stablehlo::AnyOp::Sign(_))) if of_complex => {
             (!is_open).then_some(rounded)?
         }

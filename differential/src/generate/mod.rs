@@ -12,6 +12,7 @@ mod indexing;
 mod numerics;
 mod reduction;
 mod values;
+mod xla;
 
 use std::collections::HashMap;
 
@@ -173,9 +174,16 @@ impl Generator {
     /// Adds an op whose results later ops may use, unless they are too large.
     fn emit(&mut self, op: impl Into<OpState>, facts: &[Facts]) -> Option<Vec<ValueId>> {
         let results = self.insert(op)?;
-        if results.iter().any(|&value| self.shape(value).iter().product::<usize>() > self.capacity)
-        {
-            self.module.erase_op(self.module.value(results[0]).defining_op()?.id());
+        let is_too_large = |&value: &ValueId| {
+            let shape = self.shape(value);
+            // The limit `elements` holds for empty tensors too.
+            let extent =
+                shape.iter().fold(1u32, |all, &size| all.saturating_mul(size.max(1) as u32));
+            extent == u32::MAX || shape.iter().product::<usize>() > self.capacity
+        };
+        let op = self.module.value(*results.first()?).defining_op()?;
+        if results.iter().any(is_too_large) || self.for_xla && xla::may_depart(op, self.specials) {
+            self.module.erase_op(op.id());
             return None;
         }
         results.iter().zip(facts.iter().cycle()).for_each(|(&id, &facts)| self.record(id, facts));

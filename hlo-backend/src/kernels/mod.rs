@@ -2,7 +2,7 @@
 //!
 //! Kernels know nothing of the IR. Each is planned once from sizes and strides, says how much
 //! scratch memory it needs, and then runs on byte slices without allocating. Results have the same
-//! bits for any number of threads.
+//! bits, but for those of a NaN, for any number of threads.
 
 mod contraction;
 mod convolution;

@@ -601,5 +601,32 @@ func.func @main() {
   %real = stablehlo.real %both : (tensor<4xcomplex<f32>>) -> tensor<4xf32>
   %bits = stablehlo.bitcast_convert %real : (tensor<4xf32>) -> tensor<4xi32>
   check.expect_eq_const %bits, dense<0> : tensor<4xi32>
+  %low = stablehlo.constant dense<(-5.0, 0.0)> : tensor<2xcomplex<f32>>
+  %raised = stablehlo.clamp %a, %low, %b : tensor<2xcomplex<f32>>
+  check.expect_eq %raised, %b : tensor<2xcomplex<f32>>
+  return
+}
+
+// -----
+
+// This format has no sign, so a second negation does not undo the first.
+func.func @main() {
+  %a0 = stablehlo.constant dense<4.0> : tensor<f8E8M0FNU>
+  %a = stablehlo.optimization_barrier %a0 : tensor<f8E8M0FNU>
+  %once = stablehlo.negate %a : tensor<f8E8M0FNU>
+  %twice = stablehlo.negate %once : tensor<f8E8M0FNU>
+  %bits = stablehlo.bitcast_convert %twice : (tensor<f8E8M0FNU>) -> tensor<ui8>
+  check.expect_eq_const %bits, dense<255> : tensor<ui8>
+  return
+}
+
+// -----
+
+// The largest number rounds up, and this format has no infinity to round to.
+func.func @main() {
+  %a0 = stablehlo.constant dense<[7.5, -7.5, 0.125]> : tensor<3xf6E2M3FN>
+  %a = stablehlo.optimization_barrier %a0 : tensor<3xf6E2M3FN>
+  %r = stablehlo.reduce_precision %a, format = e3m2 : tensor<3xf6E2M3FN>
+  check.expect_eq_const %r, dense<[7.5, -7.5, 0.0]> : tensor<3xf6E2M3FN>
   return
 }

@@ -64,6 +64,7 @@ impl Bench {
         if self.json {
             let mut figures = json!({
                 "compile_ms": compile_ms,
+                "parse_ms": milliseconds(loaded.parse_time),
                 "run_ms": run_ms,
                 "run_ms_min": run_ms_min,
                 "iterations": iterations,

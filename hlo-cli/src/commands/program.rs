@@ -63,6 +63,8 @@ pub(super) struct Loaded {
     pub(super) executable: Executable,
     /// From text to executable.
     pub(super) compile_time: Duration,
+    /// The part of that which reads and verifies the text.
+    pub(super) parse_time: Duration,
     arguments: Vec<Argument>,
 }
 
@@ -71,6 +73,7 @@ impl Program {
         let source = files::read_program(&self.file)?;
         let start = Instant::now();
         let module = ParseOptions::new().parse_chunk(&Chunk::whole(&source))?;
+        let parse_time = start.elapsed();
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();
         drop((module, source));
@@ -79,7 +82,7 @@ impl Program {
         let start = Instant::now();
         let executable = executable.specialize(&inputs.shapes())?;
         compile_time += start.elapsed();
-        Ok(Loaded { executable, compile_time, arguments: inputs.read()? })
+        Ok(Loaded { executable, compile_time, parse_time, arguments: inputs.read()? })
     }
 
     fn options(&self) -> Options {

@@ -8,7 +8,10 @@ fn json_has_exactly_the_documented_figures() {
     let printed = folder.succeeds("bench p.mlir -i unnamed.npz --iterations 4 --json");
     let figures: Value = serde_json::from_str(&printed).unwrap();
     let keys: Vec<_> = figures.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["arena_bytes", "compile_ms", "iterations", "run_ms", "run_ms_min"]);
+    assert_eq!(
+        keys,
+        ["arena_bytes", "compile_ms", "iterations", "parse_ms", "run_ms", "run_ms_min"]
+    );
     assert_eq!(figures["iterations"], 4);
     assert!(figures["run_ms_min"].as_f64().unwrap() <= figures["run_ms"].as_f64().unwrap());
 }

@@ -5,10 +5,11 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashSet;
 
+use super::structure::check_blocks;
 use crate::dialect::def::hook;
-use crate::ir::{Attribute, Diagnostic, ElementType, Op, Value};
+use crate::ir::{Attribute, Diagnostic, ElementType, Op, Value, Values};
 
-/// An op, compared by its name, its types and its attributes.
+/// An op, compared by its name, its types, its attributes and the types at the ends of its regions.
 struct Signature<'m>(Op<'m>);
 
 impl<'m> Signature<'m> {
@@ -19,12 +20,16 @@ impl<'m> Signature<'m> {
             value.ty().element().and_then(ElementType::stored_integer).is_some()
                 && value.as_constant().is_some()
         };
-        let plain = op.regions().len() == 0
-            && hook!(def, Verify).is_none()
+        let plain = hook!(def, Verify).is_none()
             && hook!(def, Infer).is_none()
             && !op.operands().iter().any(is_integer_constant)
             && !op.attributes().iter().any(|(_, value)| matches!(value, Attribute::Elements(_)));
         plain.then_some(Self(op))
+    }
+
+    /// All that rules can see of the regions.
+    fn region_ends(&self) -> impl Iterator<Item = Values<'m>> {
+        self.0.regions().flat_map(|region| [region.arguments(), region.yielded()])
     }
 }
 
@@ -35,6 +40,8 @@ impl PartialEq for Signature<'_> {
             && a.operands().types().eq(b.operands().types())
             && a.results().types().eq(b.results().types())
             && a.attributes() == b.attributes()
+            && a.regions().len() == b.regions().len()
+            && self.region_ends().zip(other.region_ends()).all(|(a, b)| a.types().eq(b.types()))
     }
 }
 
@@ -45,6 +52,7 @@ impl Hash for Signature<'_> {
         let op = self.0;
         (op.kind(), op.attributes()).hash(state);
         op.operands().types().chain(op.results().types()).for_each(|ty| ty.hash(state));
+        self.region_ends().flat_map(|values| values.types()).for_each(|ty| ty.hash(state));
     }
 }
 
@@ -54,10 +62,13 @@ pub(super) struct Passed<'m>(FxHashSet<Signature<'m>>);
 impl<'m> Passed<'m> {
     pub(super) fn check_rules(&mut self, op: Op<'m>) -> Result<(), Diagnostic> {
         let signature = Signature::of(op);
-        if !signature.as_ref().is_some_and(|signature| self.0.contains(signature)) {
-            super::check_rules(op)?;
-            self.0.extend(signature);
+        if let Some(def) = op.def()
+            && signature.as_ref().is_some_and(|signature| self.0.contains(signature))
+        {
+            return check_blocks(op, def);
         }
+        super::check_rules(op)?;
+        self.0.extend(signature);
         Ok(())
     }
 }

@@ -133,7 +133,7 @@ impl Operation {
                 product
             }
             Function::Clamp => {
-                let raised = Self::arithmetic(Arithmetic::Maximum, to).apply(b, &operands[..2]);
+                let raised = Self::arithmetic(Arithmetic::Maximum, to).apply(b, &[operands[1], x]);
                 Self::arithmetic(Arithmetic::Minimum, to).apply(b, &[raised, y])
             }
             Function::Select => Scalar::select(b, x.re, operands[1], y),

@@ -210,25 +210,33 @@ pub(super) fn reduce_precision(
     exponent_bits: u32,
     mantissa_bits: u32,
 ) -> Value {
-    let mut result = x;
+    let mut result = b.unary(Unary::Abs, x);
+    let [zero, one, overflow] =
+        [0.0, 1.0, format.round(f64::INFINITY)].map(|value| b.float(b.ty(x), value));
     if mantissa_bits < format.mantissa_bits() {
-        let bits = encode(b, x, format);
+        let bits = encode(b, result, format);
         let rounded = round_off(b, bits, format.mantissa_bits() - mantissa_bits);
-        result = decode(b, rounded, format);
+        let rounded = decode(b, rounded, format);
+        result = if format.has_infinity() {
+            rounded
+        } else {
+            // The largest numbers carry into the sign, and so come out as zero or NaN.
+            let (was_small, is_large) = (b.lt(result, one), b.le(one, rounded));
+            let large = b.select(is_large, rounded, overflow);
+            b.select(was_small, rounded, large)
+        };
     }
     if exponent_bits < format.exponent_bits() {
         let bias = (1 << exponent_bits.saturating_sub(1)) - 1;
-        let [zero, overflow, floor, ceiling] =
-            [0.0, format.round(f64::INFINITY), 2f64.powi(1 - bias), 2f64.powi(1 + bias)]
-                .map(|value| b.float(b.ty(x), value));
-        let magnitude = b.unary(Unary::Abs, result);
-        let (underflows, overflows) = (b.lt(magnitude, floor), b.le(ceiling, magnitude));
-        let bounded = b.select(overflows, overflow, magnitude);
-        let bounded = b.select(underflows, zero, bounded);
-        result = with_sign(b, bounded, x);
-        if !format.has_negative_zero() {
-            result = round(b, result, format);
-        }
+        let [floor, ceiling] =
+            [1 - bias, 1 + bias].map(|exponent| b.float(b.ty(x), 2f64.powi(exponent)));
+        let (underflows, overflows) = (b.lt(result, floor), b.le(ceiling, result));
+        let bounded = b.select(overflows, overflow, result);
+        result = b.select(underflows, zero, bounded);
+    }
+    result = with_sign(b, result, x);
+    if !format.has_negative_zero() {
+        result = round(b, result, format);
     }
     let is_nan = b.ne(x, x);
     // A format without mantissa bits has no NaN.

@@ -157,6 +157,24 @@ fn reduced_precision() {
 }
 
 #[test]
+fn reduced_precision_of_every_byte_float() {
+    let all_bytes = |_: Value| (0..=u8::MAX).collect();
+    for element in floats().filter(|name| name.starts_with("f8")) {
+        let ty = format!("256x{element}");
+        let mut body =
+            format!("%x = stablehlo.bitcast_convert %a0 : (tensor<256xui8>) -> tensor<{ty}>\n");
+        let formats = ["e1m0", "e3m1", "e8m1", "e8m2"];
+        for format in formats {
+            body += &format!(
+                "%{format} = stablehlo.reduce_precision %x, format = {format} : tensor<{ty}>\n"
+            );
+        }
+        let results = formats.map(|format| (format!("%{format}"), ty.clone()));
+        check_with(&function(&["256xui8"], &body, &results), &all_bytes, 0.0);
+    }
+}
+
+#[test]
 fn every_byte_float_keeps_its_bits() {
     let all_bytes = |_: Value| (0..=u8::MAX).collect();
     for element in floats().filter(|name| name.starts_with("f8")) {

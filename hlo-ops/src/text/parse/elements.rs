@@ -5,18 +5,6 @@ use crate::ir::{
     Attribute, ConstantSpelling, DenseArray, DenseElements, ElementType, TensorType, Type,
 };
 
-/// The value of each hexadecimal digit; other bytes have the high bits set.
-const HEX_DIGITS: [u8; 256] = {
-    let (mut table, mut byte) = ([u8::MAX; 256], 0);
-    while byte < 256 {
-        if let Some(digit) = (byte as u8 as char).to_digit(16) {
-            table[byte] = digit as u8;
-        }
-        byte += 1;
-    }
-    table
-};
-
 /// Whether constants of this type have a stored form, rather than being kept as text.
 pub(super) fn is_storable(element: &ElementType) -> bool {
     matches!(element, ElementType::Complex(_)) || (1..=64).contains(&element.bit_width())
@@ -24,15 +12,17 @@ pub(super) fn is_storable(element: &ElementType) -> bool {
 
 /// The bytes written as `0x...`.
 pub(super) fn decode_hex(text: &str) -> Option<Vec<u8>> {
-    let (pairs, []) = text.strip_prefix("0x")?.as_bytes().as_chunks::<2>() else { return None };
-    let mut seen = 0;
-    let decode = |pair: &[u8; 2]| {
-        let (high, low) = (HEX_DIGITS[usize::from(pair[0])], HEX_DIGITS[usize::from(pair[1])]);
-        seen |= high | low;
-        high << 4 | low
+    let digits = text.strip_prefix("0x")?.as_bytes();
+    let (pairs, []) = digits.as_chunks::<2>() else { return None };
+    // With no branch and no table, both loops are vectorised.
+    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 32).wrapping_sub(b'a') < 6);
+    let decode = |&pair| {
+        let both = u16::from_le_bytes(pair);
+        let values = (both & 0x0f0f) + 9 * (both >> 6 & 0x0101);
+        (values << 4 | values >> 8) as u8
     };
-    let bytes = pairs.iter().map(decode).collect();
-    (seen < 16).then_some(bytes)
+    let is_valid = digits.iter().fold(true, |all, &byte| all & is_digit(byte));
+    is_valid.then(|| pairs.iter().map(decode).collect())
 }
 
 /// The constant whose elements MLIR stores as `raw`, each number in as few bytes as hold it.
@@ -223,5 +213,13 @@ impl Parser<'_> {
                 Attribute::DenseArray(DenseArray::new(DenseElements::from_bytes(ty, bytes)?))
             }
         })
+    }
+}
+
+#[test]
+fn every_pair_of_characters_is_decoded_or_refused() {
+    for (high, low) in ('\0'..='\x7f').flat_map(|high| ('\0'..='ÿ').map(move |low| (high, low))) {
+        let byte = high.to_digit(16).zip(low.to_digit(16)).map(|(h, l)| vec![(16 * h + l) as u8]);
+        assert_eq!(decode_hex(&format!("0x{high}{low}")), byte);
     }
 }

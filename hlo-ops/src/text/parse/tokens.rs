@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr, memchr2};
+
 use super::{Parser, Result};
 use crate::ir::{Diagnostic, Location};
 use crate::text::{continues_identifier, starts_identifier};
@@ -133,9 +135,9 @@ impl<'t> Parser<'t> {
     pub(super) fn string_length(&self, skip: usize) -> Result<usize> {
         let start = self.offset() + skip;
         let mut end = start + 1;
-        while let Some(distance) = self.text[end..].find('"') {
+        while let Some(distance) = memchr2(b'"', b'\n', &self.text.as_bytes()[end..]) {
             let content = &self.text[end..end + distance];
-            if content.contains('\n') {
+            if self.text.as_bytes()[end + distance] == b'\n' {
                 break;
             }
             end += distance + 1;
@@ -160,7 +162,7 @@ impl<'t> Parser<'t> {
         let start = self.offset();
         let raw = self.raw_string()?;
         let mut rest = raw.as_bytes();
-        if !rest.contains(&b'\\') {
+        if memchr(b'\\', rest).is_none() {
             return Ok(rest.into());
         }
         let mut bytes = Vec::with_capacity(rest.len());
