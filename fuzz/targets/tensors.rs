@@ -2,6 +2,12 @@
 
 #![no_main]
 
+#[allow(unused, reason = "the tensor formats borrow from it")]
+#[path = "../../hlo-cli/src/files.rs"]
+mod files;
+#[allow(unused, reason = "the tensor formats borrow from it")]
+#[path = "../../hlo-cli/src/report.rs"]
+mod report;
 #[allow(unused, reason = "the writers are not fuzzed")]
 #[path = "../../hlo-cli/src/tensors/mod.rs"]
 mod tensors;
@@ -47,7 +53,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         None => PathBuf::from(format!("{} ", String::from_utf8_lossy(bytes))),
     };
     for signature in SIGNATURES.iter() {
-        if let Ok(arguments) = tensors::load_arguments(signature, std::slice::from_ref(&source)) {
+        let Ok(inputs) = tensors::Inputs::open(signature, std::slice::from_ref(&source)) else {
+            continue;
+        };
+        // A short literal may rightly fill all of memory.
+        let is_small =
+            inputs.shapes().iter().all(|shape| shape.iter().product::<usize>() < 1 << 20);
+        if is_small && let Ok(arguments) = inputs.read() {
             assert_eq!(arguments.len(), signature.parameters().len());
         }
     }

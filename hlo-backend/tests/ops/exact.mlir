@@ -630,3 +630,14 @@ func.func @main() {
   check.expect_eq_const %r, dense<[7.5, -7.5, 0.0]> : tensor<3xf6E2M3FN>
   return
 }
+
+// -----
+
+func.func @main() {
+  %a0 = stablehlo.constant dense<8.0> : tensor<2xf8E8M0FNU>
+  %a = stablehlo.optimization_barrier %a0 : tensor<2xf8E8M0FNU>
+  %towards = stablehlo.constant dense<[1.0, 64.0]> : tensor<2xf8E8M0FNU>
+  %r = chlo.next_after %a, %towards : tensor<2xf8E8M0FNU>, tensor<2xf8E8M0FNU> -> tensor<2xf8E8M0FNU>
+  check.expect_eq_const %r, dense<[4.0, 16.0]> : tensor<2xf8E8M0FNU>
+  return
+}
