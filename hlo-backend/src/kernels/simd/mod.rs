@@ -39,7 +39,9 @@ pub(super) use tile::{Panel, ROW_MULTIPLE, Upcoming};
 use vector::{Portable, Vector};
 
 use super::Element;
-use crate::cpu::{Cpu, Isa};
+use crate::cpu::Cpu;
+#[cfg(target_arch = "x86_64")]
+use crate::cpu::Isa;
 
 /// The most products of bytes whose sum is exact in `f32`, and so takes half the time.
 pub(crate) const SHORT_BYTE_SUM: usize = 1 << (f32::MANTISSA_DIGITS - 14);

@@ -18,19 +18,22 @@ impl Builder {
             Or if constant == Some(ty.ones()) => Some(b),
             _ if ty.is_float() => self.simplify_float(op, a, b),
             Xor | Sub if a == b => Some(self.constant(ty, 0)),
-            Add | Mul | And | Or | Xor
-                if constant.is_some()
-                    && let Op::Binary(inner_op, inner, first) = self.op(a)
-                    && inner_op == op
-                    && self.as_constant(first).is_some()
-                    && self.as_constant(inner).is_none() =>
-            {
-                let merged = self.binary(op, first, b);
-                Some(self.binary(op, inner, merged))
-            }
-            _ if ty == Type::Bool => None,
-            _ => self.simplify_integer(op, a, b),
+            _ if ty == Type::Bool => self.merge_constants(op, a, b),
+            _ => self.merge_constants(op, a, b).or_else(|| self.simplify_integer(op, a, b)),
         }
+    }
+
+    /// `(x op first) op b` as `x op (first op b)`, where only `x` is no constant.
+    fn merge_constants(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
+        use Binary::*;
+        let Op::Binary(inner_op @ (Add | Mul | And | Or | Xor), x, first) = self.op(a) else {
+            return None;
+        };
+        let constants = [x, first, b].map(|value| self.as_constant(value).is_some());
+        (inner_op == op && constants == [false, true, true]).then(|| {
+            let merged = self.binary(op, first, b);
+            self.binary(op, x, merged)
+        })
     }
 
     fn simplify_float(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {

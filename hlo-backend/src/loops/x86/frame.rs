@@ -6,10 +6,10 @@
 use std::mem::offset_of;
 
 use super::instruction::{Address, Reg};
+use super::tiles::Tiles;
 use crate::loops::ALIGNMENT;
 use crate::loops::ir::{Buffer, Program};
 use crate::loops::scalar::Function;
-use crate::loops::tile::Tiles;
 
 /// The bytes of the widest register.
 type Cell = [u64; 8];

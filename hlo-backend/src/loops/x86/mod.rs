@@ -13,5 +13,6 @@ mod native;
 mod opcodes;
 mod peephole;
 mod select;
+mod tiles;
 
 pub(super) use native::Native;
