@@ -11,7 +11,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}/install
 # Runs the command under `$1/bin` on an export, away from the checkout.
 try_command() {
   cp "$checkout/examples/spirals.mlir" "$work"
-  (cd "$work" && "$1/bin/hlo" run spirals.mlir && "$1/bin/hlo" ops stablehlo.add | grep -q Operands)
+  (cd "$work" && "$1/bin/hlo" run spirals.mlir && "$1/bin/hlo" ops stablehlo.add | grep Operands >/dev/null)
 }
 
 # Builds and runs the example dialect with `$1` as the source of our crates, and further cargo flags.

@@ -1,6 +1,5 @@
 //! Runs the self-checking programs in this folder on both engines.
 
-mod buffer_ops;
 mod buffers;
 mod hosting;
 
@@ -27,8 +26,6 @@ fn programs() -> Vec<(Chunk, Module)> {
     let chunks = files.flat_map(|path| {
         Chunk::split(&text::decode(&path.display().to_string(), fs::read(&path).unwrap()).unwrap())
     });
-    let table = buffer_ops::programs().into_bytes();
-    let chunks = chunks.chain(Chunk::split(&text::decode("buffer_ops", table).unwrap()));
     chunks.map(|chunk| (chunk.clone(), ParseOptions::new().parse_chunk(&chunk).unwrap())).collect()
 }
 

@@ -1,5 +1,6 @@
-//! Checks the built-in specs and writes the documents that follow from them.
+//! Checks the built-in specs and writes the files that follow from them.
 
+mod buffer_ops;
 mod engines;
 mod outputs;
 
@@ -31,8 +32,10 @@ pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
         }
     }
     outputs.add("spec/schema.json", &pages::json_schema());
+    let buffer_programs = buffer_ops::programs()?;
+    outputs.add(buffer_ops::FILE, &buffer_programs);
     if !specs_only {
-        outputs.add("docs/engines.md", &engines::page(&specs)?);
+        outputs.add("docs/engines.md", &engines::page(&specs, &buffer_programs)?);
     }
 
     let changes = outputs.changes()?;
