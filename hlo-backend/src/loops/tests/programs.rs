@@ -120,7 +120,10 @@ impl Generator {
                 let (addend, negated) = (self.value(b, ty), b.unary(crate::loops::Unary::Neg, x));
                 b.fma(self.one_of(&[x, negated]), y, addend)
             }
-            10 if ty.is_float() => self.one_of(&[math::exp, math::sin, math::erf_inv])(b, x),
+            10 if ty.is_float() => {
+                let functions = [math::exp, math::sin, math::erf_inv];
+                self.one_of(&functions)(b, x)
+            }
             _ => {
                 // Which NaN an operation gives is open, so none may have its bits looked at.
                 let is_bitwise = |op: &Binary| matches!(op, Binary::And | Binary::Or | Binary::Xor);
