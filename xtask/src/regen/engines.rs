@@ -9,7 +9,6 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use hlo_spec::Spec;
 
-use super::buffer_ops;
 use crate::workspace;
 
 const ENGINES: [&str; 2] = ["compiled", "reference"];
@@ -31,14 +30,10 @@ This table comes from running the self-checking programs in `hlo-backend/tests/o
 /// For each op that some program holds, whether each engine has run it.
 type Verdicts = BTreeMap<String, [bool; ENGINES.len()]>;
 
-/// `buffer_programs` stands in for its file, which may be stale.
-pub(super) fn page(specs: &[Spec], buffer_programs: &str) -> Result<String> {
+pub(super) fn page(specs: &[Spec]) -> Result<String> {
     let cli = workspace::build_cli("dev", "debug")?;
     let mut verdicts = Verdicts::new();
-    let table = workspace::root().join("target/buffer_ops.mlir");
-    fs::create_dir_all(workspace::root().join("target"))?;
-    fs::write(&table, buffer_programs)?;
-    for file in program_files()?.into_iter().chain([table]) {
+    for file in program_files()? {
         // The generic form spells out every op. A program that does not verify prints nothing.
         let flags = ["opt", "--split-input-file", "--mlir-print-op-generic"];
         let printed = Command::new(&cli).args(flags).arg(file).output()?.stdout;
@@ -62,7 +57,6 @@ fn program_files() -> Result<Vec<PathBuf>> {
         }
     }
     files.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
-    files.retain(|path| !path.ends_with(buffer_ops::FILE));
     Ok(files)
 }
 

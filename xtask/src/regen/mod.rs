@@ -18,6 +18,11 @@ const SIGNATURES: &str = "spec/signatures";
 
 pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
     let specs = load_specs()?;
+    // The engine table comes from running the programs on disk, so these are written first.
+    let mut programs = Outputs::new(workspace::root(), &[]);
+    programs.add(buffer_ops::FILE, &buffer_ops::programs()?);
+    let mut stale = update(programs, check)?;
+
     let mut outputs = Outputs::new(workspace::root(), &[PAGES, SIGNATURES]);
     let index = pages::index(&specs);
     outputs.add(
@@ -32,12 +37,18 @@ pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
         }
     }
     outputs.add("spec/schema.json", &pages::json_schema());
-    let buffer_programs = buffer_ops::programs()?;
-    outputs.add(buffer_ops::FILE, &buffer_programs);
     if !specs_only {
-        outputs.add("docs/engines.md", &engines::page(&specs, &buffer_programs)?);
+        outputs.add("docs/engines.md", &engines::page(&specs)?);
     }
+    stale |= update(outputs, check)?;
+    if check && stale {
+        bail!("generated files are stale; run `cargo xtask regen`");
+    }
+    Ok(ExitCode::SUCCESS)
+}
 
+/// Names the files that differ, writes them unless `check` is set, and tells whether there were any.
+fn update(outputs: Outputs, check: bool) -> Result<bool> {
     let changes = outputs.changes()?;
     for change in &changes {
         println!("{} {}", if check { "stale:" } else { change.verb() }, change.path);
@@ -51,10 +62,7 @@ pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
             change.apply(workspace::root())?;
         }
     }
-    if check && !changes.is_empty() {
-        bail!("generated files are stale; run `cargo xtask regen`");
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(!changes.is_empty())
 }
 
 const INTRODUCTION: &str = "\
