@@ -140,7 +140,7 @@ impl Options {
     }
 
     /// Fixes each parameter that one of `weights` [names](crate::Signature::position), so that calls
-    /// no longer pass it. All replicas share it.
+    /// do not pass it. All replicas share it.
     ///
     /// What depends only on weights is computed once, and the kernels pack ahead those that they
     /// would pack in every call. Other weights are read where they are. It is an error if no name
