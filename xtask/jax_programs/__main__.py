@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sys
 from collections import Counter
+from importlib.metadata import version
 from pathlib import Path
 
 from jax_programs import cache, runner
@@ -49,6 +50,7 @@ def selectors(program: cache.Program) -> set[str]:
 
 
 def check(programs: list[cache.Program], hlo: str, engine: str | None, timeout: float) -> bool:
+    print(f"Exports of JAX {version('jax')}")
     passed: Counter[str] = Counter()
     for program in programs:
         if failure := runner.run(program, hlo, engine, timeout):

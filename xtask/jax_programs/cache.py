@@ -5,20 +5,15 @@ import json
 import sys
 import tempfile
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from jax_programs.compare import Tolerance
 
 HERE = Path(__file__).resolve().parent
-# An export depends on these files and on its case module, and on nothing else.
-EXPORT_SOURCES = (
-    "arrays.py",
-    "case.py",
-    "exporter.py",
-    "forms.py",
-    "inputs.py",
-    "../speed/requirements.txt",
-)
+# An export depends on these files and packages and on its case module, and on nothing else.
+EXPORT_SOURCES = ("arrays.py", "case.py", "exporter.py", "forms.py", "inputs.py")
+EXPORT_PACKAGES = ("jax", "jaxlib", "numpy")
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,8 @@ def programs(group: str, module: Path, cache: Path) -> list[Program]:
 
 def _fingerprint(module: Path) -> str:
     sources = [module, *(HERE / name for name in EXPORT_SOURCES)]
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    parts = [*(path.read_text() for path in sources), *map(version, EXPORT_PACKAGES)]
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
 
 
 def _export(module: Path, folder: Path) -> None:

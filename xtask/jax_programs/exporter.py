@@ -14,6 +14,8 @@ from jax_programs.case import Case
 
 jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_num_cpu_devices", 4)
+# Or `lower` turns large constants into arguments that no case supplies.
+jax.config.update("jax_embedded_constants_max_bytes", 2**30)
 
 # Round bf16 and f16 after every op, as the program text says.
 COMPILER_OPTIONS: dict[str, str | bool] = {"xla_allow_excess_precision": False}

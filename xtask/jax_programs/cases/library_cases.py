@@ -6,8 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax, random
 from jax.example_libraries import optimizers
-from jax.experimental import checkify, sparse
-from jax.experimental.compute_on import compute_on
+from jax.experimental import checkify, compute_on, sparse
 from jax.experimental.xla_metadata import set_xla_metadata
 from jax.scipy.spatial.transform import Rotation
 
@@ -66,8 +65,9 @@ def optimised(w: Array, x: Array) -> list[Array]:
 def with_hints(x: Array) -> Array:
     with set_xla_metadata(note="fast"):
         y = lax.optimization_barrier(jnp.sin(x))
-    with compute_on("device"):
-        z = jax.jit(jnp.cos)(y)
+    # JAX 0.10 calls it `compute_on2`.
+    placed = getattr(compute_on, "compute_on2", compute_on.compute_on)
+    z = placed(jnp.cos, compute_type="device", out_memory_spaces=jax.memory.Space.Device)(y)
     return jax.device_put(z, jax.memory.Space.Device) + lax.reduce_precision(x, 5, 2)
 
 

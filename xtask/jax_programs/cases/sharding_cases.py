@@ -1,6 +1,7 @@
 """Programs for four devices: `shard_map`, `pmap`, collectives and annotations."""
 
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import jax
@@ -8,7 +9,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jax.experimental.layout import Layout, with_layout_constraint
-from jax.experimental.shard_alike import shard_alike
 from jax.sharding import AxisType, Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
 
@@ -50,7 +50,12 @@ def nested(x: Array) -> Array:
 
 def annotated(x: Array) -> Any:
     y = lax.with_sharding_constraint(x @ x.T, NamedSharding(MESH, P("b", "a")))
-    return shard_alike(y, y + 1), with_layout_constraint(x, Layout((1, 0))) * 2
+    return y, with_layout_constraint(x, Layout((1, 0))) * 2
+
+
+def alike(x: Array) -> Any:
+    y = lax.with_sharding_constraint(x, NamedSharding(MESH, P("b", "a")))
+    return import_module("jax.experimental.shard_alike").shard_alike(y, y + 1)
 
 
 def without_shardy(jitted: Any, args: Any) -> Saved:
@@ -61,12 +66,7 @@ def without_shardy(jitted: Any, args: Any) -> Saved:
         jax.config.update("jax_use_shardy_partitioner", True)
 
 
-for suffix, form in {
-    "lowered": lowered,
-    "exported": exported,
-    "generic": generic,
-    "gspmd": without_shardy,
-}.items():
+for suffix, form in {"lowered": lowered, "exported": exported, "generic": generic}.items():
     case(f"collectives_{suffix}", collectives, normal(8, 4), form=form)
 case("collectives_symbolic", collectives, normal(8, 4), form=polymorphic("4*n, 4"))
 case("training", train, normal(3, 2), normal(3, 8, 3), tol=5)
@@ -93,3 +93,8 @@ case(
     normal(4, 6),
     jit={"in_shardings": NamedSharding(EXPLICIT, P("a", "b"))},
 )
+
+# JAX 0.12 always uses Shardy, and has no `shard_alike`.
+if jax.__version_info__ < (0, 12):
+    case("collectives_gspmd", collectives, normal(8, 4), form=without_shardy)
+    case("alike", alike, normal(4, 6))
