@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 760, 150, 40, 56, 8, 7
+WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 800, 190, 40, 56, 8, 7
 COLOURS = ["#0b62a4", "#8fbfe0", "#e08a1e"]
 
 

@@ -4,7 +4,9 @@ import argparse
 import json
 import shutil
 import sys
+import tempfile
 from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 
 import jax
@@ -15,15 +17,18 @@ import report
 import workload
 from measure import measure
 
+SETS = ["workloads", "libraries", "reports", "variants"]
+
 
 def argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="cargo xtask bench", description=__doc__)
     add = parser.add_argument
+    add("set", nargs="?", choices=SETS, default=SETS[0], help="default: %(default)s")
     add("--hlo", metavar="PATH", help="the hlo executable; without it only the peers are timed")
     add("--only", nargs="+", action="extend", default=[], metavar="NAME|GROUP")
     add("--iree", action="store_true", help="time IREE too")
     add("--portable", action="store_true", help="time hlo's portable path too")
-    add("--page", type=Path, metavar="FILE", help="rewrite the tables in FILE and its chart")
+    add("--page", type=Path, metavar="FILE", help="rewrite the set's tables in FILE, and its chart")
     add("--extra", type=Path, metavar="DIR", help="load the workloads from DIR instead")
     add("--json", type=Path, metavar="OUT", help="write the results to OUT too")
     add("--export-only", action="store_true", help="fill the cache and list its folders")
@@ -33,9 +38,14 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main() -> int:
+def main(scratch: Path) -> int:
     parser = argument_parser()
     args = parser.parse_args()
+    if jax.__version_info__ < (0, 12):
+        parser.error(
+            f"this is JAX {jax.__version__}, whose XLA is much slower than the newest. That needs "
+            "Python 3.12 or later: set PYTHON to one, and delete target/venv"
+        )
     if args.hlo is not None and not shutil.which(args.hlo):
         parser.error(f"{args.hlo!r} is not an executable")
     if args.rounds < 1:
@@ -44,7 +54,11 @@ def main() -> int:
         parser.error("--page needs an existing file, and hlo's times")
     jax.config.update("jax_platforms", "cpu")
 
-    folder = args.extra or Path(__file__).resolve().with_name("workloads")
+    folder = args.extra or Path(__file__).resolve().with_name(args.set)
+    # The first set has the page's plain names, and the others put their own in front.
+    prefix = "" if folder.name == SETS[0] else f"{folder.name}-"
+    if args.page and not page.has_parts(args.page, prefix):
+        parser.error(f"{args.page} has no part such as <!-- {prefix}summary -->")
     available = workload.load(folder)
     if not available:
         parser.error(f"no workloads in {folder}")
@@ -52,7 +66,7 @@ def main() -> int:
         parser.error(f"no such workload or group: {', '.join(sorted(unknown))}")
     chosen = [w for w in available if not args.only or {w.name, w.group} & set(args.only)]
 
-    engines = [engine.xla(args.timeout)]
+    engines = [engine.xla(args.timeout, scratch)]
     if args.hlo:
         engines.append(engine.hlo(args.hlo, args.timeout))
     if args.hlo and args.portable:
@@ -70,15 +84,17 @@ def main() -> int:
         for r in results:
             print(f"FAILED {r.name}: {r.failures}" if r.failures else args.cache / r.group / r.name)
     else:
+        print(f"XLA:CPU of jaxlib {version('jaxlib')}\n")
         print(report.render(results, rivals))
     if args.json:
         summary = {name: report.summarise(results, name) for name in rivals}
-        document = {"workloads": results, "summary": summary}
+        document = {"jaxlib": version("jaxlib"), "workloads": results, "summary": summary}
         args.json.write_text(json.dumps(document, default=asdict, indent=2) + "\n")
     if args.page:
-        page.update(args.page, results, rivals)
+        page.update(args.page, prefix, results, rivals)
     return int(any(result.failures.keys() - {"iree"} for result in results))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as temporary:
+        sys.exit(main(Path(temporary)))

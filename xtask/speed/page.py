@@ -11,8 +11,12 @@ from report import figure, memory_summary, ratio, rss_excess_mib, speedup, summa
 LABELS = {"hlo": "hlo", "portable": "hlo, portable", "iree": "IREE"}
 
 
-def update(path: Path, results: list[Result], engines: list[str]) -> None:
-    """Rewrites the parts that the page has, and the chart of the same name beside it."""
+def has_parts(path: Path, prefix: str) -> bool:
+    return _part(prefix).search(path.read_text()) is not None
+
+
+def update(path: Path, prefix: str, results: list[Result], engines: list[str]) -> None:
+    """Rewrites the parts `<!-- PREFIXsummary -->`, ... that the page has, and a chart beside it."""
     labels = {engine: LABELS[engine] for engine in engines}
     parts = {
         "summary": _summary(results, labels),
@@ -20,15 +24,19 @@ def update(path: Path, results: list[Result], engines: list[str]) -> None:
         "compilation": _compilation(results, engines),
         "memory": f"{memory_summary(results)}\n\n{_memory(results)}",
     }
-    text = re.sub(
-        r"(<!-- (\w+) -->\n).*?(<!-- /\2 -->)",
+    text = _part(prefix).sub(
         lambda it: f"{it[1]}{parts[it[2]]}\n{it[3]}" if it[2] in parts else it[0],
         path.read_text(),
-        flags=re.DOTALL,
     )
     path.write_text(text)
     rows = {r.name: [speedup(r, engine, "run_ms") for engine in engines] for r in results}
-    path.with_suffix(".svg").write_text(chart.speedups(list(labels.values()), rows))
+    picture = path.with_name(f"{prefix}{path.stem}.svg")
+    picture.write_text(chart.speedups(list(labels.values()), rows))
+
+
+def _part(prefix: str) -> re.Pattern[str]:
+    name = re.escape(prefix)
+    return re.compile(rf"(<!-- {name}(\w+) -->\n).*?(<!-- /{name}\2 -->)", re.DOTALL)
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
