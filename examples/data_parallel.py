@@ -39,6 +39,7 @@ def train() -> dict[str, Array]:
 
 if __name__ == "__main__":
     jax.config.update("jax_num_cpu_devices", DEVICES)
-    lowered = jax.jit(train).lower()
-    Path(__file__).with_suffix(".mlir").write_text(lowered.as_text())
-    print(lowered.compile()())
+    jax.config.update("jax_traceback_in_locations_limit", 0)  # no paths in the file
+    exported = jax.export.export(jax.jit(train), platforms=["cpu"])()
+    Path(__file__).with_suffix(".mlir").write_text(exported.mlir_module())
+    print(jax.jit(train)())

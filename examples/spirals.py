@@ -67,7 +67,8 @@ def train() -> dict[str, Array]:
 
 
 if __name__ == "__main__":
-    lowered = jax.jit(train).lower()
-    Path(__file__).with_suffix(".mlir").write_text(lowered.as_text())
-    for name, value in lowered.compile()().items():
+    jax.config.update("jax_traceback_in_locations_limit", 0)  # no paths in the file
+    exported = jax.export.export(jax.jit(train), platforms=["cpu"])()
+    Path(__file__).with_suffix(".mlir").write_text(exported.mlir_module())
+    for name, value in jax.jit(train)().items():
         print(name, value)
