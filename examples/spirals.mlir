@@ -1,1152 +1,1701 @@
-module @jit_train attributes {mhlo.num_partitions = 1 : i32, mhlo.num_replicas = 1 : i32} {
+#loc = loc(unknown)
+#loc1 = loc("jit(train)")
+#loc104 = loc("reduce")
+#loc111 = loc("reduce:"(#loc104))
+module @jit_train attributes {jax.uses_shape_polymorphism = false, mhlo.num_partitions = 1 : i32, mhlo.num_replicas = 1 : i32} {
   func.func public @main() -> (tensor<8xf32> {jax.result_info = "result['loss']"}, tensor<f32> {jax.result_info = "result['test_accuracy']"}) {
-    %c = stablehlo.constant dense<0> : tensor<i32>
-    %c_0 = stablehlo.constant dense<32> : tensor<i32>
-    %0 = stablehlo.shift_right_logical %c, %c_0 : tensor<i32>
-    %1 = stablehlo.convert %0 : (tensor<i32>) -> tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<ui32>) -> tensor<1xui32>
-    %c_1 = stablehlo.constant dense<-1> : tensor<i32>
-    %3 = stablehlo.and %c, %c_1 : tensor<i32>
-    %4 = stablehlo.convert %3 : (tensor<i32>) -> tensor<ui32>
-    %5 = stablehlo.broadcast_in_dim %4, dims = [] : (tensor<ui32>) -> tensor<1xui32>
-    %6 = stablehlo.concatenate %2, %5, dim = 0 : (tensor<1xui32>, tensor<1xui32>) -> tensor<2xui32>
-    %7 = call @_threefry_split(%6) : (tensor<2xui32>) -> tensor<3x2xui32>
-    %8 = stablehlo.slice %7 [0:1, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %9 = stablehlo.reshape %8 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %10 = stablehlo.slice %7 [1:2, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %11 = stablehlo.reshape %10 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %12 = stablehlo.slice %7 [2:3, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %13 = stablehlo.reshape %12 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %14 = call @_threefry_split_0(%9) : (tensor<2xui32>) -> tensor<2x2xui32>
-    %15 = stablehlo.slice %14 [0:1, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32>
-    %16 = stablehlo.reshape %15 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %17 = stablehlo.slice %14 [1:2, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32>
-    %18 = stablehlo.reshape %17 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %19 = stablehlo.iota dim = 0 : tensor<3xi32>
-    %20 = stablehlo.broadcast_in_dim %19, dims = [0] : (tensor<3xi32>) -> tensor<3x64xi32>
-    %21 = stablehlo.reshape %20 : (tensor<3x64xi32>) -> tensor<192xi32>
-    %cst = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %cst_2 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %22 = call @_uniform(%16, %cst, %cst_2) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32>
-    %23 = stablehlo.convert %21 : (tensor<192xi32>) -> tensor<192xf32>
-    %cst_3 = stablehlo.constant dense<6.28318548> : tensor<f32>
-    %24 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %25 = stablehlo.multiply %24, %23 : tensor<192xf32>
-    %cst_4 = stablehlo.constant dense<3.000000e+00> : tensor<f32>
-    %26 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %27 = stablehlo.divide %25, %26 : tensor<192xf32>
-    %cst_5 = stablehlo.constant dense<5.000000e+00> : tensor<f32>
-    %28 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %29 = stablehlo.multiply %28, %22 : tensor<192xf32>
-    %30 = stablehlo.convert %27 : tensor<192xf32>
-    %31 = stablehlo.add %30, %29 : tensor<192xf32>
-    %32 = call @_normal(%18) : (tensor<2xui32>) -> tensor<192xf32>
-    %cst_6 = stablehlo.constant dense<2.500000e-01> : tensor<f32>
-    %33 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %34 = stablehlo.multiply %33, %32 : tensor<192xf32>
-    %35 = stablehlo.add %31, %34 : tensor<192xf32>
-    %36 = stablehlo.broadcast_in_dim %22, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %cst_7 = stablehlo.constant dense<2.000000e+00> : tensor<f32>
-    %37 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<192x1xf32>
-    %38 = stablehlo.multiply %37, %36 : tensor<192x1xf32>
-    %39 = stablehlo.cosine %35 : tensor<192xf32>
-    %40 = stablehlo.sine %35 : tensor<192xf32>
-    %41 = stablehlo.broadcast_in_dim %39, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %42 = stablehlo.broadcast_in_dim %40, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %43 = stablehlo.concatenate %41, %42, dim = 1 : (tensor<192x1xf32>, tensor<192x1xf32>) -> tensor<192x2xf32>
-    %44 = stablehlo.broadcast_in_dim %38, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x2xf32>
-    %45 = stablehlo.multiply %44, %43 : tensor<192x2xf32>
-    %46 = call @_one_hot(%21) : (tensor<192xi32>) -> tensor<192x3xf32>
-    %47 = call @_threefry_split(%13) : (tensor<2xui32>) -> tensor<3x2xui32>
-    %48 = stablehlo.slice %47 [0:1, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %49 = stablehlo.reshape %48 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %50 = call @_normal_6(%49) : (tensor<2xui32>) -> tensor<2x32xf32>
-    %cst_8 = stablehlo.constant dense<1.41421354> : tensor<f32>
-    %51 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %52 = stablehlo.divide %50, %51 : tensor<2x32xf32>
-    %cst_9 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %53 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %54 = stablehlo.slice %47 [1:2, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %55 = stablehlo.reshape %54 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %56 = call @_normal_11(%55) : (tensor<2xui32>) -> tensor<32x32xf32>
-    %cst_10 = stablehlo.constant dense<5.65685415> : tensor<f32>
-    %57 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %58 = stablehlo.divide %56, %57 : tensor<32x32xf32>
-    %cst_11 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %59 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %60 = stablehlo.slice %47 [2:3, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32>
-    %61 = stablehlo.reshape %60 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %62 = call @_normal_16(%61) : (tensor<2xui32>) -> tensor<32x3xf32>
-    %cst_12 = stablehlo.constant dense<5.65685415> : tensor<f32>
-    %63 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %64 = stablehlo.divide %62, %63 : tensor<32x3xf32>
-    %cst_13 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %65 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<3xf32>
-    %cst_14 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %66 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %cst_15 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %67 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %cst_16 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %68 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %cst_17 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %69 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %cst_18 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %70 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %cst_19 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %71 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<3xf32>
-    %cst_20 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %72 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<200xf32>
-    %c_21 = stablehlo.constant dense<0> : tensor<i32>
-    %73:16 = stablehlo.while(%iterArg = %45, %iterArg_31 = %46, %iterArg_32 = %c_21, %iterArg_33 = %52, %iterArg_34 = %53, %iterArg_35 = %58, %iterArg_36 = %59, %iterArg_37 = %64, %iterArg_38 = %65, %iterArg_39 = %66, %iterArg_40 = %67, %iterArg_41 = %68, %iterArg_42 = %69, %iterArg_43 = %70, %iterArg_44 = %71, %iterArg_45 = %72) : tensor<192x2xf32>, tensor<192x3xf32>, tensor<i32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<200xf32>
+    %c = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %cst = stablehlo.constant dense<0.899999976> : tensor<f32> loc(#loc)
+    %cst_0 = stablehlo.constant dense<1.920000e+02> : tensor<f32> loc(#loc)
+    %c_1 = stablehlo.constant dense<200> : tensor<i32> loc(#loc)
+    %cst_2 = stablehlo.constant dense<5.65685415> : tensor<f32> loc(#loc)
+    %cst_3 = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc)
+    %cst_4 = stablehlo.constant dense<1.41421354> : tensor<f32> loc(#loc1)
+    %cst_5 = stablehlo.constant dense<2.000000e+00> : tensor<f32> loc(#loc)
+    %cst_6 = stablehlo.constant dense<2.500000e-01> : tensor<f32> loc(#loc)
+    %cst_7 = stablehlo.constant dense<5.000000e+00> : tensor<f32> loc(#loc)
+    %cst_8 = stablehlo.constant dense<3.000000e+00> : tensor<f32> loc(#loc)
+    %cst_9 = stablehlo.constant dense<6.28318548> : tensor<f32> loc(#loc)
+    %cst_10 = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %cst_11 = stablehlo.constant dense<1.000000e-01> : tensor<f32> loc(#loc)
+    %c_12 = stablehlo.constant dense<-1> : tensor<i32> loc(#loc2)
+    %c_13 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_14 = stablehlo.constant dense<32> : tensor<i32> loc(#loc2)
+    %0 = stablehlo.shift_right_logical %c_13, %c_14 : tensor<i32> loc(#loc3)
+    %1 = stablehlo.convert %0 : (tensor<i32>) -> tensor<ui32> loc(#loc4)
+    %2 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<ui32>) -> tensor<1xui32> loc(#loc5)
+    %3 = stablehlo.and %c_13, %c_12 : tensor<i32> loc(#loc6)
+    %4 = stablehlo.convert %3 : (tensor<i32>) -> tensor<ui32> loc(#loc4)
+    %5 = stablehlo.broadcast_in_dim %4, dims = [] : (tensor<ui32>) -> tensor<1xui32> loc(#loc5)
+    %6 = stablehlo.concatenate %2, %5, dim = 0 : (tensor<1xui32>, tensor<1xui32>) -> tensor<2xui32> loc(#loc7)
+    %7 = call @_threefry_split(%6) : (tensor<2xui32>) -> tensor<3x2xui32> loc(#loc8)
+    %8 = stablehlo.slice %7 [0:1, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %9 = stablehlo.reshape %8 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %10 = stablehlo.slice %7 [1:2, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %11 = stablehlo.reshape %10 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %12 = stablehlo.slice %7 [2:3, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %13 = stablehlo.reshape %12 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %14 = call @_threefry_split_0(%9) : (tensor<2xui32>) -> tensor<2x2xui32> loc(#loc8)
+    %15 = stablehlo.slice %14 [0:1, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %16 = stablehlo.reshape %15 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %17 = stablehlo.slice %14 [1:2, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %18 = stablehlo.reshape %17 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %19 = stablehlo.iota dim = 0 : tensor<3xi32> loc(#loc10)
+    %20 = stablehlo.broadcast_in_dim %19, dims = [0] : (tensor<3xi32>) -> tensor<3x64xi32> loc(#loc5)
+    %21 = stablehlo.reshape %20 : (tensor<3x64xi32>) -> tensor<192xi32> loc(#loc11)
+    %22 = call @_uniform(%16, %cst_11, %cst_10) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32> loc(#loc12)
+    %23 = stablehlo.convert %21 : (tensor<192xi32>) -> tensor<192xf32> loc(#loc4)
+    %24 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %25 = stablehlo.multiply %24, %23 : tensor<192xf32> loc(#loc13)
+    %26 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc14)
+    %27 = stablehlo.divide %25, %26 : tensor<192xf32> loc(#loc14)
+    %28 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %29 = stablehlo.multiply %28, %22 : tensor<192xf32> loc(#loc13)
+    %30 = stablehlo.convert %27 : tensor<192xf32> loc(#loc4)
+    %31 = stablehlo.add %30, %29 : tensor<192xf32> loc(#loc15)
+    %32 = call @_normal(%18) : (tensor<2xui32>) -> tensor<192xf32> loc(#loc16)
+    %33 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %34 = stablehlo.multiply %33, %32 : tensor<192xf32> loc(#loc13)
+    %35 = stablehlo.add %31, %34 : tensor<192xf32> loc(#loc15)
+    %36 = stablehlo.broadcast_in_dim %22, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc5)
+    %37 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<192x1xf32> loc(#loc13)
+    %38 = stablehlo.multiply %37, %36 : tensor<192x1xf32> loc(#loc13)
+    %39 = stablehlo.cosine %35 : tensor<192xf32> loc(#loc17)
+    %40 = stablehlo.sine %35 : tensor<192xf32> loc(#loc18)
+    %41 = stablehlo.broadcast_in_dim %39, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc19)
+    %42 = stablehlo.broadcast_in_dim %40, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc19)
+    %43 = stablehlo.concatenate %41, %42, dim = 1 : (tensor<192x1xf32>, tensor<192x1xf32>) -> tensor<192x2xf32> loc(#loc19)
+    %44 = stablehlo.broadcast_in_dim %38, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x2xf32> loc(#loc13)
+    %45 = stablehlo.multiply %44, %43 : tensor<192x2xf32> loc(#loc13)
+    %46 = call @_one_hot(%21) : (tensor<192xi32>) -> tensor<192x3xf32> loc(#loc20)
+    %47 = call @_threefry_split(%13) : (tensor<2xui32>) -> tensor<3x2xui32> loc(#loc8)
+    %48 = stablehlo.slice %47 [0:1, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %49 = stablehlo.reshape %48 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %50 = stablehlo.slice %47 [1:2, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %51 = stablehlo.reshape %50 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %52 = stablehlo.slice %47 [2:3, 0:2] : (tensor<3x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %53 = stablehlo.reshape %52 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %54 = call @_normal_2(%49) : (tensor<2xui32>) -> tensor<2x32xf32> loc(#loc16)
+    %55 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc14)
+    %56 = stablehlo.divide %54, %55 : tensor<2x32xf32> loc(#loc14)
+    %57 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc5)
+    %58 = call @_normal_5(%51) : (tensor<2xui32>) -> tensor<32x32xf32> loc(#loc16)
+    %59 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc14)
+    %60 = stablehlo.divide %58, %59 : tensor<32x32xf32> loc(#loc14)
+    %61 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc5)
+    %62 = call @_normal_8(%53) : (tensor<2xui32>) -> tensor<32x3xf32> loc(#loc16)
+    %63 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc14)
+    %64 = stablehlo.divide %62, %63 : tensor<32x3xf32> loc(#loc14)
+    %65 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<3xf32> loc(#loc5)
+    %66 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc5)
+    %67 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc5)
+    %68 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc5)
+    %69 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc5)
+    %70 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc5)
+    %71 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<3xf32> loc(#loc5)
+    %72 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<200xf32> loc(#loc5)
+    %73:16 = stablehlo.while(%iterArg = %45, %iterArg_15 = %46, %iterArg_16 = %c_13, %iterArg_17 = %56, %iterArg_18 = %57, %iterArg_19 = %60, %iterArg_20 = %61, %iterArg_21 = %64, %iterArg_22 = %65, %iterArg_23 = %66, %iterArg_24 = %67, %iterArg_25 = %68, %iterArg_26 = %69, %iterArg_27 = %70, %iterArg_28 = %71, %iterArg_29 = %72) : tensor<192x2xf32>, tensor<192x3xf32>, tensor<i32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<200xf32>
     cond {
-      %c_46 = stablehlo.constant dense<200> : tensor<i32>
-      %129 = stablehlo.compare LT, %iterArg_32, %c_46, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %129 : tensor<i1>
+      %129 = stablehlo.compare LT, %iterArg_16, %c_1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc22)
+      stablehlo.return %129 : tensor<i1> loc(#loc21)
     } do {
-      %129:13 = func.call @closed_call_21(%iterArg, %iterArg_31, %iterArg_33, %iterArg_34, %iterArg_35, %iterArg_36, %iterArg_37, %iterArg_38, %iterArg_39, %iterArg_40, %iterArg_41, %iterArg_42, %iterArg_43, %iterArg_44) : (tensor<192x2xf32>, tensor<192x3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>) -> (tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<f32>)
-      %130 = func.call @dynamic_update_index_in_dim(%iterArg_45, %129#12, %iterArg_32) : (tensor<200xf32>, tensor<f32>, tensor<i32>) -> tensor<200xf32>
-      %c_46 = stablehlo.constant dense<1> : tensor<i32>
-      %131 = stablehlo.add %iterArg_32, %c_46 : tensor<i32>
-      stablehlo.return %iterArg, %iterArg_31, %131, %129#0, %129#1, %129#2, %129#3, %129#4, %129#5, %129#6, %129#7, %129#8, %129#9, %129#10, %129#11, %130 : tensor<192x2xf32>, tensor<192x3xf32>, tensor<i32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<200xf32>
-    }
-    %74 = call @_threefry_split_0(%11) : (tensor<2xui32>) -> tensor<2x2xui32>
-    %75 = stablehlo.slice %74 [0:1, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32>
-    %76 = stablehlo.reshape %75 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %77 = stablehlo.slice %74 [1:2, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32>
-    %78 = stablehlo.reshape %77 : (tensor<1x2xui32>) -> tensor<2xui32>
-    %79 = stablehlo.iota dim = 0 : tensor<3xi32>
-    %80 = stablehlo.broadcast_in_dim %79, dims = [0] : (tensor<3xi32>) -> tensor<3x64xi32>
-    %81 = stablehlo.reshape %80 : (tensor<3x64xi32>) -> tensor<192xi32>
-    %cst_22 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %cst_23 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %82 = call @_uniform(%76, %cst_22, %cst_23) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32>
-    %83 = stablehlo.convert %81 : (tensor<192xi32>) -> tensor<192xf32>
-    %cst_24 = stablehlo.constant dense<6.28318548> : tensor<f32>
-    %84 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %85 = stablehlo.multiply %84, %83 : tensor<192xf32>
-    %cst_25 = stablehlo.constant dense<3.000000e+00> : tensor<f32>
-    %86 = stablehlo.broadcast_in_dim %cst_25, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %87 = stablehlo.divide %85, %86 : tensor<192xf32>
-    %cst_26 = stablehlo.constant dense<5.000000e+00> : tensor<f32>
-    %88 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %89 = stablehlo.multiply %88, %82 : tensor<192xf32>
-    %90 = stablehlo.convert %87 : tensor<192xf32>
-    %91 = stablehlo.add %90, %89 : tensor<192xf32>
-    %92 = call @_normal(%78) : (tensor<2xui32>) -> tensor<192xf32>
-    %cst_27 = stablehlo.constant dense<2.500000e-01> : tensor<f32>
-    %93 = stablehlo.broadcast_in_dim %cst_27, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %94 = stablehlo.multiply %93, %92 : tensor<192xf32>
-    %95 = stablehlo.add %91, %94 : tensor<192xf32>
-    %96 = stablehlo.broadcast_in_dim %82, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %cst_28 = stablehlo.constant dense<2.000000e+00> : tensor<f32>
-    %97 = stablehlo.broadcast_in_dim %cst_28, dims = [] : (tensor<f32>) -> tensor<192x1xf32>
-    %98 = stablehlo.multiply %97, %96 : tensor<192x1xf32>
-    %99 = stablehlo.cosine %95 : tensor<192xf32>
-    %100 = stablehlo.sine %95 : tensor<192xf32>
-    %101 = stablehlo.broadcast_in_dim %99, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %102 = stablehlo.broadcast_in_dim %100, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %103 = stablehlo.concatenate %101, %102, dim = 1 : (tensor<192x1xf32>, tensor<192x1xf32>) -> tensor<192x2xf32>
-    %104 = stablehlo.broadcast_in_dim %98, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x2xf32>
-    %105 = stablehlo.multiply %104, %103 : tensor<192x2xf32>
-    %106 = call @_one_hot(%81) : (tensor<192xi32>) -> tensor<192x3xf32>
-    %107 = stablehlo.dot_general %105, %73#3, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x2xf32>, tensor<2x32xf32>) -> tensor<192x32xf32>
-    %108 = stablehlo.broadcast_in_dim %73#4, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32>
-    %109 = stablehlo.broadcast_in_dim %108, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32>
-    %110 = stablehlo.add %107, %109 : tensor<192x32xf32>
-    %111 = stablehlo.tanh %110 : tensor<192x32xf32>
-    %112 = stablehlo.dot_general %111, %73#5, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32>
-    %113 = stablehlo.broadcast_in_dim %73#6, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32>
-    %114 = stablehlo.broadcast_in_dim %113, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32>
-    %115 = stablehlo.add %112, %114 : tensor<192x32xf32>
-    %116 = stablehlo.tanh %115 : tensor<192x32xf32>
-    %117 = stablehlo.dot_general %116, %73#7, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<32x3xf32>) -> tensor<192x3xf32>
-    %118 = stablehlo.broadcast_in_dim %73#8, dims = [1] : (tensor<3xf32>) -> tensor<1x3xf32>
-    %119 = stablehlo.broadcast_in_dim %118, dims = [0, 1] : (tensor<1x3xf32>) -> tensor<192x3xf32>
-    %120 = stablehlo.add %117, %119 : tensor<192x3xf32>
-    %121 = call @argmax(%120) : (tensor<192x3xf32>) -> tensor<192xi32>
-    %122 = call @argmax(%106) : (tensor<192x3xf32>) -> tensor<192xi32>
-    %123 = stablehlo.compare EQ, %121, %122, SIGNED : (tensor<192xi32>, tensor<192xi32>) -> tensor<192xi1>
-    %124 = stablehlo.slice %73#15 [0:200:25] : (tensor<200xf32>) -> tensor<8xf32>
-    %125 = stablehlo.convert %123 : (tensor<192xi1>) -> tensor<192xi32>
-    %126 = stablehlo.convert %125 : (tensor<192xi32>) -> tensor<192xf32>
-    %cst_29 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %127 = stablehlo.reduce(%126 init: %cst_29) applies stablehlo.add across dimensions = [0] : (tensor<192xf32>, tensor<f32>) -> tensor<f32>
-    %cst_30 = stablehlo.constant dense<1.920000e+02> : tensor<f32>
-    %128 = stablehlo.divide %127, %cst_30 : tensor<f32>
-    return %124, %128 : tensor<8xf32>, tensor<f32>
-  }
-  func.func private @_threefry_split(%arg0: tensor<2xui32>) -> tensor<3x2xui32> {
-    %0 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %1 = stablehlo.reshape %0 : (tensor<1xui32>) -> tensor<ui32>
-    %2 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.iota dim = 0 : tensor<3xui64>
-    %c = stablehlo.constant dense<1> : tensor<ui64>
-    %5 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<3xui64>
-    %6 = stablehlo.multiply %5, %4 : tensor<3xui64>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui64>
-    %7 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<3xui64>
-    %8 = stablehlo.shift_right_logical %6, %7 : tensor<3xui64>
-    %9 = stablehlo.convert %6 : (tensor<3xui64>) -> tensor<3xui32>
-    %10 = stablehlo.convert %8 : (tensor<3xui64>) -> tensor<3xui32>
-    %11:2 = call @threefry2x32(%1, %3, %10, %9) : (tensor<ui32>, tensor<ui32>, tensor<3xui32>, tensor<3xui32>) -> (tensor<3xui32>, tensor<3xui32>)
-    %12 = stablehlo.broadcast_in_dim %11#0, dims = [0] : (tensor<3xui32>) -> tensor<3x1xui32>
-    %13 = stablehlo.broadcast_in_dim %11#1, dims = [0] : (tensor<3xui32>) -> tensor<3x1xui32>
-    %14 = stablehlo.concatenate %12, %13, dim = 1 : (tensor<3x1xui32>, tensor<3x1xui32>) -> tensor<3x2xui32>
-    return %14 : tensor<3x2xui32>
-  }
-  func.func private @threefry2x32(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<3xui32>, %arg3: tensor<3xui32>) -> (tensor<3xui32>, tensor<3xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<3xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<3xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %129 = stablehlo.dot_general %iterArg, %iterArg_17, contracting_dims = [1] x [0] : (tensor<192x2xf32>, tensor<2x32xf32>) -> tensor<192x32xf32> loc(#loc23)
+      %130 = stablehlo.broadcast_in_dim %iterArg_18, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc24)
+      %131 = stablehlo.broadcast_in_dim %130, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32> loc(#loc25)
+      %132 = stablehlo.add %129, %131 : tensor<192x32xf32> loc(#loc25)
+      %133 = stablehlo.tanh %132 : tensor<192x32xf32> loc(#loc26)
+      %134 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<192x32xf32> loc(#loc25)
+      %135 = stablehlo.add %134, %133 : tensor<192x32xf32> loc(#loc25)
+      %136 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<192x32xf32> loc(#loc27)
+      %137 = stablehlo.subtract %136, %133 : tensor<192x32xf32> loc(#loc27)
+      %138 = stablehlo.multiply %135, %137 : tensor<192x32xf32> loc(#loc28)
+      %139 = stablehlo.dot_general %133, %iterArg_19, contracting_dims = [1] x [0] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32> loc(#loc23)
+      %140 = stablehlo.broadcast_in_dim %iterArg_20, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc24)
+      %141 = stablehlo.broadcast_in_dim %140, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32> loc(#loc25)
+      %142 = stablehlo.add %139, %141 : tensor<192x32xf32> loc(#loc25)
+      %143 = stablehlo.tanh %142 : tensor<192x32xf32> loc(#loc26)
+      %144 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<192x32xf32> loc(#loc25)
+      %145 = stablehlo.add %144, %143 : tensor<192x32xf32> loc(#loc25)
+      %146 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<192x32xf32> loc(#loc27)
+      %147 = stablehlo.subtract %146, %143 : tensor<192x32xf32> loc(#loc27)
+      %148 = stablehlo.multiply %145, %147 : tensor<192x32xf32> loc(#loc28)
+      %149 = stablehlo.dot_general %143, %iterArg_21, contracting_dims = [1] x [0] : (tensor<192x32xf32>, tensor<32x3xf32>) -> tensor<192x3xf32> loc(#loc23)
+      %150 = stablehlo.broadcast_in_dim %iterArg_22, dims = [1] : (tensor<3xf32>) -> tensor<1x3xf32> loc(#loc24)
+      %151 = stablehlo.broadcast_in_dim %150, dims = [0, 1] : (tensor<1x3xf32>) -> tensor<192x3xf32> loc(#loc25)
+      %152 = stablehlo.add %149, %151 : tensor<192x3xf32> loc(#loc25)
+      %153:3 = func.call @log_softmax(%152) : (tensor<192x3xf32>) -> (tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32>) loc(#loc29)
+      %154 = stablehlo.multiply %iterArg_15, %153#0 : tensor<192x3xf32> loc(#loc28)
+      %155 = stablehlo.reduce(%154 init: %cst_3) applies stablehlo.add across dimensions = [0, 1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<f32> loc(#loc30)
+      %156 = stablehlo.negate %155 : tensor<f32> loc(#loc31)
+      %157 = stablehlo.divide %156, %cst_0 : tensor<f32> loc(#loc32)
+      %158 = stablehlo.divide %cst_10, %cst_0 : tensor<f32> loc(#loc33)
+      %159 = stablehlo.negate %158 : tensor<f32> loc(#loc34)
+      %160 = stablehlo.broadcast_in_dim %159, dims = [] : (tensor<f32>) -> tensor<192x3xf32> loc(#loc35)
+      %161 = stablehlo.multiply %iterArg_15, %160 : tensor<192x3xf32> loc(#loc36)
+      %162 = func.call @log_softmax_11(%153#1, %153#2, %161) : (tensor<192x3xf32>, tensor<192x1xf32>, tensor<192x3xf32>) -> tensor<192x3xf32> loc(#loc37)
+      %163 = stablehlo.reduce(%162 init: %cst_3) applies stablehlo.add across dimensions = [0] : (tensor<192x3xf32>, tensor<f32>) -> tensor<3xf32> loc(#loc38)
+      %164 = stablehlo.reshape %163 : (tensor<3xf32>) -> tensor<1x3xf32> loc(#loc39)
+      %165 = stablehlo.reshape %164 : (tensor<1x3xf32>) -> tensor<3xf32> loc(#loc38)
+      %166 = stablehlo.dot_general %162, %143, contracting_dims = [0] x [0] : (tensor<192x3xf32>, tensor<192x32xf32>) -> tensor<3x32xf32> loc(#loc40)
+      %167 = stablehlo.transpose %166, dims = [1, 0] : (tensor<3x32xf32>) -> tensor<32x3xf32> loc(#loc41)
+      %168 = stablehlo.dot_general %162, %iterArg_21, contracting_dims = [1] x [1] : (tensor<192x3xf32>, tensor<32x3xf32>) -> tensor<192x32xf32> loc(#loc40)
+      %169 = stablehlo.multiply %168, %148 : tensor<192x32xf32> loc(#loc36)
+      %170 = stablehlo.reduce(%169 init: %cst_3) applies stablehlo.add across dimensions = [0] : (tensor<192x32xf32>, tensor<f32>) -> tensor<32xf32> loc(#loc38)
+      %171 = stablehlo.reshape %170 : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc39)
+      %172 = stablehlo.reshape %171 : (tensor<1x32xf32>) -> tensor<32xf32> loc(#loc38)
+      %173 = stablehlo.dot_general %169, %133, contracting_dims = [0] x [0] : (tensor<192x32xf32>, tensor<192x32xf32>) -> tensor<32x32xf32> loc(#loc40)
+      %174 = stablehlo.transpose %173, dims = [1, 0] : (tensor<32x32xf32>) -> tensor<32x32xf32> loc(#loc41)
+      %175 = stablehlo.dot_general %169, %iterArg_19, contracting_dims = [1] x [1] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32> loc(#loc40)
+      %176 = stablehlo.multiply %175, %138 : tensor<192x32xf32> loc(#loc36)
+      %177 = stablehlo.reduce(%176 init: %cst_3) applies stablehlo.add across dimensions = [0] : (tensor<192x32xf32>, tensor<f32>) -> tensor<32xf32> loc(#loc38)
+      %178 = stablehlo.reshape %177 : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc39)
+      %179 = stablehlo.reshape %178 : (tensor<1x32xf32>) -> tensor<32xf32> loc(#loc38)
+      %180 = stablehlo.dot_general %176, %iterArg, contracting_dims = [0] x [0] : (tensor<192x32xf32>, tensor<192x2xf32>) -> tensor<32x2xf32> loc(#loc40)
+      %181 = stablehlo.transpose %180, dims = [1, 0] : (tensor<32x2xf32>) -> tensor<2x32xf32> loc(#loc41)
+      %182 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc42)
+      %183 = stablehlo.multiply %182, %iterArg_23 : tensor<2x32xf32> loc(#loc42)
+      %184 = stablehlo.add %183, %181 : tensor<2x32xf32> loc(#loc43)
+      %185 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc42)
+      %186 = stablehlo.multiply %185, %iterArg_24 : tensor<32xf32> loc(#loc42)
+      %187 = stablehlo.add %186, %179 : tensor<32xf32> loc(#loc43)
+      %188 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc42)
+      %189 = stablehlo.multiply %188, %iterArg_25 : tensor<32x32xf32> loc(#loc42)
+      %190 = stablehlo.add %189, %174 : tensor<32x32xf32> loc(#loc43)
+      %191 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc42)
+      %192 = stablehlo.multiply %191, %iterArg_26 : tensor<32xf32> loc(#loc42)
+      %193 = stablehlo.add %192, %172 : tensor<32xf32> loc(#loc43)
+      %194 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc42)
+      %195 = stablehlo.multiply %194, %iterArg_27 : tensor<32x3xf32> loc(#loc42)
+      %196 = stablehlo.add %195, %167 : tensor<32x3xf32> loc(#loc43)
+      %197 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<3xf32> loc(#loc42)
+      %198 = stablehlo.multiply %197, %iterArg_28 : tensor<3xf32> loc(#loc42)
+      %199 = stablehlo.add %198, %165 : tensor<3xf32> loc(#loc43)
+      %200 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc42)
+      %201 = stablehlo.multiply %200, %184 : tensor<2x32xf32> loc(#loc42)
+      %202 = stablehlo.subtract %iterArg_17, %201 : tensor<2x32xf32> loc(#loc44)
+      %203 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc42)
+      %204 = stablehlo.multiply %203, %187 : tensor<32xf32> loc(#loc42)
+      %205 = stablehlo.subtract %iterArg_18, %204 : tensor<32xf32> loc(#loc44)
+      %206 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc42)
+      %207 = stablehlo.multiply %206, %190 : tensor<32x32xf32> loc(#loc42)
+      %208 = stablehlo.subtract %iterArg_19, %207 : tensor<32x32xf32> loc(#loc44)
+      %209 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32xf32> loc(#loc42)
+      %210 = stablehlo.multiply %209, %193 : tensor<32xf32> loc(#loc42)
+      %211 = stablehlo.subtract %iterArg_20, %210 : tensor<32xf32> loc(#loc44)
+      %212 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc42)
+      %213 = stablehlo.multiply %212, %196 : tensor<32x3xf32> loc(#loc42)
+      %214 = stablehlo.subtract %iterArg_21, %213 : tensor<32x3xf32> loc(#loc44)
+      %215 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<3xf32> loc(#loc42)
+      %216 = stablehlo.multiply %215, %199 : tensor<3xf32> loc(#loc42)
+      %217 = stablehlo.subtract %iterArg_22, %216 : tensor<3xf32> loc(#loc44)
+      %218 = func.call @dynamic_update_index_in_dim(%iterArg_29, %157, %iterArg_16) : (tensor<200xf32>, tensor<f32>, tensor<i32>) -> tensor<200xf32> loc(#loc45)
+      %219 = stablehlo.add %iterArg_16, %c : tensor<i32> loc(#loc43)
+      stablehlo.return %iterArg, %iterArg_15, %219, %202, %205, %208, %211, %214, %217, %184, %187, %190, %193, %196, %199, %218 : tensor<192x2xf32>, tensor<192x3xf32>, tensor<i32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<200xf32> loc(#loc21)
+    } loc(#loc21)
+    %74 = call @_threefry_split_0(%11) : (tensor<2xui32>) -> tensor<2x2xui32> loc(#loc8)
+    %75 = stablehlo.slice %74 [0:1, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %76 = stablehlo.reshape %75 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %77 = stablehlo.slice %74 [1:2, 0:2] : (tensor<2x2xui32>) -> tensor<1x2xui32> loc(#loc9)
+    %78 = stablehlo.reshape %77 : (tensor<1x2xui32>) -> tensor<2xui32> loc(#loc9)
+    %79 = stablehlo.iota dim = 0 : tensor<3xi32> loc(#loc10)
+    %80 = stablehlo.broadcast_in_dim %79, dims = [0] : (tensor<3xi32>) -> tensor<3x64xi32> loc(#loc5)
+    %81 = stablehlo.reshape %80 : (tensor<3x64xi32>) -> tensor<192xi32> loc(#loc11)
+    %82 = call @_uniform(%76, %cst_11, %cst_10) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32> loc(#loc12)
+    %83 = stablehlo.convert %81 : (tensor<192xi32>) -> tensor<192xf32> loc(#loc4)
+    %84 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %85 = stablehlo.multiply %84, %83 : tensor<192xf32> loc(#loc13)
+    %86 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc14)
+    %87 = stablehlo.divide %85, %86 : tensor<192xf32> loc(#loc14)
+    %88 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %89 = stablehlo.multiply %88, %82 : tensor<192xf32> loc(#loc13)
+    %90 = stablehlo.convert %87 : tensor<192xf32> loc(#loc4)
+    %91 = stablehlo.add %90, %89 : tensor<192xf32> loc(#loc15)
+    %92 = call @_normal(%78) : (tensor<2xui32>) -> tensor<192xf32> loc(#loc16)
+    %93 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc13)
+    %94 = stablehlo.multiply %93, %92 : tensor<192xf32> loc(#loc13)
+    %95 = stablehlo.add %91, %94 : tensor<192xf32> loc(#loc15)
+    %96 = stablehlo.broadcast_in_dim %82, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc5)
+    %97 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<192x1xf32> loc(#loc13)
+    %98 = stablehlo.multiply %97, %96 : tensor<192x1xf32> loc(#loc13)
+    %99 = stablehlo.cosine %95 : tensor<192xf32> loc(#loc17)
+    %100 = stablehlo.sine %95 : tensor<192xf32> loc(#loc18)
+    %101 = stablehlo.broadcast_in_dim %99, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc19)
+    %102 = stablehlo.broadcast_in_dim %100, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc19)
+    %103 = stablehlo.concatenate %101, %102, dim = 1 : (tensor<192x1xf32>, tensor<192x1xf32>) -> tensor<192x2xf32> loc(#loc19)
+    %104 = stablehlo.broadcast_in_dim %98, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x2xf32> loc(#loc13)
+    %105 = stablehlo.multiply %104, %103 : tensor<192x2xf32> loc(#loc13)
+    %106 = call @_one_hot(%81) : (tensor<192xi32>) -> tensor<192x3xf32> loc(#loc20)
+    %107 = stablehlo.dot_general %105, %73#3, contracting_dims = [1] x [0] : (tensor<192x2xf32>, tensor<2x32xf32>) -> tensor<192x32xf32> loc(#loc46)
+    %108 = stablehlo.broadcast_in_dim %73#4, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc5)
+    %109 = stablehlo.broadcast_in_dim %108, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32> loc(#loc15)
+    %110 = stablehlo.add %107, %109 : tensor<192x32xf32> loc(#loc15)
+    %111 = stablehlo.tanh %110 : tensor<192x32xf32> loc(#loc47)
+    %112 = stablehlo.dot_general %111, %73#5, contracting_dims = [1] x [0] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32> loc(#loc46)
+    %113 = stablehlo.broadcast_in_dim %73#6, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32> loc(#loc5)
+    %114 = stablehlo.broadcast_in_dim %113, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32> loc(#loc15)
+    %115 = stablehlo.add %112, %114 : tensor<192x32xf32> loc(#loc15)
+    %116 = stablehlo.tanh %115 : tensor<192x32xf32> loc(#loc47)
+    %117 = stablehlo.dot_general %116, %73#7, contracting_dims = [1] x [0] : (tensor<192x32xf32>, tensor<32x3xf32>) -> tensor<192x3xf32> loc(#loc46)
+    %118 = stablehlo.broadcast_in_dim %73#8, dims = [1] : (tensor<3xf32>) -> tensor<1x3xf32> loc(#loc5)
+    %119 = stablehlo.broadcast_in_dim %118, dims = [0, 1] : (tensor<1x3xf32>) -> tensor<192x3xf32> loc(#loc15)
+    %120 = stablehlo.add %117, %119 : tensor<192x3xf32> loc(#loc15)
+    %121 = call @argmax(%120) : (tensor<192x3xf32>) -> tensor<192xi32> loc(#loc1)
+    %122 = call @argmax(%106) : (tensor<192x3xf32>) -> tensor<192xi32> loc(#loc1)
+    %123 = stablehlo.compare EQ, %121, %122, SIGNED : (tensor<192xi32>, tensor<192xi32>) -> tensor<192xi1> loc(#loc48)
+    %124 = stablehlo.slice %73#15 [0:200:25] : (tensor<200xf32>) -> tensor<8xf32> loc(#loc49)
+    %125 = stablehlo.convert %123 : (tensor<192xi1>) -> tensor<192xi32> loc(#loc4)
+    %126 = stablehlo.convert %125 : (tensor<192xi32>) -> tensor<192xf32> loc(#loc4)
+    %127 = stablehlo.reduce(%126 init: %cst_3) applies stablehlo.add across dimensions = [0] : (tensor<192xf32>, tensor<f32>) -> tensor<f32> loc(#loc50)
+    %128 = stablehlo.divide %127, %cst_0 : tensor<f32> loc(#loc14)
+    return %124, %128 : tensor<8xf32>, tensor<f32> loc(#loc1)
+  } loc(#loc)
+  func.func private @_threefry_split(%arg0: tensor<2xui32> loc(unknown)) -> tensor<3x2xui32> {
+    %c = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_1 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_2 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_4 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_5 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc53)
+    %c_7 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %0 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %1 = stablehlo.reshape %0 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %2 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.iota dim = 0 : tensor<3xui64> loc(#loc53)
+    %5 = stablehlo.broadcast_in_dim %c_7, dims = [] : (tensor<ui64>) -> tensor<3xui64> loc(#loc53)
+    %6 = stablehlo.multiply %5, %4 : tensor<3xui64> loc(#loc53)
+    %7 = stablehlo.broadcast_in_dim %c_6, dims = [] : (tensor<ui64>) -> tensor<3xui64> loc(#loc53)
+    %8 = stablehlo.shift_right_logical %6, %7 : tensor<3xui64> loc(#loc53)
+    %9 = stablehlo.convert %6 : (tensor<3xui64>) -> tensor<3xui32> loc(#loc53)
+    %10 = stablehlo.convert %8 : (tensor<3xui64>) -> tensor<3xui32> loc(#loc53)
+    %11 = stablehlo.xor %1, %3 : tensor<ui32> loc(#loc55)
+    %12 = stablehlo.xor %11, %c_3 : tensor<ui32> loc(#loc55)
+    %13 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc56)
+    %14 = stablehlo.add %10, %13 : tensor<3xui32> loc(#loc56)
+    %15 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc56)
+    %16 = stablehlo.add %9, %15 : tensor<3xui32> loc(#loc56)
+    %17:9 = stablehlo.while(%iterArg = %c_2, %iterArg_8 = %c_2, %iterArg_9 = %14, %iterArg_10 = %16, %iterArg_11 = %3, %iterArg_12 = %12, %iterArg_13 = %1, %iterArg_14 = %c_5, %iterArg_15 = %c_4) : tensor<i32>, tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %21 = stablehlo.compare LT, %iterArg, %c_1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %21 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<3xui32>, tensor<3xui32>
-  }
-  func.func private @closed_call(%arg0: tensor<i32>, %arg1: tensor<3xui32>, %arg2: tensor<3xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<3xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<3xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<3xui32>
-    %9 = stablehlo.or %5, %8 : tensor<3xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<3xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<3xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<3xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<3xui32>
-    %19 = stablehlo.or %15, %18 : tensor<3xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<3xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<3xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<3xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<3xui32>
-    %29 = stablehlo.or %25, %28 : tensor<3xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<3xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<3xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<3xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<3xui32>
-    %39 = stablehlo.or %35, %38 : tensor<3xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<3xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %42 = stablehlo.add %33, %41 : tensor<3xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %44 = stablehlo.add %40, %43 : tensor<3xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<3xui32>
-    %48 = stablehlo.add %44, %47 : tensor<3xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @_threefry_split_0(%arg0: tensor<2xui32>) -> tensor<2x2xui32> {
-    %0 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %1 = stablehlo.reshape %0 : (tensor<1xui32>) -> tensor<ui32>
-    %2 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.iota dim = 0 : tensor<2xui64>
-    %c = stablehlo.constant dense<1> : tensor<ui64>
-    %5 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<2xui64>
-    %6 = stablehlo.multiply %5, %4 : tensor<2xui64>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui64>
-    %7 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<2xui64>
-    %8 = stablehlo.shift_right_logical %6, %7 : tensor<2xui64>
-    %9 = stablehlo.convert %6 : (tensor<2xui64>) -> tensor<2xui32>
-    %10 = stablehlo.convert %8 : (tensor<2xui64>) -> tensor<2xui32>
-    %11:2 = call @threefry2x32_1(%1, %3, %10, %9) : (tensor<ui32>, tensor<ui32>, tensor<2xui32>, tensor<2xui32>) -> (tensor<2xui32>, tensor<2xui32>)
-    %12 = stablehlo.broadcast_in_dim %11#0, dims = [0] : (tensor<2xui32>) -> tensor<2x1xui32>
-    %13 = stablehlo.broadcast_in_dim %11#1, dims = [0] : (tensor<2xui32>) -> tensor<2x1xui32>
-    %14 = stablehlo.concatenate %12, %13, dim = 1 : (tensor<2x1xui32>, tensor<2x1xui32>) -> tensor<2x2xui32>
-    return %14 : tensor<2x2xui32>
-  }
-  func.func private @threefry2x32_1(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<2xui32>, %arg3: tensor<2xui32>) -> (tensor<2xui32>, tensor<2xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<2xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<2xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %21 = stablehlo.add %iterArg_8, %c_0 : tensor<i32> loc(#loc59)
+      %22 = stablehlo.slice %iterArg_14 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %23 = stablehlo.reshape %22 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %24 = stablehlo.slice %iterArg_14 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %25 = stablehlo.reshape %24 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %26 = stablehlo.slice %iterArg_14 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %27 = stablehlo.reshape %26 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %28 = stablehlo.slice %iterArg_14 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %29 = stablehlo.reshape %28 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %30 = stablehlo.add %iterArg_9, %iterArg_10 : tensor<3xui32> loc(#loc59)
+      %31 = stablehlo.broadcast_in_dim %23, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc61)
+      %32 = stablehlo.shift_left %iterArg_10, %31 : tensor<3xui32> loc(#loc61)
+      %33 = stablehlo.subtract %c, %23 : tensor<ui32> loc(#loc62)
+      %34 = stablehlo.broadcast_in_dim %33, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc63)
+      %35 = stablehlo.shift_right_logical %iterArg_10, %34 : tensor<3xui32> loc(#loc63)
+      %36 = stablehlo.or %32, %35 : tensor<3xui32> loc(#loc64)
+      %37 = stablehlo.xor %30, %36 : tensor<3xui32> loc(#loc65)
+      %38 = stablehlo.add %30, %37 : tensor<3xui32> loc(#loc59)
+      %39 = stablehlo.broadcast_in_dim %25, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc61)
+      %40 = stablehlo.shift_left %37, %39 : tensor<3xui32> loc(#loc61)
+      %41 = stablehlo.subtract %c, %25 : tensor<ui32> loc(#loc62)
+      %42 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc63)
+      %43 = stablehlo.shift_right_logical %37, %42 : tensor<3xui32> loc(#loc63)
+      %44 = stablehlo.or %40, %43 : tensor<3xui32> loc(#loc64)
+      %45 = stablehlo.xor %38, %44 : tensor<3xui32> loc(#loc65)
+      %46 = stablehlo.add %38, %45 : tensor<3xui32> loc(#loc59)
+      %47 = stablehlo.broadcast_in_dim %27, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc61)
+      %48 = stablehlo.shift_left %45, %47 : tensor<3xui32> loc(#loc61)
+      %49 = stablehlo.subtract %c, %27 : tensor<ui32> loc(#loc62)
+      %50 = stablehlo.broadcast_in_dim %49, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc63)
+      %51 = stablehlo.shift_right_logical %45, %50 : tensor<3xui32> loc(#loc63)
+      %52 = stablehlo.or %48, %51 : tensor<3xui32> loc(#loc64)
+      %53 = stablehlo.xor %46, %52 : tensor<3xui32> loc(#loc65)
+      %54 = stablehlo.add %46, %53 : tensor<3xui32> loc(#loc59)
+      %55 = stablehlo.broadcast_in_dim %29, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc61)
+      %56 = stablehlo.shift_left %53, %55 : tensor<3xui32> loc(#loc61)
+      %57 = stablehlo.subtract %c, %29 : tensor<ui32> loc(#loc62)
+      %58 = stablehlo.broadcast_in_dim %57, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc63)
+      %59 = stablehlo.shift_right_logical %53, %58 : tensor<3xui32> loc(#loc63)
+      %60 = stablehlo.or %56, %59 : tensor<3xui32> loc(#loc64)
+      %61 = stablehlo.xor %54, %60 : tensor<3xui32> loc(#loc65)
+      %62 = stablehlo.broadcast_in_dim %iterArg_11, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc59)
+      %63 = stablehlo.add %54, %62 : tensor<3xui32> loc(#loc59)
+      %64 = stablehlo.broadcast_in_dim %iterArg_12, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc59)
+      %65 = stablehlo.add %61, %64 : tensor<3xui32> loc(#loc59)
+      %66 = stablehlo.add %iterArg_8, %c_0 : tensor<i32> loc(#loc59)
+      %67 = stablehlo.convert %66 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %68 = stablehlo.broadcast_in_dim %67, dims = [] : (tensor<ui32>) -> tensor<3xui32> loc(#loc59)
+      %69 = stablehlo.add %65, %68 : tensor<3xui32> loc(#loc59)
+      %70 = stablehlo.add %iterArg, %c_0 : tensor<i32> loc(#loc59)
+      stablehlo.return %70, %21, %63, %69, %iterArg_12, %iterArg_13, %iterArg_11, %iterArg_15, %iterArg_14 : tensor<i32>, tensor<i32>, tensor<3xui32>, tensor<3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %18 = stablehlo.broadcast_in_dim %17#2, dims = [0] : (tensor<3xui32>) -> tensor<3x1xui32> loc(#loc67)
+    %19 = stablehlo.broadcast_in_dim %17#3, dims = [0] : (tensor<3xui32>) -> tensor<3x1xui32> loc(#loc67)
+    %20 = stablehlo.concatenate %18, %19, dim = 1 : (tensor<3x1xui32>, tensor<3x1xui32>) -> tensor<3x2xui32> loc(#loc67)
+    return %20 : tensor<3x2xui32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_threefry_split_0(%arg0: tensor<2xui32> loc(unknown)) -> tensor<2x2xui32> {
+    %c = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_1 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_2 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_4 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_5 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc53)
+    %c_7 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %0 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %1 = stablehlo.reshape %0 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %2 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.iota dim = 0 : tensor<2xui64> loc(#loc53)
+    %5 = stablehlo.broadcast_in_dim %c_7, dims = [] : (tensor<ui64>) -> tensor<2xui64> loc(#loc53)
+    %6 = stablehlo.multiply %5, %4 : tensor<2xui64> loc(#loc53)
+    %7 = stablehlo.broadcast_in_dim %c_6, dims = [] : (tensor<ui64>) -> tensor<2xui64> loc(#loc53)
+    %8 = stablehlo.shift_right_logical %6, %7 : tensor<2xui64> loc(#loc53)
+    %9 = stablehlo.convert %6 : (tensor<2xui64>) -> tensor<2xui32> loc(#loc53)
+    %10 = stablehlo.convert %8 : (tensor<2xui64>) -> tensor<2xui32> loc(#loc53)
+    %11 = stablehlo.xor %1, %3 : tensor<ui32> loc(#loc55)
+    %12 = stablehlo.xor %11, %c_3 : tensor<ui32> loc(#loc55)
+    %13 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc56)
+    %14 = stablehlo.add %10, %13 : tensor<2xui32> loc(#loc56)
+    %15 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc56)
+    %16 = stablehlo.add %9, %15 : tensor<2xui32> loc(#loc56)
+    %17:9 = stablehlo.while(%iterArg = %c_2, %iterArg_8 = %c_2, %iterArg_9 = %14, %iterArg_10 = %16, %iterArg_11 = %3, %iterArg_12 = %12, %iterArg_13 = %1, %iterArg_14 = %c_5, %iterArg_15 = %c_4) : tensor<i32>, tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %21 = stablehlo.compare LT, %iterArg, %c_1, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %21 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call_2(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<2xui32>, tensor<2xui32>
-  }
-  func.func private @closed_call_2(%arg0: tensor<i32>, %arg1: tensor<2xui32>, %arg2: tensor<2xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<2xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<2xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<2xui32>
-    %9 = stablehlo.or %5, %8 : tensor<2xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<2xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<2xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<2xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<2xui32>
-    %19 = stablehlo.or %15, %18 : tensor<2xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<2xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<2xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<2xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<2xui32>
-    %29 = stablehlo.or %25, %28 : tensor<2xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<2xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<2xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<2xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<2xui32>
-    %39 = stablehlo.or %35, %38 : tensor<2xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<2xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %42 = stablehlo.add %33, %41 : tensor<2xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %44 = stablehlo.add %40, %43 : tensor<2xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<2xui32>
-    %48 = stablehlo.add %44, %47 : tensor<2xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @_uniform(%arg0: tensor<2xui32>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<192xf32> {
-    %0 = stablehlo.convert %arg1 : tensor<f32>
-    %1 = stablehlo.convert %arg2 : tensor<f32>
-    %2 = stablehlo.broadcast_in_dim %0, dims = [] : (tensor<f32>) -> tensor<1xf32>
-    %3 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<f32>) -> tensor<1xf32>
-    %4 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32>
-    %6 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %7 = stablehlo.reshape %6 : (tensor<1xui32>) -> tensor<ui32>
-    %8 = stablehlo.iota dim = 0 : tensor<192xui64>
-    %c = stablehlo.constant dense<1> : tensor<ui64>
-    %9 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<192xui64>
-    %10 = stablehlo.multiply %9, %8 : tensor<192xui64>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui64>
-    %11 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<192xui64>
-    %12 = stablehlo.shift_right_logical %10, %11 : tensor<192xui64>
-    %13 = stablehlo.convert %10 : (tensor<192xui64>) -> tensor<192xui32>
-    %14 = stablehlo.convert %12 : (tensor<192xui64>) -> tensor<192xui32>
-    %15:2 = call @threefry2x32_3(%5, %7, %14, %13) : (tensor<ui32>, tensor<ui32>, tensor<192xui32>, tensor<192xui32>) -> (tensor<192xui32>, tensor<192xui32>)
-    %16 = stablehlo.xor %15#0, %15#1 : tensor<192xui32>
-    %c_1 = stablehlo.constant dense<9> : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %c_1, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %18 = stablehlo.shift_right_logical %16, %17 : tensor<192xui32>
-    %c_2 = stablehlo.constant dense<1065353216> : tensor<ui32>
-    %19 = stablehlo.broadcast_in_dim %c_2, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %20 = stablehlo.or %18, %19 : tensor<192xui32>
-    %21 = stablehlo.bitcast_convert %20 : (tensor<192xui32>) -> tensor<192xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %22 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %23 = stablehlo.subtract %21, %22 : tensor<192xf32>
-    %24 = stablehlo.subtract %3, %2 : tensor<1xf32>
-    %25 = stablehlo.broadcast_in_dim %24, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %26 = stablehlo.multiply %23, %25 : tensor<192xf32>
-    %27 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %28 = stablehlo.add %26, %27 : tensor<192xf32>
-    %29 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %30 = stablehlo.maximum %29, %28 : tensor<192xf32>
-    return %30 : tensor<192xf32>
-  }
-  func.func private @threefry2x32_3(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<192xui32>, %arg3: tensor<192xui32>) -> (tensor<192xui32>, tensor<192xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<192xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<192xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %21 = stablehlo.add %iterArg_8, %c_0 : tensor<i32> loc(#loc59)
+      %22 = stablehlo.slice %iterArg_14 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %23 = stablehlo.reshape %22 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %24 = stablehlo.slice %iterArg_14 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %25 = stablehlo.reshape %24 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %26 = stablehlo.slice %iterArg_14 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %27 = stablehlo.reshape %26 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %28 = stablehlo.slice %iterArg_14 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %29 = stablehlo.reshape %28 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %30 = stablehlo.add %iterArg_9, %iterArg_10 : tensor<2xui32> loc(#loc59)
+      %31 = stablehlo.broadcast_in_dim %23, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc61)
+      %32 = stablehlo.shift_left %iterArg_10, %31 : tensor<2xui32> loc(#loc61)
+      %33 = stablehlo.subtract %c, %23 : tensor<ui32> loc(#loc62)
+      %34 = stablehlo.broadcast_in_dim %33, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc63)
+      %35 = stablehlo.shift_right_logical %iterArg_10, %34 : tensor<2xui32> loc(#loc63)
+      %36 = stablehlo.or %32, %35 : tensor<2xui32> loc(#loc64)
+      %37 = stablehlo.xor %30, %36 : tensor<2xui32> loc(#loc65)
+      %38 = stablehlo.add %30, %37 : tensor<2xui32> loc(#loc59)
+      %39 = stablehlo.broadcast_in_dim %25, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc61)
+      %40 = stablehlo.shift_left %37, %39 : tensor<2xui32> loc(#loc61)
+      %41 = stablehlo.subtract %c, %25 : tensor<ui32> loc(#loc62)
+      %42 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc63)
+      %43 = stablehlo.shift_right_logical %37, %42 : tensor<2xui32> loc(#loc63)
+      %44 = stablehlo.or %40, %43 : tensor<2xui32> loc(#loc64)
+      %45 = stablehlo.xor %38, %44 : tensor<2xui32> loc(#loc65)
+      %46 = stablehlo.add %38, %45 : tensor<2xui32> loc(#loc59)
+      %47 = stablehlo.broadcast_in_dim %27, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc61)
+      %48 = stablehlo.shift_left %45, %47 : tensor<2xui32> loc(#loc61)
+      %49 = stablehlo.subtract %c, %27 : tensor<ui32> loc(#loc62)
+      %50 = stablehlo.broadcast_in_dim %49, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc63)
+      %51 = stablehlo.shift_right_logical %45, %50 : tensor<2xui32> loc(#loc63)
+      %52 = stablehlo.or %48, %51 : tensor<2xui32> loc(#loc64)
+      %53 = stablehlo.xor %46, %52 : tensor<2xui32> loc(#loc65)
+      %54 = stablehlo.add %46, %53 : tensor<2xui32> loc(#loc59)
+      %55 = stablehlo.broadcast_in_dim %29, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc61)
+      %56 = stablehlo.shift_left %53, %55 : tensor<2xui32> loc(#loc61)
+      %57 = stablehlo.subtract %c, %29 : tensor<ui32> loc(#loc62)
+      %58 = stablehlo.broadcast_in_dim %57, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc63)
+      %59 = stablehlo.shift_right_logical %53, %58 : tensor<2xui32> loc(#loc63)
+      %60 = stablehlo.or %56, %59 : tensor<2xui32> loc(#loc64)
+      %61 = stablehlo.xor %54, %60 : tensor<2xui32> loc(#loc65)
+      %62 = stablehlo.broadcast_in_dim %iterArg_11, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc59)
+      %63 = stablehlo.add %54, %62 : tensor<2xui32> loc(#loc59)
+      %64 = stablehlo.broadcast_in_dim %iterArg_12, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc59)
+      %65 = stablehlo.add %61, %64 : tensor<2xui32> loc(#loc59)
+      %66 = stablehlo.add %iterArg_8, %c_0 : tensor<i32> loc(#loc59)
+      %67 = stablehlo.convert %66 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %68 = stablehlo.broadcast_in_dim %67, dims = [] : (tensor<ui32>) -> tensor<2xui32> loc(#loc59)
+      %69 = stablehlo.add %65, %68 : tensor<2xui32> loc(#loc59)
+      %70 = stablehlo.add %iterArg, %c_0 : tensor<i32> loc(#loc59)
+      stablehlo.return %70, %21, %63, %69, %iterArg_12, %iterArg_13, %iterArg_11, %iterArg_15, %iterArg_14 : tensor<i32>, tensor<i32>, tensor<2xui32>, tensor<2xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %18 = stablehlo.broadcast_in_dim %17#2, dims = [0] : (tensor<2xui32>) -> tensor<2x1xui32> loc(#loc67)
+    %19 = stablehlo.broadcast_in_dim %17#3, dims = [0] : (tensor<2xui32>) -> tensor<2x1xui32> loc(#loc67)
+    %20 = stablehlo.concatenate %18, %19, dim = 1 : (tensor<2x1xui32>, tensor<2x1xui32>) -> tensor<2x2xui32> loc(#loc67)
+    return %20 : tensor<2x2xui32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_uniform(%arg0: tensor<2xui32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<f32> loc(unknown)) -> tensor<192xf32> {
+    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %c = stablehlo.constant dense<1065353216> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<9> : tensor<ui32> loc(#loc)
+    %c_1 = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_2 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_4 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_5 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_7 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_8 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc53)
+    %c_9 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %0 = stablehlo.convert %arg1 : tensor<f32> loc(#loc69)
+    %1 = stablehlo.convert %arg2 : tensor<f32> loc(#loc69)
+    %2 = stablehlo.broadcast_in_dim %0, dims = [] : (tensor<f32>) -> tensor<1xf32> loc(#loc70)
+    %3 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<f32>) -> tensor<1xf32> loc(#loc70)
+    %4 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %6 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %7 = stablehlo.reshape %6 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %8 = stablehlo.iota dim = 0 : tensor<192xui64> loc(#loc53)
+    %9 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<192xui64> loc(#loc53)
+    %10 = stablehlo.multiply %9, %8 : tensor<192xui64> loc(#loc53)
+    %11 = stablehlo.broadcast_in_dim %c_8, dims = [] : (tensor<ui64>) -> tensor<192xui64> loc(#loc53)
+    %12 = stablehlo.shift_right_logical %10, %11 : tensor<192xui64> loc(#loc53)
+    %13 = stablehlo.convert %10 : (tensor<192xui64>) -> tensor<192xui32> loc(#loc53)
+    %14 = stablehlo.convert %12 : (tensor<192xui64>) -> tensor<192xui32> loc(#loc53)
+    %15 = stablehlo.xor %5, %7 : tensor<ui32> loc(#loc55)
+    %16 = stablehlo.xor %15, %c_5 : tensor<ui32> loc(#loc55)
+    %17 = stablehlo.broadcast_in_dim %5, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc56)
+    %18 = stablehlo.add %14, %17 : tensor<192xui32> loc(#loc56)
+    %19 = stablehlo.broadcast_in_dim %7, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc56)
+    %20 = stablehlo.add %13, %19 : tensor<192xui32> loc(#loc56)
+    %21:9 = stablehlo.while(%iterArg = %c_4, %iterArg_10 = %c_4, %iterArg_11 = %18, %iterArg_12 = %20, %iterArg_13 = %7, %iterArg_14 = %16, %iterArg_15 = %5, %iterArg_16 = %c_7, %iterArg_17 = %c_6) : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %37 = stablehlo.compare LT, %iterArg, %c_3, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %37 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call_4(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<192xui32>, tensor<192xui32>
-  }
-  func.func private @closed_call_4(%arg0: tensor<i32>, %arg1: tensor<192xui32>, %arg2: tensor<192xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<192xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<192xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<192xui32>
-    %9 = stablehlo.or %5, %8 : tensor<192xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<192xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<192xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<192xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<192xui32>
-    %19 = stablehlo.or %15, %18 : tensor<192xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<192xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<192xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<192xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<192xui32>
-    %29 = stablehlo.or %25, %28 : tensor<192xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<192xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<192xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<192xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<192xui32>
-    %39 = stablehlo.or %35, %38 : tensor<192xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<192xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %42 = stablehlo.add %33, %41 : tensor<192xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %44 = stablehlo.add %40, %43 : tensor<192xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %48 = stablehlo.add %44, %47 : tensor<192xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @_normal(%arg0: tensor<2xui32>) -> tensor<192xf32> {
-    %0 = call @_normal_real(%arg0) : (tensor<2xui32>) -> tensor<192xf32>
-    return %0 : tensor<192xf32>
-  }
-  func.func private @_normal_real(%arg0: tensor<2xui32>) -> tensor<192xf32> {
-    %cst = stablehlo.constant dense<-0.99999994> : tensor<f32>
-    %cst_0 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %0 = call @_uniform_5(%arg0, %cst, %cst_0) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32>
-    %1 = chlo.erf_inv %0 : tensor<192xf32> -> tensor<192xf32>
-    %cst_1 = stablehlo.constant dense<1.41421354> : tensor<f32>
-    %2 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %3 = stablehlo.multiply %2, %1 : tensor<192xf32>
-    return %3 : tensor<192xf32>
-  }
-  func.func private @_uniform_5(%arg0: tensor<2xui32>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<192xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1xf32>
-    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1xf32>
-    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32>
-    %6 = stablehlo.iota dim = 0 : tensor<192xui64>
-    %c = stablehlo.constant dense<1> : tensor<ui64>
-    %7 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<192xui64>
-    %8 = stablehlo.multiply %7, %6 : tensor<192xui64>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui64>
-    %9 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<192xui64>
-    %10 = stablehlo.shift_right_logical %8, %9 : tensor<192xui64>
-    %11 = stablehlo.convert %8 : (tensor<192xui64>) -> tensor<192xui32>
-    %12 = stablehlo.convert %10 : (tensor<192xui64>) -> tensor<192xui32>
-    %13:2 = call @threefry2x32_3(%3, %5, %12, %11) : (tensor<ui32>, tensor<ui32>, tensor<192xui32>, tensor<192xui32>) -> (tensor<192xui32>, tensor<192xui32>)
-    %14 = stablehlo.xor %13#0, %13#1 : tensor<192xui32>
-    %c_1 = stablehlo.constant dense<9> : tensor<ui32>
-    %15 = stablehlo.broadcast_in_dim %c_1, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %16 = stablehlo.shift_right_logical %14, %15 : tensor<192xui32>
-    %c_2 = stablehlo.constant dense<1065353216> : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %c_2, dims = [] : (tensor<ui32>) -> tensor<192xui32>
-    %18 = stablehlo.or %16, %17 : tensor<192xui32>
-    %19 = stablehlo.bitcast_convert %18 : (tensor<192xui32>) -> tensor<192xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %20 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %21 = stablehlo.subtract %19, %20 : tensor<192xf32>
-    %22 = stablehlo.subtract %1, %0 : tensor<1xf32>
-    %23 = stablehlo.broadcast_in_dim %22, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %24 = stablehlo.multiply %21, %23 : tensor<192xf32>
-    %25 = stablehlo.broadcast_in_dim %0, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %26 = stablehlo.add %24, %25 : tensor<192xf32>
-    %27 = stablehlo.broadcast_in_dim %0, dims = [0] : (tensor<1xf32>) -> tensor<192xf32>
-    %28 = stablehlo.maximum %27, %26 : tensor<192xf32>
-    return %28 : tensor<192xf32>
-  }
-  func.func private @_one_hot(%arg0: tensor<192xi32>) -> tensor<192x3xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg0, dims = [0] : (tensor<192xi32>) -> tensor<192x1xi32>
-    %1 = stablehlo.iota dim = 1 : tensor<1x3xi32>
-    %2 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<192x1xi32>) -> tensor<192x3xi32>
-    %3 = stablehlo.broadcast_in_dim %1, dims = [0, 1] : (tensor<1x3xi32>) -> tensor<192x3xi32>
-    %4 = stablehlo.compare EQ, %2, %3, SIGNED : (tensor<192x3xi32>, tensor<192x3xi32>) -> tensor<192x3xi1>
-    %5 = stablehlo.convert %4 : (tensor<192x3xi1>) -> tensor<192x3xf32>
-    return %5 : tensor<192x3xf32>
-  }
-  func.func private @_normal_6(%arg0: tensor<2xui32>) -> tensor<2x32xf32> {
-    %0 = call @_normal_real_7(%arg0) : (tensor<2xui32>) -> tensor<2x32xf32>
-    return %0 : tensor<2x32xf32>
-  }
-  func.func private @_normal_real_7(%arg0: tensor<2xui32>) -> tensor<2x32xf32> {
-    %cst = stablehlo.constant dense<-0.99999994> : tensor<f32>
-    %cst_0 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %0 = call @_uniform_8(%arg0, %cst, %cst_0) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<2x32xf32>
-    %1 = chlo.erf_inv %0 : tensor<2x32xf32> -> tensor<2x32xf32>
-    %cst_1 = stablehlo.constant dense<1.41421354> : tensor<f32>
-    %2 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %3 = stablehlo.multiply %2, %1 : tensor<2x32xf32>
-    return %3 : tensor<2x32xf32>
-  }
-  func.func private @_uniform_8(%arg0: tensor<2xui32>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<2x32xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32>
-    %6 = stablehlo.iota dim = 0 : tensor<2x32xui64>
-    %7 = stablehlo.iota dim = 1 : tensor<2x32xui64>
-    %c = stablehlo.constant dense<32> : tensor<ui64>
-    %8 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<2x32xui64>
-    %9 = stablehlo.multiply %8, %6 : tensor<2x32xui64>
-    %c_0 = stablehlo.constant dense<1> : tensor<ui64>
-    %10 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<2x32xui64>
-    %11 = stablehlo.multiply %10, %7 : tensor<2x32xui64>
-    %12 = stablehlo.add %9, %11 : tensor<2x32xui64>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui64>
-    %13 = stablehlo.broadcast_in_dim %c_1, dims = [] : (tensor<ui64>) -> tensor<2x32xui64>
-    %14 = stablehlo.shift_right_logical %12, %13 : tensor<2x32xui64>
-    %15 = stablehlo.convert %12 : (tensor<2x32xui64>) -> tensor<2x32xui32>
-    %16 = stablehlo.convert %14 : (tensor<2x32xui64>) -> tensor<2x32xui32>
-    %17:2 = call @threefry2x32_9(%3, %5, %16, %15) : (tensor<ui32>, tensor<ui32>, tensor<2x32xui32>, tensor<2x32xui32>) -> (tensor<2x32xui32>, tensor<2x32xui32>)
-    %18 = stablehlo.xor %17#0, %17#1 : tensor<2x32xui32>
-    %c_2 = stablehlo.constant dense<9> : tensor<ui32>
-    %19 = stablehlo.broadcast_in_dim %c_2, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %20 = stablehlo.shift_right_logical %18, %19 : tensor<2x32xui32>
-    %c_3 = stablehlo.constant dense<1065353216> : tensor<ui32>
-    %21 = stablehlo.broadcast_in_dim %c_3, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %22 = stablehlo.or %20, %21 : tensor<2x32xui32>
-    %23 = stablehlo.bitcast_convert %22 : (tensor<2x32xui32>) -> tensor<2x32xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %24 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %25 = stablehlo.subtract %23, %24 : tensor<2x32xf32>
-    %26 = stablehlo.subtract %1, %0 : tensor<1x1xf32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32>
-    %28 = stablehlo.multiply %25, %27 : tensor<2x32xf32>
-    %29 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32>
-    %30 = stablehlo.add %28, %29 : tensor<2x32xf32>
-    %31 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32>
-    %32 = stablehlo.maximum %31, %30 : tensor<2x32xf32>
-    return %32 : tensor<2x32xf32>
-  }
-  func.func private @threefry2x32_9(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<2x32xui32>, %arg3: tensor<2x32xui32>) -> (tensor<2x32xui32>, tensor<2x32xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<2x32xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<2x32xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %37 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %38 = stablehlo.slice %iterArg_16 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %39 = stablehlo.reshape %38 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %40 = stablehlo.slice %iterArg_16 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %41 = stablehlo.reshape %40 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %42 = stablehlo.slice %iterArg_16 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %43 = stablehlo.reshape %42 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %44 = stablehlo.slice %iterArg_16 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %45 = stablehlo.reshape %44 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %46 = stablehlo.add %iterArg_11, %iterArg_12 : tensor<192xui32> loc(#loc59)
+      %47 = stablehlo.broadcast_in_dim %39, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %48 = stablehlo.shift_left %iterArg_12, %47 : tensor<192xui32> loc(#loc61)
+      %49 = stablehlo.subtract %c_1, %39 : tensor<ui32> loc(#loc62)
+      %50 = stablehlo.broadcast_in_dim %49, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %51 = stablehlo.shift_right_logical %iterArg_12, %50 : tensor<192xui32> loc(#loc63)
+      %52 = stablehlo.or %48, %51 : tensor<192xui32> loc(#loc64)
+      %53 = stablehlo.xor %46, %52 : tensor<192xui32> loc(#loc65)
+      %54 = stablehlo.add %46, %53 : tensor<192xui32> loc(#loc59)
+      %55 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %56 = stablehlo.shift_left %53, %55 : tensor<192xui32> loc(#loc61)
+      %57 = stablehlo.subtract %c_1, %41 : tensor<ui32> loc(#loc62)
+      %58 = stablehlo.broadcast_in_dim %57, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %59 = stablehlo.shift_right_logical %53, %58 : tensor<192xui32> loc(#loc63)
+      %60 = stablehlo.or %56, %59 : tensor<192xui32> loc(#loc64)
+      %61 = stablehlo.xor %54, %60 : tensor<192xui32> loc(#loc65)
+      %62 = stablehlo.add %54, %61 : tensor<192xui32> loc(#loc59)
+      %63 = stablehlo.broadcast_in_dim %43, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %64 = stablehlo.shift_left %61, %63 : tensor<192xui32> loc(#loc61)
+      %65 = stablehlo.subtract %c_1, %43 : tensor<ui32> loc(#loc62)
+      %66 = stablehlo.broadcast_in_dim %65, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %67 = stablehlo.shift_right_logical %61, %66 : tensor<192xui32> loc(#loc63)
+      %68 = stablehlo.or %64, %67 : tensor<192xui32> loc(#loc64)
+      %69 = stablehlo.xor %62, %68 : tensor<192xui32> loc(#loc65)
+      %70 = stablehlo.add %62, %69 : tensor<192xui32> loc(#loc59)
+      %71 = stablehlo.broadcast_in_dim %45, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %72 = stablehlo.shift_left %69, %71 : tensor<192xui32> loc(#loc61)
+      %73 = stablehlo.subtract %c_1, %45 : tensor<ui32> loc(#loc62)
+      %74 = stablehlo.broadcast_in_dim %73, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %75 = stablehlo.shift_right_logical %69, %74 : tensor<192xui32> loc(#loc63)
+      %76 = stablehlo.or %72, %75 : tensor<192xui32> loc(#loc64)
+      %77 = stablehlo.xor %70, %76 : tensor<192xui32> loc(#loc65)
+      %78 = stablehlo.broadcast_in_dim %iterArg_13, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %79 = stablehlo.add %70, %78 : tensor<192xui32> loc(#loc59)
+      %80 = stablehlo.broadcast_in_dim %iterArg_14, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %81 = stablehlo.add %77, %80 : tensor<192xui32> loc(#loc59)
+      %82 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %83 = stablehlo.convert %82 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %84 = stablehlo.broadcast_in_dim %83, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %85 = stablehlo.add %81, %84 : tensor<192xui32> loc(#loc59)
+      %86 = stablehlo.add %iterArg, %c_2 : tensor<i32> loc(#loc59)
+      stablehlo.return %86, %37, %79, %85, %iterArg_14, %iterArg_15, %iterArg_13, %iterArg_17, %iterArg_16 : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %22 = stablehlo.xor %21#2, %21#3 : tensor<192xui32> loc(#loc55)
+    %23 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc71)
+    %24 = stablehlo.shift_right_logical %22, %23 : tensor<192xui32> loc(#loc71)
+    %25 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc72)
+    %26 = stablehlo.or %24, %25 : tensor<192xui32> loc(#loc72)
+    %27 = stablehlo.bitcast_convert %26 : (tensor<192xui32>) -> tensor<192xf32> loc(#loc73)
+    %28 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc74)
+    %29 = stablehlo.subtract %27, %28 : tensor<192xf32> loc(#loc74)
+    %30 = stablehlo.subtract %3, %2 : tensor<1xf32> loc(#loc74)
+    %31 = stablehlo.broadcast_in_dim %30, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc75)
+    %32 = stablehlo.multiply %29, %31 : tensor<192xf32> loc(#loc75)
+    %33 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc56)
+    %34 = stablehlo.add %32, %33 : tensor<192xf32> loc(#loc56)
+    %35 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc76)
+    %36 = stablehlo.maximum %35, %34 : tensor<192xf32> loc(#loc76)
+    return %36 : tensor<192xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal(%arg0: tensor<2xui32> loc(unknown)) -> tensor<192xf32> {
+    %0 = call @_normal_real(%arg0) : (tensor<2xui32>) -> tensor<192xf32> loc(#loc77)
+    return %0 : tensor<192xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal_real(%arg0: tensor<2xui32> loc(unknown)) -> tensor<192xf32> {
+    %cst = stablehlo.constant dense<1.41421354> : tensor<f32> loc(#loc)
+    %cst_0 = stablehlo.constant dense<0x7F800000> : tensor<f32> loc(#loc78)
+    %cst_1 = stablehlo.constant dense<0x7FC00000> : tensor<f32> loc(#loc78)
+    %cst_2 = stablehlo.constant dense<-1.000000e+00> : tensor<f32> loc(#loc78)
+    %cst_3 = stablehlo.constant dense<-1.19642737E-5> : tensor<f32> loc(#loc78)
+    %cst_4 = stablehlo.constant dense<9.39520248E-8> : tensor<f32> loc(#loc78)
+    %cst_5 = stablehlo.constant dense<5.37958113E-5> : tensor<f32> loc(#loc78)
+    %cst_6 = stablehlo.constant dense<8.1217145E-8> : tensor<f32> loc(#loc78)
+    %cst_7 = stablehlo.constant dense<-5.21765432E-5> : tensor<f32> loc(#loc78)
+    %cst_8 = stablehlo.constant dense<-5.30976786E-6> : tensor<f32> loc(#loc78)
+    %cst_9 = stablehlo.constant dense<-2.16608154E-4> : tensor<f32> loc(#loc78)
+    %cst_10 = stablehlo.constant dense<1.5402964E-5> : tensor<f32> loc(#loc78)
+    %cst_11 = stablehlo.constant dense<0.00115094346> : tensor<f32> loc(#loc78)
+    %cst_12 = stablehlo.constant dense<2.01806368E-4> : tensor<f32> loc(#loc78)
+    %cst_13 = stablehlo.constant dense<-0.0034470004> : tensor<f32> loc(#loc78)
+    %cst_14 = stablehlo.constant dense<-0.00190193101> : tensor<f32> loc(#loc78)
+    %cst_15 = stablehlo.constant dense<0.00684198458> : tensor<f32> loc(#loc78)
+    %cst_16 = stablehlo.constant dense<-6.19600236E-4> : tensor<f32> loc(#loc78)
+    %cst_17 = stablehlo.constant dense<0.00266256672> : tensor<f32> loc(#loc78)
+    %cst_18 = stablehlo.constant dense<0.250421584> : tensor<f32> loc(#loc78)
+    %cst_19 = stablehlo.constant dense<-0.167197958> : tensor<f32> loc(#loc78)
+    %cst_20 = stablehlo.constant dense<1.31467748> : tensor<f32> loc(#loc78)
+    %cst_21 = stablehlo.constant dense<1.750000e+00> : tensor<f32> loc(#loc78)
+    %cst_22 = stablehlo.constant dense<3.000000e+00> : tensor<f32> loc(#loc78)
+    %c = stablehlo.constant dense<-4096> : tensor<i32> loc(#loc78)
+    %cst_23 = stablehlo.constant dense<3.500000e+00> : tensor<f32> loc(#loc78)
+    %cst_24 = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc)
+    %cst_25 = stablehlo.constant dense<-0.99999994> : tensor<f32> loc(#loc)
+    %cst_26 = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %0 = call @_uniform_1(%arg0, %cst_25, %cst_26) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<192xf32> loc(#loc79)
+    %1 = stablehlo.abs %0 : tensor<192xf32> loc(#loc80)
+    %2 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc81)
+    %3 = stablehlo.compare GT, %1, %2, FLOAT : (tensor<192xf32>, tensor<192xf32>) -> tensor<192xi1> loc(#loc81)
+    %4 = stablehlo.compare NE, %0, %0, FLOAT : (tensor<192xf32>, tensor<192xf32>) -> tensor<192xi1> loc(#loc82)
+    %5 = stablehlo.or %3, %4 : tensor<192xi1> loc(#loc72)
+    %6 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc83)
+    %7 = stablehlo.compare EQ, %1, %6, FLOAT : (tensor<192xf32>, tensor<192xf32>) -> tensor<192xi1> loc(#loc83)
+    %8 = stablehlo.or %5, %7 : tensor<192xi1> loc(#loc72)
+    %9 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %10 = stablehlo.select %8, %9, %0 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %11 = stablehlo.abs %10 : tensor<192xf32> loc(#loc80)
+    %12 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc74)
+    %13 = stablehlo.subtract %12, %11 : tensor<192xf32> loc(#loc74)
+    %14 = stablehlo.abs %10 : tensor<192xf32> loc(#loc80)
+    %15 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc56)
+    %16 = stablehlo.add %15, %14 : tensor<192xf32> loc(#loc56)
+    %17 = stablehlo.multiply %13, %16 : tensor<192xf32> loc(#loc75)
+    %18 = stablehlo.log %17 : tensor<192xf32> loc(#loc85)
+    %19 = stablehlo.negate %18 : tensor<192xf32> loc(#loc86)
+    %20 = stablehlo.broadcast_in_dim %cst_23, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc87)
+    %21 = stablehlo.compare LT, %19, %20, FLOAT : (tensor<192xf32>, tensor<192xf32>) -> tensor<192xi1> loc(#loc87)
+    %22 = stablehlo.not %21 : tensor<192xi1> loc(#loc88)
+    %23 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %24 = stablehlo.select %21, %23, %19 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %25 = stablehlo.sqrt %24 : tensor<192xf32> loc(#loc89)
+    %26 = stablehlo.bitcast_convert %25 : (tensor<192xf32>) -> tensor<192xi32> loc(#loc73)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<192xi32> loc(#loc90)
+    %28 = stablehlo.and %26, %27 : tensor<192xi32> loc(#loc90)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<192xi32>) -> tensor<192xf32> loc(#loc73)
+    %30 = stablehlo.multiply %29, %29 : tensor<192xf32> loc(#loc75)
+    %31 = stablehlo.subtract %24, %30 : tensor<192xf32> loc(#loc74)
+    %32 = stablehlo.add %25, %29 : tensor<192xf32> loc(#loc56)
+    %33 = stablehlo.divide %31, %32 : tensor<192xf32> loc(#loc91)
+    %34 = stablehlo.broadcast_in_dim %cst_22, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %35 = stablehlo.broadcast_in_dim %cst_21, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc74)
+    %36 = stablehlo.subtract %19, %35 : tensor<192xf32> loc(#loc74)
+    %37 = stablehlo.subtract %25, %34 : tensor<192xf32> loc(#loc74)
+    %38 = stablehlo.select %21, %36, %37 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %39 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %40 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %41 = stablehlo.select %22, %40, %39 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %42 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %43 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %44 = stablehlo.select %22, %43, %42 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %45 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %46 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %47 = stablehlo.select %22, %46, %45 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %48 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %49 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %50 = stablehlo.select %22, %49, %48 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %51 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %52 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %53 = stablehlo.select %22, %52, %51 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %54 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %55 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %56 = stablehlo.select %22, %55, %54 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %57 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %58 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %59 = stablehlo.select %22, %58, %57 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %60 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %61 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %62 = stablehlo.select %22, %61, %60 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %63 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %64 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %65 = stablehlo.select %22, %64, %63 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %66 = stablehlo.multiply %65, %38 : tensor<192xf32> loc(#loc92)
+    %67 = stablehlo.add %66, %62 : tensor<192xf32> loc(#loc92)
+    %68 = stablehlo.multiply %67, %38 : tensor<192xf32> loc(#loc92)
+    %69 = stablehlo.add %68, %59 : tensor<192xf32> loc(#loc92)
+    %70 = stablehlo.multiply %69, %38 : tensor<192xf32> loc(#loc92)
+    %71 = stablehlo.add %70, %56 : tensor<192xf32> loc(#loc92)
+    %72 = stablehlo.multiply %71, %38 : tensor<192xf32> loc(#loc92)
+    %73 = stablehlo.add %72, %53 : tensor<192xf32> loc(#loc92)
+    %74 = stablehlo.multiply %73, %38 : tensor<192xf32> loc(#loc92)
+    %75 = stablehlo.add %74, %50 : tensor<192xf32> loc(#loc92)
+    %76 = stablehlo.multiply %75, %38 : tensor<192xf32> loc(#loc92)
+    %77 = stablehlo.add %76, %47 : tensor<192xf32> loc(#loc92)
+    %78 = stablehlo.multiply %77, %38 : tensor<192xf32> loc(#loc92)
+    %79 = stablehlo.add %78, %44 : tensor<192xf32> loc(#loc92)
+    %80 = stablehlo.multiply %79, %38 : tensor<192xf32> loc(#loc92)
+    %81 = stablehlo.add %80, %41 : tensor<192xf32> loc(#loc92)
+    %82 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc75)
+    %83 = stablehlo.multiply %82, %33 : tensor<192xf32> loc(#loc75)
+    %84 = stablehlo.add %83, %81 : tensor<192xf32> loc(#loc56)
+    %85 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc75)
+    %86 = stablehlo.multiply %85, %29 : tensor<192xf32> loc(#loc75)
+    %87 = stablehlo.add %86, %84 : tensor<192xf32> loc(#loc56)
+    %88 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc87)
+    %89 = stablehlo.compare LT, %10, %88, FLOAT : (tensor<192xf32>, tensor<192xf32>) -> tensor<192xi1> loc(#loc87)
+    %90 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %91 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %92 = stablehlo.select %89, %90, %91 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %93 = stablehlo.multiply %10, %81 : tensor<192xf32> loc(#loc75)
+    %94 = stablehlo.multiply %92, %87 : tensor<192xf32> loc(#loc75)
+    %95 = stablehlo.select %21, %93, %94 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %96 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc70)
+    %97 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc75)
+    %98 = stablehlo.multiply %0, %97 : tensor<192xf32> loc(#loc75)
+    %99 = stablehlo.select %7, %98, %95 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %100 = stablehlo.select %5, %96, %99 : tensor<192xi1>, tensor<192xf32> loc(#loc84)
+    %101 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc75)
+    %102 = stablehlo.multiply %101, %100 : tensor<192xf32> loc(#loc75)
+    return %102 : tensor<192xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_uniform_1(%arg0: tensor<2xui32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<f32> loc(unknown)) -> tensor<192xf32> {
+    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %c = stablehlo.constant dense<1065353216> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<9> : tensor<ui32> loc(#loc)
+    %c_1 = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_2 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_4 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_5 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_7 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_8 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc53)
+    %c_9 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1xf32> loc(#loc70)
+    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1xf32> loc(#loc70)
+    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %6 = stablehlo.iota dim = 0 : tensor<192xui64> loc(#loc53)
+    %7 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<192xui64> loc(#loc53)
+    %8 = stablehlo.multiply %7, %6 : tensor<192xui64> loc(#loc53)
+    %9 = stablehlo.broadcast_in_dim %c_8, dims = [] : (tensor<ui64>) -> tensor<192xui64> loc(#loc53)
+    %10 = stablehlo.shift_right_logical %8, %9 : tensor<192xui64> loc(#loc53)
+    %11 = stablehlo.convert %8 : (tensor<192xui64>) -> tensor<192xui32> loc(#loc53)
+    %12 = stablehlo.convert %10 : (tensor<192xui64>) -> tensor<192xui32> loc(#loc53)
+    %13 = stablehlo.xor %3, %5 : tensor<ui32> loc(#loc55)
+    %14 = stablehlo.xor %13, %c_5 : tensor<ui32> loc(#loc55)
+    %15 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc56)
+    %16 = stablehlo.add %12, %15 : tensor<192xui32> loc(#loc56)
+    %17 = stablehlo.broadcast_in_dim %5, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc56)
+    %18 = stablehlo.add %11, %17 : tensor<192xui32> loc(#loc56)
+    %19:9 = stablehlo.while(%iterArg = %c_4, %iterArg_10 = %c_4, %iterArg_11 = %16, %iterArg_12 = %18, %iterArg_13 = %5, %iterArg_14 = %14, %iterArg_15 = %3, %iterArg_16 = %c_7, %iterArg_17 = %c_6) : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %35 = stablehlo.compare LT, %iterArg, %c_3, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %35 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call_10(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<2x32xui32>, tensor<2x32xui32>
-  }
-  func.func private @closed_call_10(%arg0: tensor<i32>, %arg1: tensor<2x32xui32>, %arg2: tensor<2x32xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<2x32xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<2x32xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<2x32xui32>
-    %9 = stablehlo.or %5, %8 : tensor<2x32xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<2x32xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<2x32xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<2x32xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<2x32xui32>
-    %19 = stablehlo.or %15, %18 : tensor<2x32xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<2x32xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<2x32xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<2x32xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<2x32xui32>
-    %29 = stablehlo.or %25, %28 : tensor<2x32xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<2x32xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<2x32xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<2x32xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<2x32xui32>
-    %39 = stablehlo.or %35, %38 : tensor<2x32xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<2x32xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %42 = stablehlo.add %33, %41 : tensor<2x32xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %44 = stablehlo.add %40, %43 : tensor<2x32xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<2x32xui32>
-    %48 = stablehlo.add %44, %47 : tensor<2x32xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @_normal_11(%arg0: tensor<2xui32>) -> tensor<32x32xf32> {
-    %0 = call @_normal_real_12(%arg0) : (tensor<2xui32>) -> tensor<32x32xf32>
-    return %0 : tensor<32x32xf32>
-  }
-  func.func private @_normal_real_12(%arg0: tensor<2xui32>) -> tensor<32x32xf32> {
-    %cst = stablehlo.constant dense<-0.99999994> : tensor<f32>
-    %cst_0 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %0 = call @_uniform_13(%arg0, %cst, %cst_0) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<32x32xf32>
-    %1 = chlo.erf_inv %0 : tensor<32x32xf32> -> tensor<32x32xf32>
-    %cst_1 = stablehlo.constant dense<1.41421354> : tensor<f32>
-    %2 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %3 = stablehlo.multiply %2, %1 : tensor<32x32xf32>
-    return %3 : tensor<32x32xf32>
-  }
-  func.func private @_uniform_13(%arg0: tensor<2xui32>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<32x32xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32>
-    %6 = stablehlo.iota dim = 0 : tensor<32x32xui64>
-    %7 = stablehlo.iota dim = 1 : tensor<32x32xui64>
-    %c = stablehlo.constant dense<32> : tensor<ui64>
-    %8 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<32x32xui64>
-    %9 = stablehlo.multiply %8, %6 : tensor<32x32xui64>
-    %c_0 = stablehlo.constant dense<1> : tensor<ui64>
-    %10 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<32x32xui64>
-    %11 = stablehlo.multiply %10, %7 : tensor<32x32xui64>
-    %12 = stablehlo.add %9, %11 : tensor<32x32xui64>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui64>
-    %13 = stablehlo.broadcast_in_dim %c_1, dims = [] : (tensor<ui64>) -> tensor<32x32xui64>
-    %14 = stablehlo.shift_right_logical %12, %13 : tensor<32x32xui64>
-    %15 = stablehlo.convert %12 : (tensor<32x32xui64>) -> tensor<32x32xui32>
-    %16 = stablehlo.convert %14 : (tensor<32x32xui64>) -> tensor<32x32xui32>
-    %17:2 = call @threefry2x32_14(%3, %5, %16, %15) : (tensor<ui32>, tensor<ui32>, tensor<32x32xui32>, tensor<32x32xui32>) -> (tensor<32x32xui32>, tensor<32x32xui32>)
-    %18 = stablehlo.xor %17#0, %17#1 : tensor<32x32xui32>
-    %c_2 = stablehlo.constant dense<9> : tensor<ui32>
-    %19 = stablehlo.broadcast_in_dim %c_2, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %20 = stablehlo.shift_right_logical %18, %19 : tensor<32x32xui32>
-    %c_3 = stablehlo.constant dense<1065353216> : tensor<ui32>
-    %21 = stablehlo.broadcast_in_dim %c_3, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %22 = stablehlo.or %20, %21 : tensor<32x32xui32>
-    %23 = stablehlo.bitcast_convert %22 : (tensor<32x32xui32>) -> tensor<32x32xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %24 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %25 = stablehlo.subtract %23, %24 : tensor<32x32xf32>
-    %26 = stablehlo.subtract %1, %0 : tensor<1x1xf32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32>
-    %28 = stablehlo.multiply %25, %27 : tensor<32x32xf32>
-    %29 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32>
-    %30 = stablehlo.add %28, %29 : tensor<32x32xf32>
-    %31 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32>
-    %32 = stablehlo.maximum %31, %30 : tensor<32x32xf32>
-    return %32 : tensor<32x32xf32>
-  }
-  func.func private @threefry2x32_14(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<32x32xui32>, %arg3: tensor<32x32xui32>) -> (tensor<32x32xui32>, tensor<32x32xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<32x32xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<32x32xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %35 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %36 = stablehlo.slice %iterArg_16 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %37 = stablehlo.reshape %36 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %38 = stablehlo.slice %iterArg_16 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %39 = stablehlo.reshape %38 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %40 = stablehlo.slice %iterArg_16 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %41 = stablehlo.reshape %40 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %42 = stablehlo.slice %iterArg_16 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %43 = stablehlo.reshape %42 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %44 = stablehlo.add %iterArg_11, %iterArg_12 : tensor<192xui32> loc(#loc59)
+      %45 = stablehlo.broadcast_in_dim %37, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %46 = stablehlo.shift_left %iterArg_12, %45 : tensor<192xui32> loc(#loc61)
+      %47 = stablehlo.subtract %c_1, %37 : tensor<ui32> loc(#loc62)
+      %48 = stablehlo.broadcast_in_dim %47, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %49 = stablehlo.shift_right_logical %iterArg_12, %48 : tensor<192xui32> loc(#loc63)
+      %50 = stablehlo.or %46, %49 : tensor<192xui32> loc(#loc64)
+      %51 = stablehlo.xor %44, %50 : tensor<192xui32> loc(#loc65)
+      %52 = stablehlo.add %44, %51 : tensor<192xui32> loc(#loc59)
+      %53 = stablehlo.broadcast_in_dim %39, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %54 = stablehlo.shift_left %51, %53 : tensor<192xui32> loc(#loc61)
+      %55 = stablehlo.subtract %c_1, %39 : tensor<ui32> loc(#loc62)
+      %56 = stablehlo.broadcast_in_dim %55, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %57 = stablehlo.shift_right_logical %51, %56 : tensor<192xui32> loc(#loc63)
+      %58 = stablehlo.or %54, %57 : tensor<192xui32> loc(#loc64)
+      %59 = stablehlo.xor %52, %58 : tensor<192xui32> loc(#loc65)
+      %60 = stablehlo.add %52, %59 : tensor<192xui32> loc(#loc59)
+      %61 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %62 = stablehlo.shift_left %59, %61 : tensor<192xui32> loc(#loc61)
+      %63 = stablehlo.subtract %c_1, %41 : tensor<ui32> loc(#loc62)
+      %64 = stablehlo.broadcast_in_dim %63, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %65 = stablehlo.shift_right_logical %59, %64 : tensor<192xui32> loc(#loc63)
+      %66 = stablehlo.or %62, %65 : tensor<192xui32> loc(#loc64)
+      %67 = stablehlo.xor %60, %66 : tensor<192xui32> loc(#loc65)
+      %68 = stablehlo.add %60, %67 : tensor<192xui32> loc(#loc59)
+      %69 = stablehlo.broadcast_in_dim %43, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc61)
+      %70 = stablehlo.shift_left %67, %69 : tensor<192xui32> loc(#loc61)
+      %71 = stablehlo.subtract %c_1, %43 : tensor<ui32> loc(#loc62)
+      %72 = stablehlo.broadcast_in_dim %71, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc63)
+      %73 = stablehlo.shift_right_logical %67, %72 : tensor<192xui32> loc(#loc63)
+      %74 = stablehlo.or %70, %73 : tensor<192xui32> loc(#loc64)
+      %75 = stablehlo.xor %68, %74 : tensor<192xui32> loc(#loc65)
+      %76 = stablehlo.broadcast_in_dim %iterArg_13, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %77 = stablehlo.add %68, %76 : tensor<192xui32> loc(#loc59)
+      %78 = stablehlo.broadcast_in_dim %iterArg_14, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %79 = stablehlo.add %75, %78 : tensor<192xui32> loc(#loc59)
+      %80 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %81 = stablehlo.convert %80 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %82 = stablehlo.broadcast_in_dim %81, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc59)
+      %83 = stablehlo.add %79, %82 : tensor<192xui32> loc(#loc59)
+      %84 = stablehlo.add %iterArg, %c_2 : tensor<i32> loc(#loc59)
+      stablehlo.return %84, %35, %77, %83, %iterArg_14, %iterArg_15, %iterArg_13, %iterArg_17, %iterArg_16 : tensor<i32>, tensor<i32>, tensor<192xui32>, tensor<192xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %20 = stablehlo.xor %19#2, %19#3 : tensor<192xui32> loc(#loc55)
+    %21 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc71)
+    %22 = stablehlo.shift_right_logical %20, %21 : tensor<192xui32> loc(#loc71)
+    %23 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui32>) -> tensor<192xui32> loc(#loc72)
+    %24 = stablehlo.or %22, %23 : tensor<192xui32> loc(#loc72)
+    %25 = stablehlo.bitcast_convert %24 : (tensor<192xui32>) -> tensor<192xf32> loc(#loc73)
+    %26 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc74)
+    %27 = stablehlo.subtract %25, %26 : tensor<192xf32> loc(#loc74)
+    %28 = stablehlo.subtract %1, %0 : tensor<1xf32> loc(#loc74)
+    %29 = stablehlo.broadcast_in_dim %28, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc75)
+    %30 = stablehlo.multiply %27, %29 : tensor<192xf32> loc(#loc75)
+    %31 = stablehlo.broadcast_in_dim %0, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc56)
+    %32 = stablehlo.add %30, %31 : tensor<192xf32> loc(#loc56)
+    %33 = stablehlo.broadcast_in_dim %0, dims = [0] : (tensor<1xf32>) -> tensor<192xf32> loc(#loc76)
+    %34 = stablehlo.maximum %33, %32 : tensor<192xf32> loc(#loc76)
+    return %34 : tensor<192xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_one_hot(%arg0: tensor<192xi32> loc(unknown)) -> tensor<192x3xf32> {
+    %0 = stablehlo.broadcast_in_dim %arg0, dims = [0] : (tensor<192xi32>) -> tensor<192x1xi32> loc(#loc70)
+    %1 = stablehlo.iota dim = 1 : tensor<1x3xi32> loc(#loc93)
+    %2 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<192x1xi32>) -> tensor<192x3xi32> loc(#loc83)
+    %3 = stablehlo.broadcast_in_dim %1, dims = [0, 1] : (tensor<1x3xi32>) -> tensor<192x3xi32> loc(#loc83)
+    %4 = stablehlo.compare EQ, %2, %3, SIGNED : (tensor<192x3xi32>, tensor<192x3xi32>) -> tensor<192x3xi1> loc(#loc83)
+    %5 = stablehlo.convert %4 : (tensor<192x3xi1>) -> tensor<192x3xf32> loc(#loc69)
+    return %5 : tensor<192x3xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal_2(%arg0: tensor<2xui32> loc(unknown)) -> tensor<2x32xf32> {
+    %0 = call @_normal_real_3(%arg0) : (tensor<2xui32>) -> tensor<2x32xf32> loc(#loc77)
+    return %0 : tensor<2x32xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal_real_3(%arg0: tensor<2xui32> loc(unknown)) -> tensor<2x32xf32> {
+    %cst = stablehlo.constant dense<1.41421354> : tensor<f32> loc(#loc)
+    %cst_0 = stablehlo.constant dense<0x7F800000> : tensor<f32> loc(#loc78)
+    %cst_1 = stablehlo.constant dense<0x7FC00000> : tensor<f32> loc(#loc78)
+    %cst_2 = stablehlo.constant dense<-1.000000e+00> : tensor<f32> loc(#loc78)
+    %cst_3 = stablehlo.constant dense<-1.19642737E-5> : tensor<f32> loc(#loc78)
+    %cst_4 = stablehlo.constant dense<9.39520248E-8> : tensor<f32> loc(#loc78)
+    %cst_5 = stablehlo.constant dense<5.37958113E-5> : tensor<f32> loc(#loc78)
+    %cst_6 = stablehlo.constant dense<8.1217145E-8> : tensor<f32> loc(#loc78)
+    %cst_7 = stablehlo.constant dense<-5.21765432E-5> : tensor<f32> loc(#loc78)
+    %cst_8 = stablehlo.constant dense<-5.30976786E-6> : tensor<f32> loc(#loc78)
+    %cst_9 = stablehlo.constant dense<-2.16608154E-4> : tensor<f32> loc(#loc78)
+    %cst_10 = stablehlo.constant dense<1.5402964E-5> : tensor<f32> loc(#loc78)
+    %cst_11 = stablehlo.constant dense<0.00115094346> : tensor<f32> loc(#loc78)
+    %cst_12 = stablehlo.constant dense<2.01806368E-4> : tensor<f32> loc(#loc78)
+    %cst_13 = stablehlo.constant dense<-0.0034470004> : tensor<f32> loc(#loc78)
+    %cst_14 = stablehlo.constant dense<-0.00190193101> : tensor<f32> loc(#loc78)
+    %cst_15 = stablehlo.constant dense<0.00684198458> : tensor<f32> loc(#loc78)
+    %cst_16 = stablehlo.constant dense<-6.19600236E-4> : tensor<f32> loc(#loc78)
+    %cst_17 = stablehlo.constant dense<0.00266256672> : tensor<f32> loc(#loc78)
+    %cst_18 = stablehlo.constant dense<0.250421584> : tensor<f32> loc(#loc78)
+    %cst_19 = stablehlo.constant dense<-0.167197958> : tensor<f32> loc(#loc78)
+    %cst_20 = stablehlo.constant dense<1.31467748> : tensor<f32> loc(#loc78)
+    %cst_21 = stablehlo.constant dense<1.750000e+00> : tensor<f32> loc(#loc78)
+    %cst_22 = stablehlo.constant dense<3.000000e+00> : tensor<f32> loc(#loc78)
+    %c = stablehlo.constant dense<-4096> : tensor<i32> loc(#loc78)
+    %cst_23 = stablehlo.constant dense<3.500000e+00> : tensor<f32> loc(#loc78)
+    %cst_24 = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc)
+    %cst_25 = stablehlo.constant dense<-0.99999994> : tensor<f32> loc(#loc)
+    %cst_26 = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %0 = call @_uniform_4(%arg0, %cst_25, %cst_26) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<2x32xf32> loc(#loc79)
+    %1 = stablehlo.abs %0 : tensor<2x32xf32> loc(#loc80)
+    %2 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc81)
+    %3 = stablehlo.compare GT, %1, %2, FLOAT : (tensor<2x32xf32>, tensor<2x32xf32>) -> tensor<2x32xi1> loc(#loc81)
+    %4 = stablehlo.compare NE, %0, %0, FLOAT : (tensor<2x32xf32>, tensor<2x32xf32>) -> tensor<2x32xi1> loc(#loc82)
+    %5 = stablehlo.or %3, %4 : tensor<2x32xi1> loc(#loc72)
+    %6 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc83)
+    %7 = stablehlo.compare EQ, %1, %6, FLOAT : (tensor<2x32xf32>, tensor<2x32xf32>) -> tensor<2x32xi1> loc(#loc83)
+    %8 = stablehlo.or %5, %7 : tensor<2x32xi1> loc(#loc72)
+    %9 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %10 = stablehlo.select %8, %9, %0 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %11 = stablehlo.abs %10 : tensor<2x32xf32> loc(#loc80)
+    %12 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc74)
+    %13 = stablehlo.subtract %12, %11 : tensor<2x32xf32> loc(#loc74)
+    %14 = stablehlo.abs %10 : tensor<2x32xf32> loc(#loc80)
+    %15 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc56)
+    %16 = stablehlo.add %15, %14 : tensor<2x32xf32> loc(#loc56)
+    %17 = stablehlo.multiply %13, %16 : tensor<2x32xf32> loc(#loc75)
+    %18 = stablehlo.log %17 : tensor<2x32xf32> loc(#loc85)
+    %19 = stablehlo.negate %18 : tensor<2x32xf32> loc(#loc86)
+    %20 = stablehlo.broadcast_in_dim %cst_23, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc87)
+    %21 = stablehlo.compare LT, %19, %20, FLOAT : (tensor<2x32xf32>, tensor<2x32xf32>) -> tensor<2x32xi1> loc(#loc87)
+    %22 = stablehlo.not %21 : tensor<2x32xi1> loc(#loc88)
+    %23 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %24 = stablehlo.select %21, %23, %19 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %25 = stablehlo.sqrt %24 : tensor<2x32xf32> loc(#loc89)
+    %26 = stablehlo.bitcast_convert %25 : (tensor<2x32xf32>) -> tensor<2x32xi32> loc(#loc73)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<2x32xi32> loc(#loc90)
+    %28 = stablehlo.and %26, %27 : tensor<2x32xi32> loc(#loc90)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<2x32xi32>) -> tensor<2x32xf32> loc(#loc73)
+    %30 = stablehlo.multiply %29, %29 : tensor<2x32xf32> loc(#loc75)
+    %31 = stablehlo.subtract %24, %30 : tensor<2x32xf32> loc(#loc74)
+    %32 = stablehlo.add %25, %29 : tensor<2x32xf32> loc(#loc56)
+    %33 = stablehlo.divide %31, %32 : tensor<2x32xf32> loc(#loc91)
+    %34 = stablehlo.broadcast_in_dim %cst_22, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %35 = stablehlo.broadcast_in_dim %cst_21, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc74)
+    %36 = stablehlo.subtract %19, %35 : tensor<2x32xf32> loc(#loc74)
+    %37 = stablehlo.subtract %25, %34 : tensor<2x32xf32> loc(#loc74)
+    %38 = stablehlo.select %21, %36, %37 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %39 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %40 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %41 = stablehlo.select %22, %40, %39 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %42 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %43 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %44 = stablehlo.select %22, %43, %42 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %45 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %46 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %47 = stablehlo.select %22, %46, %45 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %48 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %49 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %50 = stablehlo.select %22, %49, %48 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %51 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %52 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %53 = stablehlo.select %22, %52, %51 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %54 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %55 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %56 = stablehlo.select %22, %55, %54 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %57 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %58 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %59 = stablehlo.select %22, %58, %57 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %60 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %61 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %62 = stablehlo.select %22, %61, %60 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %63 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %64 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %65 = stablehlo.select %22, %64, %63 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %66 = stablehlo.multiply %65, %38 : tensor<2x32xf32> loc(#loc92)
+    %67 = stablehlo.add %66, %62 : tensor<2x32xf32> loc(#loc92)
+    %68 = stablehlo.multiply %67, %38 : tensor<2x32xf32> loc(#loc92)
+    %69 = stablehlo.add %68, %59 : tensor<2x32xf32> loc(#loc92)
+    %70 = stablehlo.multiply %69, %38 : tensor<2x32xf32> loc(#loc92)
+    %71 = stablehlo.add %70, %56 : tensor<2x32xf32> loc(#loc92)
+    %72 = stablehlo.multiply %71, %38 : tensor<2x32xf32> loc(#loc92)
+    %73 = stablehlo.add %72, %53 : tensor<2x32xf32> loc(#loc92)
+    %74 = stablehlo.multiply %73, %38 : tensor<2x32xf32> loc(#loc92)
+    %75 = stablehlo.add %74, %50 : tensor<2x32xf32> loc(#loc92)
+    %76 = stablehlo.multiply %75, %38 : tensor<2x32xf32> loc(#loc92)
+    %77 = stablehlo.add %76, %47 : tensor<2x32xf32> loc(#loc92)
+    %78 = stablehlo.multiply %77, %38 : tensor<2x32xf32> loc(#loc92)
+    %79 = stablehlo.add %78, %44 : tensor<2x32xf32> loc(#loc92)
+    %80 = stablehlo.multiply %79, %38 : tensor<2x32xf32> loc(#loc92)
+    %81 = stablehlo.add %80, %41 : tensor<2x32xf32> loc(#loc92)
+    %82 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc75)
+    %83 = stablehlo.multiply %82, %33 : tensor<2x32xf32> loc(#loc75)
+    %84 = stablehlo.add %83, %81 : tensor<2x32xf32> loc(#loc56)
+    %85 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc75)
+    %86 = stablehlo.multiply %85, %29 : tensor<2x32xf32> loc(#loc75)
+    %87 = stablehlo.add %86, %84 : tensor<2x32xf32> loc(#loc56)
+    %88 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc87)
+    %89 = stablehlo.compare LT, %10, %88, FLOAT : (tensor<2x32xf32>, tensor<2x32xf32>) -> tensor<2x32xi1> loc(#loc87)
+    %90 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %91 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %92 = stablehlo.select %89, %90, %91 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %93 = stablehlo.multiply %10, %81 : tensor<2x32xf32> loc(#loc75)
+    %94 = stablehlo.multiply %92, %87 : tensor<2x32xf32> loc(#loc75)
+    %95 = stablehlo.select %21, %93, %94 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %96 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc70)
+    %97 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc75)
+    %98 = stablehlo.multiply %0, %97 : tensor<2x32xf32> loc(#loc75)
+    %99 = stablehlo.select %7, %98, %95 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %100 = stablehlo.select %5, %96, %99 : tensor<2x32xi1>, tensor<2x32xf32> loc(#loc84)
+    %101 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc75)
+    %102 = stablehlo.multiply %101, %100 : tensor<2x32xf32> loc(#loc75)
+    return %102 : tensor<2x32xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_uniform_4(%arg0: tensor<2xui32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<f32> loc(unknown)) -> tensor<2x32xf32> {
+    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %c = stablehlo.constant dense<1065353216> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<9> : tensor<ui32> loc(#loc)
+    %c_1 = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_2 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_4 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_5 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_7 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_8 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %c_9 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc)
+    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %6 = stablehlo.iota dim = 0 : tensor<2x32xui64> loc(#loc53)
+    %7 = stablehlo.iota dim = 1 : tensor<2x32xui64> loc(#loc53)
+    %8 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<2x32xui64> loc(#loc53)
+    %9 = stablehlo.multiply %8, %6 : tensor<2x32xui64> loc(#loc53)
+    %10 = stablehlo.broadcast_in_dim %c_8, dims = [] : (tensor<ui64>) -> tensor<2x32xui64> loc(#loc53)
+    %11 = stablehlo.multiply %10, %7 : tensor<2x32xui64> loc(#loc53)
+    %12 = stablehlo.add %9, %11 : tensor<2x32xui64> loc(#loc53)
+    %13 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<2x32xui64> loc(#loc53)
+    %14 = stablehlo.shift_right_logical %12, %13 : tensor<2x32xui64> loc(#loc53)
+    %15 = stablehlo.convert %12 : (tensor<2x32xui64>) -> tensor<2x32xui32> loc(#loc53)
+    %16 = stablehlo.convert %14 : (tensor<2x32xui64>) -> tensor<2x32xui32> loc(#loc53)
+    %17 = stablehlo.xor %3, %5 : tensor<ui32> loc(#loc55)
+    %18 = stablehlo.xor %17, %c_5 : tensor<ui32> loc(#loc55)
+    %19 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc56)
+    %20 = stablehlo.add %16, %19 : tensor<2x32xui32> loc(#loc56)
+    %21 = stablehlo.broadcast_in_dim %5, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc56)
+    %22 = stablehlo.add %15, %21 : tensor<2x32xui32> loc(#loc56)
+    %23:9 = stablehlo.while(%iterArg = %c_4, %iterArg_10 = %c_4, %iterArg_11 = %20, %iterArg_12 = %22, %iterArg_13 = %5, %iterArg_14 = %18, %iterArg_15 = %3, %iterArg_16 = %c_7, %iterArg_17 = %c_6) : tensor<i32>, tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %39 = stablehlo.compare LT, %iterArg, %c_3, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %39 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call_15(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<32x32xui32>, tensor<32x32xui32>
-  }
-  func.func private @closed_call_15(%arg0: tensor<i32>, %arg1: tensor<32x32xui32>, %arg2: tensor<32x32xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<32x32xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<32x32xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<32x32xui32>
-    %9 = stablehlo.or %5, %8 : tensor<32x32xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<32x32xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<32x32xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<32x32xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<32x32xui32>
-    %19 = stablehlo.or %15, %18 : tensor<32x32xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<32x32xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<32x32xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<32x32xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<32x32xui32>
-    %29 = stablehlo.or %25, %28 : tensor<32x32xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<32x32xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<32x32xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<32x32xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<32x32xui32>
-    %39 = stablehlo.or %35, %38 : tensor<32x32xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<32x32xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %42 = stablehlo.add %33, %41 : tensor<32x32xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %44 = stablehlo.add %40, %43 : tensor<32x32xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<32x32xui32>
-    %48 = stablehlo.add %44, %47 : tensor<32x32xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @_normal_16(%arg0: tensor<2xui32>) -> tensor<32x3xf32> {
-    %0 = call @_normal_real_17(%arg0) : (tensor<2xui32>) -> tensor<32x3xf32>
-    return %0 : tensor<32x3xf32>
-  }
-  func.func private @_normal_real_17(%arg0: tensor<2xui32>) -> tensor<32x3xf32> {
-    %cst = stablehlo.constant dense<-0.99999994> : tensor<f32>
-    %cst_0 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %0 = call @_uniform_18(%arg0, %cst, %cst_0) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<32x3xf32>
-    %1 = chlo.erf_inv %0 : tensor<32x3xf32> -> tensor<32x3xf32>
-    %cst_1 = stablehlo.constant dense<1.41421354> : tensor<f32>
-    %2 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %3 = stablehlo.multiply %2, %1 : tensor<32x3xf32>
-    return %3 : tensor<32x3xf32>
-  }
-  func.func private @_uniform_18(%arg0: tensor<2xui32>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<32x3xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32>
-    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32>
-    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32>
-    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32>
-    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32>
-    %6 = stablehlo.iota dim = 0 : tensor<32x3xui64>
-    %7 = stablehlo.iota dim = 1 : tensor<32x3xui64>
-    %c = stablehlo.constant dense<3> : tensor<ui64>
-    %8 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui64>) -> tensor<32x3xui64>
-    %9 = stablehlo.multiply %8, %6 : tensor<32x3xui64>
-    %c_0 = stablehlo.constant dense<1> : tensor<ui64>
-    %10 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui64>) -> tensor<32x3xui64>
-    %11 = stablehlo.multiply %10, %7 : tensor<32x3xui64>
-    %12 = stablehlo.add %9, %11 : tensor<32x3xui64>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui64>
-    %13 = stablehlo.broadcast_in_dim %c_1, dims = [] : (tensor<ui64>) -> tensor<32x3xui64>
-    %14 = stablehlo.shift_right_logical %12, %13 : tensor<32x3xui64>
-    %15 = stablehlo.convert %12 : (tensor<32x3xui64>) -> tensor<32x3xui32>
-    %16 = stablehlo.convert %14 : (tensor<32x3xui64>) -> tensor<32x3xui32>
-    %17:2 = call @threefry2x32_19(%3, %5, %16, %15) : (tensor<ui32>, tensor<ui32>, tensor<32x3xui32>, tensor<32x3xui32>) -> (tensor<32x3xui32>, tensor<32x3xui32>)
-    %18 = stablehlo.xor %17#0, %17#1 : tensor<32x3xui32>
-    %c_2 = stablehlo.constant dense<9> : tensor<ui32>
-    %19 = stablehlo.broadcast_in_dim %c_2, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %20 = stablehlo.shift_right_logical %18, %19 : tensor<32x3xui32>
-    %c_3 = stablehlo.constant dense<1065353216> : tensor<ui32>
-    %21 = stablehlo.broadcast_in_dim %c_3, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %22 = stablehlo.or %20, %21 : tensor<32x3xui32>
-    %23 = stablehlo.bitcast_convert %22 : (tensor<32x3xui32>) -> tensor<32x3xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %24 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %25 = stablehlo.subtract %23, %24 : tensor<32x3xf32>
-    %26 = stablehlo.subtract %1, %0 : tensor<1x1xf32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32>
-    %28 = stablehlo.multiply %25, %27 : tensor<32x3xf32>
-    %29 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32>
-    %30 = stablehlo.add %28, %29 : tensor<32x3xf32>
-    %31 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32>
-    %32 = stablehlo.maximum %31, %30 : tensor<32x3xf32>
-    return %32 : tensor<32x3xf32>
-  }
-  func.func private @threefry2x32_19(%arg0: tensor<ui32>, %arg1: tensor<ui32>, %arg2: tensor<32x3xui32>, %arg3: tensor<32x3xui32>) -> (tensor<32x3xui32>, tensor<32x3xui32>) {
-    %c = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32>
-    %c_0 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32>
-    %0 = stablehlo.xor %arg0, %arg1 : tensor<ui32>
-    %c_1 = stablehlo.constant dense<466688986> : tensor<ui32>
-    %1 = stablehlo.xor %0, %c_1 : tensor<ui32>
-    %2 = stablehlo.broadcast_in_dim %arg0, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %3 = stablehlo.add %arg2, %2 : tensor<32x3xui32>
-    %4 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %5 = stablehlo.add %arg3, %4 : tensor<32x3xui32>
-    %c_2 = stablehlo.constant dense<0> : tensor<i32>
-    %c_3 = stablehlo.constant dense<0> : tensor<i32>
-    %6:9 = stablehlo.while(%iterArg = %c_3, %iterArg_4 = %c_2, %iterArg_5 = %3, %iterArg_6 = %5, %iterArg_7 = %arg1, %iterArg_8 = %1, %iterArg_9 = %arg0, %iterArg_10 = %c, %iterArg_11 = %c_0) : tensor<i32>, tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+      %39 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %40 = stablehlo.slice %iterArg_16 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %41 = stablehlo.reshape %40 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %42 = stablehlo.slice %iterArg_16 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %43 = stablehlo.reshape %42 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %44 = stablehlo.slice %iterArg_16 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %45 = stablehlo.reshape %44 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %46 = stablehlo.slice %iterArg_16 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %47 = stablehlo.reshape %46 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %48 = stablehlo.add %iterArg_11, %iterArg_12 : tensor<2x32xui32> loc(#loc59)
+      %49 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc61)
+      %50 = stablehlo.shift_left %iterArg_12, %49 : tensor<2x32xui32> loc(#loc61)
+      %51 = stablehlo.subtract %c_1, %41 : tensor<ui32> loc(#loc62)
+      %52 = stablehlo.broadcast_in_dim %51, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc63)
+      %53 = stablehlo.shift_right_logical %iterArg_12, %52 : tensor<2x32xui32> loc(#loc63)
+      %54 = stablehlo.or %50, %53 : tensor<2x32xui32> loc(#loc64)
+      %55 = stablehlo.xor %48, %54 : tensor<2x32xui32> loc(#loc65)
+      %56 = stablehlo.add %48, %55 : tensor<2x32xui32> loc(#loc59)
+      %57 = stablehlo.broadcast_in_dim %43, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc61)
+      %58 = stablehlo.shift_left %55, %57 : tensor<2x32xui32> loc(#loc61)
+      %59 = stablehlo.subtract %c_1, %43 : tensor<ui32> loc(#loc62)
+      %60 = stablehlo.broadcast_in_dim %59, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc63)
+      %61 = stablehlo.shift_right_logical %55, %60 : tensor<2x32xui32> loc(#loc63)
+      %62 = stablehlo.or %58, %61 : tensor<2x32xui32> loc(#loc64)
+      %63 = stablehlo.xor %56, %62 : tensor<2x32xui32> loc(#loc65)
+      %64 = stablehlo.add %56, %63 : tensor<2x32xui32> loc(#loc59)
+      %65 = stablehlo.broadcast_in_dim %45, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc61)
+      %66 = stablehlo.shift_left %63, %65 : tensor<2x32xui32> loc(#loc61)
+      %67 = stablehlo.subtract %c_1, %45 : tensor<ui32> loc(#loc62)
+      %68 = stablehlo.broadcast_in_dim %67, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc63)
+      %69 = stablehlo.shift_right_logical %63, %68 : tensor<2x32xui32> loc(#loc63)
+      %70 = stablehlo.or %66, %69 : tensor<2x32xui32> loc(#loc64)
+      %71 = stablehlo.xor %64, %70 : tensor<2x32xui32> loc(#loc65)
+      %72 = stablehlo.add %64, %71 : tensor<2x32xui32> loc(#loc59)
+      %73 = stablehlo.broadcast_in_dim %47, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc61)
+      %74 = stablehlo.shift_left %71, %73 : tensor<2x32xui32> loc(#loc61)
+      %75 = stablehlo.subtract %c_1, %47 : tensor<ui32> loc(#loc62)
+      %76 = stablehlo.broadcast_in_dim %75, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc63)
+      %77 = stablehlo.shift_right_logical %71, %76 : tensor<2x32xui32> loc(#loc63)
+      %78 = stablehlo.or %74, %77 : tensor<2x32xui32> loc(#loc64)
+      %79 = stablehlo.xor %72, %78 : tensor<2x32xui32> loc(#loc65)
+      %80 = stablehlo.broadcast_in_dim %iterArg_13, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc59)
+      %81 = stablehlo.add %72, %80 : tensor<2x32xui32> loc(#loc59)
+      %82 = stablehlo.broadcast_in_dim %iterArg_14, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc59)
+      %83 = stablehlo.add %79, %82 : tensor<2x32xui32> loc(#loc59)
+      %84 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %85 = stablehlo.convert %84 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %86 = stablehlo.broadcast_in_dim %85, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc59)
+      %87 = stablehlo.add %83, %86 : tensor<2x32xui32> loc(#loc59)
+      %88 = stablehlo.add %iterArg, %c_2 : tensor<i32> loc(#loc59)
+      stablehlo.return %88, %39, %81, %87, %iterArg_14, %iterArg_15, %iterArg_13, %iterArg_17, %iterArg_16 : tensor<i32>, tensor<i32>, tensor<2x32xui32>, tensor<2x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %24 = stablehlo.xor %23#2, %23#3 : tensor<2x32xui32> loc(#loc55)
+    %25 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc71)
+    %26 = stablehlo.shift_right_logical %24, %25 : tensor<2x32xui32> loc(#loc71)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui32>) -> tensor<2x32xui32> loc(#loc72)
+    %28 = stablehlo.or %26, %27 : tensor<2x32xui32> loc(#loc72)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<2x32xui32>) -> tensor<2x32xf32> loc(#loc73)
+    %30 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<2x32xf32> loc(#loc74)
+    %31 = stablehlo.subtract %29, %30 : tensor<2x32xf32> loc(#loc74)
+    %32 = stablehlo.subtract %1, %0 : tensor<1x1xf32> loc(#loc74)
+    %33 = stablehlo.broadcast_in_dim %32, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32> loc(#loc75)
+    %34 = stablehlo.multiply %31, %33 : tensor<2x32xf32> loc(#loc75)
+    %35 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32> loc(#loc56)
+    %36 = stablehlo.add %34, %35 : tensor<2x32xf32> loc(#loc56)
+    %37 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<2x32xf32> loc(#loc76)
+    %38 = stablehlo.maximum %37, %36 : tensor<2x32xf32> loc(#loc76)
+    return %38 : tensor<2x32xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_normal_5(%arg0: tensor<2xui32> loc(unknown)) -> tensor<32x32xf32> {
+    %0 = call @_normal_real_6(%arg0) : (tensor<2xui32>) -> tensor<32x32xf32> loc(#loc77)
+    return %0 : tensor<32x32xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal_real_6(%arg0: tensor<2xui32> loc(unknown)) -> tensor<32x32xf32> {
+    %cst = stablehlo.constant dense<1.41421354> : tensor<f32> loc(#loc)
+    %cst_0 = stablehlo.constant dense<0x7F800000> : tensor<f32> loc(#loc78)
+    %cst_1 = stablehlo.constant dense<0x7FC00000> : tensor<f32> loc(#loc78)
+    %cst_2 = stablehlo.constant dense<-1.000000e+00> : tensor<f32> loc(#loc78)
+    %cst_3 = stablehlo.constant dense<-1.19642737E-5> : tensor<f32> loc(#loc78)
+    %cst_4 = stablehlo.constant dense<9.39520248E-8> : tensor<f32> loc(#loc78)
+    %cst_5 = stablehlo.constant dense<5.37958113E-5> : tensor<f32> loc(#loc78)
+    %cst_6 = stablehlo.constant dense<8.1217145E-8> : tensor<f32> loc(#loc78)
+    %cst_7 = stablehlo.constant dense<-5.21765432E-5> : tensor<f32> loc(#loc78)
+    %cst_8 = stablehlo.constant dense<-5.30976786E-6> : tensor<f32> loc(#loc78)
+    %cst_9 = stablehlo.constant dense<-2.16608154E-4> : tensor<f32> loc(#loc78)
+    %cst_10 = stablehlo.constant dense<1.5402964E-5> : tensor<f32> loc(#loc78)
+    %cst_11 = stablehlo.constant dense<0.00115094346> : tensor<f32> loc(#loc78)
+    %cst_12 = stablehlo.constant dense<2.01806368E-4> : tensor<f32> loc(#loc78)
+    %cst_13 = stablehlo.constant dense<-0.0034470004> : tensor<f32> loc(#loc78)
+    %cst_14 = stablehlo.constant dense<-0.00190193101> : tensor<f32> loc(#loc78)
+    %cst_15 = stablehlo.constant dense<0.00684198458> : tensor<f32> loc(#loc78)
+    %cst_16 = stablehlo.constant dense<-6.19600236E-4> : tensor<f32> loc(#loc78)
+    %cst_17 = stablehlo.constant dense<0.00266256672> : tensor<f32> loc(#loc78)
+    %cst_18 = stablehlo.constant dense<0.250421584> : tensor<f32> loc(#loc78)
+    %cst_19 = stablehlo.constant dense<-0.167197958> : tensor<f32> loc(#loc78)
+    %cst_20 = stablehlo.constant dense<1.31467748> : tensor<f32> loc(#loc78)
+    %cst_21 = stablehlo.constant dense<1.750000e+00> : tensor<f32> loc(#loc78)
+    %cst_22 = stablehlo.constant dense<3.000000e+00> : tensor<f32> loc(#loc78)
+    %c = stablehlo.constant dense<-4096> : tensor<i32> loc(#loc78)
+    %cst_23 = stablehlo.constant dense<3.500000e+00> : tensor<f32> loc(#loc78)
+    %cst_24 = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc)
+    %cst_25 = stablehlo.constant dense<-0.99999994> : tensor<f32> loc(#loc)
+    %cst_26 = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %0 = call @_uniform_7(%arg0, %cst_25, %cst_26) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<32x32xf32> loc(#loc79)
+    %1 = stablehlo.abs %0 : tensor<32x32xf32> loc(#loc80)
+    %2 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc81)
+    %3 = stablehlo.compare GT, %1, %2, FLOAT : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xi1> loc(#loc81)
+    %4 = stablehlo.compare NE, %0, %0, FLOAT : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xi1> loc(#loc82)
+    %5 = stablehlo.or %3, %4 : tensor<32x32xi1> loc(#loc72)
+    %6 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc83)
+    %7 = stablehlo.compare EQ, %1, %6, FLOAT : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xi1> loc(#loc83)
+    %8 = stablehlo.or %5, %7 : tensor<32x32xi1> loc(#loc72)
+    %9 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %10 = stablehlo.select %8, %9, %0 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %11 = stablehlo.abs %10 : tensor<32x32xf32> loc(#loc80)
+    %12 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc74)
+    %13 = stablehlo.subtract %12, %11 : tensor<32x32xf32> loc(#loc74)
+    %14 = stablehlo.abs %10 : tensor<32x32xf32> loc(#loc80)
+    %15 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc56)
+    %16 = stablehlo.add %15, %14 : tensor<32x32xf32> loc(#loc56)
+    %17 = stablehlo.multiply %13, %16 : tensor<32x32xf32> loc(#loc75)
+    %18 = stablehlo.log %17 : tensor<32x32xf32> loc(#loc85)
+    %19 = stablehlo.negate %18 : tensor<32x32xf32> loc(#loc86)
+    %20 = stablehlo.broadcast_in_dim %cst_23, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc87)
+    %21 = stablehlo.compare LT, %19, %20, FLOAT : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xi1> loc(#loc87)
+    %22 = stablehlo.not %21 : tensor<32x32xi1> loc(#loc88)
+    %23 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %24 = stablehlo.select %21, %23, %19 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %25 = stablehlo.sqrt %24 : tensor<32x32xf32> loc(#loc89)
+    %26 = stablehlo.bitcast_convert %25 : (tensor<32x32xf32>) -> tensor<32x32xi32> loc(#loc73)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<32x32xi32> loc(#loc90)
+    %28 = stablehlo.and %26, %27 : tensor<32x32xi32> loc(#loc90)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<32x32xi32>) -> tensor<32x32xf32> loc(#loc73)
+    %30 = stablehlo.multiply %29, %29 : tensor<32x32xf32> loc(#loc75)
+    %31 = stablehlo.subtract %24, %30 : tensor<32x32xf32> loc(#loc74)
+    %32 = stablehlo.add %25, %29 : tensor<32x32xf32> loc(#loc56)
+    %33 = stablehlo.divide %31, %32 : tensor<32x32xf32> loc(#loc91)
+    %34 = stablehlo.broadcast_in_dim %cst_22, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %35 = stablehlo.broadcast_in_dim %cst_21, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc74)
+    %36 = stablehlo.subtract %19, %35 : tensor<32x32xf32> loc(#loc74)
+    %37 = stablehlo.subtract %25, %34 : tensor<32x32xf32> loc(#loc74)
+    %38 = stablehlo.select %21, %36, %37 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %39 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %40 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %41 = stablehlo.select %22, %40, %39 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %42 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %43 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %44 = stablehlo.select %22, %43, %42 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %45 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %46 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %47 = stablehlo.select %22, %46, %45 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %48 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %49 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %50 = stablehlo.select %22, %49, %48 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %51 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %52 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %53 = stablehlo.select %22, %52, %51 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %54 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %55 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %56 = stablehlo.select %22, %55, %54 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %57 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %58 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %59 = stablehlo.select %22, %58, %57 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %60 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %61 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %62 = stablehlo.select %22, %61, %60 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %63 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %64 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %65 = stablehlo.select %22, %64, %63 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %66 = stablehlo.multiply %65, %38 : tensor<32x32xf32> loc(#loc92)
+    %67 = stablehlo.add %66, %62 : tensor<32x32xf32> loc(#loc92)
+    %68 = stablehlo.multiply %67, %38 : tensor<32x32xf32> loc(#loc92)
+    %69 = stablehlo.add %68, %59 : tensor<32x32xf32> loc(#loc92)
+    %70 = stablehlo.multiply %69, %38 : tensor<32x32xf32> loc(#loc92)
+    %71 = stablehlo.add %70, %56 : tensor<32x32xf32> loc(#loc92)
+    %72 = stablehlo.multiply %71, %38 : tensor<32x32xf32> loc(#loc92)
+    %73 = stablehlo.add %72, %53 : tensor<32x32xf32> loc(#loc92)
+    %74 = stablehlo.multiply %73, %38 : tensor<32x32xf32> loc(#loc92)
+    %75 = stablehlo.add %74, %50 : tensor<32x32xf32> loc(#loc92)
+    %76 = stablehlo.multiply %75, %38 : tensor<32x32xf32> loc(#loc92)
+    %77 = stablehlo.add %76, %47 : tensor<32x32xf32> loc(#loc92)
+    %78 = stablehlo.multiply %77, %38 : tensor<32x32xf32> loc(#loc92)
+    %79 = stablehlo.add %78, %44 : tensor<32x32xf32> loc(#loc92)
+    %80 = stablehlo.multiply %79, %38 : tensor<32x32xf32> loc(#loc92)
+    %81 = stablehlo.add %80, %41 : tensor<32x32xf32> loc(#loc92)
+    %82 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc75)
+    %83 = stablehlo.multiply %82, %33 : tensor<32x32xf32> loc(#loc75)
+    %84 = stablehlo.add %83, %81 : tensor<32x32xf32> loc(#loc56)
+    %85 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc75)
+    %86 = stablehlo.multiply %85, %29 : tensor<32x32xf32> loc(#loc75)
+    %87 = stablehlo.add %86, %84 : tensor<32x32xf32> loc(#loc56)
+    %88 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc87)
+    %89 = stablehlo.compare LT, %10, %88, FLOAT : (tensor<32x32xf32>, tensor<32x32xf32>) -> tensor<32x32xi1> loc(#loc87)
+    %90 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %91 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %92 = stablehlo.select %89, %90, %91 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %93 = stablehlo.multiply %10, %81 : tensor<32x32xf32> loc(#loc75)
+    %94 = stablehlo.multiply %92, %87 : tensor<32x32xf32> loc(#loc75)
+    %95 = stablehlo.select %21, %93, %94 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %96 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc70)
+    %97 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc75)
+    %98 = stablehlo.multiply %0, %97 : tensor<32x32xf32> loc(#loc75)
+    %99 = stablehlo.select %7, %98, %95 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %100 = stablehlo.select %5, %96, %99 : tensor<32x32xi1>, tensor<32x32xf32> loc(#loc84)
+    %101 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc75)
+    %102 = stablehlo.multiply %101, %100 : tensor<32x32xf32> loc(#loc75)
+    return %102 : tensor<32x32xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_uniform_7(%arg0: tensor<2xui32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<f32> loc(unknown)) -> tensor<32x32xf32> {
+    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %c = stablehlo.constant dense<1065353216> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<9> : tensor<ui32> loc(#loc)
+    %c_1 = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_2 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_4 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_5 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_7 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_8 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %c_9 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc)
+    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %6 = stablehlo.iota dim = 0 : tensor<32x32xui64> loc(#loc53)
+    %7 = stablehlo.iota dim = 1 : tensor<32x32xui64> loc(#loc53)
+    %8 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<32x32xui64> loc(#loc53)
+    %9 = stablehlo.multiply %8, %6 : tensor<32x32xui64> loc(#loc53)
+    %10 = stablehlo.broadcast_in_dim %c_8, dims = [] : (tensor<ui64>) -> tensor<32x32xui64> loc(#loc53)
+    %11 = stablehlo.multiply %10, %7 : tensor<32x32xui64> loc(#loc53)
+    %12 = stablehlo.add %9, %11 : tensor<32x32xui64> loc(#loc53)
+    %13 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<32x32xui64> loc(#loc53)
+    %14 = stablehlo.shift_right_logical %12, %13 : tensor<32x32xui64> loc(#loc53)
+    %15 = stablehlo.convert %12 : (tensor<32x32xui64>) -> tensor<32x32xui32> loc(#loc53)
+    %16 = stablehlo.convert %14 : (tensor<32x32xui64>) -> tensor<32x32xui32> loc(#loc53)
+    %17 = stablehlo.xor %3, %5 : tensor<ui32> loc(#loc55)
+    %18 = stablehlo.xor %17, %c_5 : tensor<ui32> loc(#loc55)
+    %19 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc56)
+    %20 = stablehlo.add %16, %19 : tensor<32x32xui32> loc(#loc56)
+    %21 = stablehlo.broadcast_in_dim %5, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc56)
+    %22 = stablehlo.add %15, %21 : tensor<32x32xui32> loc(#loc56)
+    %23:9 = stablehlo.while(%iterArg = %c_4, %iterArg_10 = %c_4, %iterArg_11 = %20, %iterArg_12 = %22, %iterArg_13 = %5, %iterArg_14 = %18, %iterArg_15 = %3, %iterArg_16 = %c_7, %iterArg_17 = %c_6) : tensor<i32>, tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
     cond {
-      %c_12 = stablehlo.constant dense<5> : tensor<i32>
-      %7 = stablehlo.compare LT, %iterArg, %c_12, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      stablehlo.return %7 : tensor<i1>
+      %39 = stablehlo.compare LT, %iterArg, %c_3, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %39 : tensor<i1> loc(#loc57)
     } do {
-      %7:8 = func.call @closed_call_20(%iterArg_4, %iterArg_5, %iterArg_6, %iterArg_7, %iterArg_8, %iterArg_9, %iterArg_10, %iterArg_11) : (tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) -> (tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>)
-      %c_12 = stablehlo.constant dense<1> : tensor<i32>
-      %8 = stablehlo.add %iterArg, %c_12 : tensor<i32>
-      stablehlo.return %8, %7#0, %7#1, %7#2, %7#3, %7#4, %7#5, %7#6, %7#7 : tensor<i32>, tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-    }
-    return %6#2, %6#3 : tensor<32x3xui32>, tensor<32x3xui32>
-  }
-  func.func private @closed_call_20(%arg0: tensor<i32>, %arg1: tensor<32x3xui32>, %arg2: tensor<32x3xui32>, %arg3: tensor<ui32>, %arg4: tensor<ui32>, %arg5: tensor<ui32>, %arg6: tensor<4xui32>, %arg7: tensor<4xui32>) -> (tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>) {
-    %c = stablehlo.constant dense<1> : tensor<i32>
-    %0 = stablehlo.add %arg0, %c : tensor<i32>
-    %1 = stablehlo.slice %arg6 [0:1] : (tensor<4xui32>) -> tensor<1xui32>
-    %2 = stablehlo.reshape %1 : (tensor<1xui32>) -> tensor<ui32>
-    %3 = stablehlo.add %arg1, %arg2 : tensor<32x3xui32>
-    %4 = stablehlo.broadcast_in_dim %2, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %5 = stablehlo.shift_left %arg2, %4 : tensor<32x3xui32>
-    %c_0 = stablehlo.constant dense<32> : tensor<ui32>
-    %6 = stablehlo.subtract %c_0, %2 : tensor<ui32>
-    %7 = stablehlo.broadcast_in_dim %6, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %8 = stablehlo.shift_right_logical %arg2, %7 : tensor<32x3xui32>
-    %9 = stablehlo.or %5, %8 : tensor<32x3xui32>
-    %10 = stablehlo.xor %3, %9 : tensor<32x3xui32>
-    %11 = stablehlo.slice %arg6 [1:2] : (tensor<4xui32>) -> tensor<1xui32>
-    %12 = stablehlo.reshape %11 : (tensor<1xui32>) -> tensor<ui32>
-    %13 = stablehlo.add %3, %10 : tensor<32x3xui32>
-    %14 = stablehlo.broadcast_in_dim %12, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %15 = stablehlo.shift_left %10, %14 : tensor<32x3xui32>
-    %c_1 = stablehlo.constant dense<32> : tensor<ui32>
-    %16 = stablehlo.subtract %c_1, %12 : tensor<ui32>
-    %17 = stablehlo.broadcast_in_dim %16, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %18 = stablehlo.shift_right_logical %10, %17 : tensor<32x3xui32>
-    %19 = stablehlo.or %15, %18 : tensor<32x3xui32>
-    %20 = stablehlo.xor %13, %19 : tensor<32x3xui32>
-    %21 = stablehlo.slice %arg6 [2:3] : (tensor<4xui32>) -> tensor<1xui32>
-    %22 = stablehlo.reshape %21 : (tensor<1xui32>) -> tensor<ui32>
-    %23 = stablehlo.add %13, %20 : tensor<32x3xui32>
-    %24 = stablehlo.broadcast_in_dim %22, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %25 = stablehlo.shift_left %20, %24 : tensor<32x3xui32>
-    %c_2 = stablehlo.constant dense<32> : tensor<ui32>
-    %26 = stablehlo.subtract %c_2, %22 : tensor<ui32>
-    %27 = stablehlo.broadcast_in_dim %26, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %28 = stablehlo.shift_right_logical %20, %27 : tensor<32x3xui32>
-    %29 = stablehlo.or %25, %28 : tensor<32x3xui32>
-    %30 = stablehlo.xor %23, %29 : tensor<32x3xui32>
-    %31 = stablehlo.slice %arg6 [3:4] : (tensor<4xui32>) -> tensor<1xui32>
-    %32 = stablehlo.reshape %31 : (tensor<1xui32>) -> tensor<ui32>
-    %33 = stablehlo.add %23, %30 : tensor<32x3xui32>
-    %34 = stablehlo.broadcast_in_dim %32, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %35 = stablehlo.shift_left %30, %34 : tensor<32x3xui32>
-    %c_3 = stablehlo.constant dense<32> : tensor<ui32>
-    %36 = stablehlo.subtract %c_3, %32 : tensor<ui32>
-    %37 = stablehlo.broadcast_in_dim %36, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %38 = stablehlo.shift_right_logical %30, %37 : tensor<32x3xui32>
-    %39 = stablehlo.or %35, %38 : tensor<32x3xui32>
-    %40 = stablehlo.xor %33, %39 : tensor<32x3xui32>
-    %41 = stablehlo.broadcast_in_dim %arg3, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %42 = stablehlo.add %33, %41 : tensor<32x3xui32>
-    %43 = stablehlo.broadcast_in_dim %arg4, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %44 = stablehlo.add %40, %43 : tensor<32x3xui32>
-    %c_4 = stablehlo.constant dense<1> : tensor<i32>
-    %45 = stablehlo.add %arg0, %c_4 : tensor<i32>
-    %46 = stablehlo.convert %45 : (tensor<i32>) -> tensor<ui32>
-    %47 = stablehlo.broadcast_in_dim %46, dims = [] : (tensor<ui32>) -> tensor<32x3xui32>
-    %48 = stablehlo.add %44, %47 : tensor<32x3xui32>
-    return %0, %42, %48, %arg4, %arg5, %arg3, %arg7, %arg6 : tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
-  }
-  func.func private @closed_call_21(%arg0: tensor<192x2xf32>, %arg1: tensor<192x3xf32>, %arg2: tensor<2x32xf32>, %arg3: tensor<32xf32>, %arg4: tensor<32x32xf32>, %arg5: tensor<32xf32>, %arg6: tensor<32x3xf32>, %arg7: tensor<3xf32>, %arg8: tensor<2x32xf32>, %arg9: tensor<32xf32>, %arg10: tensor<32x32xf32>, %arg11: tensor<32xf32>, %arg12: tensor<32x3xf32>, %arg13: tensor<3xf32>) -> (tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<f32>) {
-    %0 = stablehlo.dot_general %arg0, %arg2, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x2xf32>, tensor<2x32xf32>) -> tensor<192x32xf32>
-    %1 = stablehlo.broadcast_in_dim %arg3, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32>
-    %2 = stablehlo.broadcast_in_dim %1, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32>
-    %3 = stablehlo.add %0, %2 : tensor<192x32xf32>
-    %4 = stablehlo.tanh %3 : tensor<192x32xf32>
-    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %5 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<192x32xf32>
-    %6 = stablehlo.subtract %5, %4 : tensor<192x32xf32>
-    %7 = stablehlo.dot_general %4, %arg4, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32>
-    %8 = stablehlo.broadcast_in_dim %arg5, dims = [1] : (tensor<32xf32>) -> tensor<1x32xf32>
-    %9 = stablehlo.broadcast_in_dim %8, dims = [0, 1] : (tensor<1x32xf32>) -> tensor<192x32xf32>
-    %10 = stablehlo.add %7, %9 : tensor<192x32xf32>
-    %11 = stablehlo.tanh %10 : tensor<192x32xf32>
-    %cst_0 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %12 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<192x32xf32>
-    %13 = stablehlo.subtract %12, %11 : tensor<192x32xf32>
-    %14 = stablehlo.dot_general %11, %arg6, contracting_dims = [1] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<32x3xf32>) -> tensor<192x3xf32>
-    %15 = stablehlo.broadcast_in_dim %arg7, dims = [1] : (tensor<3xf32>) -> tensor<1x3xf32>
-    %16 = stablehlo.broadcast_in_dim %15, dims = [0, 1] : (tensor<1x3xf32>) -> tensor<192x3xf32>
-    %17 = stablehlo.add %14, %16 : tensor<192x3xf32>
-    %18:3 = call @log_softmax(%17) : (tensor<192x3xf32>) -> (tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32>)
-    %19 = stablehlo.multiply %arg1, %18#0 : tensor<192x3xf32>
-    %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %20 = stablehlo.reduce(%19 init: %cst_1) applies stablehlo.add across dimensions = [0, 1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<f32>
-    %21 = stablehlo.negate %20 : tensor<f32>
-    %cst_2 = stablehlo.constant dense<1.920000e+02> : tensor<f32>
-    %22 = stablehlo.divide %21, %cst_2 : tensor<f32>
-    %cst_3 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
-    %cst_4 = stablehlo.constant dense<1.920000e+02> : tensor<f32>
-    %23 = stablehlo.divide %cst_3, %cst_4 : tensor<f32>
-    %24 = stablehlo.negate %23 : tensor<f32>
-    %25 = stablehlo.broadcast_in_dim %24, dims = [] : (tensor<f32>) -> tensor<192x3xf32>
-    %26 = stablehlo.multiply %arg1, %25 : tensor<192x3xf32>
-    %27 = call @log_softmax_22(%18#1, %18#2, %26) : (tensor<192x3xf32>, tensor<192x1xf32>, tensor<192x3xf32>) -> tensor<192x3xf32>
-    %cst_5 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %28 = stablehlo.reduce(%27 init: %cst_5) applies stablehlo.add across dimensions = [0] : (tensor<192x3xf32>, tensor<f32>) -> tensor<3xf32>
-    %29 = stablehlo.reshape %28 : (tensor<3xf32>) -> tensor<1x3xf32>
-    %cst_6 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %30 = stablehlo.reduce(%29 init: %cst_6) applies stablehlo.add across dimensions = [0] : (tensor<1x3xf32>, tensor<f32>) -> tensor<3xf32>
-    %31 = stablehlo.dot_general %27, %11, contracting_dims = [0] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x3xf32>, tensor<192x32xf32>) -> tensor<3x32xf32>
-    %32 = stablehlo.transpose %31, dims = [1, 0] : (tensor<3x32xf32>) -> tensor<32x3xf32>
-    %33 = stablehlo.dot_general %27, %arg6, contracting_dims = [1] x [1], precision = [DEFAULT, DEFAULT] : (tensor<192x3xf32>, tensor<32x3xf32>) -> tensor<192x32xf32>
-    %34 = stablehlo.multiply %33, %13 : tensor<192x32xf32>
-    %35 = stablehlo.multiply %34, %11 : tensor<192x32xf32>
-    %36 = stablehlo.add %34, %35 : tensor<192x32xf32>
-    %cst_7 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %37 = stablehlo.reduce(%36 init: %cst_7) applies stablehlo.add across dimensions = [0] : (tensor<192x32xf32>, tensor<f32>) -> tensor<32xf32>
-    %38 = stablehlo.reshape %37 : (tensor<32xf32>) -> tensor<1x32xf32>
-    %cst_8 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %39 = stablehlo.reduce(%38 init: %cst_8) applies stablehlo.add across dimensions = [0] : (tensor<1x32xf32>, tensor<f32>) -> tensor<32xf32>
-    %40 = stablehlo.dot_general %36, %4, contracting_dims = [0] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<192x32xf32>) -> tensor<32x32xf32>
-    %41 = stablehlo.transpose %40, dims = [1, 0] : (tensor<32x32xf32>) -> tensor<32x32xf32>
-    %42 = stablehlo.dot_general %36, %arg4, contracting_dims = [1] x [1], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<32x32xf32>) -> tensor<192x32xf32>
-    %43 = stablehlo.multiply %42, %6 : tensor<192x32xf32>
-    %44 = stablehlo.multiply %43, %4 : tensor<192x32xf32>
-    %45 = stablehlo.add %43, %44 : tensor<192x32xf32>
-    %cst_9 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %46 = stablehlo.reduce(%45 init: %cst_9) applies stablehlo.add across dimensions = [0] : (tensor<192x32xf32>, tensor<f32>) -> tensor<32xf32>
-    %47 = stablehlo.reshape %46 : (tensor<32xf32>) -> tensor<1x32xf32>
-    %cst_10 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %48 = stablehlo.reduce(%47 init: %cst_10) applies stablehlo.add across dimensions = [0] : (tensor<1x32xf32>, tensor<f32>) -> tensor<32xf32>
-    %49 = stablehlo.dot_general %45, %arg0, contracting_dims = [0] x [0], precision = [DEFAULT, DEFAULT] : (tensor<192x32xf32>, tensor<192x2xf32>) -> tensor<32x2xf32>
-    %50 = stablehlo.transpose %49, dims = [1, 0] : (tensor<32x2xf32>) -> tensor<2x32xf32>
-    %cst_11 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %51 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %52 = stablehlo.multiply %51, %arg8 : tensor<2x32xf32>
-    %53 = stablehlo.add %52, %50 : tensor<2x32xf32>
-    %cst_12 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %54 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %55 = stablehlo.multiply %54, %arg9 : tensor<32xf32>
-    %56 = stablehlo.add %55, %48 : tensor<32xf32>
-    %cst_13 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %57 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %58 = stablehlo.multiply %57, %arg10 : tensor<32x32xf32>
-    %59 = stablehlo.add %58, %41 : tensor<32x32xf32>
-    %cst_14 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %60 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %61 = stablehlo.multiply %60, %arg11 : tensor<32xf32>
-    %62 = stablehlo.add %61, %39 : tensor<32xf32>
-    %cst_15 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %63 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %64 = stablehlo.multiply %63, %arg12 : tensor<32x3xf32>
-    %65 = stablehlo.add %64, %32 : tensor<32x3xf32>
-    %cst_16 = stablehlo.constant dense<0.899999976> : tensor<f32>
-    %66 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<3xf32>
-    %67 = stablehlo.multiply %66, %arg13 : tensor<3xf32>
-    %68 = stablehlo.add %67, %30 : tensor<3xf32>
-    %cst_17 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %69 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<2x32xf32>
-    %70 = stablehlo.multiply %69, %53 : tensor<2x32xf32>
-    %71 = stablehlo.subtract %arg2, %70 : tensor<2x32xf32>
-    %cst_18 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %72 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %73 = stablehlo.multiply %72, %56 : tensor<32xf32>
-    %74 = stablehlo.subtract %arg3, %73 : tensor<32xf32>
-    %cst_19 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %75 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<32x32xf32>
-    %76 = stablehlo.multiply %75, %59 : tensor<32x32xf32>
-    %77 = stablehlo.subtract %arg4, %76 : tensor<32x32xf32>
-    %cst_20 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %78 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<32xf32>
-    %79 = stablehlo.multiply %78, %62 : tensor<32xf32>
-    %80 = stablehlo.subtract %arg5, %79 : tensor<32xf32>
-    %cst_21 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %81 = stablehlo.broadcast_in_dim %cst_21, dims = [] : (tensor<f32>) -> tensor<32x3xf32>
-    %82 = stablehlo.multiply %81, %65 : tensor<32x3xf32>
-    %83 = stablehlo.subtract %arg6, %82 : tensor<32x3xf32>
-    %cst_22 = stablehlo.constant dense<1.000000e-01> : tensor<f32>
-    %84 = stablehlo.broadcast_in_dim %cst_22, dims = [] : (tensor<f32>) -> tensor<3xf32>
-    %85 = stablehlo.multiply %84, %68 : tensor<3xf32>
-    %86 = stablehlo.subtract %arg7, %85 : tensor<3xf32>
-    return %71, %74, %77, %80, %83, %86, %53, %56, %59, %62, %65, %68, %22 : tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<2x32xf32>, tensor<32xf32>, tensor<32x32xf32>, tensor<32xf32>, tensor<32x3xf32>, tensor<3xf32>, tensor<f32>
-  }
-  func.func private @log_softmax(%arg0: tensor<192x3xf32>) -> (tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32>) {
-    %cst = stablehlo.constant dense<0xFF800000> : tensor<f32>
-    %0 = stablehlo.reduce(%arg0 init: %cst) applies stablehlo.maximum across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32>
-    %cst_0 = stablehlo.constant dense<0xFF800000> : tensor<f32>
-    %1 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<192xf32>
-    %2 = stablehlo.maximum %1, %0 : tensor<192xf32>
-    %3 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %4 = stablehlo.broadcast_in_dim %3, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x3xf32>
-    %5 = stablehlo.subtract %arg0, %4 : tensor<192x3xf32>
-    %6 = stablehlo.exponential %5 : tensor<192x3xf32>
-    %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %7 = stablehlo.reduce(%6 init: %cst_1) applies stablehlo.add across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32>
-    %8 = stablehlo.broadcast_in_dim %7, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32>
-    %9 = stablehlo.log %8 : tensor<192x1xf32>
-    %10 = stablehlo.broadcast_in_dim %9, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x3xf32>
-    %11 = stablehlo.subtract %5, %10 : tensor<192x3xf32>
-    return %11, %6, %8 : tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32>
-  }
-  func.func private @log_softmax_22(%arg0: tensor<192x3xf32>, %arg1: tensor<192x1xf32>, %arg2: tensor<192x3xf32>) -> tensor<192x3xf32> {
-    %0 = stablehlo.negate %arg2 : tensor<192x3xf32>
-    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %1 = stablehlo.reduce(%0 init: %cst) applies stablehlo.add across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32>
-    %2 = stablehlo.reshape %1 : (tensor<192xf32>) -> tensor<192x1xf32>
-    %3 = stablehlo.divide %2, %arg1 : tensor<192x1xf32>
-    %cst_0 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
-    %4 = stablehlo.reduce(%3 init: %cst_0) applies stablehlo.add across dimensions = [1] : (tensor<192x1xf32>, tensor<f32>) -> tensor<192xf32>
-    %5 = stablehlo.broadcast_in_dim %4, dims = [0] : (tensor<192xf32>) -> tensor<192x3xf32>
-    %6 = stablehlo.multiply %5, %arg0 : tensor<192x3xf32>
-    %7 = stablehlo.add %arg2, %6 : tensor<192x3xf32>
-    return %7 : tensor<192x3xf32>
-  }
-  func.func private @dynamic_update_index_in_dim(%arg0: tensor<200xf32>, %arg1: tensor<f32>, %arg2: tensor<i32>) -> tensor<200xf32> {
-    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1xf32>
-    %1 = stablehlo.dynamic_update_slice %arg0, %0, %arg2 : (tensor<200xf32>, tensor<1xf32>, tensor<i32>) -> tensor<200xf32>
-    return %1 : tensor<200xf32>
-  }
-  func.func private @argmax(%arg0: tensor<192x3xf32>) -> tensor<192xi32> {
-    %0 = stablehlo.iota dim = 1 : tensor<192x3xi32>
-    %cst = stablehlo.constant dense<0xFF800000> : tensor<f32>
-    %c = stablehlo.constant dense<0> : tensor<i32>
+      %39 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %40 = stablehlo.slice %iterArg_16 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %41 = stablehlo.reshape %40 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %42 = stablehlo.slice %iterArg_16 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %43 = stablehlo.reshape %42 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %44 = stablehlo.slice %iterArg_16 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %45 = stablehlo.reshape %44 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %46 = stablehlo.slice %iterArg_16 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %47 = stablehlo.reshape %46 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %48 = stablehlo.add %iterArg_11, %iterArg_12 : tensor<32x32xui32> loc(#loc59)
+      %49 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc61)
+      %50 = stablehlo.shift_left %iterArg_12, %49 : tensor<32x32xui32> loc(#loc61)
+      %51 = stablehlo.subtract %c_1, %41 : tensor<ui32> loc(#loc62)
+      %52 = stablehlo.broadcast_in_dim %51, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc63)
+      %53 = stablehlo.shift_right_logical %iterArg_12, %52 : tensor<32x32xui32> loc(#loc63)
+      %54 = stablehlo.or %50, %53 : tensor<32x32xui32> loc(#loc64)
+      %55 = stablehlo.xor %48, %54 : tensor<32x32xui32> loc(#loc65)
+      %56 = stablehlo.add %48, %55 : tensor<32x32xui32> loc(#loc59)
+      %57 = stablehlo.broadcast_in_dim %43, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc61)
+      %58 = stablehlo.shift_left %55, %57 : tensor<32x32xui32> loc(#loc61)
+      %59 = stablehlo.subtract %c_1, %43 : tensor<ui32> loc(#loc62)
+      %60 = stablehlo.broadcast_in_dim %59, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc63)
+      %61 = stablehlo.shift_right_logical %55, %60 : tensor<32x32xui32> loc(#loc63)
+      %62 = stablehlo.or %58, %61 : tensor<32x32xui32> loc(#loc64)
+      %63 = stablehlo.xor %56, %62 : tensor<32x32xui32> loc(#loc65)
+      %64 = stablehlo.add %56, %63 : tensor<32x32xui32> loc(#loc59)
+      %65 = stablehlo.broadcast_in_dim %45, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc61)
+      %66 = stablehlo.shift_left %63, %65 : tensor<32x32xui32> loc(#loc61)
+      %67 = stablehlo.subtract %c_1, %45 : tensor<ui32> loc(#loc62)
+      %68 = stablehlo.broadcast_in_dim %67, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc63)
+      %69 = stablehlo.shift_right_logical %63, %68 : tensor<32x32xui32> loc(#loc63)
+      %70 = stablehlo.or %66, %69 : tensor<32x32xui32> loc(#loc64)
+      %71 = stablehlo.xor %64, %70 : tensor<32x32xui32> loc(#loc65)
+      %72 = stablehlo.add %64, %71 : tensor<32x32xui32> loc(#loc59)
+      %73 = stablehlo.broadcast_in_dim %47, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc61)
+      %74 = stablehlo.shift_left %71, %73 : tensor<32x32xui32> loc(#loc61)
+      %75 = stablehlo.subtract %c_1, %47 : tensor<ui32> loc(#loc62)
+      %76 = stablehlo.broadcast_in_dim %75, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc63)
+      %77 = stablehlo.shift_right_logical %71, %76 : tensor<32x32xui32> loc(#loc63)
+      %78 = stablehlo.or %74, %77 : tensor<32x32xui32> loc(#loc64)
+      %79 = stablehlo.xor %72, %78 : tensor<32x32xui32> loc(#loc65)
+      %80 = stablehlo.broadcast_in_dim %iterArg_13, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc59)
+      %81 = stablehlo.add %72, %80 : tensor<32x32xui32> loc(#loc59)
+      %82 = stablehlo.broadcast_in_dim %iterArg_14, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc59)
+      %83 = stablehlo.add %79, %82 : tensor<32x32xui32> loc(#loc59)
+      %84 = stablehlo.add %iterArg_10, %c_2 : tensor<i32> loc(#loc59)
+      %85 = stablehlo.convert %84 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %86 = stablehlo.broadcast_in_dim %85, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc59)
+      %87 = stablehlo.add %83, %86 : tensor<32x32xui32> loc(#loc59)
+      %88 = stablehlo.add %iterArg, %c_2 : tensor<i32> loc(#loc59)
+      stablehlo.return %88, %39, %81, %87, %iterArg_14, %iterArg_15, %iterArg_13, %iterArg_17, %iterArg_16 : tensor<i32>, tensor<i32>, tensor<32x32xui32>, tensor<32x32xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %24 = stablehlo.xor %23#2, %23#3 : tensor<32x32xui32> loc(#loc55)
+    %25 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc71)
+    %26 = stablehlo.shift_right_logical %24, %25 : tensor<32x32xui32> loc(#loc71)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui32>) -> tensor<32x32xui32> loc(#loc72)
+    %28 = stablehlo.or %26, %27 : tensor<32x32xui32> loc(#loc72)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<32x32xui32>) -> tensor<32x32xf32> loc(#loc73)
+    %30 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x32xf32> loc(#loc74)
+    %31 = stablehlo.subtract %29, %30 : tensor<32x32xf32> loc(#loc74)
+    %32 = stablehlo.subtract %1, %0 : tensor<1x1xf32> loc(#loc74)
+    %33 = stablehlo.broadcast_in_dim %32, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32> loc(#loc75)
+    %34 = stablehlo.multiply %31, %33 : tensor<32x32xf32> loc(#loc75)
+    %35 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32> loc(#loc56)
+    %36 = stablehlo.add %34, %35 : tensor<32x32xf32> loc(#loc56)
+    %37 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x32xf32> loc(#loc76)
+    %38 = stablehlo.maximum %37, %36 : tensor<32x32xf32> loc(#loc76)
+    return %38 : tensor<32x32xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_normal_8(%arg0: tensor<2xui32> loc(unknown)) -> tensor<32x3xf32> {
+    %0 = call @_normal_real_9(%arg0) : (tensor<2xui32>) -> tensor<32x3xf32> loc(#loc77)
+    return %0 : tensor<32x3xf32> loc(#loc)
+  } loc(#loc106)
+  func.func private @_normal_real_9(%arg0: tensor<2xui32> loc(unknown)) -> tensor<32x3xf32> {
+    %cst = stablehlo.constant dense<1.41421354> : tensor<f32> loc(#loc)
+    %cst_0 = stablehlo.constant dense<0x7F800000> : tensor<f32> loc(#loc78)
+    %cst_1 = stablehlo.constant dense<0x7FC00000> : tensor<f32> loc(#loc78)
+    %cst_2 = stablehlo.constant dense<-1.000000e+00> : tensor<f32> loc(#loc78)
+    %cst_3 = stablehlo.constant dense<-1.19642737E-5> : tensor<f32> loc(#loc78)
+    %cst_4 = stablehlo.constant dense<9.39520248E-8> : tensor<f32> loc(#loc78)
+    %cst_5 = stablehlo.constant dense<5.37958113E-5> : tensor<f32> loc(#loc78)
+    %cst_6 = stablehlo.constant dense<8.1217145E-8> : tensor<f32> loc(#loc78)
+    %cst_7 = stablehlo.constant dense<-5.21765432E-5> : tensor<f32> loc(#loc78)
+    %cst_8 = stablehlo.constant dense<-5.30976786E-6> : tensor<f32> loc(#loc78)
+    %cst_9 = stablehlo.constant dense<-2.16608154E-4> : tensor<f32> loc(#loc78)
+    %cst_10 = stablehlo.constant dense<1.5402964E-5> : tensor<f32> loc(#loc78)
+    %cst_11 = stablehlo.constant dense<0.00115094346> : tensor<f32> loc(#loc78)
+    %cst_12 = stablehlo.constant dense<2.01806368E-4> : tensor<f32> loc(#loc78)
+    %cst_13 = stablehlo.constant dense<-0.0034470004> : tensor<f32> loc(#loc78)
+    %cst_14 = stablehlo.constant dense<-0.00190193101> : tensor<f32> loc(#loc78)
+    %cst_15 = stablehlo.constant dense<0.00684198458> : tensor<f32> loc(#loc78)
+    %cst_16 = stablehlo.constant dense<-6.19600236E-4> : tensor<f32> loc(#loc78)
+    %cst_17 = stablehlo.constant dense<0.00266256672> : tensor<f32> loc(#loc78)
+    %cst_18 = stablehlo.constant dense<0.250421584> : tensor<f32> loc(#loc78)
+    %cst_19 = stablehlo.constant dense<-0.167197958> : tensor<f32> loc(#loc78)
+    %cst_20 = stablehlo.constant dense<1.31467748> : tensor<f32> loc(#loc78)
+    %cst_21 = stablehlo.constant dense<1.750000e+00> : tensor<f32> loc(#loc78)
+    %cst_22 = stablehlo.constant dense<3.000000e+00> : tensor<f32> loc(#loc78)
+    %c = stablehlo.constant dense<-4096> : tensor<i32> loc(#loc78)
+    %cst_23 = stablehlo.constant dense<3.500000e+00> : tensor<f32> loc(#loc78)
+    %cst_24 = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc)
+    %cst_25 = stablehlo.constant dense<-0.99999994> : tensor<f32> loc(#loc)
+    %cst_26 = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %0 = call @_uniform_10(%arg0, %cst_25, %cst_26) : (tensor<2xui32>, tensor<f32>, tensor<f32>) -> tensor<32x3xf32> loc(#loc79)
+    %1 = stablehlo.abs %0 : tensor<32x3xf32> loc(#loc80)
+    %2 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc81)
+    %3 = stablehlo.compare GT, %1, %2, FLOAT : (tensor<32x3xf32>, tensor<32x3xf32>) -> tensor<32x3xi1> loc(#loc81)
+    %4 = stablehlo.compare NE, %0, %0, FLOAT : (tensor<32x3xf32>, tensor<32x3xf32>) -> tensor<32x3xi1> loc(#loc82)
+    %5 = stablehlo.or %3, %4 : tensor<32x3xi1> loc(#loc72)
+    %6 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc83)
+    %7 = stablehlo.compare EQ, %1, %6, FLOAT : (tensor<32x3xf32>, tensor<32x3xf32>) -> tensor<32x3xi1> loc(#loc83)
+    %8 = stablehlo.or %5, %7 : tensor<32x3xi1> loc(#loc72)
+    %9 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %10 = stablehlo.select %8, %9, %0 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %11 = stablehlo.abs %10 : tensor<32x3xf32> loc(#loc80)
+    %12 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc74)
+    %13 = stablehlo.subtract %12, %11 : tensor<32x3xf32> loc(#loc74)
+    %14 = stablehlo.abs %10 : tensor<32x3xf32> loc(#loc80)
+    %15 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc56)
+    %16 = stablehlo.add %15, %14 : tensor<32x3xf32> loc(#loc56)
+    %17 = stablehlo.multiply %13, %16 : tensor<32x3xf32> loc(#loc75)
+    %18 = stablehlo.log %17 : tensor<32x3xf32> loc(#loc85)
+    %19 = stablehlo.negate %18 : tensor<32x3xf32> loc(#loc86)
+    %20 = stablehlo.broadcast_in_dim %cst_23, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc87)
+    %21 = stablehlo.compare LT, %19, %20, FLOAT : (tensor<32x3xf32>, tensor<32x3xf32>) -> tensor<32x3xi1> loc(#loc87)
+    %22 = stablehlo.not %21 : tensor<32x3xi1> loc(#loc88)
+    %23 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %24 = stablehlo.select %21, %23, %19 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %25 = stablehlo.sqrt %24 : tensor<32x3xf32> loc(#loc89)
+    %26 = stablehlo.bitcast_convert %25 : (tensor<32x3xf32>) -> tensor<32x3xi32> loc(#loc73)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<i32>) -> tensor<32x3xi32> loc(#loc90)
+    %28 = stablehlo.and %26, %27 : tensor<32x3xi32> loc(#loc90)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<32x3xi32>) -> tensor<32x3xf32> loc(#loc73)
+    %30 = stablehlo.multiply %29, %29 : tensor<32x3xf32> loc(#loc75)
+    %31 = stablehlo.subtract %24, %30 : tensor<32x3xf32> loc(#loc74)
+    %32 = stablehlo.add %25, %29 : tensor<32x3xf32> loc(#loc56)
+    %33 = stablehlo.divide %31, %32 : tensor<32x3xf32> loc(#loc91)
+    %34 = stablehlo.broadcast_in_dim %cst_22, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %35 = stablehlo.broadcast_in_dim %cst_21, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc74)
+    %36 = stablehlo.subtract %19, %35 : tensor<32x3xf32> loc(#loc74)
+    %37 = stablehlo.subtract %25, %34 : tensor<32x3xf32> loc(#loc74)
+    %38 = stablehlo.select %21, %36, %37 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %39 = stablehlo.broadcast_in_dim %cst_20, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %40 = stablehlo.broadcast_in_dim %cst_19, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %41 = stablehlo.select %22, %40, %39 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %42 = stablehlo.broadcast_in_dim %cst_18, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %43 = stablehlo.broadcast_in_dim %cst_17, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %44 = stablehlo.select %22, %43, %42 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %45 = stablehlo.broadcast_in_dim %cst_16, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %46 = stablehlo.broadcast_in_dim %cst_15, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %47 = stablehlo.select %22, %46, %45 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %48 = stablehlo.broadcast_in_dim %cst_14, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %49 = stablehlo.broadcast_in_dim %cst_13, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %50 = stablehlo.select %22, %49, %48 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %51 = stablehlo.broadcast_in_dim %cst_12, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %52 = stablehlo.broadcast_in_dim %cst_11, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %53 = stablehlo.select %22, %52, %51 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %54 = stablehlo.broadcast_in_dim %cst_10, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %55 = stablehlo.broadcast_in_dim %cst_9, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %56 = stablehlo.select %22, %55, %54 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %57 = stablehlo.broadcast_in_dim %cst_8, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %58 = stablehlo.broadcast_in_dim %cst_7, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %59 = stablehlo.select %22, %58, %57 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %60 = stablehlo.broadcast_in_dim %cst_6, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %61 = stablehlo.broadcast_in_dim %cst_5, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %62 = stablehlo.select %22, %61, %60 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %63 = stablehlo.broadcast_in_dim %cst_4, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %64 = stablehlo.broadcast_in_dim %cst_3, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %65 = stablehlo.select %22, %64, %63 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %66 = stablehlo.multiply %65, %38 : tensor<32x3xf32> loc(#loc92)
+    %67 = stablehlo.add %66, %62 : tensor<32x3xf32> loc(#loc92)
+    %68 = stablehlo.multiply %67, %38 : tensor<32x3xf32> loc(#loc92)
+    %69 = stablehlo.add %68, %59 : tensor<32x3xf32> loc(#loc92)
+    %70 = stablehlo.multiply %69, %38 : tensor<32x3xf32> loc(#loc92)
+    %71 = stablehlo.add %70, %56 : tensor<32x3xf32> loc(#loc92)
+    %72 = stablehlo.multiply %71, %38 : tensor<32x3xf32> loc(#loc92)
+    %73 = stablehlo.add %72, %53 : tensor<32x3xf32> loc(#loc92)
+    %74 = stablehlo.multiply %73, %38 : tensor<32x3xf32> loc(#loc92)
+    %75 = stablehlo.add %74, %50 : tensor<32x3xf32> loc(#loc92)
+    %76 = stablehlo.multiply %75, %38 : tensor<32x3xf32> loc(#loc92)
+    %77 = stablehlo.add %76, %47 : tensor<32x3xf32> loc(#loc92)
+    %78 = stablehlo.multiply %77, %38 : tensor<32x3xf32> loc(#loc92)
+    %79 = stablehlo.add %78, %44 : tensor<32x3xf32> loc(#loc92)
+    %80 = stablehlo.multiply %79, %38 : tensor<32x3xf32> loc(#loc92)
+    %81 = stablehlo.add %80, %41 : tensor<32x3xf32> loc(#loc92)
+    %82 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc75)
+    %83 = stablehlo.multiply %82, %33 : tensor<32x3xf32> loc(#loc75)
+    %84 = stablehlo.add %83, %81 : tensor<32x3xf32> loc(#loc56)
+    %85 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc75)
+    %86 = stablehlo.multiply %85, %29 : tensor<32x3xf32> loc(#loc75)
+    %87 = stablehlo.add %86, %84 : tensor<32x3xf32> loc(#loc56)
+    %88 = stablehlo.broadcast_in_dim %cst_24, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc87)
+    %89 = stablehlo.compare LT, %10, %88, FLOAT : (tensor<32x3xf32>, tensor<32x3xf32>) -> tensor<32x3xi1> loc(#loc87)
+    %90 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %91 = stablehlo.broadcast_in_dim %cst_26, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %92 = stablehlo.select %89, %90, %91 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %93 = stablehlo.multiply %10, %81 : tensor<32x3xf32> loc(#loc75)
+    %94 = stablehlo.multiply %92, %87 : tensor<32x3xf32> loc(#loc75)
+    %95 = stablehlo.select %21, %93, %94 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %96 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc70)
+    %97 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc75)
+    %98 = stablehlo.multiply %0, %97 : tensor<32x3xf32> loc(#loc75)
+    %99 = stablehlo.select %7, %98, %95 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %100 = stablehlo.select %5, %96, %99 : tensor<32x3xi1>, tensor<32x3xf32> loc(#loc84)
+    %101 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc75)
+    %102 = stablehlo.multiply %101, %100 : tensor<32x3xf32> loc(#loc75)
+    return %102 : tensor<32x3xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @_uniform_10(%arg0: tensor<2xui32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<f32> loc(unknown)) -> tensor<32x3xf32> {
+    %cst = stablehlo.constant dense<1.000000e+00> : tensor<f32> loc(#loc)
+    %c = stablehlo.constant dense<1065353216> : tensor<ui32> loc(#loc)
+    %c_0 = stablehlo.constant dense<9> : tensor<ui32> loc(#loc)
+    %c_1 = stablehlo.constant dense<32> : tensor<ui32> loc(#loc)
+    %c_2 = stablehlo.constant dense<1> : tensor<i32> loc(#loc)
+    %c_3 = stablehlo.constant dense<5> : tensor<i32> loc(#loc)
+    %c_4 = stablehlo.constant dense<0> : tensor<i32> loc(#loc)
+    %c_5 = stablehlo.constant dense<466688986> : tensor<ui32> loc(#loc52)
+    %c_6 = stablehlo.constant dense<[17, 29, 16, 24]> : tensor<4xui32> loc(#loc52)
+    %c_7 = stablehlo.constant dense<[13, 15, 26, 6]> : tensor<4xui32> loc(#loc52)
+    %c_8 = stablehlo.constant dense<32> : tensor<ui64> loc(#loc53)
+    %c_9 = stablehlo.constant dense<1> : tensor<ui64> loc(#loc53)
+    %c_10 = stablehlo.constant dense<3> : tensor<ui64> loc(#loc53)
+    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %1 = stablehlo.broadcast_in_dim %arg2, dims = [] : (tensor<f32>) -> tensor<1x1xf32> loc(#loc70)
+    %2 = stablehlo.slice %arg0 [0:1] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %3 = stablehlo.reshape %2 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %4 = stablehlo.slice %arg0 [1:2] : (tensor<2xui32>) -> tensor<1xui32> loc(#loc54)
+    %5 = stablehlo.reshape %4 : (tensor<1xui32>) -> tensor<ui32> loc(#loc54)
+    %6 = stablehlo.iota dim = 0 : tensor<32x3xui64> loc(#loc53)
+    %7 = stablehlo.iota dim = 1 : tensor<32x3xui64> loc(#loc53)
+    %8 = stablehlo.broadcast_in_dim %c_10, dims = [] : (tensor<ui64>) -> tensor<32x3xui64> loc(#loc53)
+    %9 = stablehlo.multiply %8, %6 : tensor<32x3xui64> loc(#loc53)
+    %10 = stablehlo.broadcast_in_dim %c_9, dims = [] : (tensor<ui64>) -> tensor<32x3xui64> loc(#loc53)
+    %11 = stablehlo.multiply %10, %7 : tensor<32x3xui64> loc(#loc53)
+    %12 = stablehlo.add %9, %11 : tensor<32x3xui64> loc(#loc53)
+    %13 = stablehlo.broadcast_in_dim %c_8, dims = [] : (tensor<ui64>) -> tensor<32x3xui64> loc(#loc53)
+    %14 = stablehlo.shift_right_logical %12, %13 : tensor<32x3xui64> loc(#loc53)
+    %15 = stablehlo.convert %12 : (tensor<32x3xui64>) -> tensor<32x3xui32> loc(#loc53)
+    %16 = stablehlo.convert %14 : (tensor<32x3xui64>) -> tensor<32x3xui32> loc(#loc53)
+    %17 = stablehlo.xor %3, %5 : tensor<ui32> loc(#loc55)
+    %18 = stablehlo.xor %17, %c_5 : tensor<ui32> loc(#loc55)
+    %19 = stablehlo.broadcast_in_dim %3, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc56)
+    %20 = stablehlo.add %16, %19 : tensor<32x3xui32> loc(#loc56)
+    %21 = stablehlo.broadcast_in_dim %5, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc56)
+    %22 = stablehlo.add %15, %21 : tensor<32x3xui32> loc(#loc56)
+    %23:9 = stablehlo.while(%iterArg = %c_4, %iterArg_11 = %c_4, %iterArg_12 = %20, %iterArg_13 = %22, %iterArg_14 = %5, %iterArg_15 = %18, %iterArg_16 = %3, %iterArg_17 = %c_7, %iterArg_18 = %c_6) : tensor<i32>, tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32>
+    cond {
+      %39 = stablehlo.compare LT, %iterArg, %c_3, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc58)
+      stablehlo.return %39 : tensor<i1> loc(#loc57)
+    } do {
+      %39 = stablehlo.add %iterArg_11, %c_2 : tensor<i32> loc(#loc59)
+      %40 = stablehlo.slice %iterArg_17 [0:1] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %41 = stablehlo.reshape %40 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %42 = stablehlo.slice %iterArg_17 [1:2] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %43 = stablehlo.reshape %42 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %44 = stablehlo.slice %iterArg_17 [2:3] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %45 = stablehlo.reshape %44 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %46 = stablehlo.slice %iterArg_17 [3:4] : (tensor<4xui32>) -> tensor<1xui32> loc(#loc60)
+      %47 = stablehlo.reshape %46 : (tensor<1xui32>) -> tensor<ui32> loc(#loc60)
+      %48 = stablehlo.add %iterArg_12, %iterArg_13 : tensor<32x3xui32> loc(#loc59)
+      %49 = stablehlo.broadcast_in_dim %41, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc61)
+      %50 = stablehlo.shift_left %iterArg_13, %49 : tensor<32x3xui32> loc(#loc61)
+      %51 = stablehlo.subtract %c_1, %41 : tensor<ui32> loc(#loc62)
+      %52 = stablehlo.broadcast_in_dim %51, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc63)
+      %53 = stablehlo.shift_right_logical %iterArg_13, %52 : tensor<32x3xui32> loc(#loc63)
+      %54 = stablehlo.or %50, %53 : tensor<32x3xui32> loc(#loc64)
+      %55 = stablehlo.xor %48, %54 : tensor<32x3xui32> loc(#loc65)
+      %56 = stablehlo.add %48, %55 : tensor<32x3xui32> loc(#loc59)
+      %57 = stablehlo.broadcast_in_dim %43, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc61)
+      %58 = stablehlo.shift_left %55, %57 : tensor<32x3xui32> loc(#loc61)
+      %59 = stablehlo.subtract %c_1, %43 : tensor<ui32> loc(#loc62)
+      %60 = stablehlo.broadcast_in_dim %59, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc63)
+      %61 = stablehlo.shift_right_logical %55, %60 : tensor<32x3xui32> loc(#loc63)
+      %62 = stablehlo.or %58, %61 : tensor<32x3xui32> loc(#loc64)
+      %63 = stablehlo.xor %56, %62 : tensor<32x3xui32> loc(#loc65)
+      %64 = stablehlo.add %56, %63 : tensor<32x3xui32> loc(#loc59)
+      %65 = stablehlo.broadcast_in_dim %45, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc61)
+      %66 = stablehlo.shift_left %63, %65 : tensor<32x3xui32> loc(#loc61)
+      %67 = stablehlo.subtract %c_1, %45 : tensor<ui32> loc(#loc62)
+      %68 = stablehlo.broadcast_in_dim %67, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc63)
+      %69 = stablehlo.shift_right_logical %63, %68 : tensor<32x3xui32> loc(#loc63)
+      %70 = stablehlo.or %66, %69 : tensor<32x3xui32> loc(#loc64)
+      %71 = stablehlo.xor %64, %70 : tensor<32x3xui32> loc(#loc65)
+      %72 = stablehlo.add %64, %71 : tensor<32x3xui32> loc(#loc59)
+      %73 = stablehlo.broadcast_in_dim %47, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc61)
+      %74 = stablehlo.shift_left %71, %73 : tensor<32x3xui32> loc(#loc61)
+      %75 = stablehlo.subtract %c_1, %47 : tensor<ui32> loc(#loc62)
+      %76 = stablehlo.broadcast_in_dim %75, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc63)
+      %77 = stablehlo.shift_right_logical %71, %76 : tensor<32x3xui32> loc(#loc63)
+      %78 = stablehlo.or %74, %77 : tensor<32x3xui32> loc(#loc64)
+      %79 = stablehlo.xor %72, %78 : tensor<32x3xui32> loc(#loc65)
+      %80 = stablehlo.broadcast_in_dim %iterArg_14, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc59)
+      %81 = stablehlo.add %72, %80 : tensor<32x3xui32> loc(#loc59)
+      %82 = stablehlo.broadcast_in_dim %iterArg_15, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc59)
+      %83 = stablehlo.add %79, %82 : tensor<32x3xui32> loc(#loc59)
+      %84 = stablehlo.add %iterArg_11, %c_2 : tensor<i32> loc(#loc59)
+      %85 = stablehlo.convert %84 : (tensor<i32>) -> tensor<ui32> loc(#loc66)
+      %86 = stablehlo.broadcast_in_dim %85, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc59)
+      %87 = stablehlo.add %83, %86 : tensor<32x3xui32> loc(#loc59)
+      %88 = stablehlo.add %iterArg, %c_2 : tensor<i32> loc(#loc59)
+      stablehlo.return %88, %39, %81, %87, %iterArg_15, %iterArg_16, %iterArg_14, %iterArg_18, %iterArg_17 : tensor<i32>, tensor<i32>, tensor<32x3xui32>, tensor<32x3xui32>, tensor<ui32>, tensor<ui32>, tensor<ui32>, tensor<4xui32>, tensor<4xui32> loc(#loc57)
+    } loc(#loc57)
+    %24 = stablehlo.xor %23#2, %23#3 : tensor<32x3xui32> loc(#loc55)
+    %25 = stablehlo.broadcast_in_dim %c_0, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc71)
+    %26 = stablehlo.shift_right_logical %24, %25 : tensor<32x3xui32> loc(#loc71)
+    %27 = stablehlo.broadcast_in_dim %c, dims = [] : (tensor<ui32>) -> tensor<32x3xui32> loc(#loc72)
+    %28 = stablehlo.or %26, %27 : tensor<32x3xui32> loc(#loc72)
+    %29 = stablehlo.bitcast_convert %28 : (tensor<32x3xui32>) -> tensor<32x3xf32> loc(#loc73)
+    %30 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<f32>) -> tensor<32x3xf32> loc(#loc74)
+    %31 = stablehlo.subtract %29, %30 : tensor<32x3xf32> loc(#loc74)
+    %32 = stablehlo.subtract %1, %0 : tensor<1x1xf32> loc(#loc74)
+    %33 = stablehlo.broadcast_in_dim %32, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32> loc(#loc75)
+    %34 = stablehlo.multiply %31, %33 : tensor<32x3xf32> loc(#loc75)
+    %35 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32> loc(#loc56)
+    %36 = stablehlo.add %34, %35 : tensor<32x3xf32> loc(#loc56)
+    %37 = stablehlo.broadcast_in_dim %0, dims = [0, 1] : (tensor<1x1xf32>) -> tensor<32x3xf32> loc(#loc76)
+    %38 = stablehlo.maximum %37, %36 : tensor<32x3xf32> loc(#loc76)
+    return %38 : tensor<32x3xf32> loc(#loc)
+  } loc(#loc105)
+  func.func private @log_softmax(%arg0: tensor<192x3xf32> loc(unknown)) -> (tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32>) {
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc95)
+    %cst_0 = stablehlo.constant dense<0xFF800000> : tensor<f32> loc(#loc)
+    %0 = stablehlo.reduce(%arg0 init: %cst_0) applies stablehlo.maximum across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32> loc(#loc96)
+    %1 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<192xf32> loc(#loc76)
+    %2 = stablehlo.maximum %1, %0 : tensor<192xf32> loc(#loc76)
+    %3 = stablehlo.broadcast_in_dim %2, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc70)
+    %4 = stablehlo.broadcast_in_dim %3, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x3xf32> loc(#loc74)
+    %5 = stablehlo.subtract %arg0, %4 : tensor<192x3xf32> loc(#loc74)
+    %6 = stablehlo.exponential %5 : tensor<192x3xf32> loc(#loc97)
+    %7 = stablehlo.reduce(%6 init: %cst) applies stablehlo.add across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32> loc(#loc95)
+    %8 = stablehlo.broadcast_in_dim %7, dims = [0] : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc70)
+    %9 = stablehlo.log %8 : tensor<192x1xf32> loc(#loc85)
+    %10 = stablehlo.broadcast_in_dim %9, dims = [0, 1] : (tensor<192x1xf32>) -> tensor<192x3xf32> loc(#loc74)
+    %11 = stablehlo.subtract %5, %10 : tensor<192x3xf32> loc(#loc74)
+    return %11, %6, %8 : tensor<192x3xf32>, tensor<192x3xf32>, tensor<192x1xf32> loc(#loc)
+  } loc(#loc107)
+  func.func private @log_softmax_11(%arg0: tensor<192x3xf32> loc(unknown), %arg1: tensor<192x1xf32> loc(unknown), %arg2: tensor<192x3xf32> loc(unknown)) -> tensor<192x3xf32> {
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32> loc(#loc95)
+    %0 = stablehlo.negate %arg2 : tensor<192x3xf32> loc(#loc86)
+    %1 = stablehlo.reduce(%0 init: %cst) applies stablehlo.add across dimensions = [1] : (tensor<192x3xf32>, tensor<f32>) -> tensor<192xf32> loc(#loc95)
+    %2 = stablehlo.reshape %1 : (tensor<192xf32>) -> tensor<192x1xf32> loc(#loc99)
+    %3 = stablehlo.divide %2, %arg1 : tensor<192x1xf32> loc(#loc91)
+    %4 = stablehlo.reshape %3 : (tensor<192x1xf32>) -> tensor<192xf32> loc(#loc95)
+    %5 = stablehlo.broadcast_in_dim %4, dims = [0] : (tensor<192xf32>) -> tensor<192x3xf32> loc(#loc70)
+    %6 = stablehlo.multiply %5, %arg0 : tensor<192x3xf32> loc(#loc75)
+    %7 = stablehlo.add %arg2, %6 : tensor<192x3xf32> loc(#loc100)
+    return %7 : tensor<192x3xf32> loc(#loc)
+  } loc(#loc108)
+  func.func private @dynamic_update_index_in_dim(%arg0: tensor<200xf32> loc(unknown), %arg1: tensor<f32> loc(unknown), %arg2: tensor<i32> loc(unknown)) -> tensor<200xf32> {
+    %0 = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<1xf32> loc(#loc70)
+    %1 = stablehlo.dynamic_update_slice %arg0, %0, %arg2 : (tensor<200xf32>, tensor<1xf32>, tensor<i32>) -> tensor<200xf32> loc(#loc102)
+    return %1 : tensor<200xf32> loc(#loc)
+  } loc(#loc109)
+  func.func private @argmax(%arg0: tensor<192x3xf32> loc("jit(train)")) -> tensor<192xi32> {
+    %c = stablehlo.constant dense<0> : tensor<i32> loc(#loc110)
+    %cst = stablehlo.constant dense<0xFF800000> : tensor<f32> loc(#loc110)
+    %0 = stablehlo.iota dim = 1 : tensor<192x3xi32> loc(#loc93)
     %1:2 = stablehlo.reduce(%arg0 init: %cst), (%0 init: %c) across dimensions = [1] : (tensor<192x3xf32>, tensor<192x3xi32>, tensor<f32>, tensor<i32>) -> (tensor<192xf32>, tensor<192xi32>)
-     reducer(%arg1: tensor<f32>, %arg3: tensor<f32>) (%arg2: tensor<i32>, %arg4: tensor<i32>)  {
-      %2 = stablehlo.compare GT, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
-      %3 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
-      %4 = stablehlo.or %2, %3 : tensor<i1>
-      %5 = stablehlo.compare EQ, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
-      %6 = stablehlo.compare LT, %arg2, %arg4, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
-      %7 = stablehlo.and %5, %6 : tensor<i1>
-      %8 = stablehlo.or %4, %7 : tensor<i1>
-      %9 = stablehlo.select %4, %arg1, %arg3 : tensor<i1>, tensor<f32>
-      %10 = stablehlo.select %8, %arg2, %arg4 : tensor<i1>, tensor<i32>
-      stablehlo.return %9, %10 : tensor<f32>, tensor<i32>
-    }
-    return %1#1 : tensor<192xi32>
-  }
-}
+     reducer(%arg1: tensor<f32> loc("reduce:"(#loc104)), %arg3: tensor<f32> loc("reduce:"(#loc104))) (%arg2: tensor<i32> loc("reduce:"(#loc104)), %arg4: tensor<i32> loc("reduce:"(#loc104)))  {
+      %2 = stablehlo.compare GT, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1> loc(#loc81)
+      %3 = stablehlo.compare NE, %arg1, %arg1, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1> loc(#loc82)
+      %4 = stablehlo.or %2, %3 : tensor<i1> loc(#loc72)
+      %5 = stablehlo.compare EQ, %arg1, %arg3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1> loc(#loc83)
+      %6 = stablehlo.compare LT, %arg2, %arg4, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1> loc(#loc87)
+      %7 = stablehlo.and %5, %6 : tensor<i1> loc(#loc90)
+      %8 = stablehlo.or %4, %7 : tensor<i1> loc(#loc72)
+      %9 = stablehlo.select %4, %arg1, %arg3 : tensor<i1>, tensor<f32> loc(#loc84)
+      %10 = stablehlo.select %8, %arg2, %arg4 : tensor<i1>, tensor<i32> loc(#loc84)
+      stablehlo.return %9, %10 : tensor<f32>, tensor<i32> loc(#loc104)
+    } loc(#loc104)
+    return %1#1 : tensor<192xi32> loc(#loc1)
+  } loc(#loc1)
+} loc(#loc)
+#loc2 = loc("jit(train)/random_seed")
+#loc3 = loc("jit(train)/shift_right_logical")
+#loc4 = loc("jit(train)/convert_element_type")
+#loc5 = loc("jit(train)/broadcast_in_dim")
+#loc6 = loc("jit(train)/and")
+#loc7 = loc("jit(train)/concatenate")
+#loc8 = loc("jit(train)/jit(_threefry_split)")
+#loc9 = loc("jit(train)/unstack")
+#loc10 = loc("jit(train)/iota")
+#loc11 = loc("jit(train)/reshape")
+#loc12 = loc("jit(train)/jit(_uniform)")
+#loc13 = loc("jit(train)/mul")
+#loc14 = loc("jit(train)/div")
+#loc15 = loc("jit(train)/add")
+#loc16 = loc("jit(train)/jit(_normal)")
+#loc17 = loc("jit(train)/cos")
+#loc18 = loc("jit(train)/sin")
+#loc19 = loc("jit(train)/stack")
+#loc20 = loc("jit(train)/jit(_one_hot)")
+#loc21 = loc("jit(train)/while")
+#loc22 = loc("jit(train)/while/cond/lt")
+#loc23 = loc("jit(train)/while/body/jvp()/dot_general")
+#loc24 = loc("jit(train)/while/body/jvp()/broadcast_in_dim")
+#loc25 = loc("jit(train)/while/body/jvp()/add")
+#loc26 = loc("jit(train)/while/body/jvp()/tanh")
+#loc27 = loc("jit(train)/while/body/jvp()/sub")
+#loc28 = loc("jit(train)/while/body/jvp()/mul")
+#loc29 = loc("jit(train)/while/body/jvp(jit(log_softmax))")
+#loc30 = loc("jit(train)/while/body/jvp()/reduce_sum")
+#loc31 = loc("jit(train)/while/body/jvp()/neg")
+#loc32 = loc("jit(train)/while/body/jvp()/div")
+#loc33 = loc("jit(train)/while/body/transpose(jvp())/div")
+#loc34 = loc("jit(train)/while/body/transpose(jvp())/neg")
+#loc35 = loc("jit(train)/while/body/transpose(jvp())/broadcast_in_dim")
+#loc36 = loc("jit(train)/while/body/transpose(jvp())/mul")
+#loc37 = loc("jit(train)/while/body/transpose(jvp(jit(log_softmax)))")
+#loc38 = loc("jit(train)/while/body/transpose(jvp())/reduce_sum")
+#loc39 = loc("jit(train)/while/body/transpose(jvp())/reshape")
+#loc40 = loc("jit(train)/while/body/transpose(jvp())/dot_general")
+#loc41 = loc("jit(train)/while/body/transpose(jvp())/transpose")
+#loc42 = loc("jit(train)/while/body/mul")
+#loc43 = loc("jit(train)/while/body/add")
+#loc44 = loc("jit(train)/while/body/sub")
+#loc45 = loc("jit(train)/while/body/jit(dynamic_update_index_in_dim)")
+#loc46 = loc("jit(train)/dot_general")
+#loc47 = loc("jit(train)/tanh")
+#loc48 = loc("jit(train)/eq")
+#loc49 = loc("jit(train)/slice")
+#loc50 = loc("jit(train)/reduce_sum")
+#loc51 = loc("jit")
+#loc52 = loc("threefry2x32")
+#loc53 = loc("iota_2x32_shape")
+#loc54 = loc("unstack")
+#loc55 = loc("xor")
+#loc56 = loc("add")
+#loc57 = loc("while")
+#loc58 = loc("while/cond/lt")
+#loc59 = loc("while/body/add")
+#loc60 = loc("while/body/unstack")
+#loc61 = loc("while/body/shift_left")
+#loc62 = loc("while/body/sub")
+#loc63 = loc("while/body/shift_right_logical")
+#loc64 = loc("while/body/or")
+#loc65 = loc("while/body/xor")
+#loc66 = loc("while/body/convert_element_type")
+#loc67 = loc("stack")
+#loc68 = loc("jit(train)/jit")
+#loc69 = loc("convert_element_type")
+#loc70 = loc("broadcast_in_dim")
+#loc71 = loc("shift_right_logical")
+#loc72 = loc("or")
+#loc73 = loc("bitcast_convert_type")
+#loc74 = loc("sub")
+#loc75 = loc("mul")
+#loc76 = loc("max")
+#loc77 = loc("jit(_normal_real)")
+#loc78 = loc("erf_inv")
+#loc79 = loc("jit(_uniform)")
+#loc80 = loc("abs")
+#loc81 = loc("gt")
+#loc82 = loc("ne")
+#loc83 = loc("eq")
+#loc84 = loc("select_n")
+#loc85 = loc("log")
+#loc86 = loc("neg")
+#loc87 = loc("lt")
+#loc88 = loc("not")
+#loc89 = loc("sqrt")
+#loc90 = loc("and")
+#loc91 = loc("div")
+#loc92 = loc("fmuladd")
+#loc93 = loc("iota")
+#loc94 = loc("jvp()/jit")
+#loc95 = loc("reduce_sum")
+#loc96 = loc("reduce_max")
+#loc97 = loc("exp")
+#loc98 = loc("transpose(jvp())/jit")
+#loc99 = loc("reshape")
+#loc100 = loc("add_any")
+#loc101 = loc("while/body/jit")
+#loc102 = loc("dynamic_update_slice")
+#loc103 = loc("argmax")
+#loc105 = loc("jit:"(#loc51))
+#loc106 = loc("jit:"(#loc68))
+#loc107 = loc("jit:"(#loc94))
+#loc108 = loc("jit:"(#loc98))
+#loc109 = loc("jit:"(#loc101))
+#loc110 = loc("argmax:"(#loc103))
