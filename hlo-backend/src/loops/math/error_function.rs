@@ -8,7 +8,8 @@ use super::coefficients::{
 };
 use super::exponential::{exp_in_range, exp_near_zero, ln_2};
 use super::logarithm::log_of_normal;
-use crate::loops::{Binary, Builder, Type, Unary, Value};
+use super::underflow::scale_then;
+use crate::loops::{Builder, Type, Unary, Value};
 
 pub(crate) fn erf(b: &mut Builder, x: Value) -> Value {
     let square = b.mul(x, x);
@@ -17,7 +18,8 @@ pub(crate) fn erf(b: &mut Builder, x: Value) -> Value {
 
     let magnitude = b.abs(x);
     let complement = if b.ty(x) == Type::F64 {
-        erfc(b, magnitude)
+        let limited = b.at_most(magnitude, 6.0);
+        erfc(b, limited)
     } else {
         let beyond_one = b.at_most(magnitude, 4.0);
         let beyond_one = b.plus(beyond_one, -1.0);
@@ -52,9 +54,12 @@ pub(crate) fn erfc(b: &mut Builder, x: Value) -> Value {
 
     let (fraction, divisor) = (exp_near_zero(b, r), b.polynomial(a, &[1.0, 2.0]));
     let fraction = b.div(fraction, divisor);
-    let result = b.binary(Binary::Scale, fraction, n);
-    let (is_negative, reflected) = (b.is_below(x, 0.0), b.subtracted_from(result, 2.0));
-    b.select(is_negative, reflected, result)
+    let is_negative = b.is_below(x, 0.0);
+    let reflect = |b: &mut Builder, tail| {
+        let reflected = b.subtracted_from(tail, 2.0);
+        b.select(is_negative, reflected, tail)
+    };
+    scale_then(b, (fraction, n), reflect, |b, tail| b.except(tail, is_negative, 2.0))
 }
 
 /// `x` times a polynomial in `w = -log(1 - x²)` or, in the tails, its root, after Mike Giles.

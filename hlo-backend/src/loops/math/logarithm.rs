@@ -3,7 +3,8 @@
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use super::coefficients::{ATANH_F64, ATANH_REST_F64, LOG_F32};
-use super::exponential::{curvature, exp, limited, ln_2};
+use super::exponential::{curvature, exp, exp_in_range, limited, ln_2};
+use super::underflow::{scale, to_single};
 use crate::loops::{Binary, Builder, Type, Unary, Value};
 
 /// Writes a positive normal `x` as `2^n (1 + f)` with `1 + f` between `√½` and `√2`.
@@ -20,11 +21,11 @@ fn split(b: &mut Builder, x: Value) -> (Value, Value) {
     (b.convert(n, ty), b.plus(mantissa, -1.0))
 }
 
-/// `n log 2 + log(1 + f)`.
-fn combine(b: &mut Builder, n: Value, f: Value) -> Value {
-    let fraction = if b.ty(f) == Type::F32 {
-        let (square, curvature) = (b.mul(f, f), b.polynomial(f, LOG_F32));
-        b.fma(curvature, square, f)
+/// Two factors of `log(1 + f) - f`.
+fn bend(b: &mut Builder, f: Value) -> (Value, Value) {
+    if b.ty(f) == Type::F32 {
+        let square = b.mul(f, f);
+        (b.polynomial(f, LOG_F32), square)
     } else {
         // log(1 + f) = 2 atanh(s), and 2s = f - sf.
         let denominator = b.plus(f, 2.0);
@@ -32,8 +33,14 @@ fn combine(b: &mut Builder, n: Value, f: Value) -> Value {
         let square = b.mul(s, s);
         let series = b.polynomial(square, ATANH_F64);
         let excess = b.subtract_product(f, square, series);
-        b.subtract_product(f, s, excess)
-    };
+        (b.unary(Unary::Neg, s), excess)
+    }
+}
+
+/// `n log 2 + log(1 + f)`.
+fn combine(b: &mut Builder, n: Value, f: Value) -> Value {
+    let (first, second) = bend(b, f);
+    let fraction = b.fma(first, second, f);
     let [high, low] = ln_2(b, f);
     b.reduce_argument(fraction, n, &[-low, -high])
 }
@@ -70,6 +77,17 @@ pub(crate) fn log(b: &mut Builder, x: Value) -> Value {
     with_special_values(b, result, x)
 }
 
+pub(crate) fn log2(b: &mut Builder, x: Value) -> Value {
+    let (n, f) = split_any(b, x);
+    let low = b.by_precision(x, LOG2_E - f64::from(LOG2_E as f32), 2.0355273740931033e-17);
+    let (high, (first, second)) = (b.like(x, LOG2_E), bend(b, f));
+    let (bend, low) = (b.mul(first, second), b.times(f, low));
+    let small = b.fma(bend, high, low);
+    let fraction = b.fma(f, high, small);
+    let result = b.add(n, fraction);
+    with_special_values(b, result, x)
+}
+
 pub(crate) fn log1p(b: &mut Builder, x: Value) -> Value {
     let sum = b.plus(x, 1.0);
     let (rough, kept) = (log_of_normal(b, sum), b.plus(sum, -1.0));
@@ -81,13 +99,17 @@ pub(crate) fn log1p(b: &mut Builder, x: Value) -> Value {
     with_special_values(b, result, sum)
 }
 
-/// `|x|^y` for `F32` values widened to `F64`.
+/// `|x|^y` for an `F32` base and an `F64` exponent.
 fn power_of_magnitude(b: &mut Builder, x: Value, y: Value) -> Value {
+    let x = b.convert(x, Type::F64);
     let magnitude = b.abs(x);
     let logarithm = log_of_normal(b, magnitude);
     let logarithm = with_special_values(b, logarithm, magnitude);
     let exponent = b.mul(logarithm, y);
-    exp(b, exponent)
+    let exponent = b.at_most(exponent, 89.0);
+    let exponent = b.at_least(exponent, -105.0);
+    let power = exp_in_range(b, exponent);
+    to_single(b, power)
 }
 
 /// `log 2` in two parts, of which the first has an exact product with any exponent.
@@ -159,7 +181,7 @@ fn extended_power_of_magnitude(b: &mut Builder, x: Value, y: Value) -> Value {
     let (square, curvature) = (b.mul(r, r), curvature(b, r));
     let low = b.fma(square, curvature, low);
     let fraction = b.add(line, low);
-    b.binary(Binary::Scale, fraction, n)
+    scale(b, fraction, n)
 }
 
 pub(crate) fn cbrt(b: &mut Builder, x: Value) -> Value {
@@ -178,7 +200,7 @@ pub(crate) fn cbrt(b: &mut Builder, x: Value) -> Value {
         return b.times_sign_of(root, x);
     }
     let third = b.float(Type::F64, 1.0 / 3.0);
-    let root = b.in_double(x, |b, x| power_of_magnitude(b, x, third));
+    let root = power_of_magnitude(b, x, third);
     b.times_sign_of(root, x)
 }
 
@@ -198,7 +220,7 @@ pub(crate) fn pow(b: &mut Builder, x: Value, y: Value) -> Value {
     let exponent = b.convert(y, Type::F64);
     let result = match b.ty(x) {
         Type::F64 => extended_power_of_magnitude(b, x, y),
-        _ => b.in_double(x, |b, x| power_of_magnitude(b, x, exponent)),
+        _ => power_of_magnitude(b, x, exponent),
     };
     // These would be zero times infinity, or ignore a NaN.
     let magnitude = b.abs(x);

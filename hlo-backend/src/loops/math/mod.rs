@@ -9,10 +9,11 @@ mod logarithm;
 #[cfg(test)]
 mod tests;
 mod trigonometric;
+mod underflow;
 
 pub(crate) use error_function::{erf, erf_inv, erfc};
-pub(crate) use exponential::{exp, expm1, logistic, tanh};
-pub(crate) use logarithm::{cbrt, log, log1p, pow};
+pub(crate) use exponential::{exp, exp2, expm1, logistic, tanh};
+pub(crate) use logarithm::{cbrt, log, log1p, log2, pow};
 pub(crate) use trigonometric::{atan2, cos, sin, tan};
 
 use super::ir::Libm;

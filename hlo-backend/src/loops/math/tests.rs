@@ -98,8 +98,10 @@ macro_rules! bounds {
 
 bounds! {
     exp(x) within [1.5, 2.0] of libm::exp(x);
+    exp2(x) within [1.5, 2.0] of libm::exp2(x);
     expm1(x) within [2.0, 3.0] of libm::expm1(x);
     log(x) within [1.5, 2.0] of libm::log(x);
+    log2(x) within [2.0, 2.0] of libm::log2(x);
     log1p(x) within [2.0, 2.0] of libm::log1p(x);
     tanh(x) within [3.0, 5.0] of libm::tanh(x);
     logistic(x) within [3.0, 5.0] of libm::exp(x.min(0.0)) / (1.0 + libm::exp(-x.abs()));
