@@ -79,10 +79,12 @@ impl<'m> Kind<'m> {
             EveryOp::Cosine(_) => arithmetic(Arithmetic::Cosine),
             EveryOp::CountLeadingZeros(_) => arithmetic(Arithmetic::CountLeadingZeros),
             EveryOp::Divide(_) => arithmetic(Arithmetic::Divide),
+            EveryOp::Exp2(_) => arithmetic(Arithmetic::Exp2),
             EveryOp::Exponential(_) => arithmetic(Arithmetic::Exponential),
             EveryOp::ExponentialMinusOne(_) => arithmetic(Arithmetic::ExponentialMinusOne),
             EveryOp::Floor(_) => arithmetic(Arithmetic::Floor),
             EveryOp::Log(_) => arithmetic(Arithmetic::Log),
+            EveryOp::Log2(_) => arithmetic(Arithmetic::Log2),
             EveryOp::LogPlusOne(_) => arithmetic(Arithmetic::LogPlusOne),
             EveryOp::Logistic(_) => arithmetic(Arithmetic::Logistic),
             EveryOp::Maximum(_) => arithmetic(Arithmetic::Maximum),
@@ -113,6 +115,7 @@ impl<'m> Kind<'m> {
             EveryOp::Tan(_) => arithmetic(Arithmetic::Tan),
             EveryOp::Tanh(_) => arithmetic(Arithmetic::Tanh),
             EveryOp::Xor(_) => arithmetic(Arithmetic::Xor),
+            EveryOp::Fma(_) => function(Function::Fma),
             EveryOp::Clamp(_) => function(Function::Clamp),
             EveryOp::Select(_) => function(Function::Select),
             EveryOp::Convert(_) => function(Function::Convert),
@@ -120,6 +123,9 @@ impl<'m> Kind<'m> {
             EveryOp::Real(_) => function(Function::Real),
             EveryOp::Imag(_) => function(Function::Imag),
             EveryOp::IsFinite(_) => function(Function::IsFinite),
+            EveryOp::Compare(op) if op.compare_type() == Some(ComparisonType::Weakorder) => {
+                function(Function::CompareWeakly(op.comparison_direction()))
+            }
             EveryOp::Compare(op) => function(Function::Compare {
                 direction: op.comparison_direction(),
                 total_order: op.compare_type() == Some(ComparisonType::Totalorder),
@@ -213,6 +219,8 @@ impl<'m> Kind<'m> {
             Some(chlo::AnyOp::Erf(_)) => Arithmetic::Erf,
             Some(chlo::AnyOp::Erfc(_)) => Arithmetic::Erfc,
             Some(chlo::AnyOp::ErfInv(_)) => Arithmetic::ErfInv,
+            Some(chlo::AnyOp::Lgamma(_)) => Arithmetic::Lgamma,
+            Some(chlo::AnyOp::Digamma(_)) => Arithmetic::Digamma,
             _ => return op.single_result()?.as_constant().map(Kind::Constant),
         };
         Some(Self::elementwise(op, Function::Arithmetic(arithmetic)))

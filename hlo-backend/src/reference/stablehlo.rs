@@ -7,7 +7,7 @@ use hlo_ops::ir::{Attribute, ElementType, Value};
 
 use super::control::padding_amounts;
 use super::datum::{self, Datum};
-use super::index::{natural, naturals, tabulate};
+use super::index::{at, natural, naturals, tabulate};
 use super::operation::{Operation, Outcome};
 use super::ops::batch_norm::Batch;
 use super::ops::contraction::{self, Convolution, DotDimensions, Layout};
@@ -78,9 +78,11 @@ impl<'o> Operation<'o, '_> {
             Is::Sqrt(_) => self.analytic(f64::sqrt, complex::sqrt),
             Is::Rsqrt(_) => self.analytic(|x| 1.0 / x.sqrt(), complex::rsqrt),
             Is::Cbrt(_) => self.analytic(libm::cbrt, complex::cbrt),
+            Is::Exp2(_) => self.analytic(libm::exp2, complex::exp2),
             Is::Exponential(_) => self.analytic(libm::exp, complex::exp),
             Is::ExponentialMinusOne(_) => self.analytic(libm::expm1, complex::expm1),
             Is::Log(_) => self.analytic(libm::log, complex::log),
+            Is::Log2(_) => self.analytic(libm::log2, complex::log2),
             Is::LogPlusOne(_) => self.analytic(libm::log1p, complex::log1p),
             Is::Logistic(_) => self.analytic(special::logistic, complex::logistic),
             Is::Sine(_) => self.analytic(libm::sin, complex::sin),
@@ -91,6 +93,12 @@ impl<'o> Operation<'o, '_> {
             Is::Add(_) => self.binary(arithmetic::add),
             Is::Subtract(_) => self.binary(arithmetic::subtract),
             Is::Multiply(_) => self.binary(arithmetic::multiply),
+            Is::Fma(_) => {
+                let (operands, element) = (self.reals()?, self.element()?);
+                self.result(tabulate(&element, operands[0].shape(), &mut |index| {
+                    arithmetic::fma(&element, [0, 1, 2].map(|it| at(&operands[it], index)))
+                })?)
+            }
             Is::Divide(_) => self.binary(arithmetic::divide),
             Is::Remainder(_) => {
                 self.expect_real().and_then(|()| self.binary(arithmetic::remainder))
@@ -349,15 +357,12 @@ impl<'o> Operation<'o, '_> {
             "LT" => |order| order.is_some_and(Ordering::is_lt),
             other => return Err(format!("has the unknown direction {other}").into()),
         };
-        let is_total = case("compare_type") == "TOTALORDER";
-        self.pairwise(operands, &|_, a, b| {
-            holds(if is_total {
-                Some(arithmetic::total_order(a, b))
-            } else {
-                arithmetic::partial_order(a, b)
-            })
-            .into()
-        })
+        let order: fn(Number, Number) -> Option<Ordering> = match case("compare_type") {
+            "TOTALORDER" => |a, b| Some(arithmetic::total_order(a, b)),
+            "WEAKORDER" => arithmetic::weak_order,
+            _ => arithmetic::partial_order,
+        };
+        self.pairwise(operands, &|_, a, b| holds(order(a, b)).into())
     }
 
     /// An op that rearranges the elements of its first operand.

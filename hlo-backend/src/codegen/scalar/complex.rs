@@ -6,7 +6,8 @@ use std::f64::consts::LN_2;
 use super::Arithmetic::{self, *};
 use super::Scalar;
 use super::formula::Term;
-use crate::loops::{Builder, Type, math};
+use super::twofold::two_sum;
+use crate::loops::{Builder, Type, Unary, Value, math};
 
 /// The power of two by which very large and very small numbers are scaled.
 const SCALE_EXPONENT: i32 = 600;
@@ -40,9 +41,11 @@ pub(super) fn function(op: Arithmetic) -> Option<Formula> {
         Sqrt => |z, _| z.sqrt(),
         Rsqrt => |z, _| z.real(1.0).divide(z.sqrt()),
         Cbrt => |z, _| polar(z.abs().map(math::cbrt), z.angle() / 3.0),
+        Exp2 => |z, _| Complex { im: z.im * LN_2, ..z }.exp_by(math::exp2),
         Exponential => |z, _| z.exp(),
         ExponentialMinusOne => |z, _| z.expm1(),
         Log => |z, _| z.log(),
+        Log2 => |z, _| z.log2(),
         LogPlusOne => |z, _| z.log1p(),
         Logistic => |z, _| z.real(1.0).divide(z.real(1.0).add(z.negate().exp())),
         Sine => |z, _| z.sin(),
@@ -71,13 +74,6 @@ pub(super) fn apply(b: &mut Builder, op: Arithmetic, x: Scalar, y: Scalar) -> Op
 
 fn polar<'a, 'b>(radius: Term<'a, 'b>, angle: Term<'a, 'b>) -> Complex<'a, 'b> {
     Complex { re: radius * angle.map(math::cos), im: radius * angle.map(math::sin) }
-}
-
-/// The rounded sum and what it lacks.
-fn two_sum<'a, 'b>(x: Term<'a, 'b>, y: Term<'a, 'b>) -> (Term<'a, 'b>, Term<'a, 'b>) {
-    let sum = x + y;
-    let from_y = sum - x;
-    (sum, (x - (sum - from_y)) + (y - from_y))
 }
 
 /// `factor * cosh(x)` and `other * sinh(x)`, which may be finite where those functions are not.
@@ -209,9 +205,16 @@ impl<'a, 'b> Complex<'a, 'b> {
     }
 
     fn exp(self) -> Self {
+        self.exp_by(math::exp)
+    }
+
+    /// The number whose length is `exp` of the real part, and whose angle is the imaginary part.
+    fn exp_by(self, exp: fn(&mut Builder, Value) -> Value) -> Self {
         let is_large = self.re.is_above(700.0);
-        let first = self.re.unless(is_large, self.re * 0.5).map(math::exp);
-        let second = first.constant(1.0).unless(is_large, first);
+        // A whole number, so that the powers of two stay exact.
+        let part = (self.re * 0.5).map(|b, it| b.unary(Unary::Floor, it));
+        let part = part.constant(0.0).unless(is_large & self.re.is_finite(), part);
+        let (first, second) = ((self.re - part).map(exp), part.map(exp));
         let result = polar(first, self.im).each(|part| part * second);
         Complex { im: result.im.unless(self.im.equals(0.0), self.im), ..result }
     }
@@ -253,6 +256,11 @@ impl<'a, 'b> Complex<'a, 'b> {
 
     fn log(self) -> Self {
         self.log_with(self.norm_plus(self.re.constant(-1.0)))
+    }
+
+    fn log2(self) -> Self {
+        let log = self.log().each(|part| part / LN_2);
+        Complex { re: log.re.unless(self.im.equals(0.0), self.re.abs().map(math::log2)), ..log }
     }
 
     fn log1p(self) -> Self {

@@ -1,6 +1,7 @@
 //! Arithmetic on `F32` and `F64`.
 
 use super::Arithmetic::{self, *};
+use super::gamma;
 use crate::loops::{Binary, Builder, Type, Unary, Value, math};
 
 pub(super) fn function(op: Arithmetic) -> Option<fn(&mut Builder, Value, Value) -> Value> {
@@ -30,9 +31,13 @@ pub(super) fn function(op: Arithmetic) -> Option<fn(&mut Builder, Value, Value) 
         Erf => |b, x, _| math::erf(b, x),
         Erfc => |b, x, _| math::erfc(b, x),
         ErfInv => |b, x, _| math::erf_inv(b, x),
+        Lgamma => |b, x, _| gamma::lgamma(b, x),
+        Digamma => |b, x, _| gamma::digamma(b, x),
+        Exp2 => |b, x, _| math::exp2(b, x),
         Exponential => |b, x, _| math::exp(b, x),
         ExponentialMinusOne => |b, x, _| math::expm1(b, x),
         Log => |b, x, _| math::log(b, x),
+        Log2 => |b, x, _| math::log2(b, x),
         LogPlusOne => |b, x, _| math::log1p(b, x),
         Logistic => |b, x, _| math::logistic(b, x),
         Sign => |b, x, _| sign(b, x),
@@ -68,6 +73,14 @@ fn sign(b: &mut Builder, x: Value) -> Value {
 pub(super) fn is_finite(b: &mut Builder, x: Value) -> Value {
     let (magnitude, infinity) = (b.unary(Unary::Abs, x), b.float(b.ty(x), f64::INFINITY));
     b.lt(magnitude, infinity)
+}
+
+/// `x`, but one positive value for both zeros and one for all NaNs.
+pub(super) fn canonical(b: &mut Builder, x: Value) -> Value {
+    let [zero, nan] = [0.0, f64::NAN.abs()].map(|it| b.float(b.ty(x), it));
+    let (is_zero, is_nan) = (b.eq(x, zero), b.ne(x, x));
+    let number = b.select(is_zero, zero, x);
+    b.select(is_nan, nan, number)
 }
 
 /// A signed integer that is ordered as IEEE 754's `totalOrder` orders `x`.

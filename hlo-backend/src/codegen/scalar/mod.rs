@@ -8,8 +8,12 @@ mod convert;
 mod element;
 mod float;
 mod formula;
+mod gamma;
 mod integer;
 mod narrow;
+#[cfg(test)]
+mod tests;
+mod twofold;
 
 use hlo_ops::dialects::stablehlo::ComparisonDirection;
 use hlo_ops::ir::FloatFormat;
@@ -28,14 +32,18 @@ pub(super) enum Arithmetic {
     Ceil,
     Cosine,
     CountLeadingZeros,
+    Digamma,
     Divide,
     Erf,
     ErfInv,
     Erfc,
+    Exp2,
     Exponential,
     ExponentialMinusOne,
     Floor,
+    Lgamma,
     Log,
+    Log2,
     LogPlusOne,
     Logistic,
     Maximum,
@@ -70,8 +78,12 @@ pub(super) enum Function {
         direction: ComparisonDirection,
         total_order: bool,
     },
+    /// A comparison in which the zeros are equal, and all NaNs are equal and come last.
+    CompareWeakly(ComparisonDirection),
     /// A product that is rounded even if it is then added to something.
     RoundedProduct,
+    /// `a * b + c` with one rounding.
+    Fma,
     Clamp,
     Select,
     Convert,
@@ -127,11 +139,23 @@ impl Operation {
             Function::Compare { direction, total_order } => {
                 compare(b, direction, total_order, from, x, y).into()
             }
+            Function::CompareWeakly(direction) => {
+                let is_float = matches!(from, Element::Float(_));
+                let [x, y] =
+                    [x, y].map(|it| if is_float { float::canonical(b, it.re).into() } else { it });
+                compare(b, direction, true, from, x, y).into()
+            }
             Function::RoundedProduct => {
                 let product = Self::arithmetic(Arithmetic::Multiply, to).apply(b, operands);
                 b.keep_rounded(product.re);
                 product
             }
+            Function::Fma => match to {
+                Element::Float(format) => {
+                    narrow::fma(b, [x.re, operands[1].re, y.re], format).into()
+                }
+                _ => unreachable!("only floats have an `fma`"),
+            },
             Function::Clamp => {
                 let raised = Self::arithmetic(Arithmetic::Maximum, to).apply(b, &[operands[1], x]);
                 Self::arithmetic(Arithmetic::Minimum, to).apply(b, &[raised, y])
@@ -165,9 +189,10 @@ impl Operation {
         use Arithmetic::*;
         let base = match self.function {
             Function::Arithmetic(op) => match op {
+                Lgamma | Digamma => 160,
                 Power | Atan2 | Remainder | Tan | Cbrt | Erfc | ErfInv => 40,
-                Cosine | Sine | Erf | Log | LogPlusOne | Logistic | Tanh => 24,
-                Exponential | ExponentialMinusOne => 16,
+                Cosine | Sine | Erf | Log | Log2 | LogPlusOne | Logistic | Tanh => 24,
+                Exp2 | Exponential | ExponentialMinusOne => 16,
                 Abs if matches!(self.from, Element::Complex(_)) => 24,
                 Divide | Sqrt | Rsqrt => 10,
                 Popcnt | CountLeadingZeros | RoundNearestAfz | Sign => 4,

@@ -1,8 +1,12 @@
 //! Floats of fewer than 32 bits: rounding to them, and their bit patterns.
 
+use std::cell::RefCell;
+
 use hlo_ops::ir::FloatFormat;
 
 use super::float::{bits_type, with_sign};
+use super::formula::Term;
+use super::twofold::two_sum;
 use crate::loops::{Binary, Builder, Type, Unary, Value};
 
 const F32_MANTISSA_BITS: u32 = 23;
@@ -59,6 +63,30 @@ pub(super) fn round(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
 pub(super) fn round_result(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
     let is_plain = format.bit_width() < 32 && is_truncated_f32(format);
     if is_plain { round_significand(b, x, format) } else { round(b, x, format) }
+}
+
+/// `x * y + addend` for values of any `format`, rounded once.
+pub(super) fn fma(b: &mut Builder, operands: [Value; 3], format: FloatFormat) -> Value {
+    if format.bit_width() >= 32 {
+        return b.fma(operands[0], operands[1], operands[2]);
+    }
+    // The product is exact in this type.
+    let ty = if format.exponent_bits() < 8 { Type::F32 } else { Type::F64 };
+    let builder = RefCell::new(b);
+    let [x, y, addend] =
+        operands.map(|value| Term { builder: &builder, value }.map(|b, it| b.convert(it, ty)));
+    let (sum, error) = two_sum(x * y, addend);
+    // An inexact sum goes to its odd neighbour, which the narrow format never takes for a tie.
+    let odd = sum.zip(error, |b, sum, error| {
+        let ty = b.ty(sum);
+        let [sum, error] = [sum, error].map(|it| b.bitcast(it, bits_type(ty)));
+        let signs = b.xor(sum, error);
+        let overshoot = b.binary_int(Binary::ShrU, signs, (ty.bits() - 1).into());
+        let truncated = b.sub(sum, overshoot);
+        let odd = b.binary_int(Binary::Or, truncated, 1);
+        b.bitcast(odd, ty)
+    });
+    sum.unless(error.abs().is_above(0.0), odd).map(|b, it| round(b, it, format)).value
 }
 
 fn round_significand(b: &mut Builder, x: Value, format: FloatFormat) -> Value {

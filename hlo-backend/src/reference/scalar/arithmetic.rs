@@ -37,6 +37,23 @@ pub fn multiply(element: &ElementType, lhs: Number, rhs: Number) -> Number {
     }
 }
 
+/// `a * b + c`, as a number that rounds to `element` as the exact one does.
+pub fn fma(element: &ElementType, operands: [Number; 3]) -> Number {
+    let [a, b, c] = operands.map(Number::real);
+    let sum = libm::fma(a, b, c);
+    if *element == ElementType::F64 || !sum.is_finite() {
+        return Float(sum);
+    }
+    // The product of narrower floats is exact. A sum that was rounded must not pass for a tie,
+    // which no odd number is.
+    let (larger, smaller) = if (a * b).abs() > c.abs() { (a * b, c) } else { (c, a * b) };
+    Float(match smaller - (sum - larger) {
+        lost if lost == 0.0 || sum.to_bits() % 2 == 1 => sum,
+        lost if lost > 0.0 => sum.next_up(),
+        _ => sum.next_down(),
+    })
+}
+
 pub fn divide(_: &ElementType, lhs: Number, rhs: Number) -> Number {
     match (lhs, rhs) {
         (Integer(a), Integer(b)) => Integer(a.checked_div(b).unwrap_or(-1)),
@@ -121,6 +138,14 @@ pub fn partial_order(lhs: Number, rhs: Number) -> Option<Ordering> {
             let (a, b) = (lhs.complex(), rhs.complex());
             (a.re, a.im).partial_cmp(&(b.re, b.im))
         }
+    }
+}
+
+/// As [`partial_order`], but floats that are NaN are equal, and greater than all others.
+pub fn weak_order(lhs: Number, rhs: Number) -> Option<Ordering> {
+    match (lhs, rhs) {
+        (Float(a), Float(b)) if a.is_nan() || b.is_nan() => Some(a.is_nan().cmp(&b.is_nan())),
+        _ => partial_order(lhs, rhs),
     }
 }
 

@@ -88,12 +88,21 @@ pub fn cbrt(z: Complex) -> Complex {
 }
 
 pub fn exp(z: Complex) -> Complex {
+    exp_by(libm::exp, z)
+}
+
+pub fn exp2(z: Complex) -> Complex {
+    exp_by(libm::exp2, Complex::new(z.re, z.im * LN_2))
+}
+
+/// The number whose length is `exp(z.re)`, and whose angle is `z.im`.
+fn exp_by(exp: fn(f64) -> f64, z: Complex) -> Complex {
     let (sin, cos) = libm::sincos(z.im);
-    let radius = libm::exp(z.re);
+    let radius = exp(z.re);
     if radius.is_finite() {
         return Complex::new(radius * cos, radius * sin);
     }
-    let root = libm::exp(z.re / 2.0);
+    let root = exp(z.re / 2.0);
     Complex::new(root * cos * root, if z.im == 0.0 { z.im } else { root * sin * root })
 }
 
@@ -120,6 +129,11 @@ pub fn log(z: Complex) -> Complex {
         _ => libm::log(hypot(z.re, z.im)),
     };
     Complex::new(re, libm::atan2(z.im, z.re))
+}
+
+pub fn log2(z: Complex) -> Complex {
+    let log = log(z) / LN_2;
+    Complex::new(if z.im == 0.0 { libm::log2(z.re.abs()) } else { log.re }, log.im)
 }
 
 pub fn log1p(z: Complex) -> Complex {

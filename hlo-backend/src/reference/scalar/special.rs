@@ -17,6 +17,9 @@ const BERNOULLI: [f64; 8] = [
 /// From here on, the asymptotic series with those numbers have converged.
 const ASYMPTOTIC: f64 = 20.0;
 
+/// The positive zero of `digamma`, as a sum.
+const DIGAMMA_ZERO: [f64; 2] = [1.4616321449683622, 9.549995429965697e-17];
+
 pub fn logistic(x: f64) -> f64 {
     let small = libm::exp(-x.abs());
     (if x < 0.0 { small } else { 1.0 }) / (1.0 + small)
@@ -38,7 +41,7 @@ pub fn erf_inv(y: f64) -> f64 {
     x.copysign(y)
 }
 
-pub fn digamma(mut x: f64) -> f64 {
+pub fn digamma(x: f64) -> f64 {
     if x <= 0.0 {
         let fraction = x - x.round();
         return if fraction == 0.0 {
@@ -47,13 +50,19 @@ pub fn digamma(mut x: f64) -> f64 {
             digamma(1.0 - x) - PI / libm::tan(PI * fraction)
         };
     }
-    let mut skipped = 0.0;
-    while x < ASYMPTOTIC {
-        skipped += 1.0 / x;
-        x += 1.0;
+    if x == f64::INFINITY {
+        return x;
     }
-    let series: f64 = (1..).zip(BERNOULLI).map(|(k, b)| b / f64::from(2 * k) / x.powi(2 * k)).sum();
-    libm::log(x) - 0.5 / x - series - skipped
+    // The difference from the value at the zero, term by term, so that nothing cancels.
+    let [zero, zero_low] = DIGAMMA_ZERO;
+    let offset = x - zero - zero_low;
+    let steps = (0..ASYMPTOTIC as i32).rev().map(f64::from);
+    let skipped: f64 = steps.map(|k| offset / (zero + k) / (x + k)).sum();
+    let (end, zero_end) = (x + ASYMPTOTIC, zero + ASYMPTOTIC);
+    let growth = libm::log1p(offset / zero_end);
+    let gap = |power: i32| -libm::expm1(-f64::from(power) * growth) / zero_end.powi(power);
+    let series: f64 = (1..).zip(BERNOULLI).map(|(k, b)| b / f64::from(2 * k) * gap(2 * k)).sum();
+    series + 0.5 * offset / end / zero_end + growth + skipped
 }
 
 /// The sum of `(q + k)^-s` over all `k >= 0`.
