@@ -34,6 +34,13 @@ pub(super) fn plan(op: CustomCall<'_>, source: &Module) -> Result<Action<'static
     if name == sparse::TARGET {
         return sparse::plan(op);
     }
+    if name == "dce_sink" {
+        // Its only purpose is to have its operand computed.
+        if !op.results().is_empty() {
+            return Err("calls `dce_sink`, which gives no results".into());
+        }
+        return Ok(Box::new(|_, _| Ok(Vec::new())));
+    }
     if name == "shape_assertion" {
         let failure = shape_assertion_failure(op);
         return Ok(Box::new(move |_, operands| {
