@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod expand;
+mod jaxlib;
 mod python;
 mod regen;
 mod suites;
@@ -49,6 +50,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// List what the jaxlib of `$PYTHON` has and the specs or engines lack, and the reverse
+    Jaxlib {
+        /// The dialects to compare
+        #[arg(default_values = ["stablehlo", "chlo", "sdy", "mhlo"])]
+        dialects: Vec<String>,
+    },
     /// Run the public StableHLO test files through the release `hlo`
     #[command(disable_help_flag = true)]
     Conformance {
@@ -64,6 +71,7 @@ fn main() -> ExitCode {
         Task::Growth { arguments } => suites::growth(&arguments),
         Task::Bench { arguments } => suites::bench(&arguments),
         Task::Jax { arguments } => suites::jax(&arguments),
+        Task::Jaxlib { dialects } => jaxlib::compare(&dialects),
         Task::Conformance { arguments } => suites::conformance(&arguments),
     };
     outcome.unwrap_or_else(|error| {
