@@ -17,7 +17,7 @@ pub use crate::text::{AttributeSyntaxHook, DirectiveHook, SyntaxHook};
 
 pub mod passes {
     pub use crate::dialects::chlo::legalize::legalize_chlo_except;
-    pub use crate::rewrite::inline::inline_without_limits;
+    pub use crate::rewrite::inline::{inline_region, inline_without_limits};
     pub use crate::rewrite::legalize::{legalize_before_raising, needs_legalizing};
 }
 

@@ -52,6 +52,20 @@ pub fn inline_without_limits(module: &mut Module) {
     tables.into_iter().for_each(|table| inline_in(module, table));
 }
 
+/// Replaces an op that has the trait `inlinable` by the ops of its region.
+pub fn inline_region(module: &mut Module, id: OpId) {
+    let op = module.op(id);
+    let body = op.regions().next().expect("the trait is for ops with a region");
+    let given = op.operands().ids().iter().rev();
+    let bound: Vec<_> = body.arguments().ids().iter().rev().copied().zip(given.copied()).collect();
+    let mut ops: Vec<_> = body.ops().map(Op::id).collect();
+    let terminator = ops.pop().expect("a block ends in a terminator");
+    bound.into_iter().for_each(|(argument, operand)| module.replace_all_uses(argument, operand));
+    ops.into_iter().for_each(|op| module.move_op(op, InsertPoint::Before(id)));
+    let results = module.op(terminator).operands().ids().to_vec();
+    module.replace_op(id, &results);
+}
+
 fn inline_in(module: &mut Module, table: OpId) {
     let children = || {
         module
@@ -118,7 +132,8 @@ fn inlinable(functions: &[Func<'_>]) -> FxHashMap<String, OpId> {
             open_calls[caller] -= 1;
             ready.extend((open_calls[caller] == 0).then_some(caller));
         }
-        if function.body().entry().is_some() {
+        // What an unregistered op at the end gives back is not known.
+        if function.body().ops().last().is_some_and(|end| end.has_trait(traits::TERMINATOR)) {
             inlinable.insert(function.sym_name().to_owned(), function.id());
         }
     }

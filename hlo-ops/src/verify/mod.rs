@@ -8,10 +8,12 @@ mod memo;
 mod rules;
 mod scopes;
 mod structure;
+mod terminators;
 mod types;
 
 pub(crate) use infer::{infer_region_arguments, infer_result_types};
 pub(crate) use structure::{check_input_structure, check_result_structure};
+pub(crate) use terminators::compare_with_signature;
 
 use crate::dialect::def::hook;
 use crate::ir::{Diagnostic, Op};

@@ -78,8 +78,8 @@ impl<'m> Verifier<'m> {
             };
             return Err(op.error(format_args!("has an operand, number {position}, that {fault}")));
         }
-        if op.next().is_some() && op.has_trait(traits::TERMINATOR) {
-            return Err(op.error("must be the last op of its block"));
+        if op.has_trait(traits::TERMINATOR) {
+            super::terminators::check(op)?;
         }
         if let Some(name) = op.symbol_name()
             && op.parent().is_some_and(|parent| parent.has_trait(traits::SYMBOL_TABLE))

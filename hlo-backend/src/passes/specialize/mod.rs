@@ -10,10 +10,10 @@ mod manual;
 mod refine;
 mod tiling;
 
-use hlo_ops::dialects::{func, stablehlo};
+use hlo_ops::dialects::{func, fusion, stablehlo};
 use hlo_ops::ir::{Builder, Diagnostic, MemRefType, Module, Op, OpId, OpState, Type};
-use hlo_ops::rewrite;
-use hlo_ops::support::passes::inline_without_limits;
+use hlo_ops::support::passes::{inline_region, inline_without_limits};
+use hlo_ops::{rewrite, traits};
 
 pub(super) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
@@ -24,7 +24,17 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 /// Whether the module has something that no engine runs as it is.
 pub(crate) fn is_needed(module: &Module) -> bool {
     let is_symbolic = |it: func::Func<'_>| it.is_public() && refine::has_open_signature(it);
-    module.walk().any(|op| is_placeholder(op) || op.cast().is_some_and(is_symbolic))
+    module.walk().any(|op| {
+        is_placeholder(op)
+            || op.has_trait(traits::INLINABLE)
+            || is_foreign_return(op)
+            || op.cast().is_some_and(is_symbolic)
+    })
+}
+
+/// Whether `op` ends a function in place of `func.return`.
+fn is_foreign_return(op: Op<'_>) -> bool {
+    op.next().is_none() && !op.is::<func::Return>() && op.parent().is_some_and(Op::is::<func::Func>)
 }
 
 /// Whether `op` only stands for other ops, or for none.
@@ -83,6 +93,14 @@ pub(super) fn lower(module: &mut Module, entry: Option<&str>) -> Result<()> {
     for op in find_ops(module, |op| op.is::<stablehlo::Composite>()) {
         call_decomposition(module, op)?;
     }
+    // The compiler trusts a group to be one kernel, so a program that is run is grouped anew.
+    let stays = |op: Op<'_>| entry.is_none() && op.is::<fusion::Group>();
+    for op in find_ops(module, |op| op.has_trait(traits::INLINABLE) && !stays(op)) {
+        inline_region(module, op);
+    }
+    for op in find_ops(module, is_foreign_return) {
+        end_with_return(module, op)?;
+    }
     if let Some(function) = entry.and_then(|name| module.symbols().get(name)) {
         module.set_attribute(function.id(), "sym_visibility", "public")?;
     }
@@ -102,6 +120,17 @@ pub(super) fn refine(module: &mut Module, entry: Option<&str>) -> Result<()> {
         refine::function(module, function)?;
     }
     if functions.is_empty() { Ok(()) } else { rewrite::eliminate_dead_code(module) }
+}
+
+fn end_with_return(module: &mut Module, op: OpId) -> Result<()> {
+    let end = module.op(op);
+    if !end.has_trait(traits::TERMINATOR) {
+        return Err(end.error("cannot run: it ends a function, but is not a known terminator"));
+    }
+    let state = OpState::from(func::Return::build(end.operands().ids()));
+    Builder::before(module, op).insert(state)?;
+    module.erase_op(op);
+    Ok(())
 }
 
 fn call_decomposition(module: &mut Module, op: OpId) -> Result<()> {

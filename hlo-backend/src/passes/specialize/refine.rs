@@ -15,7 +15,7 @@ use crate::passes::graph::{entry_blocks, op_ids, shape};
 /// Whether `ty` leaves a size unknown.
 pub(super) fn is_open(ty: &Type) -> bool {
     match ty {
-        Type::Tuple(members) => members.iter().any(is_open),
+        Type::Tuple(members) | Type::Future(members) => members.iter().any(is_open),
         _ => ty.as_tensor().is_some_and(|tensor| tensor.static_shape().is_none()),
     }
 }
@@ -112,7 +112,7 @@ fn enter_loop(module: &mut Module, id: OpId) {
 fn infer_results(module: &mut Module, id: OpId) -> Result<()> {
     let op = module.op(id);
     let note = "with the sizes that follow from the arguments and constants";
-    if op.operands().is_empty() || op.is::<sdy::ManualComputation>() {
+    if (op.operands().is_empty() && op.regions().len() == 0) || op.is::<sdy::ManualComputation>() {
         return Ok(());
     }
     op.verify().map_err(|error| error.with_note(note))?;
@@ -186,12 +186,13 @@ pub(super) fn narrow(module: &mut Module, id: OpId, value: ValueId, found: &Type
 /// The `declared` type with the sizes that only `found` knows.
 fn merge(op: Op<'_>, declared: &Type, found: &Type) -> Result<Type> {
     let conflict = || op.error(format_args!("gives a {found} where a {declared} is declared"));
+    let members = |ours: &[Type], theirs: &[Type]| {
+        zip(ours, theirs).map(|(ours, theirs)| merge(op, ours, theirs)).collect::<Result<_>>()
+    };
     match (declared, found) {
-        (Type::Tuple(ours), Type::Tuple(theirs)) if ours.len() == theirs.len() => {
-            let members = zip(&**ours, &**theirs).map(|(ours, theirs)| merge(op, ours, theirs));
-            members.collect::<Result<_>>().map(Type::Tuple)
-        }
         _ if !declared.is_compatible_with(found) => Err(conflict()),
+        (Type::Tuple(ours), Type::Tuple(theirs)) => members(ours, theirs).map(Type::Tuple),
+        (Type::Future(ours), Type::Future(theirs)) => members(ours, theirs).map(Type::Future),
         (Type::Tensor(ours), Type::Tensor(theirs)) if is_open(declared) => {
             let dims = match (ours.dims(), theirs.dims()) {
                 (_, None) => return Ok(declared.clone()),

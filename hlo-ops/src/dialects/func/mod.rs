@@ -13,7 +13,8 @@
 mod syntax;
 
 use crate::dialect::hooks::{Verify, VerifyLinks};
-use crate::ir::{Attribute, Diagnostic, FunctionType, SymbolTable, Type, Values};
+use crate::ir::{Attribute, Diagnostic, FunctionType, SymbolTable, Type};
+use crate::verify::compare_with_signature as compare;
 
 hlo_macros::builtin_dialect!("func");
 
@@ -38,36 +39,12 @@ impl<'m> Func<'m> {
     pub fn is_public(self) -> bool {
         self.sym_visibility().is_none_or(|visibility| visibility == "public")
     }
-
-    /// Says how the `values` that end the body differ from the results that are declared.
-    pub(crate) fn check_returned(self, values: Values<'_>) -> Result<(), String> {
-        compare(values, "value", self, self.result_types())
-    }
 }
 
 impl<'m> Call<'m> {
     /// The function that is called.
     pub fn target(self, symbols: &SymbolTable<'m>) -> Option<Func<'m>> {
         symbols.get(self.callee())?.cast()
-    }
-}
-
-/// Says how `values`, each a `what`, differ from the types that `function` declares for them.
-fn compare(
-    values: Values<'_>,
-    what: &str,
-    function: Func<'_>,
-    declared: &[Type],
-) -> Result<(), String> {
-    let (name, count) = (function.sym_name(), declared.len());
-    if values.len() != count {
-        return Err(format!("has {} {what}(s), but the type of @{name} has {count}", values.len()));
-    }
-    match values.types().zip(declared).enumerate().find(|(_, (given, due))| given != due) {
-        Some((index, (given, due))) => {
-            Err(format!("has {what} #{index} of type {given}, but @{name} declares {due}"))
-        }
-        None => Ok(()),
     }
 }
 
@@ -88,7 +65,7 @@ impl Verify for Func<'_> {
             }
         }
         match self.body().entry() {
-            Some(entry) => compare(entry.arguments(), "argument", self, self.argument_types())
+            Some(entry) => compare(entry.arguments(), "argument", *self, self.argument_types())
                 .map_err(|fault| self.error(fault)),
             None if self.is_public() => Err(self.error("has no body, so it must be `private`")),
             None => Ok(()),
@@ -102,17 +79,17 @@ impl VerifyLinks for Call<'_> {
             return Err(self
                 .error(format!("calls @{}, which is no function of this module", self.callee())));
         };
-        compare(self.inputs(), "argument", function, function.argument_types())
-            .and_then(|()| compare(self.outputs(), "result", function, function.result_types()))
+        compare(self.inputs(), "argument", *function, function.argument_types())
+            .and_then(|()| compare(self.outputs(), "result", *function, function.result_types()))
             .map_err(|fault| self.error(fault))
     }
 }
 
 impl VerifyLinks for Return<'_> {
     fn verify_links(self, _: &SymbolTable<'_>) -> Result<(), Diagnostic> {
-        let Some(function) = self.parent().and_then(|parent| parent.cast::<Func>()) else {
-            return Err(self.error("can only end a `func.func`"));
-        };
-        function.check_returned(self.values()).map_err(|fault| self.error(fault))
+        match self.parent().is_some_and(|parent| parent.is::<Func>()) {
+            true => Ok(()),
+            false => Err(self.error("can only end a `func.func`")),
+        }
     }
 }

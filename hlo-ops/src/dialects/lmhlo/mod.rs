@@ -14,10 +14,9 @@
 //! ```
 
 use crate::dialect::Effect;
-use crate::dialect::hooks::{Canonicalize, Verify, VerifyLinks};
-use crate::dialects::func::Func;
+use crate::dialect::hooks::{Canonicalize, Verify};
 use crate::interfaces::ViewLike;
-use crate::ir::{Builder, Diagnostic, MemRefType, OpId, SymbolTable, Value, ValueId};
+use crate::ir::{Builder, Diagnostic, MemRefType, OpId, Value, ValueId};
 
 hlo_macros::builtin_dialect!("lmhlo");
 
@@ -84,15 +83,5 @@ impl Verify for ReshapeMemrefCast<'_> {
             }
         }
         Ok(())
-    }
-}
-
-impl VerifyLinks for Terminator<'_> {
-    /// At the end of a function it stands for `func.return`.
-    fn verify_links(self, _: &SymbolTable<'_>) -> Result<(), Diagnostic> {
-        match self.parent().and_then(|parent| parent.cast::<Func>()) {
-            Some(function) => function.check_returned(self.values()).map_err(|it| self.error(it)),
-            None => Ok(()),
-        }
     }
 }
