@@ -60,3 +60,30 @@ pub enum Piece {
     },
     Directive(DirectiveHook, &'static [Slot]),
 }
+
+impl Piece {
+    /// Whether `test` holds for a slot of this piece. Given the anchor of an optional group,
+    /// `side` says which of its two sides count.
+    pub(crate) fn has_slot(
+        &self,
+        side: &dyn Fn(Slot) -> [bool; 2],
+        test: &mut dyn FnMut(Slot) -> bool,
+    ) -> bool {
+        match *self {
+            Self::Slot(slot) => test(slot),
+            Self::Qualified(index) => test(Slot::Attribute(index)),
+            Self::FunctionalType(inputs, results) => test(inputs) || test(results),
+            Self::Directive(_, slots) => slots.iter().any(|&slot| test(slot)),
+            Self::Optional { anchor, then, otherwise } => {
+                let counted = [then, otherwise].into_iter().zip(side(anchor)).filter(|pair| pair.1);
+                counted.flat_map(|pair| pair.0).any(|piece| piece.has_slot(side, test))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether `pieces` name a slot that passes `test`, on either side of any optional group.
+pub(crate) fn mentions(pieces: &[Piece], mut test: impl FnMut(Slot) -> bool) -> bool {
+    pieces.iter().any(|piece| piece.has_slot(&|_| [true; 2], &mut test))
+}

@@ -11,8 +11,9 @@
 //! [`AttributeSyntax`] with the methods of [`Parser`] and [`Printer`].
 
 mod expectations;
+mod foreign;
 mod hooks;
-mod parse;
+pub(crate) mod parse;
 mod print;
 mod slot;
 mod source;

@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::foreign::{Format, binary_format, proto_format};
 use crate::ir::{Diagnostic, Location, SourceFile};
 
 /// The line at which [`Chunk::split`] cuts a file.
 pub const SPLIT_MARKER: &str = "// -----";
 
-const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
-
 /// The text in `bytes`, which are UTF-8 or, after a byte order mark, UTF-16. Comments may hold any
 /// bytes. `name` is the file name in diagnostics.
 ///
 /// # Errors
-/// If there are other bytes outside comments. MLIR bytecode and a serialized `jax.export` are named.
+/// If there are other bytes outside comments. MLIR bytecode, a serialized `jax.export` and an HLO
+/// proto are named.
 ///
 /// ```
 /// use hlo_ops::text::{Chunk, ParseOptions, decode};
@@ -25,6 +25,11 @@ const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 /// # Ok::<(), hlo_ops::Diagnostics>(())
 /// ```
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic> {
+    let refuse =
+        |format: Format| format.refusal(Location::in_source(&SourceFile::new(name, ""), 0));
+    if let Some(format) = proto_format(&bytes) {
+        return Err(refuse(format));
+    }
     // Text with weights in it is too large to copy for nothing.
     let bytes = match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => return Ok(SourceFile::new(name, text)),
@@ -36,27 +41,11 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic>
     let Some(offset) = is_damaged.then(|| damage_outside_comments(source.text())).flatten() else {
         return Ok(source);
     };
-    if let Some((format, python)) = binary_format(&bytes) {
-        let start = Location::in_source(&SourceFile::new(name, ""), 0);
-        let error =
-            Diagnostic::new(start, format!("this is {format}, and only MLIR text can be read"));
-        return Err(error.with_note(format!("for the text, save {python}")));
+    if let Some(format) = binary_format(&bytes) {
+        return Err(refuse(format));
     }
     let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
     Err(Diagnostic::new(Location::in_source(&source, offset), message))
-}
-
-/// What people save in place of text, and the Python that gives the text of such `data`.
-fn binary_format(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
-    Some(match bytes.windows(BYTECODE_MAGIC.len()).position(|at| at == BYTECODE_MAGIC)? {
-        0 => (
-            "MLIR bytecode",
-            "`str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))` after `import jax.extend`",
-        ),
-        _ => {
-            ("a serialized `jax.export`", "`jax.export.deserialize(bytearray(data)).mlir_module()`")
-        }
-    })
 }
 
 /// Where the first character that could not be decoded is.

@@ -2,6 +2,7 @@
 
 mod editing;
 mod expressions;
+mod formats;
 mod lmhlo_signatures;
 mod mistakes;
 mod own_dialect;

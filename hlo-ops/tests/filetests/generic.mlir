@@ -13,7 +13,7 @@ func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
 // -----
 
 // expected-error @+1 {{the attribute `permutation` is given twice}}
-"stablehlo.transpose"() <{permutation = array<i64>}> {permutation = array<i64>} : () -> ()
+"stablehlo.transpose"() <{permutation = array<i64>}> {permutation = array<i64: 0>} : () -> ()
 
 // -----
 

@@ -14,6 +14,16 @@ fn bytecode_is_named() {
 }
 
 #[test]
+fn an_hlo_proto_is_named() {
+    let module = b"\x0a\x05jit_f\x12\x04main\x1a\x06\x0a\x04main";
+    assert!(refusal(module).contains("this is an HLO proto (`HloModuleProto`)"));
+    assert!(refusal(&[&[0x0a, module.len() as u8], &module[..]].concat()).contains("`HloProto`"));
+    let errors = hlo_ops::text::parse("f", "name: \"jit_f\"\ncomputations {\n}").unwrap_err();
+    assert!(errors.to_string().contains("an HLO proto in the text format"));
+    assert!(decode("f", b"\n\n  module {}".to_vec()).is_ok());
+}
+
+#[test]
 fn a_bad_byte_is_located() {
     assert!(refusal(b"module {\n  \xff }").starts_with("f:2:3: error:"));
 }

@@ -71,7 +71,8 @@ impl Syntax for TensorLoad<'_> {
     fn print(printer: &mut Printer, op: Op<'_>) -> Option<()> {
         let (buffer, tensor) = (op.operands().at(0).ty(), op.results().at(0).ty());
         print_with_buffer_type(printer, op)?;
-        if buffer.dims() != tensor.dims() {
+        let has_encoding = tensor.as_tensor()?.encoding().is_some();
+        if (buffer.dims(), buffer.element()) != (tensor.dims(), tensor.element()) || has_encoding {
             printer.text(" to ").ty(tensor);
         }
         Some(())

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::canonical::respaced;
 use super::numbers::Form;
 use super::{Parser, Result};
 use crate::ir::{
@@ -42,8 +43,10 @@ impl<'t> Parser<'t> {
                 let (id, body) = (self.bracketed_text()?, self.bracketed_text()?);
                 Ok(Attribute::Opaque(format!("distinct{id}{body}").into()))
             }
-            word @ ("affine_map" | "affine_set" | "strided" | "sparse") => {
+            "affine_map" => Ok(Attribute::Opaque(self.affine_map()?.to_string().into())),
+            word @ ("affine_set" | "strided" | "sparse") => {
                 let body = self.bracketed_text()?;
+                let body = if word == "affine_set" { body } else { respaced(&body) };
                 self.opaque_attribute(format!("{word}{body}"))
             }
             _ => {
@@ -83,6 +86,8 @@ impl<'t> Parser<'t> {
                 element @ (ElementType::Integer(_) | ElementType::Index | ElementType::Opaque(_)),
             ) => {
                 let Some(integer) = element.stored_integer().filter(|ty| ty.width() <= 64) else {
+                    let value = number.integer().filter(|_| element.stored_integer().is_some());
+                    let literal = value.map_or(literal.to_owned(), |value| value.to_string());
                     return Ok(Attribute::Opaque(format!("{literal} : {element}").into()));
                 };
                 let value = self.integer_value(number, integer)?;

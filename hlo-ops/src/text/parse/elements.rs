@@ -68,7 +68,10 @@ impl Parser<'_> {
         let end = std::mem::replace(&mut self.cursor, body);
         let attribute = match storable {
             Some(tensor) => self.dense_body(tensor)?.into(),
-            None => Attribute::Opaque(format!("dense{} : {ty}", self.bracketed_text()?).into()),
+            None => {
+                let literal = super::canonical::respaced(&self.bracketed_text()?);
+                Attribute::Opaque(format!("dense{literal} : {ty}").into())
+            }
         };
         self.cursor = end;
         Ok(attribute)

@@ -2,7 +2,7 @@
 
 use super::{OpParts, Parser, Result};
 use crate::dialect::def::Arity;
-use crate::dialect::format::Piece;
+use crate::dialect::format::{Piece, mentions};
 use crate::text::Slot;
 
 impl Parser<'_> {
@@ -19,11 +19,33 @@ impl Parser<'_> {
                 Piece::AttrDict { keyword: false } => self.attribute_dictionary(op),
                 Piece::AttrDict { keyword: true } => self.keyword_dictionary(op),
                 Piece::Optional { then, otherwise, .. } => {
-                    let taken = if self.is_at_group(then) { then } else { otherwise };
+                    let [taken, skipped] =
+                        if self.is_at_group(then) { [then, otherwise] } else { [otherwise, then] };
+                    self.leave_out(op, skipped)?;
                     self.pieces(op, taken)
                 }
                 Piece::Directive(ref hook, slots) => (hook.parse)(self, op, slots),
             }?;
+        }
+        Ok(())
+    }
+
+    /// Gives `op` what the `skipped` side of an optional group stands for: regions without blocks,
+    /// and no results in the groups that may be empty.
+    fn leave_out(&mut self, op: &mut OpParts, skipped: &[Piece]) -> Result<()> {
+        let def = op.def();
+        for (group, region) in def.regions.iter().enumerate() {
+            if region.arity == Arity::One && mentions(skipped, |slot| slot == Slot::Region(group)) {
+                op.regions.push((group, self.empty_region()));
+            }
+        }
+        let may_be_empty = |slot| match slot {
+            Slot::ResultType(group) => def.results[group].arity != Arity::One,
+            Slot::AllResultTypes => def.results.iter().all(|group| group.arity != Arity::One),
+            _ => false,
+        };
+        if mentions(skipped, may_be_empty) {
+            self.state_types(op, Slot::AllResultTypes, [])?;
         }
         Ok(())
     }

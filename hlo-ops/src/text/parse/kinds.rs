@@ -1,5 +1,6 @@
 //! Attributes that a spec describes: enums, structs, and the bare form of each kind.
 
+use super::canonical::dialect_text;
 use super::{Parser, Result, closest, suggestion};
 use crate::dialect::def::{AttributeKind, EnumDef, Spelling, StructDef};
 use crate::ir::{Attribute, ElementType, FloatAttr, IntegerAttr, StringAttr};
@@ -63,7 +64,7 @@ impl Parser<'_> {
             self.cursor = body;
         }
         let body = if self.has_body() { self.bracketed_text()? } else { String::new() };
-        self.opaque_attribute(format!("{name}{body}"))
+        self.opaque_attribute(dialect_text(name, &body))
     }
 
     /// Reads `CASE` or `<CASE>`.

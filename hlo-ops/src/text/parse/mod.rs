@@ -1,7 +1,9 @@
 //! A recursive-descent parser that works on the bytes of the text, with no list of tokens.
 
+pub(crate) mod affine;
 mod aliases;
 mod attributes;
+pub(crate) mod canonical;
 mod elements;
 mod format;
 mod kinds;
@@ -28,7 +30,7 @@ pub use parts::{OpParts, Operand};
 pub use regions::Argument;
 use spelling::{closest, suggestion};
 
-use super::Chunk;
+use super::{Chunk, foreign};
 use crate::Limits;
 use crate::dialect::Registry;
 use crate::dialects::builtin;
@@ -158,10 +160,8 @@ impl<'t> Parser<'t> {
     }
 
     fn file(mut self) -> Result<Module> {
-        if self.is_at("HloModule") {
-            return Err(self
-                .error("this is XLA's `HloModule` text, and only MLIR text can be read")
-                .with_note("for StableHLO text, save `jax.jit(f).lower(*args).as_text()`"));
+        if let Some(format) = foreign::text_format(&self.text[self.offset()..]) {
+            return Err(format.refusal(self.location_at(self.offset())));
         }
         let (root, body) = (self.module.root().id(), self.module.body().id());
         self.module.set_location(root, self.location_at(self.offset()));
@@ -190,7 +190,12 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn parse_all<T>(name: &str, text: &str, parse: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
+/// Reads the whole of `text` with `parse`.
+pub(crate) fn parse_all<T>(
+    name: &str,
+    text: &str,
+    parse: fn(&mut Parser<'_>) -> Result<T>,
+) -> Result<T> {
     let (chunk, options) = (Chunk::whole(&SourceFile::new(name, text)), ParseOptions::new());
     let mut parser = Parser::new(&chunk, &options);
     let parsed = parse(&mut parser)?;

@@ -20,7 +20,7 @@ pub(super) enum Form {
 }
 
 impl Number<'_> {
-    fn integer(self) -> Option<i128> {
+    pub fn integer(self) -> Option<i128> {
         let radix = if self.form == Form::Hex { 16 } else { 10 };
         let magnitude = i128::from(u64::from_str_radix(self.digits, radix).ok()?);
         Some(if self.negative { -magnitude } else { magnitude })

@@ -231,8 +231,13 @@ impl Parser<'_> {
             return Ok(());
         }
         let (start, more) = (self.offset(), self.dictionary()?);
-        if let Some((name, _)) = more.iter().find(|(name, _)| op.attribute(name).is_some()) {
-            return Err(self.error_at(start, format!("the attribute `{name}` is given twice")));
+        // Some producers repeat what the custom form has said, such as the target of a custom call.
+        let differs = |&(name, value): &(&str, &Attribute)| {
+            op.attribute(name).is_some_and(|first| first != value)
+        };
+        if let Some((name, _)) = more.iter().find(differs) {
+            let message = format!("the attribute `{name}` is given twice, with different values");
+            return Err(self.error_at(start, message));
         }
         for attribute in op.name.def().map_or(&[][..], |def| def.attributes) {
             if let Some(fault) = more.get(attribute.name).and_then(|v| attribute.broken_rule(v)) {
@@ -245,7 +250,7 @@ impl Parser<'_> {
         } else {
             op.attributes
                 .iter()
-                .chain(more.iter())
+                .chain(more.iter().filter(|(name, _)| op.attribute(name).is_none()))
                 .map(|(name, value)| (name, value.clone()))
                 .collect()
         };

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::canonical::dialect_text;
 use super::{Parser, Result, closest, suggestion};
 use crate::ir::{
     Attribute, Dim, ElementType, FloatFormat, FunctionType, MemRefType, TensorType, Type,
@@ -78,7 +79,7 @@ impl Parser<'_> {
             "memref" => self.memref_type()?,
             "tuple" => Type::Tuple(self.list("<", ">", Self::ty)?.into()),
             "complex" => self.complex_type()?.into(),
-            "vector" => Type::Opaque(format!("vector{}", self.bracketed_text()?).into()),
+            "vector" => self.vector_type()?,
             "none" => Type::Opaque("none".into()),
             name @ ("f80" | "f128") => ElementType::Opaque(name.into()).into(),
             name => match ElementType::from_name(name) {
@@ -105,7 +106,7 @@ impl Parser<'_> {
                 Err(self.error_at(start, format!("unknown type `{name}`{hint}")))
             }
             _ if self.has_body() => {
-                Ok(Type::Opaque(format!("{name}{}", self.bracketed_text()?).into()))
+                Ok(Type::Opaque(dialect_text(name, &self.bracketed_text()?).into()))
             }
             _ if name.contains('.') => Ok(Type::Opaque(name.into())),
             _ => match self.expand_alias(name, start)? {
