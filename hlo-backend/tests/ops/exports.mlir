@@ -172,11 +172,12 @@ module attributes {mhlo.num_partitions = 2 : i32} {
 
 sdy.mesh @mesh = <["x"=2]>
 func.func @main() {
-  %a = stablehlo.constant dense<1> : tensor<3xi32>
+  %three = stablehlo.constant dense<1> : tensor<3xi32>
+  %a = stablehlo.convert %three : (tensor<3xi32>) -> tensor<?xi32>
   // expected-error @+1 {{cannot share a dimension of size 3 among 2 partitions}}
   sdy.manual_computation(%a) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[] manual_axes={"x"} (%tile: tensor<1xi32>) {
     sdy.return
-  } : (tensor<3xi32>) -> ()
+  } : (tensor<?xi32>) -> ()
   return
 }
 

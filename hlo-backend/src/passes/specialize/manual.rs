@@ -5,9 +5,12 @@
 
 use std::iter::zip;
 
-use hlo_ops::dialects::sdy::{self, ManualComputation};
+use hlo_ops::dialect::OpDef;
+use hlo_ops::dialects::sdy::sharding::{Axis, DeviceMesh, Sharding};
+use hlo_ops::dialects::sdy::{self, ManualComputation, Reduction};
 use hlo_ops::dialects::stablehlo::{
-    AllGather, ChannelHandle, Constant, CustomCall, DynamicSlice, PartitionId,
+    Add, AllGather, AllReduce, ChannelHandle, ComparisonDirection, Constant, CustomCall,
+    DynamicSlice, Maximum, Minimum, PartitionId, Return, Select,
 };
 use hlo_ops::ir::{
     Attribute, DenseElements, ElementType, InsertPoint, Module, Op, OpId, OpState, TensorType,
@@ -18,7 +21,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use super::custom_calls::expect_counts;
 use super::refine::narrow;
-use super::tiling::{self, MAX_PARTITIONS, Mesh, Tiling};
+use super::tiling::{MAX_PARTITIONS, Tiling};
 use crate::passes::decompose::{Emitter, dims};
 use crate::passes::graph::{entry_blocks, op_ids};
 
@@ -38,7 +41,7 @@ fn is_boundary(op: Op<'_>) -> bool {
 }
 
 pub(super) fn handles(op: Op<'_>) -> bool {
-    is_boundary(op) || op.has_trait(sdy::traits::ANNOTATION)
+    is_boundary(op) || op.has_trait(sdy::traits::ANNOTATION) || op.is::<sdy::Constant>()
 }
 
 /// How many partitions have to run the module together, each on the same arguments.
@@ -47,7 +50,7 @@ pub(crate) fn partition_count(module: &Module) -> Result<usize> {
     let count = stated(PARTITIONS).or_else(|| {
         module.walk().find(|&op| is_boundary(op))?;
         let meshes = module.body().ops().filter_map(Op::cast::<sdy::Mesh>);
-        let sizes = meshes.filter_map(|op| Some(Mesh::read(tiling::opaque(op.mesh())?)?.devices()));
+        let sizes = meshes.filter_map(|op| Some(DeviceMesh::of(op.mesh()).ok()?.devices()));
         sizes.chain(stated("mhlo.num_partitions")).max()
     });
     match count.unwrap_or(1).max(1) {
@@ -91,9 +94,12 @@ impl Shards {
         let parameters = module.block(body).arguments().ids().to_vec();
         let mut emit = Emitter::new(module, id);
         let op: ManualComputation = emit.view();
-        let tilings = tilings(op, op.in_shardings(), parameters.len())?;
-        for ((parameter, whole), tiling) in zip(zip(parameters, emit.operands()), tilings) {
-            let tile = self.slice(&mut emit, whole, &tiling)?;
+        let divisions = divisions(op, op.in_shardings())?;
+        for ((parameter, whole), division) in zip(zip(parameters, emit.operands()), divisions) {
+            let mut tile = self.slice(&mut emit, whole, &division.tiling)?;
+            if let Some((parts, reduction)) = division.parts {
+                tile = split(&mut emit, tile, &parts, reduction)?;
+            }
             let (ty, module): (Type, _) =
                 (emit.builder.ty(tile).clone(), emit.builder.module_mut());
             narrow(module, id, parameter, &ty)?;
@@ -106,13 +112,23 @@ impl Shards {
     pub fn replace(&mut self, emit: &mut Emitter<'_>) -> Result<Vec<ValueId>> {
         let op = emit.op();
         if let Some(manual) = op.cast::<ManualComputation>() {
-            let tilings = tilings(manual, manual.out_shardings(), op.results().len())?;
+            let divisions = divisions(manual, manual.out_shardings())?;
             let (id, tiles) = (op.id(), manual.body().yielded().ids().to_vec());
             let (body, module) = (entry_blocks(op)[0], emit.builder.module_mut());
             let mut ops = op_ids(module, body);
             ops.pop();
             ops.into_iter().for_each(|op| module.move_op(op, InsertPoint::Before(id)));
-            return zip(tiles, tilings).map(|(tile, it)| self.gather(emit, tile, it)).collect();
+            let join = |(mut tile, division): (_, Division)| {
+                if let Some((parts, reduction)) = division.parts {
+                    tile = combine(emit, tile, &parts, reduction)?;
+                }
+                self.gather(emit, tile, division.tiling)
+            };
+            return zip(tiles, divisions).map(join).collect();
+        }
+        if let Some(constant) = op.cast::<sdy::Constant>() {
+            let constant = Constant::build(constant.value().clone());
+            return Ok(vec![emit.value(constant)?]);
         }
         if !is_boundary(op) {
             return Ok(op.operands().ids()[..op.results().len()].to_vec());
@@ -143,8 +159,6 @@ impl Shards {
             return Ok(*tile);
         }
         let Some(mut shape) = shape_to_change(emit, whole, tiling)? else { return Ok(whole) };
-        let id_type = Type::tensor(&[], ElementType::U32);
-        let partition = emit.value(OpState::new(PartitionId::def()).result_types([id_type]))?;
         let mut starts = Vec::new();
         for (dimension, (size, &count)) in zip(&mut shape, &tiling.counts).enumerate() {
             if !size.is_multiple_of(count) {
@@ -154,10 +168,7 @@ impl Shards {
             }
             *size /= count;
             let offsets = tiling.coordinates(dimension).into_iter().map(|tile| tile * *size);
-            let offsets =
-                emit.value(Constant::build(table(&[tiling.partitions.len()], offsets)?))?;
-            let own = emit.value(DynamicSlice::build(offsets, &[partition], &[1]))?;
-            starts.push(emit.reshape(own, &[])?);
+            starts.push(own_entry(emit, offsets.collect())?);
         }
         emit.value(DynamicSlice::build(whole, &starts, &dims(shape)))
     }
@@ -171,14 +182,9 @@ impl Shards {
                 whole = emit.reshape(whole, &shape)?;
                 continue;
             }
-            let groups =
-                table(&[tiling.partitions.len() / count, count], tiling.groups(dimension))?;
-            let gather = OpState::new(AllGather::def())
+            let gather = collective(AllGather::def(), &tiling, dimension)?
                 .operands([whole])
-                .attribute("all_gather_dim", dimension as i64)
-                .attribute("replica_groups", groups)
-                .attribute("channel_handle", ChannelHandle::new(1, 1))
-                .attribute("use_global_device_ids", Attribute::Unit);
+                .attribute("all_gather_dim", dimension as i64);
             whole = emit.typed(gather, &shape, emit.element(tile))?;
             self.gathers.push(whole);
         }
@@ -187,19 +193,99 @@ impl Shards {
     }
 }
 
-/// The tilings of the `count` values that `shardings` describes.
-fn tilings(op: ManualComputation<'_>, shardings: &Attribute, count: usize) -> Result<Vec<Tiling>> {
-    let lists = tiling::list(op.manual_axes()).zip(tiling::list(shardings));
-    let (manual, shardings) = lists
-        .filter(|(_, shardings)| shardings.len() == count)
-        .ok_or_else(|| op.error("needs its manual axes, and a sharding for each value"))?;
-    let read = |text| {
-        Tiling::of_shardy(text, &manual, op.module()).ok_or_else(|| {
-            op.error(format_args!("has the sharding {text}, which is no tiling of a known mesh"))
-                .with_note("`unreduced` axes and sub-axes are not supported")
-        })
+/// How one value crosses the boundary of a manual computation.
+struct Division {
+    tiling: Tiling,
+    /// For an unreduced value, a tiling of one dimension whose groups hold its parts.
+    parts: Option<(Tiling, Reduction)>,
+}
+
+/// What `shardings` say about the manual axes of a verified op.
+fn divisions(op: ManualComputation<'_>, shardings: &Attribute) -> Result<Vec<Division>> {
+    let symbols = op.module().symbols();
+    let divide = |sharding: Sharding| {
+        let mesh = sharding.mesh(&symbols)?;
+        let manual = Axis::manual(op.manual_axes())?;
+        let manual = Vec::from_iter(manual.iter().filter_map(|axis| mesh.locate(axis).ok()));
+        let tiling = |dimensions: &[Vec<Axis>]| {
+            let spans = dimensions.iter().map(|axes| {
+                Ok(Vec::from_iter(
+                    mesh.locate_all(axes)?.into_iter().filter(|it| it.is_within(&manual)),
+                ))
+            });
+            Tiling::of_shardy(&mesh, &spans.collect::<std::result::Result<Vec<_>, String>>()?)
+                .ok_or_else(|| format!("its mesh has more than {MAX_PARTITIONS} devices"))
+        };
+        let parts = Some(tiling(std::slice::from_ref(&sharding.unreduced))?);
+        let parts = parts.filter(|parts| parts.counts != [1]).map(|it| (it, sharding.reduction));
+        Ok(Division { tiling: tiling(&sharding.dimensions)?, parts })
     };
-    shardings.into_iter().map(read).collect()
+    Sharding::list(shardings)
+        .and_then(|shardings| shardings.into_iter().map(divide).collect())
+        .map_err(|fault: String| op.error(format_args!("cannot run: {fault}")))
+}
+
+/// This partition's entry of a table with one for each.
+fn own_entry(emit: &mut Emitter<'_>, entries: Vec<usize>) -> Result<ValueId> {
+    let id_type = Type::tensor(&[], ElementType::U32);
+    let partition = emit.value(OpState::new(PartitionId::def()).result_types([id_type]))?;
+    let entries = emit.value(Constant::build(table(&[entries.len()], entries.into_iter())?))?;
+    let own = emit.value(DynamicSlice::build(entries, &[partition], &[1]))?;
+    emit.reshape(own, &[])
+}
+
+/// A collective of the kind `def` among the partitions that differ only along `dimension`.
+fn collective(def: &'static OpDef, tiling: &Tiling, dimension: usize) -> Result<OpState> {
+    let count = tiling.counts[dimension];
+    let groups = table(&[tiling.partitions.len() / count, count], tiling.groups(dimension))?;
+    Ok(OpState::new(def)
+        .attribute("replica_groups", groups)
+        .attribute("channel_handle", ChannelHandle::new(1, 1))
+        .attribute("use_global_device_ids", Attribute::Unit))
+}
+
+/// This partition's part of an unreduced `value`. Of a sum, the first partition holds all.
+fn split(emit: &mut Emitter<'_>, value: ValueId, parts: &Tiling, by: Reduction) -> Result<ValueId> {
+    check_partitions(emit.op(), parts)?;
+    if by != Reduction::Sum {
+        return Ok(value);
+    }
+    let coordinate = own_entry(emit, parts.coordinates(0))?;
+    let first = emit.integer_like(coordinate, 0)?;
+    let is_first = emit.compare(coordinate, ComparisonDirection::Eq, first)?;
+    let nothing = emit.integer_like(value, 0)?;
+    emit.apply(Select::def(), [is_first, value, nothing])
+}
+
+/// The value of which each partition holds a `part`.
+fn combine(
+    emit: &mut Emitter<'_>,
+    part: ValueId,
+    parts: &Tiling,
+    by: Reduction,
+) -> Result<ValueId> {
+    check_partitions(emit.op(), parts)?;
+    let def = match by {
+        Reduction::Max => Maximum::def(),
+        Reduction::Min => Minimum::def(),
+        _ => Add::def(),
+    };
+    let (shape, element) = (emit.shape(part)?, emit.element(part));
+    let scalar = Type::tensor(&[], element.clone());
+    let body = emit.builder.region([scalar.clone(), scalar], |builder, pair| {
+        let total = builder.value(OpState::new(def).operands(pair.iter().copied()))?;
+        builder.insert(Return::build(&[total])).map(drop)
+    })?;
+    let reduce = collective(AllReduce::def(), parts, 0)?.operands([part]).regions([body]);
+    emit.typed(reduce, &shape, element)
+}
+
+fn check_partitions(op: Op<'_>, tiling: &Tiling) -> Result<()> {
+    let (needed, count) = (tiling.partitions.len(), partition_count(op.module())?);
+    if needed != count {
+        return Err(op.error(format_args!("needs {needed} partitions, but the module has {count}")));
+    }
+    Ok(())
 }
 
 /// The shape of `value`, unless `tiling` leaves it whole.
@@ -212,10 +298,7 @@ fn shape_to_change(
         return Ok(None);
     }
     let (shape, op) = (emit.shape(value)?, emit.op());
-    let (needed, count) = (tiling.partitions.len(), partition_count(op.module())?);
-    if needed != count {
-        return Err(op.error(format_args!("needs {needed} partitions, but the module has {count}")));
-    }
+    check_partitions(op, tiling)?;
     if shape.len() != tiling.counts.len() {
         let (rank, ty) = (tiling.counts.len(), emit.builder.ty(value));
         return Err(op.error(format_args!("has a sharding of {rank} dimensions for a {ty}")));

@@ -1,6 +1,6 @@
 //! Which partition holds which part of a tensor, read from Shardy's and XLA's notations.
 
-use hlo_ops::ir::{Attribute, Module};
+use hlo_ops::dialects::sdy::sharding::{DeviceMesh, Span};
 
 /// More partitions than this are surely a mistake, and the system may refuse their threads.
 pub(super) const MAX_PARTITIONS: usize = 4096;
@@ -60,99 +60,26 @@ impl Tiling {
         Self::new(numbers(grid)?.get(..rank)?.to_vec(), partitions)
     }
 
-    /// Reads the likes of `<@mesh, [{"x", ?}, {}]>`. Axes that are not `manual` cut nothing.
-    pub fn of_shardy(text: &str, manual: &[&str], module: &Module) -> Option<Self> {
-        let parts = items(text)?;
-        let [mesh, dimensions, remarks @ ..] = &parts[..] else { return None };
-        if remarks.iter().any(|remark| !remark.starts_with("replicated")) {
-            return None;
-        }
-        let mesh = match mesh.strip_prefix('@') {
-            Some(name) => opaque(module.symbols().get(name.trim_matches('"'))?.attribute("mesh")?)?,
-            None => mesh,
-        };
-        let Mesh { names, sizes, ids } = Mesh::read(mesh)?;
-        let (mut counts, mut axes) = (Vec::new(), Vec::new());
-        for dimension in items(dimensions)? {
-            let first = axes.len();
-            for name in items(dimension)?.into_iter().filter(|name| manual.contains(name)) {
-                axes.push(names.iter().position(|&axis| axis == name)?);
-            }
-            counts.push(product(&Vec::from_iter(axes[first..].iter().map(|&axis| sizes[axis])))?);
-        }
-        let unused = Vec::from_iter((0..sizes.len()).filter(|axis| !axes.contains(axis)));
-        let places = transposed_iota(&sizes, &[axes, unused].concat())?.into_iter();
-        let id = |place: usize| ids.as_ref().map_or(Some(place), |ids| ids.get(place).copied());
-        Self::new(counts, places.map(id).collect::<Option<_>>()?)
-    }
-}
-
-/// The likes of `#sdy.mesh<["x"=2, "y"=1], device_ids=[1, 0]>`.
-pub(super) struct Mesh<'t> {
-    names: Vec<&'t str>,
-    sizes: Vec<usize>,
-    ids: Option<Vec<usize>>,
-}
-
-impl<'t> Mesh<'t> {
-    pub fn read(text: &'t str) -> Option<Self> {
-        let parts = items(text)?;
-        let axes = items(parts.first()?)?.into_iter().map(|axis| {
-            let (name, size) = axis.rsplit_once('=')?;
-            Some((name.trim(), size.trim().parse::<usize>().ok()?))
+    /// Cuts each dimension along its spans of `mesh`.
+    pub fn of_shardy(mesh: &DeviceMesh, dimensions: &[Vec<Span>]) -> Option<Self> {
+        let mut places = Vec::from_iter(0..product(&[mesh.devices()])?);
+        let spans = dimensions.concat();
+        places.sort_by_key(|&place| {
+            spans.iter().fold(0, |tile, &span| tile * span.size + mesh.coordinate(place, span))
         });
-        let (names, sizes) = axes.collect::<Option<_>>()?;
-        let ids = match parts.get(1) {
-            Some(ids) => Some(numbers(ids)?),
-            None => None,
+        let counts = dimensions.iter().map(|spans| spans.iter().map(|span| span.size).product());
+        let id = |place| match mesh.is_one_device() {
+            true => 0,
+            false => mesh.device_ids.get(place).copied().unwrap_or(place),
         };
-        Some(Self { names, sizes, ids })
-    }
-
-    pub fn devices(&self) -> usize {
-        self.sizes.iter().fold(1, |count, &size| count.saturating_mul(size))
+        Self::new(counts.collect(), places.into_iter().map(id).collect())
     }
 }
 
-pub(super) fn opaque(attribute: &Attribute) -> Option<&str> {
-    if let Attribute::Opaque(text) = attribute { Some(text) } else { None }
-}
-
-/// The items of an attribute that wraps one list, such as `#sdy<manual_axes{"x", "y"}>`.
-pub(super) fn list(attribute: &Attribute) -> Option<Vec<&str>> {
-    items(items(opaque(attribute)?)?.first()?)
-}
-
-/// What commas separate inside the first pair of brackets in `text`.
-fn items(text: &str) -> Option<Vec<&str>> {
-    let (mut found, mut start, mut depth) = (Vec::new(), 0, 0usize);
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' => is_escaped = true,
-            b'"' => is_quoted = !is_quoted,
-            _ if is_quoted => {}
-            b'<' | b'[' | b'{' | b'(' => {
-                depth += 1;
-                start = if depth == 1 { at + 1 } else { start };
-            }
-            b',' | b'>' | b']' | b'}' | b')' if depth == 1 => {
-                found.extend(Some(text[start..at].trim()).filter(|item| !item.is_empty()));
-                if byte != b',' {
-                    return Some(found);
-                }
-                start = at + 1;
-            }
-            b'>' | b']' | b'}' | b')' => depth = depth.checked_sub(1)?,
-            _ => {}
-        }
-    }
-    None
-}
-
+/// The numbers between the first pair of brackets or parentheses in `text`.
 fn numbers(text: &str) -> Option<Vec<usize>> {
-    items(text)?.into_iter().map(|number| number.parse().ok()).collect()
+    let list = text.split_once(['[', '('])?.1.split_once([']', ')'])?.0;
+    list.split_terminator(',').map(|number| number.trim().parse().ok()).collect()
 }
 
 /// The product of `sizes`, if that many partitions can be.
@@ -178,12 +105,17 @@ fn transposed_iota(sizes: &[usize], axes: &[usize]) -> Option<Vec<usize>> {
 
 #[cfg(test)]
 mod tests {
+    use hlo_ops::dialects::sdy::sharding::Sharding;
+
     use super::*;
 
     #[test]
     fn both_notations_give_the_same_tiling() {
-        let shardy = r#"<mesh<["a"=2, "b,"=3]>, [{?}, {"b,", ?}p0]>"#;
-        let tiling = Tiling::of_shardy(shardy, &["\"a\"", "\"b,\""], &Module::new()).unwrap();
+        let sharding = r#"#sdy.sharding<mesh<["a"=2, "b,"=3]>, [{?}, {"b,", ?}p0]>"#;
+        let sharding = Sharding::of(&sharding.parse().unwrap()).unwrap();
+        let mesh = sharding.mesh(&Default::default()).unwrap();
+        let spans = sharding.dimensions.iter().map(|axes| mesh.locate_all(axes).unwrap());
+        let tiling = Tiling::of_shardy(&mesh, &Vec::from_iter(spans)).unwrap();
         assert_eq!(tiling.coordinates(1), [0, 1, 2, 0, 1, 2]);
         assert_eq!(Vec::from_iter(tiling.groups(1)), [0, 1, 2, 3, 4, 5]);
         for order in ["<=[2,3]T(1,0)", "0,3,1,4,2,5"] {
@@ -197,7 +129,5 @@ mod tests {
         for text in ["{devices=[2]0,0}", "{devices=[3]<=[4]}", "{devices=[0]<=[0]}", "{manual}"] {
             assert_eq!(Tiling::of_xla(text, 1), None, "{text}");
         }
-        let twice = r#"<mesh<["a"=2]>, [{"a"}, {"a"}]>"#;
-        assert_eq!(Tiling::of_shardy(twice, &["\"a\""], &Module::new()), None);
     }
 }
