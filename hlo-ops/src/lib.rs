@@ -27,7 +27,7 @@
 //! | Define ops of your own | [`dialect!`] and [`dialect::hooks`] |
 //!
 //! The crate `hlo-backend` runs programs. The cargo features `arith`, `math`, `mhlo` and `xla_hlo` add
-//! the dialects of those names.
+//! the dialects of those names, and `arith` adds `shape`, `tensor` and `affine` too.
 //!
 //! What these pages do not show is for generated code and the backend, and may change in any release.
 

@@ -9,7 +9,8 @@ use std::path::Path;
 
 use hlo_backend::{Engine, Error, Executable, Options};
 use hlo_ops::dialects::{
-    arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, stablehlo, xla_hlo,
+    affine, arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, shape, stablehlo, tensor,
+    xla_hlo,
 };
 use hlo_ops::support::passes::needs_legalizing;
 use hlo_ops::text::{self, Chunk, ParseOptions};
@@ -58,10 +59,13 @@ fn every_op_is_in_a_program() {
         &chlo::DIALECT,
         &check::DIALECT,
         &interpreter::DIALECT,
+        &affine::DIALECT,
         &arith::DIALECT,
         &lmhlo::DIALECT,
         &math::DIALECT,
         &memref::DIALECT,
+        &shape::DIALECT,
+        &tensor::DIALECT,
         &xla_hlo::DIALECT,
     ];
     let mut untested: BTreeSet<_> =
@@ -88,5 +92,6 @@ fn every_stablehlo_op_survives_the_way_through_mhlo() {
         rewrite::legalize_hlo(&mut module).unwrap();
         assert_eq!(module.to_string(), original.to_string());
     }
-    assert_eq!(Vec::from_iter(unseen), ["mhlo.copy"]);
+    let never_made = ["mhlo.async_done", "mhlo.async_start", "mhlo.copy", "mhlo.unary_einsum"];
+    assert_eq!(Vec::from_iter(unseen), never_made);
 }

@@ -44,7 +44,7 @@ impl Pass {
             ),
             rewrite(
                 "arith-legalize-to-stablehlo",
-                "Convert arith and math to StableHLO",
+                "Convert arith, math, shape, tensor and affine to StableHLO",
                 rewrite::legalize_arith,
             ),
         ];

@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hlo_backend::{Engine, Executable, Options, SimdLevel, TensorView};
+use hlo_ops::ir::Op;
 use hlo_ops::text::{Chunk, ParseOptions};
+use hlo_ops::{Diagnostics, Module};
 
 use crate::files;
 use crate::tensors::{Argument, Inputs};
@@ -58,6 +60,19 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     span.filter(|span| !span.is_zero()).ok_or("expected a positive number, such as 30 or 0.5")
 }
 
+/// Reads a program. It may have notes of unknown dialects beside its functions, such as
+/// `onnx.EntryPoint`, but any other unknown op is an error.
+fn parse(chunk: &Chunk) -> Result<Module, Diagnostics> {
+    let is_note = |op: Op<'_>| {
+        op.ancestors().count() == 1 && op.results().is_empty() && op.regions().len() == 0
+    };
+    ParseOptions::new().parse_chunk(chunk).or_else(|errors| {
+        let lenient = ParseOptions::new().allow_unregistered(true).parse_chunk(chunk).ok();
+        let is_known = |module: &Module| module.walk().all(|op| op.def().is_some() || is_note(op));
+        lenient.filter(is_known).ok_or(errors)
+    })
+}
+
 /// A program that is ready to be called.
 pub(super) struct Loaded {
     pub(super) executable: Executable,
@@ -72,7 +87,7 @@ impl Program {
     pub(super) fn load(&self) -> Result<Loaded> {
         let source = files::read_program(&self.file)?;
         let start = Instant::now();
-        let module = ParseOptions::new().parse_chunk(&Chunk::whole(&source))?;
+        let module = parse(&Chunk::whole(&source))?;
         let parse_time = start.elapsed();
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();

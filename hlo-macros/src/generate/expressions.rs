@@ -52,6 +52,7 @@ impl Generator<'_> {
             Constraint::PerTensor => quote!(PerTensor),
             Constraint::PerAxis => quote!(PerAxis),
             Constraint::Token => quote!(Token),
+            Constraint::Opaque(name) => quote!(Opaque(#name)),
             Constraint::Function => quote!(Function),
             Constraint::Ranked => quote!(Ranked),
             Constraint::Static => quote!(Static),

@@ -8,7 +8,8 @@
 //! | A function for each op, for the [typed API](crate::typed) | [`stablehlo::typed::add`] |
 //! | Its definition, for a [`Registry`](crate::dialect::Registry) | [`stablehlo::DIALECT`] |
 //!
-//! `arith`, `math`, `mhlo` and `xla_hlo` need the cargo features of those names.
+//! `arith`, `math`, `mhlo` and `xla_hlo` need the cargo features of those names. `shape`, `tensor`
+//! and `affine` come with `arith`.
 //!
 //! ```
 //! use hlo_ops::dialects::stablehlo::AnyOp;
@@ -25,6 +26,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "arith")]
+pub mod affine;
 #[cfg(feature = "arith")]
 pub mod arith;
 #[doc(hidden)]
@@ -44,7 +47,11 @@ pub mod memref;
 #[cfg(feature = "mhlo")]
 pub mod mhlo;
 pub mod sdy;
+#[cfg(feature = "arith")]
+pub mod shape;
 pub mod stablehlo;
+#[cfg(feature = "arith")]
+pub mod tensor;
 #[cfg(feature = "xla_hlo")]
 pub mod xla_hlo;
 
@@ -66,11 +73,17 @@ pub(crate) static STANDARD: &[&Dialect] = &[
 /// Those behind cargo features. They run by being converted to StableHLO.
 pub(crate) static OPTIONAL: &[&Dialect] = &[
     #[cfg(feature = "arith")]
+    &affine::DIALECT,
+    #[cfg(feature = "arith")]
     &arith::DIALECT,
     #[cfg(feature = "math")]
     &math::DIALECT,
     #[cfg(feature = "mhlo")]
     &mhlo::DIALECT,
+    #[cfg(feature = "arith")]
+    &shape::DIALECT,
+    #[cfg(feature = "arith")]
+    &tensor::DIALECT,
     #[cfg(feature = "xla_hlo")]
     &xla_hlo::DIALECT,
 ];

@@ -16,6 +16,7 @@ pub enum Constraint {
     Tuple(&'static Constraint),
     Future(&'static Constraint),
     Token,
+    Opaque(&'static str),
     Function,
     Ranked,
     Static,
@@ -46,6 +47,7 @@ impl Constraint {
             (Self::Future(member), Type::Future(members)) => {
                 members.iter().all(|ty| member.holds(ty))
             }
+            (Self::Opaque(name), Type::Opaque(text)) => text.strip_prefix('!') == Some(*name),
             (Self::Ranked, _) => ty.dims().is_some(),
             (Self::Static, _) => ty.static_shape().is_some(),
             (Self::Bounded, _) => ty.dims().is_some_and(|dims| !dims.contains(&Dim::Dynamic)),

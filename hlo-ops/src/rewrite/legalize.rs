@@ -30,13 +30,13 @@ pub fn legalize_hlo(module: &mut Module) -> Result<(), Diagnostic> {
     passes.iter().try_for_each(|pass| pass(module))
 }
 
-/// Replaces the ops of `arith` and `math` by StableHLO ops.
+/// Replaces the ops of `arith`, `math`, `shape`, `tensor` and `affine` by StableHLO ops.
 ///
 /// Scalars become tensors of rank 0, and indices become `i64`.
 ///
 /// # Errors
 /// If an op on buffers, such as `memref.dim`, takes or gives either, or a `select` chooses between
-/// buffers. The module is then left as it is.
+/// buffers; the module is then left as it is. Also if the rank that a shape stands for is not known.
 ///
 /// ```
 /// # #[cfg(feature = "arith")] {

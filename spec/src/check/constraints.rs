@@ -92,6 +92,16 @@ impl<'u> Checker<'u> {
         if name.value == "rank" && !arguments.is_empty() {
             return arguments.iter().map(rank).collect::<Result<_>>().map(Constraint::Rank);
         }
+        if name.value == "opaque" {
+            return match &arguments[..] {
+                [TypeExpr::Name(ty, none)] if none.is_empty() && ty.contains('.') => {
+                    Ok(Constraint::Opaque(ty.value.clone()))
+                }
+                _ => {
+                    Err(name.span.error("`opaque` takes the name of a type: `opaque<shape.size>`"))
+                }
+            };
+        }
         let mut arguments = self.constraints(arguments, parameters)?;
         let parameter = parameters.iter().rfind(|(known, _)| *known == name.value);
         let plain = (parameter.map(|(_, value)| value.clone()))

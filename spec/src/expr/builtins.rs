@@ -8,6 +8,7 @@ enum Sort {
     Bool,
     Int,
     Float,
+    Text,
     Type,
     Elements,
     Region,
@@ -20,7 +21,7 @@ enum Sort {
     List(&'static Sort),
 }
 
-use Sort::{Bool, Elements, Float, Int, Ints, List, Numbers, Region, T, Type};
+use Sort::{Bool, Elements, Float, Int, Ints, List, Numbers, Region, T, Text, Type};
 
 const DIMS: Sort = List(&Int);
 const TYPES: Sort = List(&Type);
@@ -73,6 +74,7 @@ builtins! {
     element (Type) -> Type;
     tensor (DIMS, Type) -> Type;
     scalar (Type) -> Type;
+    opaque (Text) -> Type;
     tuple (TYPES) -> Type;
     future (TYPES) -> Type;
     token () -> Type;
@@ -162,6 +164,7 @@ impl Solution {
             Bool => Ty::Bool,
             Int => Ty::Int,
             Float | Numbers => Ty::Float,
+            Text => Ty::Text,
             Type => Ty::Type,
             Elements => Ty::Elements,
             Region => Ty::Region,

@@ -19,6 +19,8 @@ pub enum Constraint {
     Tuple(Box<Constraint>),
     Future(Box<Constraint>),
     Token,
+    /// A dialect's type that is kept as text, by its name without the `!`.
+    Opaque(String),
     Function,
     Ranked,
     Static,

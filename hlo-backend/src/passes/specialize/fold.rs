@@ -1,7 +1,8 @@
 //! Evaluates the integer arithmetic with which programs compute sizes.
 
-use hlo_ops::dialects::stablehlo::{AnyOp, ComparisonDirection};
+use hlo_ops::dialects::stablehlo::{AnyOp, ComparisonDirection, Reduce};
 use hlo_ops::ir::{DenseElements, IntegerType, Op, Type, Value};
+use hlo_ops::traits;
 
 use crate::passes::graph::{shape, size};
 use crate::tensor::index_of;
@@ -31,13 +32,15 @@ pub(in crate::passes) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
         vec![i32::try_from(size).ok()?.into()]
     } else if matches!(kind, AnyOp::Constant(_)) || size(result) == 0 {
         return None;
+    } else if let AnyOp::Reduce(reduce) = kind {
+        vec![reduced(reduce, is_bool)?]
     } else {
         let operands = op.operands().iter().map(integers).collect::<Option<Vec<_>>>()?;
         let element = |position| {
             let index = index_of(shape(result), position);
             // A scalar operand of `select` or `clamp` serves every position.
             let at = |operand: usize| operands[operand][position % operands[operand].len()];
-            match source(op, kind, index) {
+            match source(op, kind, &operands, index) {
                 Some((operand, index)) => {
                     let sizes = shape(op.operands().at(operand));
                     let place = sizes.iter().zip(index).fold(0, |place, (n, i)| place * n + i);
@@ -51,8 +54,34 @@ pub(in crate::passes) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
     DenseElements::from_integers(result.ty().as_tensor()?.clone(), elements).ok()
 }
 
+/// All elements of a constant, combined by a body of one commutative op.
+fn reduced(op: Reduce<'_>, is_bool: bool) -> Option<i128> {
+    let (body, result) = (op.body(), op.single_result()?);
+    let step = body.yielded().single()?.defining_op()?;
+    let is_plain = size(result) == 1
+        && body.ops().count() == 2
+        && step.has_trait(traits::COMMUTATIVE)
+        && step.operands().ids() == body.arguments().ids()
+        && op.operands().types().all(|ty| ty.element() == result.ty().element());
+    let (kind, width) = (step.cast().filter(|_| is_plain)?, small_integers(result.ty())?);
+    let first = *integers(op.operands().at(1))?.first()?;
+    integers(op.operands().at(0))?.into_iter().try_fold(first, |total, element| {
+        arithmetic(kind, is_bool, &|side| [total, element][side]).map(|it| width.wrap(it))
+    })
+}
+
 /// For an op that moves elements, the operand and index from which the result's `index` is filled.
-fn source(op: Op<'_>, kind: AnyOp<'_>, mut index: Vec<usize>) -> Option<(usize, Vec<usize>)> {
+fn source(
+    op: Op<'_>,
+    kind: AnyOp<'_>,
+    operands: &[Vec<i128>],
+    mut index: Vec<usize>,
+) -> Option<(usize, Vec<usize>)> {
+    let whole = shape(op.operands().get(0)?);
+    // Where a window of `size` starts in a dimension, once it has been moved into range.
+    let start = |given: i128, dimension: usize, size: usize| {
+        Some(given.clamp(0, whole[dimension].checked_sub(size)? as i128) as usize)
+    };
     match kind {
         AnyOp::BroadcastInDim(op) => {
             let dimensions = op.broadcast_dimensions().iter().zip(shape(op.operand()));
@@ -61,6 +90,37 @@ fn source(op: Op<'_>, kind: AnyOp<'_>, mut index: Vec<usize>) -> Option<(usize, 
         AnyOp::Slice(op) => {
             let steps = op.start_indices().iter().zip(op.strides()).zip(index);
             Some((0, steps.map(|((&start, &by), i)| start as usize + i * by as usize).collect()))
+        }
+        AnyOp::DynamicSlice(slice) => {
+            for (d, (i, &size)) in index.iter_mut().zip(slice.slice_sizes()).enumerate() {
+                *i += start(operands[1 + d][0], d, size as usize)?;
+            }
+            Some((0, index))
+        }
+        AnyOp::DynamicUpdateSlice(update) => {
+            let within =
+                shape(update.update()).iter().zip(&index).enumerate().map(|(d, (&size, i))| {
+                    i.checked_sub(start(operands[2 + d][0], d, size)?).filter(|&i| i < size)
+                });
+            Some(within.collect::<Option<_>>().map_or((0, index), |within| (1, within)))
+        }
+        // These pick single elements of a vector, one for each index.
+        AnyOp::Gather(_) | AnyOp::TorchIndexSelect(_) if whole.len() == 1 => {
+            let is_plain = match kind {
+                AnyOp::Gather(it) => {
+                    it.slice_sizes() == [1] && it.dimension_numbers().start_index_map() == [0]
+                }
+                _ => op.attribute("batch_dims")?.as_i64() == Some(0),
+            };
+            let sizes = shape(op.results().at(0)).iter();
+            let place = sizes.zip(index).fold(0, |place, (n, i)| place * n + i);
+            Some((0, vec![start(*operands[1].get(place).filter(|_| is_plain)?, 0, 1)?]))
+        }
+        AnyOp::Reverse(reverse) => {
+            for &d in reverse.dimensions() {
+                index[d as usize] = whole[d as usize] - 1 - index[d as usize];
+            }
+            Some((0, index))
         }
         AnyOp::Concatenate(concatenate) => {
             let dimension = concatenate.dimension() as usize;

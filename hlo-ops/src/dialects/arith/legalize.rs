@@ -2,9 +2,10 @@
 
 use super::{Constant, Select};
 use crate::dialects::func::Func;
+use crate::dialects::shape;
 use crate::ir::{
-    Attribute, DenseElements, Diagnostic, ElementType, FunctionType, Module, Op, OpId, TensorType,
-    Type,
+    Attribute, DenseElements, Diagnostic, Dim, ElementType, FunctionType, Module, Op, OpId,
+    TensorType, Type,
 };
 use crate::rewrite::Rewriter;
 
@@ -20,6 +21,7 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for op in module.walk().map(Op::id).collect::<Vec<_>>() {
         retype(module, op)?;
     }
+    shape::legalize::run(module)?;
     Rewriter::new().patterns(patterns::PATTERNS).keep_unused().apply(module).map(drop)
 }
 
@@ -31,6 +33,12 @@ fn tensor_for(ty: &Type) -> Option<TensorType> {
         Type::Tensor(tensor) if *tensor.element() == ElementType::Index => {
             Some(tensor.with_element(ElementType::I64))
         }
+        Type::Opaque(name) => match &**name {
+            "!shape.shape" => Some(TensorType::ranked([Dim::Dynamic], ElementType::I64)),
+            "!shape.size" => Some(TensorType::new(&[], ElementType::I64)),
+            "!shape.witness" => Some(TensorType::new(&[], ElementType::I1)),
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -96,6 +96,12 @@ builtins! {
     fn tuple(members) { Ok(Val::Type(Type::Tuple(members.types()?.into()))) }
     fn future(members) { Ok(Val::Type(Type::Future(members.types()?.into()))) }
     fn token() { Ok(Val::Type(Type::Token)) }
+    fn opaque(name) {
+        match name {
+            Val::Text(name) => Ok(Val::Type(Type::Opaque(format!("!{name}").into()))),
+            other => fault(format!("{other} is not the name of a type")),
+        }
+    }
     fn members(ty) {
         match ty.ty()? {
             Type::Tuple(members) | Type::Future(members) => Ok(Val::of_types(members.iter())),
