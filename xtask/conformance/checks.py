@@ -11,6 +11,7 @@ from cases import Case
 TIMEOUT_S = 60
 REPORTED_LINE = re.compile(r"case\.mlir:(\d+):\d+")
 OPT = ["opt", "--allow-unregistered-dialect"]
+GENERIC = ["--mlir-print-op-generic"]
 FLOAT_ARITHMETIC = r"mhlo\.(add|subtract|multiply|divide)\b.*[<x]f(32|64)>$"
 OUTSIDE_ANY_REGION = r"^ {4}(%\S+ = )?\"?stablehlo\."
 TO_MHLO = ["--chlo-legalize-to-stablehlo", "--stablehlo-legalize-to-hlo"]
@@ -106,7 +107,7 @@ def round_trips(tool: Tool, case: Case) -> str | None:
     """Custom and generic output both read back to the same text."""
     if (printed := tool.call(OPT, case.text)).status != 0:
         return printed.complaint()
-    generic = tool.call([*OPT, "--mlir-print-op-generic"], case.text)
+    generic = tool.call([*OPT, *GENERIC], case.text)
     for form, text in (("custom", printed.stdout), ("generic", generic.stdout)):
         again = tool.call(OPT, text)
         if again.status != 0 or again.stdout != printed.stdout or not again.stdout.strip():
@@ -124,9 +125,34 @@ def agrees_with_mlir(tool: Tool, case: Case) -> str | None:
 
     if "!quant." in case.text or (original := normal_form(case.text)) is None:
         return round_trips(tool, case)  # jaxlib lacks the quant types and the newest ops
-    for form, flags in (("custom", []), ("generic", ["--mlir-print-op-generic"])):
+    for form, flags in (("custom", []), ("generic", GENERIC)):
         if (printed := tool.call([*OPT, *flags], case.text)).status != 0:
             return printed.complaint()
         if normal_form(printed.stdout) != original:
             return f"MLIR reads the {form} form differently, or not at all"
+    return None
+
+
+def mlir_reads_our_mhlo(tool: Tool, case: Case) -> str | None:
+    """MLIR reads both forms of our MHLO as one module, and we read both of its forms as that."""
+    from mlir_oracle import normal_form
+
+    to_mhlo = [*OPT, "--stablehlo-legalize-to-hlo"]
+    ours = [tool.call([*to_mhlo, *flags], case.text) for flags in ([], GENERIC)]
+    if refused := next((printed for printed in ours if printed.status != 0), None):
+        return refused.complaint()
+    custom, generic = (printed.stdout for printed in ours)
+    if "!quant." in custom or normal_form(case.text) is None:
+        return round_trips(tool, Case(case.name, custom))
+    if (module := normal_form(generic)) is None:
+        return "MLIR refuses the generic form"
+    if normal_form(custom) != module:
+        return "MLIR reads the custom form differently, or not at all"
+    for form, text in (("generic", module), ("custom", normal_form(generic, generic=False))):
+        if text is None or (expected := normal_form(text)) is None:
+            continue  # MLIR's custom `while` can lose types that its own parser then misses
+        if (again := tool.call(OPT, text)).status != 0:
+            return f"MLIR's {form} form is {again.complaint()}"
+        if normal_form(again.stdout) != expected:
+            return f"we read MLIR's {form} form as another module"
     return None

@@ -67,6 +67,7 @@ def suites(root: Path) -> dict[str, Suite]:
         "lmhlo": Suite(checks.verifies_and_round_trips, load("lmhlo"), False),
         "roundtrip": Suite(checks.round_trips, valid, False),
         "mlir": Suite(checks.agrees_with_mlir, valid, False),
+        "mlir-mhlo": Suite(checks.mlir_reads_our_mhlo, valid, False),
     }
 
 
@@ -83,7 +84,7 @@ def argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="cargo xtask conformance", description=__doc__)
     add = parser.add_argument
     add("path", type=Path, help="a checkout of openxla/stablehlo, or a folder for each suite")
-    add("suite", nargs="*", help="default: all but `mlir`")
+    add("suite", nargs="*", help="default: all but `mlir` and `mlir-mhlo`")
     add("--hlo", required=True, type=Path, help="the hlo executable")
     add("--engine", choices=ENGINES, help="default: both")
     add("--only", default="", help="run the cases whose name contains this; all must pass")
@@ -105,7 +106,7 @@ def main() -> int:
         parser.error("a floor is the score of a whole suite: leave out --only and --most")
     selection = {
         name: [case for case in known[name].cases if options.only in case.name]
-        for name in options.suite or [name for name in known if name != "mlir"]
+        for name in options.suite or [name for name in known if not name.startswith("mlir")]
     }
     if options.most > 0:
         selection = {

@@ -1,13 +1,14 @@
 //! Converting between a dialect's derived ops and the ops that they are derived from.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::origin::Part;
 use crate::dialect::{Dialect, OpDef};
+use crate::expr::Evaluator;
 use crate::ir::{Diagnostic, InsertPoint, Module, Op, OpId, OpState, Region};
 
 /// Replaces each op by the op of `dialect` that is derived from it, if there is one on tensors.
-/// With `mhlo::DIALECT`, this turns StableHLO into MHLO.
+/// With `mhlo::DIALECT`, this turns StableHLO into MHLO, but for the few ops that MLIR's MHLO lacks.
 ///
 /// # Errors
 /// If an op has an attribute that its counterpart cannot take. The module may then be half converted.
@@ -29,7 +30,22 @@ use crate::ir::{Diagnostic, InsertPoint, Module, Op, OpId, OpState, Region};
 pub fn convert_to(module: &mut Module, dialect: &'static Dialect) -> Result<(), Diagnostic> {
     let derived: FxHashMap<&OpDef, &'static OpDef> =
         dialect.ops.iter().filter_map(|&def| Some((original_of(def)?, def))).collect();
-    convert(module, |op| derived.get(op.def()?)?.derive_from(op, op.operands().ids(), &[]))
+    let stays = |op: &Op<'_>| {
+        op.def().and_then(|def| derived.get(def)).is_some_and(|def| !is_convertible(*op, def))
+    };
+    let kept: FxHashSet<OpId> =
+        module.walk().filter(stays).flat_map(Op::walk).map(Op::id).collect();
+    convert(module, |op| {
+        let def = derived.get(op.def()?).filter(|_| !kept.contains(&op.id()))?;
+        def.derive_from(op, op.operands().ids(), &[])
+    })
+}
+
+/// Whether `op` meets the condition `let.convertible` of its mirror image `def`, if that has one.
+fn is_convertible(op: Op<'_>, def: &'static OpDef) -> bool {
+    def.lets.iter().filter(|(name, _)| *name == "convertible").all(|(_, condition)| {
+        Evaluator::new(op, def).evaluate(condition).is_ok_and(|value| !value.is_false())
+    })
 }
 
 /// Replaces each op of `dialect` by the op that it is derived from, if both are on tensors.

@@ -37,12 +37,13 @@ impl Universe {
             let base = self.sources.add(place.name(), text.clone());
             self.places.push((place, unit));
             // The first reading has reported any mistake.
-            let copy = file::parse(&text, base, &mut Vec::new()).ok_or(None)?.file;
+            let mut copy = file::parse(&text, base, &mut Vec::new()).ok_or(None)?.file;
             let own = || self.units[unit].files.iter().flat_map(|file| file.op.iter());
             let is_new = |key: &Text| own().all(|(own, _)| own.value != key.value);
             let keys = copy.op.iter().map(|(key, _)| key).filter(|key| is_new(key));
             let layers = keys.map(|key| (key.clone(), raw::Op::default())).collect();
             ops.0.extend(copy.op.0);
+            copy.r#enum.0.retain_mut(|(key, original)| !self.complete_enum(unit, key, original));
             // Types, traits, interfaces, resources and directives stay the original's.
             self.units[unit].files.push(raw::File {
                 attribute: copy.attribute,
@@ -58,5 +59,19 @@ impl Universe {
         self.units[unit].includes.push(original);
         self.units[unit].mirror = Some(Mirror { original, files: first..self.places.len(), ops });
         Ok(())
+    }
+
+    /// If the mirror has its own entry for the enum `key`, fills in the keys that it leaves out.
+    fn complete_enum(&mut self, unit: usize, key: &Text, original: &mut raw::Enum) -> bool {
+        let mut entries = self.units[unit].files.iter_mut().flat_map(|file| &mut file.r#enum.0);
+        let Some((_, own)) = entries.find(|(own, _)| own.value == key.value) else { return false };
+        own.summary = own.summary.take().or(original.summary.take());
+        own.description = own.description.take().or(original.description.take());
+        own.mnemonic = own.mnemonic.take().or(original.mnemonic.take());
+        own.spelling = own.spelling.take().or(original.spelling.take());
+        if own.cases.is_empty() {
+            own.cases = std::mem::take(&mut original.cases);
+        }
+        true
     }
 }
