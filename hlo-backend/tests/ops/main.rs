@@ -9,8 +9,8 @@ use std::path::Path;
 
 use hlo_backend::{Engine, Error, Executable, Options};
 use hlo_ops::dialects::{
-    affine, arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, shape, stablehlo, tensor,
-    xla_hlo,
+    affine, arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, sdy, shape, stablehlo,
+    tensor, xla_hlo,
 };
 use hlo_ops::support::passes::needs_legalizing;
 use hlo_ops::text::{self, Chunk, ParseOptions};
@@ -64,6 +64,7 @@ fn every_op_is_in_a_program() {
         &lmhlo::DIALECT,
         &math::DIALECT,
         &memref::DIALECT,
+        &sdy::DIALECT,
         &shape::DIALECT,
         &tensor::DIALECT,
         &xla_hlo::DIALECT,

@@ -8,6 +8,8 @@ use crate::text::Parser;
 use crate::text::parse::parse_all;
 
 type Parsed<T> = Result<T, Diagnostic>;
+/// Axes, with the dimensions that they move from and to.
+type Move = (Vec<Axis>, [usize; 2]);
 
 fn read<T>(attribute: &Attribute, parse: fn(&mut Parser<'_>) -> Parsed<T>) -> Result<T, String> {
     parse_all("<attribute>", &attribute.to_string(), parse).map_err(|it| it.message().to_owned())
@@ -121,8 +123,8 @@ impl Axis {
     }
 
     /// Reads `#sdy<all_to_all_param_list[{"x"}: 0->1]>`.
-    pub(super) fn moves(attribute: &Attribute) -> Result<Vec<(Vec<Self>, [usize; 2])>, String> {
-        fn one(parser: &mut Parser<'_>) -> Parsed<(Vec<Axis>, [usize; 2])> {
+    pub(super) fn moves(attribute: &Attribute) -> Result<Vec<Move>, String> {
+        fn one(parser: &mut Parser<'_>) -> Parsed<Move> {
             let axes = Axis::parse_list(parser)?;
             let source = parser.expect(":").and_then(|()| parser.integer())?;
             Ok((axes, [source, parser.expect("->").and_then(|()| parser.integer())?]))
