@@ -67,9 +67,10 @@ fn donate(
     let refuse = |fault: String| function.refuse(format!("cannot donate `{key}`: {fault}"));
     let position = function.position(key).ok_or_else(|| refuse("it names no parameter".into()))?;
     let to = function.results().get(result);
-    let to = to.ok_or_else(|| refuse(format!("there is no result {result}")))?.ty();
-    if to != ports[position].ty() {
-        return Err(refuse(format!("it is {}, but result {result} is {to}", ports[position].ty())));
+    let to = to.ok_or_else(|| refuse(format!("there is no result {result}")))?;
+    if !to.can_take_over(&ports[position]) {
+        let (from, to) = (ports[position].ty(), to.ty());
+        return Err(refuse(format!("it is {from}, but result {result} is {to}")));
     }
     ports.iter_mut().for_each(|port| port.donated_to = port.donated_to.filter(|&to| to != result));
     ports[position].donated_to = Some(result);

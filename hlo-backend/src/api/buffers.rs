@@ -11,11 +11,8 @@ use super::signature::entry;
 use super::{Options, Signature, limits};
 use crate::host::Target;
 use crate::passes::raise::{self, Part};
-use crate::passes::specialize;
+use crate::passes::{bounded, specialize};
 use crate::tensor::TensorView;
-
-/// How many sizes in a row may each be known only once the one before is in use.
-const MAX_NESTING: usize = 64;
 
 /// Specialises the function `name` on `shapes`, and leaves only ops on tensors. Calls on buffers
 /// must have been inlined. Returns `options` with the kernels that the ops need.
@@ -30,9 +27,12 @@ pub(super) fn specialize(
     if raise::is_needed(module) {
         specialize::set_shapes(module, name, shapes)?;
         for part in raise::run(module)? {
-            if nesting == MAX_NESTING {
+            // Each part that waits inside another takes stack.
+            let limit = options.extensions.limits.nesting;
+            if nesting >= limit {
                 return Err(part.refuse(format_args!(
-                    "more than {MAX_NESTING} buffers at once have sizes known only at run time"
+                    "more than {limit} buffers at once have sizes known only at run time (the \
+                     limit `nesting`)"
                 )));
             }
             let (target, options) = (Target::CustomCall(part.name.clone()), options.for_part());
@@ -44,6 +44,7 @@ pub(super) fn specialize(
             );
         }
     }
+    bounded::keep_bounds(module)?;
     specialize::run(module, name, shapes)?;
     limits::check_sizes(module, &options.extensions.limits).map(|()| extended)
 }

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use super::specialize::Specializations;
 use super::{Caller, Error, Options, Port, Profile, Signature, binding};
 use crate::host::{Cancellation, Feeds};
-use crate::passes::{raise, specialize};
+use crate::passes::{bounded, raise, specialize};
 use crate::runtime::{Arguments, Program};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
@@ -49,7 +49,10 @@ impl Executable {
     /// the engine cannot run one of its ops.
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
         let (function, module) = Signature::with_tensor_form(module, options)?;
-        if !specialize::is_needed(&module) && !raise::is_needed(&module) {
+        if !specialize::is_needed(&module)
+            && !raise::is_needed(&module)
+            && !bounded::has_bounds(&module)
+        {
             return Ok(Self(Code::Static(Arc::new(Instance::compile(
                 module, &function, options,
             )?))));
@@ -65,8 +68,8 @@ impl Executable {
         }))
     }
 
-    /// The function for arguments of these shapes, whose results have static shapes too. It is
-    /// compiled now, unless it is [in the cache](Options::cached_shapes).
+    /// The function for arguments of these shapes, whose results have static shapes too unless those
+    /// depend on the data. It is compiled now, unless it is [in the cache](Options::cached_shapes).
     ///
     /// # Errors
     /// If the parameters do not admit `shapes`, and as [`compile`](Self::compile).
@@ -120,7 +123,8 @@ impl Executable {
     }
 
     /// Runs the function and overwrites `results`: the [`Tensor`]s of an earlier call, or
-    /// [`TensorViewMut`]s of any memory.
+    /// [`TensorViewMut`]s of any memory. A bounded result must be given the shape that it turns out
+    /// to have.
     ///
     /// # Errors
     /// As [`call`](Self::call), and if `results` do not fit. They may then hold anything.

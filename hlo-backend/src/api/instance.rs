@@ -7,16 +7,17 @@ use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, OpId};
 
 use super::signature::entry;
-use super::{Engine, Options, Profile, Signature, binding};
+use super::{Engine, Options, Profile, Signature, binding, padding};
 use crate::cpu::{Cpu, SimdLevel};
 use crate::host::{Extensions, Process, Processes, check_memory};
+use crate::passes::bounded;
 use crate::passes::specialize::partition_count;
 use crate::reference;
 use crate::runtime::{Arguments, Parameter, Program};
 use crate::tensor::{Tensor, TensorView, TensorViewMut};
 
 pub(super) struct Instance {
-    /// As callers see it. Every shape is static.
+    /// As callers see it. Every shape is static, but for bounded results.
     pub signature: Signature,
     processes: Processes,
     limits: Limits,
@@ -30,13 +31,13 @@ enum Runner {
 }
 
 impl Instance {
-    /// Compiles `function`, whose shapes are static, from a verified module of tensor ops.
+    /// Compiles `function`, whose parameters are static, from a verified module of tensor ops.
     pub fn compile(
-        module: Cow<'_, Module>,
+        mut module: Cow<'_, Module>,
         function: &Signature,
         options: &Options,
     ) -> Result<Self, Diagnostic> {
-        let (signature, parameters) = binding::apply(function, options)?;
+        let (signature, mut parameters) = binding::apply(function, options)?;
         let (level, threads) = (options.simd_level()?, options.thread_count()?);
         let processes = match (options.replica_count()?, partition_count(&module)?) {
             (None, 1) => Processes::One,
@@ -50,6 +51,13 @@ impl Instance {
         let (name, extensions) = (function.name(), &options.extensions);
         let runner = match options.engine {
             Engine::Compiled => {
+                if has_bounded_results(function) {
+                    bounded::run(module.to_mut(), Some(name))?;
+                    // The caller's memory has no room for padding, so results are copied into it.
+                    for parameter in parameters.iter_mut().filter(|it| it.weight().is_none()) {
+                        *parameter = Parameter::Given { donated_to: None };
+                    }
+                }
                 let cpu = shared_cpu(level, threads);
                 Runner::Compiled(Program::compile(&module, name, parameters, extensions, cpu)?)
             }
@@ -69,7 +77,8 @@ impl Instance {
 
     /// The program, if it works straight on the caller's memory.
     fn direct_program(&self, host: Process<'_>) -> Option<&Program> {
-        self.program().filter(|_| self.processes.is_alone(host))
+        self.program()
+            .filter(|_| self.processes.is_alone(host) && !has_bounded_results(&self.signature))
     }
 
     /// Runs on arguments that have been checked.
@@ -87,7 +96,9 @@ impl Instance {
             )?;
         }
         let run = |process: Process<'_>, arguments: &[TensorView<'_>]| match &self.runner {
-            Runner::Compiled(program) => program.call(process, arguments),
+            Runner::Compiled(program) => {
+                padding::remove(program.call(process, arguments)?, self.signature.results().len())
+            }
             Runner::Reference { module, entry, extensions, parameters } => {
                 let mut given = arguments.iter().cloned();
                 let all = parameters.iter().filter_map(|parameter| match parameter.weight() {
@@ -113,7 +124,7 @@ impl Instance {
         }
         let all: Vec<_> = self.signature.arguments(arguments, results).collect();
         for (new, old) in self.call(host, &all)?.iter().zip(results) {
-            if new.as_bytes().len() != old.as_bytes_mut().len() {
+            if new.shape() != old.view().shape() {
                 let message = format!("the call gives a {} for a {}", new.ty(), old.view().ty());
                 return Err(self.signature.refuse(message));
             }
@@ -129,12 +140,17 @@ impl Instance {
     ) -> Result<Profile, Diagnostic> {
         let message =
             "only the compiled engine, without replicas or partitions, has kernels to profile";
-        let program = self.direct_program(host).ok_or_else(|| Diagnostic::unlocated(message))?;
+        let program = self.program().filter(|_| self.processes.is_alone(host));
+        let program = program.ok_or_else(|| Diagnostic::unlocated(message))?;
         let (mut results, mut kernels) = (program.call(host, arguments)?, program.blank_profile());
         let mut results: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
         program.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;
         Ok(Profile::new(kernels))
     }
+}
+
+fn has_bounded_results(function: &Signature) -> bool {
+    function.results().iter().any(|port| port.shape().is_none())
 }
 
 /// Executables that ask for the same threads share them, for as long as one of them lives.

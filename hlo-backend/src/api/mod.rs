@@ -9,6 +9,7 @@ mod instance;
 mod limits;
 mod names;
 mod options;
+mod padding;
 mod port;
 mod profile;
 mod recent;

@@ -42,7 +42,7 @@ impl Port {
         self.ty.element()
     }
 
-    /// The sizes of the dimensions, unless one is symbolic.
+    /// The sizes of the dimensions, unless one is symbolic or bounded.
     pub fn shape(&self) -> Option<&[usize]> {
         self.ty.static_shape()
     }
@@ -63,6 +63,13 @@ impl Port {
     /// place](crate::Executable::call_in_place).
     pub fn donated_to(&self) -> Option<usize> {
         self.donated_to
+    }
+
+    /// Whether this result can be in the memory of `parameter`. If it is bounded, only a call can tell.
+    pub(super) fn can_take_over(&self, parameter: &Self) -> bool {
+        self.ty == parameter.ty
+            || (self.element() == parameter.element()
+                && parameter.shape().is_some_and(|shape| self.admits_shape(shape)))
     }
 
     pub(super) fn dims(&self) -> &[Dim] {

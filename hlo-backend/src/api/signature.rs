@@ -121,13 +121,13 @@ impl Signature {
         Self { name, location, parameters, results, names: OnceLock::new() }
     }
 
-    /// The same ports with the shapes of `refined`, which must all be static.
+    /// The same ports with the shapes of `refined`, whose ranks must all be known.
     pub(super) fn with_types_of(&self, refined: &Self) -> Result<Self, Diagnostic> {
         let retyped = |own: &[Port], theirs: &[Port]| -> Result<Vec<Port>, Diagnostic> {
-            if own.len() != theirs.len() || theirs.iter().any(|port| port.shape().is_none()) {
+            if own.len() != theirs.len() || theirs.iter().any(|port| port.ty.rank().is_none()) {
                 let name = &self.name;
                 let fault = format!(
-                    "cannot run @{name}: the shapes of its results do not follow from those of its arguments"
+                    "cannot run @{name}: the ranks of its results do not follow from the shapes of its arguments"
                 );
                 return Err(refined.refuse(fault));
             }
@@ -144,7 +144,7 @@ impl Signature {
 
     fn drop_unfit_donations(&mut self) {
         for port in &mut self.parameters {
-            let fits = |&to: &usize| self.results.get(to).is_some_and(|to| to.ty == port.ty);
+            let fits = |&to: &usize| self.results.get(to).is_some_and(|to| to.can_take_over(port));
             port.donated_to = port.donated_to.filter(fits);
         }
     }

@@ -1,13 +1,17 @@
-//! The assertions that test programs make.
+//! The assertions that test programs make, and those that the compiler adds.
 
 use std::fmt;
 
 use hlo_ops::dialects::check::EveryOp;
 use hlo_ops::dialects::stablehlo::CustomCall;
-use hlo_ops::ir::{DenseElements, Diagnostic, ElementType, FloatFormat, Location};
+use hlo_ops::ir::{Attribute, DenseElements, Diagnostic, ElementType, FloatFormat, Location};
+use smallvec::SmallVec;
 
-use super::{Action, Fault, Result};
+use super::{Action, Fault, Result, shape_assertion_failure};
 use crate::tensor::{ElementDisplay, Number, Tensor, TensorView, index_of};
+
+/// The target of a `shape_assertion` that the compiler adds for the op named by `checked_op`.
+pub(crate) const SIZE_CHECK: &str = "hlo.check_sizes";
 
 /// What must hold between two floats. Integers must always be equal.
 #[derive(Clone, Copy)]
@@ -110,6 +114,19 @@ fn in_bounds(size: i64, location: Location) -> Action<'static> {
     })
 }
 
+fn sizes(op: CustomCall<'_>) -> Action<'static> {
+    let name = op.attribute("checked_op").and_then(Attribute::as_str).unwrap_or(op.name());
+    let (name, location, failure) =
+        (name.to_owned(), op.location().clone(), shape_assertion_failure(op));
+    Box::new(move |_, operands| {
+        let scalars = operands.iter().filter(|operand| !operand.is_empty());
+        let values: SmallVec<[i128; 4]> = scalars.map(|it| it.get(0).integer()).collect();
+        failure(&values).map_or(Ok(Vec::new()), |fault| {
+            Err(Fault::Message(fault).locate(&name, &location).into())
+        })
+    })
+}
+
 pub(super) fn plan(op: EveryOp<'_>) -> Result<Action<'static>> {
     let criterion = match op {
         EveryOp::ExpectEqConst(op) => return of_constant(Criterion::Equal, op.value()),
@@ -129,6 +146,7 @@ pub(super) fn plan(op: EveryOp<'_>) -> Result<Action<'static>> {
 /// `None` unless the target is one of the checks.
 pub(super) fn plan_custom_call(op: CustomCall<'_>) -> Option<Action<'static>> {
     let criterion = match op.call_target_name() {
+        SIZE_CHECK => return Some(sizes(op)),
         "check.expect_eq" => Criterion::Equal,
         "check.expect_almost_eq" => Criterion::Within(1e-3),
         "check.expect_close" => Criterion::Ulps { min: 0, max: 3 },

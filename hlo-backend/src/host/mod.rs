@@ -26,6 +26,7 @@ use hlo_ops::dialects::{self, stablehlo};
 use hlo_ops::ir::{Location, Module, Op, Region, TensorType, Type};
 
 pub use cancellation::Cancellation;
+pub(crate) use check::SIZE_CHECK;
 pub(crate) use custom_call::{backend_option, shape_assertion_failure};
 pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, Target};

@@ -1,6 +1,7 @@
 //! The compiler's stages. Each rewrites the module, and what it leaves can be printed and run.
 
 mod assign;
+pub(crate) mod bounded;
 mod bufferize;
 pub(crate) mod decompose;
 pub(crate) mod donation;
@@ -98,11 +99,13 @@ impl Stage {
         Ok(self.run_on(module, None)?)
     }
 
-    /// With an `entry`, the other functions are dropped once they have been inlined.
+    /// With an `entry`, the other functions lose their bodies once they have been inlined.
     pub(crate) fn run_on(self, module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
         prepare::run(module, entry)?;
+        Self::Prepare.verify(module)?;
         if matches!(self, Self::Simplify | Self::Fuse | Self::AssignBuffers) {
             simplify::run(module)?;
+            Self::Simplify.verify(module)?;
         }
         self.run_after_simplify(module)
     }
@@ -111,13 +114,27 @@ impl Stage {
     pub(crate) fn run_after_simplify(self, module: &mut Module) -> Result<(), Diagnostic> {
         if matches!(self, Self::Fuse | Self::AssignBuffers) {
             fuse::run(module)?;
+            Self::Fuse.verify(module)?;
         }
         if matches!(self, Self::Bufferize | Self::AssignBuffers) {
             bufferize::run(module)?;
+            Self::Bufferize.verify(module)?;
         }
         if self == Self::AssignBuffers {
             assign::run(module)?;
+            Self::AssignBuffers.verify(module)?;
         }
         Ok(())
+    }
+
+    /// In a debug build, verifies what the stage has left.
+    fn verify(self, module: &Module) -> Result<(), Diagnostic> {
+        if !cfg!(debug_assertions) {
+            return Ok(());
+        }
+        module.verify().map_err(|errors| {
+            let note = format!("this is a bug in the compiler's stage `{}`", self.name());
+            errors.first().clone().with_note(note)
+        })
     }
 }

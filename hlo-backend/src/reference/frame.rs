@@ -9,7 +9,7 @@ use hlo_ops::ir::{Module, Op, Region, RegionId, SymbolTable, TensorType, Value, 
 use rustc_hash::FxHashMap;
 
 use super::datum::{self, Datum};
-use super::dynamic::ShapeChecker;
+use super::dynamic::{HiddenElements, ShapeChecker};
 use super::operation::Operation;
 use super::ops::{Stop, Tensors, reduction};
 use super::{evaluate, max_depth, room};
@@ -23,11 +23,13 @@ pub struct Program<'m> {
     extensions: &'m Extensions,
     symbols: SymbolTable<'m>,
     shapes: ShapeChecker,
+    hidden: HiddenElements,
 }
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module, extensions: &'m Extensions) -> Self {
-        Self { module, extensions, symbols: module.symbols(), shapes: ShapeChecker::default() }
+        let (shapes, hidden) = Default::default();
+        Self { module, extensions, symbols: module.symbols(), shapes, hidden }
     }
 
     pub fn function(&self, name: &str) -> Result<Op<'m>> {
@@ -93,6 +95,10 @@ impl<'a> Frame<'a> {
         Stop(self.process.stop_flag())
     }
 
+    pub fn hidden(&self) -> &HiddenElements {
+        &self.program.hidden
+    }
+
     pub fn get(&self, value: Value<'_>) -> &Datum {
         &self.values[&value.id()]
     }
@@ -106,7 +112,9 @@ impl<'a> Frame<'a> {
             room::check(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
         }
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
-        let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {
+        let results = if let Some(set) = op.cast() {
+            Operation::new(self, op, &operands).set_dimension_size(set)?
+        } else if let Some(known) = op.cast::<stablehlo::EveryOp>() {
             self.check_shapes(op, &operands)?;
             Operation::new(self, op, &operands).stablehlo(known)?
         } else if let Some(known) = op.cast::<chlo::EveryOp>() {

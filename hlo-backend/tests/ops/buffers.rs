@@ -47,7 +47,7 @@ fn arguments_may_have_any_sizes_rank_and_layout() {
 }
 
 #[test]
-fn buffers_of_run_time_size_may_be_many_if_few_are_in_use_at_once() {
+fn only_buffers_of_run_time_size_that_are_in_use_at_once_count_as_nesting() {
     let program = |last_use: &str| {
         let mut text =
             "func @main(%size: memref<index>, %seen: memref<index>) {\n%c0 = constant 0 : index\n"
@@ -72,9 +72,13 @@ fn buffers_of_run_time_size_may_be_many_if_few_are_in_use_at_once() {
     on_each_engine(&program("dealloc %aN : memref<?xi8>"), |executable| {
         assert_eq!(executable.call(&arguments).unwrap()[0].as_slice::<i64>().unwrap(), [3]);
     });
-    let all_in_use =
-        Executable::compile(&program("%rN = rank %aN : memref<?xi8>"), &Options::new());
-    assert!(all_in_use.unwrap().call(&arguments).unwrap_err().to_string().contains("more than 64"));
+    let all_in_use = program("%rN = rank %aN : memref<?xi8>");
+    let mut limits = hlo_ops::Limits::default();
+    let run =
+        |limits| Executable::compile(&all_in_use, &Options::new().limits(limits))?.call(&arguments);
+    assert_eq!(run(limits).unwrap()[0].as_slice::<i64>().unwrap(), [3]);
+    limits.nesting = 16;
+    assert!(run(limits).unwrap_err().to_string().contains("more than 16"));
 }
 
 #[test]

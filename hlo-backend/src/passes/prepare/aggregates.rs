@@ -13,7 +13,7 @@ use crate::api::leaf_types;
 use crate::passes::fuse::isolate;
 use crate::passes::graph::{entry_blocks, is_control_flow, op_ids, update_signature};
 
-pub(super) fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
+pub(in crate::passes) fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {
         let [block] = entry_blocks(module.op(function))[..] else { continue };
         if module.op(function).walk().any(touches_aggregates) {

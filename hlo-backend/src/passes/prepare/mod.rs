@@ -4,14 +4,17 @@
 mod aggregates;
 
 use hlo_ops::dialects::{chlo, func, stablehlo};
-use hlo_ops::ir::{Builder, Diagnostic, ElementType, Module, Op, OpId, OpState, Type, Value};
+use hlo_ops::ir::{
+    Builder, Diagnostic, ElementType, InsertPoint, Module, Op, OpId, OpState, Type, Value,
+};
 use hlo_ops::rewrite;
 use hlo_ops::support::passes::{legalize_before_raising, legalize_chlo_except};
 
+pub(super) use self::aggregates::flatten;
 pub(crate) use self::aggregates::{called_op, packed_tensors};
 use super::graph::{bytes, find_ops, op_ids};
 use super::sort_keys::key_kind;
-use super::{decompose, raise, specialize};
+use super::{bounded, decompose, raise, specialize};
 use crate::codegen;
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
@@ -19,10 +22,11 @@ const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
     legalize_before_raising(module)?;
+    bounded::keep_bounds(module)?;
     specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {
         if entry.is_some_and(|name| module.op(op).symbol_name() != Some(name)) {
-            module.erase_op(op);
+            drop_body(module, op)?;
         }
     }
     if raise::is_needed(module)
@@ -32,16 +36,32 @@ pub(super) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
             "this op needs sizes known only at run time: it can be run, but not compiled ahead",
         ));
     }
+    bounded::run(module, entry)?;
     legalize_chlo_except(module, has_kernel)?;
     specialize::refine(module, entry)?;
     decompose::run(module)?;
     for op in find_ops(module, |op| op.is::<stablehlo::If>()) {
         if_to_case(module, op)?;
     }
-    aggregates::flatten(module)?;
+    flatten(module)?;
     rewrite::canonicalize(module)?;
     rewrite::cse(module)?;
     module.walk().try_for_each(check)
+}
+
+/// Leaves only the declaration of a function, which a host op may still name.
+fn drop_body(module: &mut Module, id: OpId) -> Result<(), Diagnostic> {
+    let op = module.op(id);
+    if op.is::<func::Func>() {
+        let declaration = op.to_state().attribute("sym_visibility", "private").result_types([]);
+        let declaration = declaration.regions([module.create_region()]);
+        let declaration = module.create_op(declaration)?;
+        module.move_op(declaration, InsertPoint::Before(id));
+    } else if op.regions().len() == 0 {
+        return Ok(());
+    }
+    module.erase_op(id);
+    Ok(())
 }
 
 /// Whether a CHLO op runs faster as it is than decomposed.
