@@ -33,6 +33,7 @@
 
 #![deny(unsafe_code)]
 
+mod accumulator;
 mod api;
 mod codegen;
 mod cpu;

@@ -6,6 +6,7 @@ use hlo_ops::dialect::OpDef;
 use hlo_ops::ir::{Diagnostic, Op};
 
 use crate::KernelError;
+use crate::cpu::Subnormals;
 use crate::host::{Extensions, Target};
 use crate::{SimdLevel, Tensor, TensorView, Weights};
 
@@ -131,6 +132,16 @@ impl Options {
     /// The vector instructions to use, in place of those that `HLO_SIMD` names or the best.
     pub fn simd(self, level: SimdLevel) -> Self {
         Self { simd: Some(level), ..self }
+    }
+
+    /// Makes all arithmetic on `f32`, `f64` and `bf16` treat subnormal numbers as zeros, as XLA:CPU
+    /// does. That is many times faster on some processors, for programs that meet such numbers.
+    ///
+    /// By default, only large products and convolutions below precision `HIGHEST` flush them. The
+    /// reference engine, and what is computed from constants alone, may keep them either way.
+    pub fn flush_subnormals(mut self, flush: bool) -> Self {
+        self.extensions.subnormals = if flush { Subnormals::Flush } else { Subnormals::Keep };
+        self
     }
 
     /// Runs this many copies of the program side by side, joined by its collective ops. Every

@@ -7,7 +7,7 @@ use hlo_ops::ir::{DenseElements, Op, Region, Value};
 use super::scalar::{Arithmetic, Element, Function, Operation};
 use super::tensor::{element_of, is_compilable};
 
-/// Marks a product of which several fusions have a copy, so that none contracts it with a sum.
+/// Marks a product of which several fusions have a copy, so that no reduction adds it unrounded.
 pub(crate) const ROUNDED: &str = "hlo.rounded";
 
 #[derive(Clone, Copy)]
@@ -89,12 +89,6 @@ impl<'m> Kind<'m> {
             EveryOp::Logistic(_) => arithmetic(Arithmetic::Logistic),
             EveryOp::Maximum(_) => arithmetic(Arithmetic::Maximum),
             EveryOp::Minimum(_) => arithmetic(Arithmetic::Minimum),
-            // Every user must see the same value, even where it is computed once for each.
-            EveryOp::Multiply(product)
-                if product.result().uses().len() > 1 || op.attribute(ROUNDED).is_some() =>
-            {
-                function(Function::RoundedProduct)
-            }
             EveryOp::Multiply(_) => arithmetic(Arithmetic::Multiply),
             EveryOp::Negate(_) => arithmetic(Arithmetic::Negate),
             EveryOp::Not(_) => arithmetic(Arithmetic::Not),

@@ -24,6 +24,7 @@ mod update;
 
 pub(crate) use callbacks::{Comparator, Epilogue};
 pub(crate) use fusion::{Fusion, MAX_DEPTH};
+pub(crate) use graph::MAX_INNER_LOOPS;
 pub(crate) use kernel::Kernel;
 pub(crate) use kind::ROUNDED;
-pub(crate) use role::{Role, is_small, role, steps};
+pub(crate) use role::{Role, inner_loops, is_small, role, steps};

@@ -74,6 +74,17 @@ pub(crate) fn steps(op: Op) -> f64 {
     Kind::checked(op).map_or(1.0, |kind| steps_per_element(op, kind))
 }
 
+/// How many loops run, one inside the other, for each element of the result of `op`.
+pub(crate) fn inner_loops(op: Op) -> usize {
+    match Kind::checked(op) {
+        Some(Kind::Reduce(it)) => it.dimensions().len(),
+        Some(Kind::ReduceWindow(it)) => it.window_dimensions().len(),
+        Some(Kind::Dot(it)) => it.dot_dimension_numbers().lhs_contracting_dimensions().len(),
+        Some(Kind::Convolution(it)) => shape_of(it.rhs()).len() - 1,
+        _ => 0,
+    }
+}
+
 /// The steps of the loop that each element of the result takes.
 pub(super) fn steps_per_element(op: Op, kind: Kind) -> f64 {
     let size = |operand: usize, dim: i64| shape_of(op.operands().at(operand))[dim as usize] as f64;

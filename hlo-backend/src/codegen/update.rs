@@ -1,7 +1,7 @@
 //! The ops that fill a buffer and then update it: each is a nest that reads what it has written.
 
 use hlo_ops::dialects::stablehlo;
-use hlo_ops::ir::{Op, Region, Value};
+use hlo_ops::ir::{Op, Region, Value, Values};
 
 use super::graph::{
     Affine, Combiner, Fold, Graph, Id, Node, StartIndices, Stored, Tracer, Window, bit, mask_of,
@@ -10,7 +10,7 @@ use super::graph::{
 use super::kind::{Kind, commutative_operation, computations};
 use super::nest::{Nest, Target};
 use super::role::is_region_compilable;
-use super::scalar::{Element, Function, Operation};
+use super::scalar::{Element, Function, Operation, Scalar};
 use super::sequential;
 use super::tensor::{Layout, Places, element_of, len_of, shape_of};
 use crate::loops::Builder;
@@ -49,7 +49,7 @@ impl<'m> Update<'m> {
     }
 
     fn cumulative(op: stablehlo::ReduceWindow<'m>) -> Option<Self> {
-        let (input, windows) = (op.inputs().single()?, Window::of_reduction(op));
+        let (input, windows) = (op.inputs().at(0), Window::of_reduction(op));
         let dim = windows.iter().position(|&window| window != Window::SINGLE)?;
         let size = shape_of(input)[dim];
         let is_reversed = windows[dim].padding.0 == 0;
@@ -60,8 +60,8 @@ impl<'m> Update<'m> {
             >= if is_compound { MIN_COMPOUND_CUMULATIVE_LEN } else { MIN_CUMULATIVE_LEN }
             && windows[dim] == Window { size, padding, ..Window::SINGLE }
             && windows[dim + 1..].iter().all(|&window| window == Window::SINGLE)
-            && element_of(op.results().at(0)) == element_of(input)
-            && is_unmoved_by(op.body(), op.init_values().at(0));
+            && op.results().iter().map(element_of).eq(op.inputs().iter().map(element_of))
+            && is_unmoved_by(op.body(), op.init_values());
         is_cumulative.then_some(Update::Cumulative(Cumulative { op, dim, is_reversed }))
     }
 
@@ -124,7 +124,7 @@ impl<'m> Update<'m> {
             ],
             Update::Cumulative(it) => [
                 None,
-                build(it.op.inputs().at(0), &|t, nest, index| it.scan(t, nest, index, target)),
+                build(it.op.inputs().at(0), &|t, nest, index| it.scan(t, nest, index, targets)),
             ],
         };
         nests.into_iter().flatten().filter(|(_, nest)| !nest.stores.is_empty()).collect()
@@ -138,10 +138,10 @@ impl<'m> Cumulative<'m> {
         tracer: &mut Tracer<'_, 'm>,
         nest: &mut Nest,
         mut index: Vec<Affine>,
-        target: Target,
+        targets: &[Target],
     ) {
         let Cumulative { op, dim, is_reversed } = self;
-        let (body, element) = (op.body(), element_of(op.results().at(0)));
+        let (body, elements) = (op.body(), Vec::from_iter(op.results().iter().map(element_of)));
         tracer.admit(body);
         let (input, along) = (op.inputs().at(0), tracer.graph.position_mask(&index[dim]));
         let last = shape_of(input)[dim] as i64 - 1;
@@ -154,29 +154,31 @@ impl<'m> Cumulative<'m> {
         if is_reversed {
             index[dim] = Affine::from(last).plus(&index[dim], -1);
         }
-        let position = target.access(&tracer.graph, input, &index, None).address;
+        // The targets have one shape, and so one layout.
+        let position = targets[0].access(&tracer.graph, input, &index, None).address;
+        let initial = op.init_values().iter().map(|it| tracer.scalar(it)).collect();
+        let mut inputs: Vec<Id> =
+            op.inputs().iter().map(|it| tracer.element(it, index.clone(), None)).collect();
+        inputs.push(tracer.graph.add(Node::Position(position)));
+        let (variables, scan) = (members(along).collect(), Combiner::Scan { body, is_reversed });
         let fold = Fold {
-            variables: members(along).collect(),
-            initial: vec![tracer.scalar(op.init_values().at(0))],
-            inputs: vec![
-                tracer.element(input, index.clone(), None),
-                tracer.graph.add(Node::Position(position)),
-            ],
-            elements: vec![element],
-            combiner: Combiner::Scan { body, is_reversed, tensor: target.tensor },
-            piece: None,
+            outputs: targets.iter().map(|target| target.tensor).collect(),
+            ..Fold::new(variables, initial, inputs, elements.clone(), scan)
         };
-        let total = tracer.fold(fold, &[element])[0];
+        let totals = tracer.fold(fold, &elements);
         index[dim] = Affine::from(if is_reversed { 0 } else { last });
-        nest.store(target.access(&tracer.graph, input, &index, None), total);
+        for ((target, result), total) in targets.iter().zip(op.results().iter()).zip(totals) {
+            nest.store(target.access(&tracer.graph, result, &index, None), total);
+        }
     }
 }
 
-/// Whether `body` gives the same for the padding `init` taken once as for it taken many times.
-fn is_unmoved_by(body: Region, init: Value) -> bool {
-    let (Some(constant), Some(window)) = (init.as_constant(), body.parent()) else { return false };
+/// Whether `body` gives the same for the padding `inits` taken once as for it taken many times.
+fn is_unmoved_by(body: Region, inits: Values) -> bool {
+    let constants: Option<Vec<_>> = inits.iter().map(Value::as_constant).collect();
+    let (Some(constants), Some(window)) = (constants, body.parent()) else { return false };
     if let Some(operation) = commutative_operation(body) {
-        return operation.is_unmoved_by(constant.raw_bytes());
+        return operation.is_unmoved_by(constants[0].raw_bytes());
     }
     let is_own = |it: Value| it.block().is_some_and(|block| block.region().id() == body.id());
     let is_closed = body.ops().all(|op| {
@@ -188,9 +190,12 @@ fn is_unmoved_by(body: Region, init: Value) -> bool {
     }
     // The builder folds constants.
     let mut b = Builder::new();
-    let once = element_of(init).constant(&mut b, constant.raw_bytes());
-    let twice = sequential::call(&mut b, &mut Places::new(window.module()), body, &[once; 2])[0];
-    once.parts().map(|it| b.as_constant(it)).eq(twice.parts().map(|it| b.as_constant(it)))
+    let once = inits.iter().zip(constants);
+    let once: Vec<_> =
+        once.map(|(init, it)| element_of(init).constant(&mut b, it.raw_bytes())).collect();
+    let twice = sequential::call(&mut b, &mut Places::new(window.module()), body, &once.repeat(2));
+    let bits = |scalars| Scalar::flatten(scalars).into_iter().map(|it| b.as_constant(it));
+    bits(&once).eq(bits(&twice))
 }
 
 fn is_promoted(input: Value, result: Value) -> bool {
@@ -246,9 +251,17 @@ fn scatter<'m>(
     // Windows that overlap are applied one after the other.
     nest.variables.sort_by_key(|&it| (nest.unshared & !nest.ordered) >> it & 1);
 
-    let limits = |dim: usize| (-(shape[dim] as i64), shape[dim] as i64);
+    // A window that is partly out of range is dropped whole, which JAX relies on.
+    let (mut corners, mut first) = (shape.to_vec(), index.clone());
+    for (&window_dim, dim) in starts.window_dims.iter().zip(starts.spanned_dims()) {
+        let size = shape_of(op.updates().at(0))[window_dim as usize];
+        corners[dim as usize] = (shape[dim as usize] + 1).saturating_sub(size);
+        first[window_dim as usize] = Affine::default();
+    }
+    let limits = |dim: usize| (-1, corners[dim] as i64);
+    let corner = tracer.windowed_index(&starts, shape.len(), &first, None, &limits);
+    let guard = tracer.is_inside(&corner, &corners);
     let place = tracer.windowed_index(&starts, shape.len(), &index, None, &limits);
-    let guard = tracer.is_inside(&place, shape);
     let updates =
         op.updates().iter().map(|it| (tracer.element(it, index.clone(), None), element_of(it)));
     let updates: Vec<_> = updates.collect();
@@ -291,14 +304,11 @@ fn select_and_scatter<'m>(
     let counter = if is_small { Element::I32 } else { Element::INDEX };
     let offset = graph.add(Node::Position(graph.flatten(&offsets, &sizes, Layout::ROW_MAJOR)));
     let offset = graph.convert(offset, Element::INDEX, counter);
-    let fold = Fold {
-        variables,
-        initial: vec![graph.constant(element, 0), graph.constant(counter, u64::MAX)],
-        inputs: vec![candidate, offset, exists.unwrap_or_else(|| graph.constant(Element::Bool, 1))],
-        elements: vec![element, counter],
-        combiner: Combiner::Selection(op.select()),
-        piece: None,
-    };
+    let initial = vec![graph.constant(element, 0), graph.constant(counter, u64::MAX)];
+    let inputs =
+        vec![candidate, offset, exists.unwrap_or_else(|| graph.constant(Element::Bool, 1))];
+    let select = Combiner::Selection(op.select());
+    let fold = Fold::new(variables, initial, inputs, vec![element, counter], select);
     let selected = tracer.fold(fold, &[element, counter])[1];
     let function =
         Function::Compare { direction: stablehlo::ComparisonDirection::Eq, total_order: false };

@@ -1,9 +1,12 @@
 //! What the machine offers: its vector instructions and its cores.
 
 #[allow(unsafe_code)]
+mod float_mode;
+#[allow(unsafe_code)]
 mod pool;
 mod simd;
 
+pub(crate) use float_mode::Subnormals;
 pub(crate) use pool::ThreadPool;
 pub(crate) use simd::Isa;
 pub use simd::{ParseSimdLevelError, SimdLevel};

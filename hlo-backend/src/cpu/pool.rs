@@ -14,6 +14,8 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{fmt, hint, mem};
 
+use super::Subnormals;
+
 /// How long a waiting thread keeps its core before it starts offering it to other threads.
 const SPIN: Duration = Duration::from_micros(50);
 /// How long a worker stays awake without a job.
@@ -36,13 +38,13 @@ pub(crate) struct ThreadPool {
 struct Shared {
     state: AtomicU64,
     /// Written only while the job is closed and empty; read only by threads that joined it.
-    task: UnsafeCell<&'static Task<'static>>,
+    job: UnsafeCell<(&'static Task<'static>, Subnormals)>,
     shares: Box<[Share]>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
     stop: AtomicBool,
 }
 
-// SAFETY: `state` orders every access to `task`, as its comment says; the other fields are `Sync`.
+// SAFETY: `state` orders every access to `job`, as its comment says; the other fields are `Sync`.
 unsafe impl Sync for Shared {}
 
 /// The unclaimed tasks of one thread: `start` in the low half, `end` in the high half.
@@ -67,7 +69,7 @@ impl ThreadPool {
     pub(crate) fn new(threads: usize) -> Self {
         let shared = Arc::new(Shared {
             state: AtomicU64::new(0),
-            task: UnsafeCell::new(&|_, _| {}),
+            job: UnsafeCell::new((&|_, _| {}, Subnormals::Keep)),
             shares: (0..threads.max(1)).map(|_| Share::default()).collect(),
             panic: Mutex::new(None),
             stop: AtomicBool::new(false),
@@ -88,7 +90,7 @@ impl ThreadPool {
     ///
     /// `worker` is below [`threads`](Self::threads), and no two tasks of this call run at once with
     /// the same one. If the pool is busy, the caller runs every task itself. A panic in a task is
-    /// resumed here once no task is running.
+    /// resumed here once no task is running. Tasks treat subnormals as the caller does.
     pub(crate) fn run(&self, tasks: usize, task: &Task<'_>) {
         let worth_sharing = !self.workers.is_empty() && (2..=u32::MAX as usize).contains(&tasks);
         if !worth_sharing || self.busy.swap(true, Acquire) {
@@ -101,7 +103,10 @@ impl ThreadPool {
         }
         // SAFETY: we hold `busy` and the last job is closed and empty, so nobody reads the cell.
         // The borrow is used only by threads in this job, which all leave before we return.
-        unsafe { *shared.task.get() = mem::transmute::<&Task<'_>, &'static Task<'static>>(task) };
+        unsafe {
+            let task = mem::transmute::<&Task<'_>, &'static Task<'static>>(task);
+            *shared.job.get() = (task, Subnormals::current());
+        }
         shared.state.fetch_add(JOB | OPEN, SeqCst);
         // Unparking a thread that is awake costs one atomic swap.
         self.workers.iter().take(tasks - 1).for_each(|worker| worker.thread().unpark());
@@ -129,7 +134,8 @@ impl Shared {
             if let Ok(state) = self.state.fetch_update(Acquire, Relaxed, join) {
                 last_job = state / JOB;
                 // SAFETY: we are counted in an open job, so `run` keeps the task alive and unchanged.
-                self.work(unsafe { *self.task.get() }, worker);
+                let (task, subnormals) = unsafe { *self.job.get() };
+                subnormals.during(|| self.work(task, worker));
                 self.state.fetch_sub(1, Release);
             }
         }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::parts::zeros;
 use super::{Action, Result, Subroutine, tensor_types};
+use crate::cpu::Subnormals;
 use crate::tensor::{Tensor, TensorView};
 
 /// Any error that a registered kernel returns.
@@ -29,6 +30,7 @@ pub(crate) enum Target {
 pub(crate) struct Extensions {
     plans: FxHashMap<Target, Plan>,
     pub limits: Limits,
+    pub subnormals: Subnormals,
 }
 
 impl Extensions {

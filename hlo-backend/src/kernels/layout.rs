@@ -88,7 +88,7 @@ pub(super) fn pieces(range: Range<usize>, length: usize) -> impl Iterator<Item =
 }
 
 /// Several dimensions seen as one: maps a row-major index to an offset in bytes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Walk {
     /// Sizes and steps, innermost first; never empty.
     dims: Vec<(usize, isize)>,

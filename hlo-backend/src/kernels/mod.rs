@@ -14,6 +14,7 @@ mod job;
 mod layout;
 #[allow(unsafe_code)]
 mod memory;
+mod packing;
 #[allow(unsafe_code)]
 mod simd;
 #[allow(unsafe_code)]
@@ -21,12 +22,12 @@ mod sort;
 #[cfg(test)]
 mod testing;
 
-pub(crate) use contraction::Packing;
 pub(crate) use convolution::{Conv, ConvPlan, WindowDim};
 pub(crate) use copy::CopyPlan;
 pub(crate) use dot::{Dot, DotPlan};
 pub(crate) use epilogue::{Block, Epilogue};
 pub(crate) use job::{Companion, Job};
 pub(crate) use layout::{Element, Strided};
+pub(crate) use packing::{PackedLayout, Packing};
 pub(crate) use simd::SHORT_BYTE_SUM;
 pub(crate) use sort::{KeyKind, Sort, SortKey, SortPlan, TopK, TopKPlan};

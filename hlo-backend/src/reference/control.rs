@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use hlo_ops::dialects::{chlo, stablehlo};
-use hlo_ops::ir::{DenseElements, Dim, Region};
+use hlo_ops::ir::{DenseElements, Dim, ElementType, Region, Value};
 
 use super::datum::{self, Datum};
 use super::index::{natural, naturals, scalar_at, zeros};
 use super::operation::{Operation, Outcome};
 use super::ops::gather::{self, Slicing};
+use super::ops::reduction::Reducer;
 use super::ops::window::{Window, WindowAttributes};
 use super::ops::{Tensors, movement, reduction};
 use crate::host::Result;
@@ -17,6 +18,19 @@ use crate::tensor::Tensor;
 /// The amounts in a `padding` attribute.
 pub fn padding_amounts(padding: Option<&DenseElements>) -> Option<Vec<i64>> {
     Some(padding?.integers()?.map(|amount| amount as i64).collect())
+}
+
+/// For each result of a reduction's `body`, whether it is the sum of its own two floats.
+fn float_sums(body: Region<'_>) -> Vec<bool> {
+    let (arguments, count) = (body.arguments().ids(), body.yielded().len());
+    let is_sum = |(k, result): (usize, Value<'_>)| {
+        let (total, term) = (arguments[k], arguments[count + k]);
+        matches!(result.ty().element(), Some(ElementType::Float(_) | ElementType::Complex(_)))
+            && result.defined_by::<stablehlo::Add>().is_some_and(|add| {
+                [[total, term], [term, total]].contains(&[add.lhs().id(), add.rhs().id()])
+            })
+    };
+    body.yielded().iter().enumerate().map(is_sum).collect()
 }
 
 impl Operation<'_, '_> {
@@ -51,7 +65,12 @@ impl Operation<'_, '_> {
         let inputs = self.promoted(op.inputs().iter(), body.arguments().iter())?;
         let initial = self.promoted(op.init_values().iter(), body.arguments().iter())?;
         let apply = &mut |scalars| self.frame.apply(body, scalars);
-        let results = reduction::reduce(&inputs, &initial, &dimensions, apply)?;
+        let results = reduction::reduce(
+            &inputs,
+            &initial,
+            &dimensions,
+            Reducer { body: apply, sums: float_sums(body) },
+        )?;
         self.results(results)
     }
 
@@ -68,7 +87,12 @@ impl Operation<'_, '_> {
         let window =
             Window::new(inputs[0].shape(), &naturals(op.window_dimensions())?, &attributes)?;
         let apply = &mut |scalars| self.frame.apply(body, scalars);
-        let results = reduction::reduce_window(&inputs, &initial, &window, apply)?;
+        let results = reduction::reduce_window(
+            &inputs,
+            &initial,
+            &window,
+            Reducer { body: apply, sums: float_sums(body) },
+        )?;
         self.results(results)
     }
 

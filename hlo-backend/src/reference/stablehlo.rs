@@ -8,7 +8,7 @@ use hlo_ops::ir::{Attribute, ElementType, Value};
 use super::control::padding_amounts;
 use super::datum::{self, Datum};
 use super::index::{at, natural, naturals, tabulate};
-use super::operation::{Operation, Outcome};
+use super::operation::{Operation, Outcome, converted};
 use super::ops::batch_norm::Batch;
 use super::ops::contraction::{self, Convolution, DotDimensions, Layout};
 use super::ops::gather::{self, Slicing};
@@ -17,6 +17,7 @@ use super::ops::movement::{self, Padding};
 use super::ops::window::WindowAttributes;
 use super::ops::{Tensors, elementwise, fft, random_bits};
 use super::scalar::{arithmetic, bits, complex, special};
+use crate::accumulator::Algorithm;
 use crate::host::Result;
 use crate::tensor::{Number, Tensor};
 
@@ -240,10 +241,10 @@ impl<'o> Operation<'o, '_> {
                 gather::index_select(operand, &selection, dimension, batch)
             }),
 
-            Is::Dot(op) => self.dot(&DotDimensions::plain(&self.tensor(op.lhs()))),
+            Is::Dot(op) => self.dot(&DotDimensions::plain(&self.tensor(op.lhs())), None),
             Is::DotGeneral(op) => {
                 let numbers = op.dot_dimension_numbers();
-                self.dot(&dot_dimensions!(numbers))
+                self.dot(&dot_dimensions!(numbers), Algorithm::of(op)?)
             }
             Is::Einsum(op) => self.einsum(op.einsum_config()),
             Is::UnaryEinsum(op) => self.einsum(op.einsum_config()),
@@ -413,13 +414,18 @@ impl<'o> Operation<'o, '_> {
         })
     }
 
-    fn dot(&self, dimensions: &DotDimensions) -> Outcome {
-        let operands = self.reals()?;
+    fn dot(&self, dimensions: &DotDimensions, algorithm: Option<Algorithm>) -> Outcome {
+        let (mut operands, mut element) = (self.reals()?, self.element()?);
+        if let Some(Algorithm { operands: precisions, total }) = algorithm {
+            let round = |(operand, precision)| converted(operand, precision);
+            operands = operands.into_iter().zip(&precisions).map(round).collect::<Result<_>>()?;
+            element = total;
+        }
         self.result(contraction::dot_general(
             &operands[0],
             &operands[1],
             dimensions,
-            &self.element()?,
+            &element,
             self.frame.stop(),
         )?)
     }

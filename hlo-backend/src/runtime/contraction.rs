@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
-use hlo_ops::dialects::stablehlo::{self, AnyOp};
+use hlo_ops::dialects::stablehlo::{self, AnyOp, Precision};
 use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
 use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
 use crate::codegen::{Epilogue, Fusion};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Subnormals};
 use crate::kernels::{
     Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
 };
@@ -29,6 +29,8 @@ enum Plan {
 pub(super) struct Contraction {
     plan: Plan,
     operands: [Input; 2],
+    /// Whether the precision is below `HIGHEST`, so that the products may flush subnormals.
+    may_flush: bool,
     /// The buffer that the kernel writes, or `None` for scratch memory.
     target: Option<usize>,
     target_bytes: usize,
@@ -90,6 +92,7 @@ impl Contraction {
             companions,
             plan,
             operands: [lhs, rhs],
+            may_flush: !precisions(op).contains(&Precision::Highest),
             target,
             target_bytes: bytes(result),
             epilogue,
@@ -121,12 +124,12 @@ impl Contraction {
         let pack = |weight: &[u8]| {
             let mut packed = Tensor::zeros(ElementType::U8, &[packing.bytes])?;
             match &self.plan {
-                Plan::Dot(plan) => plan.pack(&weight[*offset..], packed.as_bytes_mut()),
-                Plan::Conv(plan) => plan.pack(cpu, &weight[*offset..], packed.as_bytes_mut()),
+                Plan::Dot(plan) => plan.pack(weight, packed.as_bytes_mut()),
+                Plan::Conv(plan) => plan.pack(cpu, weight, packed.as_bytes_mut()),
             }
             Ok(packed)
         };
-        Some(weights[*buffer]?.packed(format!("{offset} {}", packing.layout), pack))
+        Some(weights[*buffer]?.packed(*offset, &packing.layout, pack))
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -175,6 +178,7 @@ impl Contraction {
             buffers.push(buffer.map_or(std::ptr::null_mut(), |at| buffers[at]));
         }
         let (tables, fault) = (&Tables(buffers[own..].as_mut_ptr()), OnceLock::new());
+        let elementwise = Subnormals::current();
         let finish = self.epilogue.as_ref().map(|(epilogue, sources)| {
             |block: Block| {
                 // SAFETY: there is a table for each thread, and a thread has one block at a time.
@@ -186,17 +190,19 @@ impl Contraction {
                     *entry = block.output;
                 }
                 // SAFETY: the kernel hands out each finished block once, and never touches it again.
-                if let Err(message) = unsafe { epilogue.run(table, block.rows, block.columns) } {
+                let run = || unsafe { epilogue.run(table, block.rows, block.columns) };
+                if let Err(message) = elementwise.during(run) {
                     fault.get_or_init(|| message);
                 }
             }
         });
         let finish = finish.as_ref().map(|finish| finish as _);
         let job = Job::new([lhs, rhs], out, scratch, finish).with_companions(&companions);
-        match &self.plan {
+        let products = if self.may_flush { Subnormals::Flush } else { elementwise };
+        products.during(|| match &self.plan {
             Plan::Dot(plan) => plan.run(cpu, job),
             Plan::Conv(plan) => plan.run(cpu, job),
-        }
+        });
         fault.get().cloned().map_or(Ok(()), Err)
     }
 }
@@ -245,6 +251,15 @@ fn plan_kernel<'m>(
     Some((Plan::Dot(DotPlan::new(&dot, cpu)?), value, columns))
 }
 
+fn precisions(op: Op<'_>) -> Vec<Precision> {
+    let config = match op.cast() {
+        Some(AnyOp::DotGeneral(op)) => op.precision_config(),
+        Some(AnyOp::Convolution(op)) => op.precision_config(),
+        _ => None,
+    };
+    config.unwrap_or_default()
+}
+
 fn convolution(
     op: stablehlo::Convolution<'_>,
     [operands, result]: [Element; 2],
@@ -290,7 +305,6 @@ fn convolution(
         window: window.collect(),
         feature_groups: op.feature_group_count() as usize,
         batch_groups: op.batch_group_count() as usize,
-        precise: op.precision_config().unwrap_or_default().contains(&stablehlo::Precision::Highest),
     })
 }
 

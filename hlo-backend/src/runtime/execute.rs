@@ -82,7 +82,7 @@ impl Program {
             buffers: &mut frame.buffers,
             profile,
         };
-        let outcome = call.run(&self.steps);
+        let outcome = self.subnormals.during(|| call.run(&self.steps));
         idle_frames().push(frame);
         outcome
     }

@@ -42,6 +42,7 @@ pub(super) fn lower<'a>(
         || signature.parameters().iter().zip(parameters).filter(|it| it.1.weight().is_none());
     let mut program = Program {
         cpu: compiler.cpu.clone(),
+        subnormals: compiler.extensions.subnormals,
         location: function.location().clone(),
         parameters: given().map(|(port, _)| port.ty().clone()).collect(),
         donations: given().map(|(_, parameter)| parameter.donated_to()).collect(),

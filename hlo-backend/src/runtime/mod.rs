@@ -27,13 +27,14 @@ use self::execute::Frame;
 pub(crate) use self::weights::Parameter;
 use self::work::Work;
 use crate::KernelProfile;
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Subnormals};
 use crate::host::{Extensions, Process};
 use crate::tensor::{Tensor, TensorView, Weight};
 
 /// A compiled function.
 pub(crate) struct Program {
     cpu: Arc<Cpu>,
+    subnormals: Subnormals,
     location: Location,
     /// The parameters that are not bound, and the result whose buffer each may share.
     parameters: Vec<TensorType>,

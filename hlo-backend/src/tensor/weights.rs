@@ -9,6 +9,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::ir::ElementType;
 
 use super::{Shape, Tensor, TensorView};
+use crate::kernels::PackedLayout;
 
 /// Tensors by name, for [`Options::bind`](crate::Options::bind). A clone shares their memory.
 ///
@@ -88,8 +89,8 @@ struct Shared {
     shape: Shape,
     bytes: SharedBytes,
     range: Range<usize>,
-    /// The copies that kernels hold in layouts of their own, with a description of each layout.
-    packed: Mutex<Vec<(String, Weak<Shared>)>>,
+    /// The copies that kernels hold in layouts of their own, each with the offset that it starts at.
+    packed: Mutex<Vec<(usize, PackedLayout, Weak<Shared>)>>,
 }
 
 impl Weight {
@@ -116,20 +117,23 @@ impl Weight {
         TensorView { element: element.clone(), shape: shape.clone(), bytes: self.as_bytes() }
     }
 
-    /// The copy in `layout`, which `pack` makes unless some executable holds one already.
+    /// The copy in `layout` of the bytes from `offset` on, which `pack` makes of those unless some
+    /// executable holds one already.
     pub(crate) fn packed(
         &self,
-        layout: String,
+        offset: usize,
+        layout: &PackedLayout,
         pack: impl FnOnce(&[u8]) -> Result<Tensor, Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let mut copies = self.0.packed.lock().unwrap_or_else(PoisonError::into_inner);
-        copies.retain(|(_, copy)| copy.strong_count() > 0);
-        let mut alike = copies.iter().filter(|(known, _)| *known == layout);
-        if let Some(copy) = alike.find_map(|(_, copy)| copy.upgrade()) {
+        copies.retain(|(.., copy)| copy.strong_count() > 0);
+        let mut alike =
+            copies.iter().filter(|(start, known, _)| (*start, known) == (offset, layout));
+        if let Some(copy) = alike.find_map(|(.., copy)| copy.upgrade()) {
             return Ok(Self(copy));
         }
-        let copy = Self::from(pack(self.as_bytes())?);
-        copies.push((layout, Arc::downgrade(&copy.0)));
+        let copy = Self::from(pack(&self.as_bytes()[offset..])?);
+        copies.push((offset, layout.clone(), Arc::downgrade(&copy.0)));
         Ok(copy)
     }
 }
@@ -144,17 +148,29 @@ impl From<Tensor> for Weight {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cpu::{Cpu, SimdLevel};
+    use crate::kernels::{Dot, DotPlan, Element, Strided};
+
+    /// The layout in which a product wants a matrix of bytes that it sums into `result`.
+    fn layout(result: Element) -> PackedLayout {
+        let [lhs, rhs] = [[300, 64], [64, 512]].map(|sizes| Strided::row_major(&sizes));
+        let (operands, batch, contracting) = (Element::I8, Vec::new(), vec![(1, 0)]);
+        let dot = Dot { operands, result, lhs, rhs, batch, contracting, result_order: None };
+        let mut plan = DotPlan::new(&dot, &Cpu::new(SimdLevel::Baseline, 1)).unwrap();
+        plan.prepack([true, true]).unwrap().layout
+    }
 
     #[test]
     fn a_packed_copy_is_shared_for_as_long_as_it_is_held() {
         let weight = Weight::from(Tensor::from_slice(&[1], &[1u8]).unwrap());
-        let pack = |layout: &str, fill: u8| {
-            weight.packed(layout.into(), |_| Tensor::from_slice(&[1], &[fill])).unwrap()
+        let pack = |offset, result, fill: u8| {
+            weight.packed(offset, &layout(result), |_| Tensor::from_slice(&[1], &[fill])).unwrap()
         };
-        let first = pack("a", 2);
-        assert_eq!(pack("a", 3).as_bytes(), [2]);
-        assert_eq!(pack("b", 4).as_bytes(), [4]);
+        let first = pack(0, Element::I32, 2);
+        assert_eq!(pack(0, Element::I32, 3).as_bytes(), [2]);
+        assert_eq!(pack(0, Element::I8, 4).as_bytes(), [4]);
+        assert_eq!(pack(1, Element::I32, 5).as_bytes(), [5]);
         drop(first);
-        assert_eq!(pack("a", 5).as_bytes(), [5]);
+        assert_eq!(pack(0, Element::I32, 6).as_bytes(), [6]);
     }
 }

@@ -99,3 +99,33 @@ fn assert_updates_in_place(module: &Module, given: &[Tensor], expected: &[Tensor
     donating.call_in_place(&undonated, &mut results).unwrap();
     assert_close(&results, expected, context);
 }
+
+/// The type of a tensor.
+pub fn tensor(shape: &[usize], element: &str) -> String {
+    let sizes: String = shape.iter().map(|size| format!("{size}x")).collect();
+    format!("tensor<{sizes}{element}>")
+}
+
+/// Lines that define `%name` as `value` everywhere, in a way that no pass can see through.
+pub fn opaque(name: &str, value: &str, ty: &str) -> String {
+    format!(
+        "%{name}_known = stablehlo.constant dense<{value}> : {ty}
+         %{name} = stablehlo.optimization_barrier %{name}_known : {ty}\n"
+    )
+}
+
+/// The elements of `%result`, a tensor of floats that `body` defines. Complex ones give their real
+/// parts.
+pub fn evaluate(body: &str, shape: &[usize], element: &str, options: &Options) -> Vec<f64> {
+    let (ty, wide) = (tensor(shape, element), tensor(shape, "f64"));
+    let module = parse(&format!(
+        "func.func @main() -> {wide} {{
+           {body}
+           %kept = stablehlo.optimization_barrier %result : {ty}
+           %wide = stablehlo.convert %kept : ({ty}) -> {wide}
+           return %wide : {wide}
+         }}"
+    ));
+    let results = Executable::compile(&module, options).and_then(|main| main.call(&[]));
+    results.unwrap_or_else(|error| panic!("{error}\n{body}"))[0].as_slice().unwrap().to_vec()
+}

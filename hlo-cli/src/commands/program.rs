@@ -39,6 +39,9 @@ pub(super) struct Program {
     #[arg(long, value_name = "LEVEL", value_parser = one_of(SimdLevel::ALL))]
     #[arg(ignore_case = true, hide_possible_values = true)]
     simd: Option<SimdLevel>,
+    /// Treat subnormal floats as zeros in all arithmetic, as XLA:CPU does
+    #[arg(long)]
+    flush_subnormals: bool,
     /// Run N replicas; every argument and result gains a leading axis of size N
     #[arg(long, value_name = "N")]
     replicas: Option<NonZeroUsize>,
@@ -101,7 +104,8 @@ impl Program {
     }
 
     fn options(&self) -> Options {
-        let mut options = Options::new().engine(self.engine);
+        let mut options =
+            Options::new().engine(self.engine).flush_subnormals(self.flush_subnormals);
         if let Some(level) = self.simd {
             options = options.simd(level);
         }

@@ -5,7 +5,7 @@ use hlo_ops::ir::Op;
 
 use super::trace::Site;
 use super::{Affine, Combiner, Fold, Id, Tracer, Variable, window_axes};
-use crate::codegen::scalar::{Arithmetic, Element, Function, Operation};
+use crate::codegen::scalar::{Arithmetic, Operation};
 use crate::codegen::tensor::{element_of, shape_of};
 
 impl<'m> Tracer<'_, 'm> {
@@ -82,20 +82,14 @@ impl<'m> Tracer<'_, 'm> {
         let wide = result.widened();
         let factors =
             [0, 1].map(|k| self.graph.convert(factors[k], element_of(op.operands().at(k)), wide));
+        let initial = vec![self.graph.constant(wide, 0)];
+        let product = self.graph.apply(Operation::arithmetic(Arithmetic::Multiply, wide), &factors);
+        let add = Combiner::Operation(Operation::arithmetic(Arithmetic::Add, wide));
         // Only convolutions that are too small for speed to matter come here, so they can afford
         // to round each product as the specification's formula does.
-        let function = match wide {
-            Element::Float(_) if op.is::<stablehlo::Convolution>() => Function::RoundedProduct,
-            _ => Function::Arithmetic(Arithmetic::Multiply),
-        };
-        let fold = Fold {
-            variables,
-            initial: vec![self.graph.constant(wide, 0)],
-            inputs: vec![self.graph.apply(Operation { function, from: wide, to: wide }, &factors)],
-            elements: vec![wide],
-            combiner: Combiner::Operation(Operation::arithmetic(Arithmetic::Add, wide)),
-            piece: None,
-        };
+        let contracts = op.is::<stablehlo::DotGeneral>();
+        let fold =
+            Fold { contracts, ..Fold::new(variables, initial, vec![product], vec![wide], add) };
         self.fold(fold, &[result])[0]
     }
 }

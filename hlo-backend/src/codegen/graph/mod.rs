@@ -37,6 +37,10 @@ pub(super) type Variable = usize;
 /// A set of variables, one bit for each.
 pub(super) type Mask = u128;
 
+/// The most [loops](super::inner_loops) that the reductions fused into one nest may have together.
+/// The other bits of a mask are for the dimensions of a tensor.
+pub(crate) const MAX_INNER_LOOPS: usize = Mask::BITS as usize / 2;
+
 pub(super) fn bit(variable: Variable) -> Mask {
     1 << variable
 }
@@ -125,16 +129,32 @@ pub(super) struct Fold<'m> {
     pub combiner: Combiner<'m>,
     /// Limits the first variable to the piece of this length that an outer variable numbers.
     pub piece: Option<(Variable, i64)>,
+    /// Whether the input, if it is a product, may be added without being rounded first.
+    pub contracts: bool,
+    /// Where a scan stores each part of its state.
+    pub outputs: Vec<Tensor>,
+}
+
+impl<'m> Fold<'m> {
+    pub(super) fn new(
+        variables: Vec<Variable>,
+        initial: Vec<Id>,
+        inputs: Vec<Id>,
+        elements: Vec<Element>,
+        combiner: Combiner<'m>,
+    ) -> Self {
+        let (piece, contracts, outputs) = (None, false, Vec::new());
+        Fold { variables, initial, inputs, elements, combiner, piece, contracts, outputs }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Combiner<'m> {
     Operation(Operation),
-    /// Also stores each state in the tensor, at the position that the second input gives.
+    /// Also stores each state in the outputs, at the position that the last input gives.
     Scan {
         body: Region<'m>,
         is_reversed: bool,
-        tensor: Tensor,
     },
     Region(Region<'m>),
     /// The state is an element and its offset, negative while there is none; an input adds whether
@@ -219,8 +239,10 @@ impl<'m> Graph<'m> {
         self.existing.remove(&std::mem::replace(&mut self.nodes[id.index()], node));
     }
 
+    /// The element each of whose parts has these bits.
     pub(super) fn constant(&mut self, element: Element, bits: u64) -> Id {
-        self.add(Node::Constant(element, SmallVec::from_slice(&bits.to_le_bytes())))
+        let part = bits.to_le_bytes().into_iter().take(element.real().bytes());
+        self.add(Node::Constant(element, part.cycle().take(element.bytes()).collect()))
     }
 
     pub(super) fn apply(&mut self, operation: Operation, operands: &[Id]) -> Id {
@@ -244,13 +266,18 @@ impl<'m> Graph<'m> {
             return variable;
         }
         let variable = self.variables.len();
-        if variable == Mask::BITS as usize {
+        if !self.has_spare_variable() {
             self.is_overfull = true;
             return 0;
         }
         let id = self.add_unique(Node::Variable(variable), bit(variable));
         self.variables.push((id, size));
         variable
+    }
+
+    /// Whether [`Self::variable`] can make one more.
+    pub(super) fn has_spare_variable(&self) -> bool {
+        self.variables.len() < Mask::BITS as usize
     }
 
     pub(super) fn variable_count(&self) -> usize {

@@ -1,16 +1,13 @@
 //! `reduce` and `reduce_window` as folds.
 
 use hlo_ops::dialects::stablehlo;
-use hlo_ops::ir::{DenseElements, Region, Values};
+use hlo_ops::ir::{DenseElements, Region, Value, Values};
 
 use super::trace::Site;
 use super::{Affine, Combiner, Fold, Id, Node, Tracer, Variable, mask_of};
-use crate::codegen::kind::commutative_operation;
-use crate::codegen::scalar::{Element, Operation};
+use crate::codegen::kind::{ROUNDED, commutative_operation};
+use crate::codegen::scalar::{Arithmetic, Element, Function, Operation};
 use crate::codegen::tensor::{element_of, shape_of};
-
-/// Up to this many narrow floats are rounded after each step, as the body says; more add up in `f32`.
-const MAX_ROUNDED_STEPS: i64 = 32;
 
 /// How a window slides along one dimension.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +66,8 @@ impl<'m> Tracer<'_, 'm> {
         let index: Vec<Affine> = (0..).zip(shape_of(op.inputs().at(0))).map(position).collect();
         let inputs = op.inputs().iter().map(|input| self.element(input, index.clone(), site.guard));
         let inputs = inputs.collect();
-        self.reduction(op.body(), op.init_values(), variables, inputs)
+        let contracts = op.inputs().iter().all(is_private_product);
+        self.reduction(op.body(), op.init_values(), variables, inputs, contracts)
     }
 
     pub(super) fn reduce_window(
@@ -88,7 +86,7 @@ impl<'m> Tracer<'_, 'm> {
             self.padded(input, index.clone(), &|dim| windows[dim].spacing, site.guard, padding)
         };
         let inputs = op.inputs().iter().zip(op.init_values().iter()).map(element).collect();
-        self.reduction(op.body(), op.init_values(), variables, inputs)
+        self.reduction(op.body(), op.init_values(), variables, inputs, false)
     }
 
     fn reduction(
@@ -97,13 +95,19 @@ impl<'m> Tracer<'_, 'm> {
         inits: Values<'m>,
         variables: Vec<Variable>,
         mut inputs: Vec<Id>,
+        contracts: bool,
     ) -> Vec<Id> {
         let results: Vec<Element> = body.yielded().iter().map(element_of).collect();
         let mut elements = results.clone();
         let combiner = match commutative_operation(body) {
             Some(operation) => {
-                let is_short = self.graph.count(mask_of(&variables)) <= MAX_ROUNDED_STEPS;
-                if !(is_short && matches!(operation.to, Element::Float(_))) {
+                // Only sums and products of floats would differ for being wrapped or rounded once.
+                let rounds = matches!(operation.to, Element::Float(_))
+                    && matches!(
+                        operation.function,
+                        Function::Arithmetic(Arithmetic::Add | Arithmetic::Multiply)
+                    );
+                if !rounds {
                     elements[0] = operation.to.widened();
                 }
                 Combiner::Operation(Operation { from: elements[0], to: elements[0], ..operation })
@@ -119,7 +123,10 @@ impl<'m> Tracer<'_, 'm> {
             initial.push(self.graph.convert(start, element_of(init), elements[k]));
             inputs[k] = self.graph.convert(inputs[k], element_of(init), elements[k]);
         }
-        self.fold(Fold { variables, initial, inputs, elements, combiner, piece: None }, &results)
+        self.fold(
+            Fold { contracts, ..Fold::new(variables, initial, inputs, elements, combiner) },
+            &results,
+        )
     }
 
     /// The last state of `fold`, converted to the types `results`.
@@ -131,4 +138,10 @@ impl<'m> Tracer<'_, 'm> {
         }
         (0..results.len()).map(|k| self.graph.convert(state[k], elements[k], results[k])).collect()
     }
+}
+
+/// Whether `value` is a product that has one user in the whole program.
+fn is_private_product(value: Value) -> bool {
+    let product = value.defined_by::<stablehlo::Multiply>();
+    value.uses().len() == 1 && product.is_some_and(|it| it.attribute(ROUNDED).is_none())
 }

@@ -1,11 +1,10 @@
 //! Opens the loops of nests and folds.
 
-use super::emit::Scalars;
-use super::plan::{STRIPES, loop_order, stripe_length};
+use super::fold::Folding;
+use super::plan::loop_order;
 use super::{Emitter, Nest, Store};
-use crate::codegen::graph::{Access, Combiner, Fold, Id, Mask, Node, Variable, bit, mask_of};
-use crate::codegen::scalar::{Element, Scalar};
-use crate::codegen::sequential;
+use crate::codegen::graph::{Access, Id, Mask, Node, Variable, bit, mask_of};
+use crate::codegen::scalar::Element;
 use crate::codegen::tensor::SHORT;
 use crate::loops::{Binary, Builder, Value};
 
@@ -20,12 +19,13 @@ const TILE: i64 = 64;
 const MAX_PIECES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
+pub(super) enum Style {
     Serial,
     Unrolled,
     Lanes,
-    /// Steps through tiles, each of which a later loop over the same variable goes through.
-    Tiles,
+    /// Steps through tiles of this length, each of which a later loop over the same variable goes
+    /// through.
+    Tiles(i64),
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,11 @@ pub(in crate::codegen) struct Loop {
     pub size: i64,
     pub start: Value,
     pub end: Value,
-    style: Style,
+    pub(super) style: Style,
+    /// What is added to the index to give the variable, where each lane has a stretch of its own.
+    pub(super) origin: Option<Value>,
+    /// Whether the loop starts a partial result of its fold, which then joins the outer one.
+    pub(super) is_partial: bool,
 }
 
 impl Loop {
@@ -48,20 +52,21 @@ impl Loop {
 
 /// What loops do.
 #[derive(Clone, Copy)]
-enum Work<'a, 'm> {
+pub(super) enum Work<'a, 'm> {
     Stores(&'a [Store]),
-    Fold(&'a Fold<'m>),
+    Fold(Folding<'a, 'm>),
     /// Appends a node's value to the state.
     Collect(Id),
 }
 
-struct Body<'a, 'm> {
-    work: Work<'a, 'm>,
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a, 'm> {
+    pub work: Work<'a, 'm>,
     /// The nodes that the work needs.
-    scope: Vec<Id>,
+    pub scope: &'a [Id],
 }
 
-impl<'a, 'm> Emitter<'a, 'm> {
+impl<'m> Emitter<'_, 'm> {
     /// The loops of `nest`, each over its whole range.
     pub fn loops_of(&mut self, b: &mut Builder, nest: &Nest, lane: Option<Variable>) -> Vec<Loop> {
         let order = loop_order(self.graph, &nest.variables, lane, nest.innermost);
@@ -69,12 +74,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
     }
 
     /// Builds `nest` with the given loops.
-    pub fn nest(&mut self, b: &mut Builder, nest: &'a Nest, mut loops: Vec<Loop>) {
+    pub fn nest(&mut self, b: &mut Builder, nest: &Nest, mut loops: Vec<Loop>) {
         let roots = nest.roots();
         let unrolled = loops.iter().filter(|it| is_unrolled(b, it));
         let unrolled = unrolled.fold(0, |mask, it| mask | bit(it.variable));
         self.spill_operands(b, &roots, unrolled);
-        let body = Body { work: Work::Stores(&nest.stores), scope: self.graph.scope(&roots) };
+        let scope = self.graph.scope(&roots);
+        let body = Body { work: Work::Stores(&nest.stores), scope: &scope };
         self.tile(&body, &mut loops);
         self.enter(b, &body, &loops, None, Vec::new());
     }
@@ -93,67 +99,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.spill_operands(b, &[root], unrolled);
         let unroll = |&variable: &Variable| self.whole(b, variable, Style::Unrolled);
         let loops: Vec<Loop> = variables.iter().map(unroll).collect();
-        self.enter(
-            b,
-            &Body { work: Work::Collect(root), scope: Vec::new() },
-            &loops,
-            None,
-            Vec::new(),
-        )
-    }
-
-    pub(super) fn fold(&mut self, b: &mut Builder, number: usize) -> Scalars {
-        let fold = &self.graph.folds[number];
-        let initial = self.scalars(b, &fold.initial);
-        let is_scalar = b.in_lanes() || self.unrolls_folds;
-        let lane = if is_scalar { None } else { self.planner.fold(number, None).lane };
-        let order = loop_order(self.graph, &fold.variables, lane, 0);
-        let mut loops = self.loops(b, &order, lane, &fold.inputs);
-        if let Some((pieces, length)) = fold.piece {
-            let piece = self.scalar(b, self.graph.term(pieces)).re;
-            for it in loops.iter_mut().filter(|it| it.variable == fold.variables[0]) {
-                it.narrow_to_piece(b, piece, length);
-            }
-        }
-        let body = Body { work: Work::Fold(fold), scope: self.graph.scope(&fold.inputs) };
-        let mut state = Scalar::flatten(&initial);
-        if let Some(length) = stripe_length(self.graph, fold).filter(|_| !is_scalar) {
-            state = self.stripes(b, fold, &body, length, &state);
-            loops[0].start = b.index(STRIPES * length);
-        }
-        let state = self.enter(b, &body, &loops, None, state);
-        Scalar::unflatten(&state, fold.elements.iter().copied()).into()
-    }
-
-    /// Folds the first stripes of `length` steps, each in a lane, and then their results in order.
-    fn stripes(
-        &mut self,
-        b: &mut Builder,
-        fold: &Fold<'m>,
-        body: &Body,
-        length: i64,
-        initial: &[Value],
-    ) -> Vec<Value> {
-        let variable = fold.variables[0];
-        self.hoist(b, &body.scope, bit(variable));
-        let buffers: Vec<_> = initial.iter().map(|_| b.scratch(STRIPES as usize * 8)).collect();
-        let [zero, one, stripes, steps] = [0, 1, STRIPES, length].map(|it| b.index(it));
-        b.lanes(zero, stripes, |b, stripe| {
-            let (first, range) = (b.mul(stripe, steps), (0, STRIPES * length - 1));
-            let start = self.bind(variable, first, range, |this| this.scalars(b, &fold.inputs));
-            let state = b.for_loop(one, steps, 1, &Scalar::flatten(&start), |b, step, state| {
-                let index = b.add(first, step);
-                self.bind(variable, index, range, |this| this.step(b, fold, state))
-            });
-            for (&buffer, value) in buffers.iter().zip(state) {
-                b.store(buffer, b.ty(value).into(), stripe, value);
-            }
-        });
-        b.for_loop(zero, stripes, 1, initial, |b, stripe, state| {
-            let load = |(&buffer, &like): (_, &Value)| b.load(buffer, b.ty(like).into(), stripe);
-            let inputs: Vec<Value> = buffers.iter().zip(state).map(load).collect();
-            self.combine(b, fold, state, &Scalar::unflatten(&inputs, fold.elements.iter().copied()))
-        })
+        self.enter(b, &Body { work: Work::Collect(root), scope: &[] }, &loops, None, Vec::new())
     }
 
     pub(super) fn fill_row(
@@ -175,13 +121,21 @@ impl<'a, 'm> Emitter<'a, 'm> {
         });
     }
 
-    fn whole(&self, b: &mut Builder, variable: Variable, style: Style) -> Loop {
+    pub(super) fn whole(&self, b: &mut Builder, variable: Variable, style: Style) -> Loop {
         let size = self.graph.size(variable);
-        Loop { variable, size, start: b.index(0), end: b.index(size), style }
+        Loop {
+            variable,
+            size,
+            start: b.index(0),
+            end: b.index(size),
+            style,
+            origin: None,
+            is_partial: false,
+        }
     }
 
     /// Unrolls from the inside out, up to the lane loop and while the code stays small.
-    fn loops(
+    pub(super) fn loops(
         &self,
         b: &mut Builder,
         order: &[Variable],
@@ -230,12 +184,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
         });
         let outer = loads.chain(stores.iter().map(|store| &store.access)).find_map(along);
         if let Some(outer) = outer.filter(|_| is_plain && lane.size > 2 * TILE) {
-            loops.insert(outer, Loop { style: Style::Tiles, ..lane });
+            loops.insert(outer, Loop { style: Style::Tiles(TILE), ..lane });
         }
     }
 
     /// Computes the folds and rows of `scope` that do not depend on the loops still to be opened.
-    fn hoist(&mut self, b: &mut Builder, scope: &[Id], unopened: Mask) {
+    pub(super) fn hoist(&mut self, b: &mut Builder, scope: &[Id], unopened: Mask) {
         let bound = self.bound & !unopened;
         for &id in scope.iter().filter(|&&id| self.graph.mask(id) & !bound == 0) {
             match self.graph[id] {
@@ -248,17 +202,17 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
     /// Does the work that is due before `loops`, and then runs those. `opened` is the variable of
     /// the enclosing loop.
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         b: &mut Builder,
-        body: &Body<'a, 'm>,
+        body: &Body<'_, 'm>,
         loops: &[Loop],
         opened: Option<Variable>,
         mut state: Vec<Value>,
     ) -> Vec<Value> {
         let unopened = loops.iter().fold(0, |mask, it| mask | bit(it.variable));
         if !loops.is_empty() {
-            self.hoist(b, &body.scope, unopened);
+            self.hoist(b, body.scope, unopened);
         }
         match body.work {
             Work::Stores(stores) => {
@@ -267,22 +221,27 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 };
                 self.store(b, stores.iter().filter(is_due));
             }
-            Work::Fold(fold) if loops.is_empty() => state = self.step(b, fold, &state),
+            Work::Fold(folding) if loops.is_empty() => state = self.step(b, folding, &state),
             Work::Collect(id) if loops.is_empty() => state.extend(self.scalar(b, id).parts()),
             _ => {}
         }
         if loops.is_empty() { state } else { self.open(b, body, loops, state) }
     }
 
-    fn open(
+    pub(super) fn open(
         &mut self,
         b: &mut Builder,
-        body: &Body<'a, 'm>,
+        body: &Body<'_, 'm>,
         loops: &[Loop],
         state: Vec<Value>,
     ) -> Vec<Value> {
         let (it, inner) = (loops[0], &loops[1..]);
+        if let (true, Work::Fold(folding)) = (it.is_partial, body.work) {
+            let loops = [&[Loop { is_partial: false, ..it }], inner].concat();
+            return self.partial(b, folding, body.scope, &loops, &state);
+        }
         let step = |this: &mut Self, b: &mut Builder, index, range, state| {
+            let index = it.origin.map_or(index, |origin| b.add(origin, index));
             let enter = |this: &mut Self| this.enter(b, body, inner, Some(it.variable), state);
             this.bind(it.variable, index, range, enter)
         };
@@ -296,25 +255,33 @@ impl<'a, 'm> Emitter<'a, 'm> {
                     step(self, b, index, (0, it.size - 1), state.to_vec())
                 })
             }
-            Style::Tiles => b.for_loop(it.start, it.end, TILE as i32, &[], |b, start, _| {
-                let end = b.binary_int(Binary::Add, start, TILE);
-                let end = b.min(end, it.end);
-                let narrow = |&other: &Loop| match other.variable == it.variable {
-                    true => Loop { start, end, ..other },
-                    false => other,
-                };
-                self.open(b, body, &inner.iter().map(narrow).collect::<Vec<_>>(), Vec::new())
-            }),
+            Style::Tiles(tile) => {
+                b.for_loop(it.start, it.end, tile as i32, &state, |b, start, state| {
+                    let end = b.binary_int(Binary::Add, start, tile);
+                    let end = b.min(end, it.end);
+                    let narrow = |&other: &Loop| match other.variable == it.variable {
+                        true => Loop { start, end, ..other },
+                        false => other,
+                    };
+                    self.open(
+                        b,
+                        body,
+                        &inner.iter().map(narrow).collect::<Vec<_>>(),
+                        state.to_vec(),
+                    )
+                })
+            }
             Style::Lanes => self.pieces(body, it).windows(2).fold(state, |state, piece| {
                 let start = b.binary_int(Binary::Max, it.start, piece[0]);
                 let end = b.binary_int(Binary::Min, it.end, piece[1]);
-                let monoid = if let Work::Fold(fold) = body.work { fold.monoid() } else { None };
-                let identity = monoid.map(|(_, bits)| b.constant(b.ty(state[0]), bits));
-                let op = monoid.map(|(op, _)| op);
-                let totals = b.reduce_lanes(start, end, op.as_slice(), |b, index| {
-                    step(self, b, index, (piece[0], piece[1] - 1), identity.into_iter().collect())
+                let monoid = if let Work::Fold(it) = body.work { it.fold.monoid() } else { None };
+                let each_part = state.iter().zip(monoid.into_iter().cycle());
+                let (ops, identity): (Vec<_>, Vec<_>) =
+                    each_part.map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits))).unzip();
+                let totals = b.reduce_lanes(start, end, &ops, |b, index| {
+                    step(self, b, index, (piece[0], piece[1] - 1), identity)
                 });
-                op.map(|op| b.binary(op, state[0], totals[0])).into_iter().collect()
+                (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
             }),
         }
     }
@@ -322,7 +289,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
     /// The bounds of the pieces of a lane loop, in each of which concatenations take one input.
     fn pieces(&self, body: &Body, lanes: Loop) -> Vec<i64> {
         let mut bounds = vec![0, lanes.size];
-        for &id in &body.scope {
+        for &id in body.scope {
             if let Node::Choose { position, cases } = &self.graph[id]
                 && let [(term, factor @ 1..)] = position.terms[..]
                 && term == self.graph.term(lanes.variable)
@@ -347,43 +314,6 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let buffer = self.places.buffer(b, access.tensor);
             access.element.store(b, buffer, address, value, mask);
         }
-    }
-
-    fn step(&mut self, b: &mut Builder, fold: &Fold<'m>, state: &[Value]) -> Vec<Value> {
-        let inputs = self.scalars(b, &fold.inputs);
-        self.combine(b, fold, state, &inputs)
-    }
-
-    fn combine(
-        &mut self,
-        b: &mut Builder,
-        fold: &Fold<'m>,
-        state: &[Value],
-        inputs: &[Scalar],
-    ) -> Vec<Value> {
-        let state = Scalar::unflatten(state, fold.elements.iter().copied());
-        Scalar::flatten(&match fold.combiner {
-            Combiner::Operation(operation) => vec![operation.apply(b, &[state[0], inputs[0]])],
-            Combiner::Scan { body, is_reversed, tensor } => {
-                let pair = if is_reversed { [inputs[0], state[0]] } else { [state[0], inputs[0]] };
-                let next = sequential::call(b, self.places, body, &pair)[0];
-                let buffer = self.places.buffer(b, tensor);
-                fold.elements[0].store(b, buffer, inputs[1].re, next, None);
-                vec![next]
-            }
-            Combiner::Region(region) => {
-                sequential::call(b, self.places, region, &[&state[..], inputs].concat())
-            }
-            Combiner::Selection(region) => {
-                let prefers_state =
-                    sequential::call(b, self.places, region, &[state[0], inputs[0]])[0].re;
-                let zero = b.constant(b.ty(state[1].re), 0);
-                let has_state = b.le(zero, state[1].re);
-                let (wins, is_absent) = (b.and(has_state, prefers_state), b.not(inputs[2].re));
-                let stays = b.or(wins, is_absent);
-                (0..2).map(|k| Scalar::select(b, stays, state[k], inputs[k])).collect()
-            }
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Loop nests: the loops around an element graph, and their translation to the loop IR.
 
 mod emit;
+mod fold;
 mod loops;
 mod plan;
 mod shape;

@@ -65,12 +65,11 @@ pub(in crate::codegen) fn split_folds(
 
 /// The steps of its first variable that each piece of a fold should take, if it is worth cutting.
 fn piece_length(graph: &Graph, fold: &Fold, results: i64, is_down_columns: bool) -> Option<i64> {
-    fold.monoid()?;
+    fold.monoid().filter(|_| graph.has_spare_variable())?;
     let (steps, first) =
         (graph.count(mask_of(&fold.variables)), graph.size(*fold.variables.first()?));
     let wanted = match is_down_columns {
         true => (PIECE_LEN / results).max(MIN_PIECE_ROWS),
-        // Partial sums also keep the rounding error of a very long sum small.
         false if results < ENOUGH_RESULTS || steps > 16 * PIECE_LEN => PIECE_LEN,
         false => return None,
     };

@@ -80,8 +80,6 @@ pub(super) enum Function {
     },
     /// A comparison in which the zeros are equal, and all NaNs are equal and come last.
     CompareWeakly(ComparisonDirection),
-    /// A product that is rounded even if it is then added to something.
-    RoundedProduct,
     /// `a * b + c` with one rounding.
     Fma,
     Clamp,
@@ -145,11 +143,6 @@ impl Operation {
                     [x, y].map(|it| if is_float { float::canonical(b, it.re).into() } else { it });
                 compare(b, direction, true, from, x, y).into()
             }
-            Function::RoundedProduct => {
-                let product = Self::arithmetic(Arithmetic::Multiply, to).apply(b, operands);
-                b.keep_rounded(product.re);
-                product
-            }
             Function::Fma => match to {
                 Element::Float(format) => {
                     narrow::fma(b, [x.re, operands[1].re, y.re], format).into()
@@ -208,6 +201,12 @@ impl Operation {
         }
     }
 
+    /// Whether the operation adds or subtracts floats, so that a long chain of it drifts.
+    pub(super) fn is_rounded_sum(self) -> bool {
+        matches!(self.function, Function::Arithmetic(Arithmetic::Add | Arithmetic::Subtract))
+            && matches!(self.to.real(), Element::Float(_))
+    }
+
     /// Whether applying the operation to the element stored as `bytes` once or many times is the same.
     pub(super) fn is_unmoved_by(self, bytes: &[u8]) -> bool {
         use Arithmetic::*;
@@ -226,7 +225,8 @@ impl Operation {
         }
     }
 
-    /// The instruction that reduces by this operation in any order, with its identity.
+    /// The instruction that reduces by this operation in any order, with its identity. Both apply
+    /// to each part of a complex number.
     pub(super) fn monoid(self) -> Option<(Binary, u64)> {
         use Arithmetic::*;
         let Function::Arithmetic(op) = self.function else { return None };
@@ -238,7 +238,9 @@ impl Operation {
             (Element::Bool, _) => integer::boolean(op)
                 .filter(|_| op != Not)
                 .map(|binary| (binary, u64::from(binary == Binary::And)))?,
-            (Element::Float(format), Add) => (Binary::Add, format.encode(-0.0)),
+            (Element::Float(format) | Element::Complex(format), Add) => {
+                (Binary::Add, format.encode(-0.0))
+            }
             (Element::Float(format), Multiply) => (Binary::Mul, format.encode(1.0)),
             (Element::Float(format), Minimum) => (Binary::Min, format.encode(f64::INFINITY)),
             (Element::Float(format), Maximum) => (Binary::Max, format.encode(-f64::INFINITY)),

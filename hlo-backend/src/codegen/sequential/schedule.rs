@@ -3,10 +3,10 @@
 use hlo_ops::ir::{Op, Region, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-use crate::codegen::Role;
 use crate::codegen::kind::{Kind, computations};
 use crate::codegen::role::{role_of, steps_per_element};
 use crate::codegen::tensor::{SHORT, is_tiny, len_of, shape_of};
+use crate::codegen::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
 const MAX_FUSED_DEPTH: usize = 96;
@@ -79,14 +79,18 @@ impl<'m> Schedule<'m> {
             (Schedule::default(), computations(region).collect());
         let end = Demand { depth: MAX_FUSED_DEPTH, is_last_direct: false, ..Demand::at(ops.len()) };
         region.yielded().iter().for_each(|value| schedule.demand(value, end));
+        // For each step, the loops of the reductions that it computes.
+        let mut loops = vec![0; ops.len() + 1];
         for (position, &op) in ops.iter().enumerate().rev() {
-            let kind = Kind::of(op);
+            let (kind, own_loops) = (Kind::of(op), inner_loops(op));
+            let fits =
+                |reader: usize| own_loops == 0 || loops[reader] + own_loops <= MAX_INNER_LOOPS;
             let role = role_of(op, kind);
             let demands =
                 op.results().iter().filter_map(|it| schedule.demands.get(&it.id()).copied());
             let demand = match demands.reduce(Demand::join) {
                 None if !op.results().iter().any(|it| is_tiny(it) && it.is_used()) => continue,
-                Some(demand) if is_fused(op, role, demand) => {
+                Some(demand) if fits(demand.last) && is_fused(op, role, demand) => {
                     Demand { is_last_direct: false, depth: demand.depth + 1, ..demand }
                 }
                 _ => {
@@ -94,6 +98,7 @@ impl<'m> Schedule<'m> {
                     Demand::at(position)
                 }
             };
+            loops[demand.last] += own_loops;
             schedule.read_operands(op, kind, role, demand);
         }
         schedule.steps.reverse();

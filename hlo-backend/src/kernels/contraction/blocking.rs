@@ -14,8 +14,8 @@ const FEW_ROWS: usize = 10 * ROW_MULTIPLE;
 
 /// The most pairs of lines that one chunk fetches for its results.
 const MAX_OUTPUT_PREFETCHES: usize = 2560;
-/// The most parts that the depth is cut into.
-pub(super) const MAX_DEPTH_PARTS: usize = 8;
+/// The most parts that the depth is cut into for the sake of threads.
+const MAX_SHARED_PARTS: usize = 8;
 
 /// The inner loop of a contraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,16 @@ impl Method {
             Self::TilesInPlace
         } else {
             Self::PackedTiles
+        }
+    }
+
+    /// The depth whose sum takes a few hundred additions to one number. A longer one is cut into
+    /// parts, so that the rounding error does not grow with it.
+    fn longest_part(self) -> usize {
+        match self {
+            Self::CombineLines => 1 << 12,
+            Self::PackedTiles | Self::TilesInPlace => 1 << 16,
+            Self::DotLines => 1 << 19,
         }
     }
 
@@ -116,7 +126,7 @@ pub(super) struct Blocking {
     pub prefetches_lhs: bool,
     /// Whether the output is, and with it the arrays that the epilogue needs.
     pub prefetches_out: bool,
-    /// How many parts of the depth are summed independently, so that threads can share a small output.
+    /// How many parts of the depth are summed independently, and then added up as a tree.
     pub depth_parts: usize,
     /// The longest block of depth.
     pub block_depth: usize,
@@ -159,7 +169,8 @@ impl Blocking {
             } else {
                 !lhs.columns.has_step(width)
             };
-        let depth_parts = depth_parts(method, sizes, cycles);
+        let depth_parts =
+            shared_parts(method, sizes, cycles).max(depth.div_ceil(method.longest_part()));
         let buffers_out = depth_parts == 1
             && (routines.result != routines.working || !arrays.out.columns.has_step(width));
 
@@ -284,7 +295,8 @@ impl Blocking {
     }
 }
 
-fn depth_parts(method: Method, [batch, rows, columns, depth]: [usize; 4], cycles: usize) -> usize {
+/// The parts of the depth that let threads share a small result.
+fn shared_parts(method: Method, [batch, rows, columns, depth]: [usize; 4], cycles: usize) -> usize {
     let shortest = match method {
         _ if batch > 1 || cycles < 16_000 => return 1,
         // Each thread reads whole rows of the matrix, which streams better than pieces of them.
@@ -295,7 +307,7 @@ fn depth_parts(method: Method, [batch, rows, columns, depth]: [usize; 4], cycles
         }
         _ => return 1,
     };
-    1 << (depth / shortest).clamp(1, MAX_DEPTH_PARTS).ilog2()
+    1 << (depth / shortest).clamp(1, MAX_SHARED_PARTS).ilog2()
 }
 
 /// The cuts of the rows and columns with which `threads` finish `copies` such matrices soonest.

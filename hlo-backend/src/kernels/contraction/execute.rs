@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::ContractionPlan;
-use super::blocking::{MAX_DEPTH_PARTS, Method};
+use super::blocking::Method;
 use super::matrices::{Matrices, Rectangle};
 use super::schedule::Work;
 use crate::cpu::Cpu;
@@ -218,7 +218,7 @@ impl Call<'_> {
         let width = routines.working.bytes();
         let (start, first_row, columns) = if blocking.depth_parts > 1 {
             let start = self.partial.start().wrapping_add(work.columns.start * width);
-            (start, work.part * sizes[1] + rows.start, sizes[2])
+            (start, (work.part * sizes[0] + work.batches.start) * sizes[1] + rows.start, sizes[2])
         } else if blocking.buffers_out {
             (buffer.as_mut_ptr(), rows.start - work.rows.start, blocking.unit[1])
         } else {
@@ -330,31 +330,43 @@ impl Call<'_> {
         });
     }
 
-    /// Sums the parts of the depth, which are only ever those of a single batch.
+    /// Sums the parts of the depth, a group at a time, until the first holds the total.
     fn add_up_parts(&self) {
+        const GROUP: usize = 8;
         let ContractionPlan { blocking, routines, .. } = self.plan;
-        let [_, rows, columns, _] = self.plan.sizes;
-        let part_bytes = rows * columns * routines.working.bytes();
-        let total = self.partial.start().wrapping_add(blocking.depth_parts * part_bytes);
-        let (singles, doubles) = ([1_f32; MAX_DEPTH_PARTS], [1_f64; MAX_DEPTH_PARTS]);
-        let job = VectorMatrix {
-            lhs: if routines.working == Element::F32 {
-                singles.as_ptr().cast()
-            } else {
-                doubles.as_ptr().cast()
-            },
-            lhs_rows: &[0],
-            matrix: self.partial.start(),
-            line_step: part_bytes as isize,
-            depth: blocking.depth_parts,
-            columns: rows * columns,
-            out: total,
-            out_rows: &[0],
-            accumulate: false,
+        let [batches, rows, columns, _] = self.plan.sizes;
+        let matrix_bytes = rows * columns * routines.working.bytes();
+        let part =
+            |number: usize| self.partial.start().wrapping_add(number * batches * matrix_bytes);
+        let (singles, doubles) = ([1_f32; GROUP], [1_f64; GROUP]);
+        let ones = match routines.working {
+            Element::F32 => singles.as_ptr().cast(),
+            _ => doubles.as_ptr().cast(),
         };
-        // SAFETY: the buffer has room for the parts and their total, and all the tasks have ended.
-        unsafe { (routines.combine_working_lines)(&job) };
-        self.write_out(0, [&(0..rows), &(0..columns)], total, columns);
+        let mut parts = blocking.depth_parts;
+        while parts > 1 {
+            for (number, group) in pieces(0..parts, GROUP).enumerate() {
+                let job = VectorMatrix {
+                    lhs: ones,
+                    lhs_rows: &[0],
+                    matrix: part(group.start),
+                    line_step: (batches * matrix_bytes) as isize,
+                    depth: group.len(),
+                    columns: batches * rows * columns,
+                    out: part(number),
+                    out_rows: &[0],
+                    accumulate: false,
+                };
+                // SAFETY: the buffer holds these parts, and all the tasks have ended. The sum goes to
+                // a part that is used up, or to the group's first, whose elements are read first.
+                unsafe { (routines.combine_working_lines)(&job) };
+            }
+            parts = parts.div_ceil(GROUP);
+        }
+        for batch in 0..batches {
+            let sums = part(0).wrapping_add(batch * matrix_bytes);
+            self.write_out(batch, [&(0..rows), &(0..columns)], sums, columns);
+        }
     }
 
     fn block(&self, work: &Work, rows: Range<usize>, worker: usize) -> Block {

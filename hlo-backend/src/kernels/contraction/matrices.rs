@@ -9,7 +9,7 @@ use crate::kernels::simd::{MatrixCopy, Upcoming};
 /// Some rows and some columns.
 pub(super) type Rectangle<'a> = [&'a Range<usize>; 2];
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Matrices {
     start: isize,
     width: usize,

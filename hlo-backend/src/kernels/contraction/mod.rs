@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 
 use blocking::Blocking;
 use matrices::Matrices;
-pub(crate) use prepack::Packing;
+pub(super) use prepack::Panels;
 
 use super::layout::{Walk, product};
 use super::memory::{Scratch, Tasks};
@@ -180,11 +180,11 @@ impl ContractionPlan {
         product(self.sizes[..3].iter().copied())
     }
 
-    /// The bytes of each part's sums, and of their total, when the depth is cut into parts.
+    /// The bytes of the parts' sums, when the depth is cut into parts.
     fn partial_bytes(&self) -> usize {
         match self.blocking.depth_parts {
             1 => 0,
-            parts => (parts + 1) * self.results() * self.routines.working.bytes(),
+            parts => product([parts, self.results(), self.routines.working.bytes()]),
         }
     }
 

@@ -7,17 +7,21 @@ use std::ops::Range;
 
 use super::ContractionPlan;
 use super::blocking::Method;
+use super::matrices::Matrices;
 use super::schedule::Work;
 use crate::kernels::layout::product;
 use crate::kernels::simd::Upcoming;
+use crate::kernels::{PackedLayout, Packing};
 
-/// The copy of an operand that a plan wants in its place.
-pub(crate) struct Packing {
-    /// 0 for the left operand, and 1 for the right.
-    pub side: usize,
-    pub bytes: usize,
-    /// Equal for plans that make the same copy of an operand.
-    pub layout: String,
+/// How an operand is cut into panels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::kernels) struct Panels {
+    source: Matrices,
+    column_cuts: usize,
+    depth_parts: usize,
+    block_depth: usize,
+    lanes: usize,
+    panel_vectors: usize,
 }
 
 impl ContractionPlan {
@@ -31,8 +35,15 @@ impl ContractionPlan {
         if !(is_fixed[side] && blocking.method == Method::PackedTiles && bytes > 0 && is_compact) {
             return None;
         }
-        let cuts = [blocking.cuts[1], blocking.depth_parts, blocking.block_depth];
-        let layout = format!("{rhs:?} {cuts:?} {} {}", routines.lanes, routines.panel_vectors);
+        let panels = Panels {
+            source: rhs.clone(),
+            column_cuts: blocking.cuts[1],
+            depth_parts: blocking.depth_parts,
+            block_depth: blocking.block_depth,
+            lanes: routines.lanes,
+            panel_vectors: routines.panel_vectors,
+        };
+        let layout = PackedLayout::panels(panels, [routines.operand, routines.working]);
         self.is_prepacked = self.results() > 0;
         self.is_prepacked.then_some(Packing { side, bytes, layout })
     }

@@ -10,18 +10,15 @@ mod skipped;
 #[cfg(test)]
 mod tests;
 
-mod winograd;
-
 use depthwise::Depthwise;
 use direct::Direct;
-use geometry::Geometry;
+use geometry::{GROUP, Geometry};
 use skipped::SkippedZeros;
-use winograd::Winograd;
 
 use super::layout::product;
 use super::memory::Scratch;
 use super::simd::Routines;
-use super::{CopyPlan, Element, Job, Packing, Strided, epilogue};
+use super::{CopyPlan, Element, Job, PackedLayout, Packing, Strided, epilogue};
 use crate::cpu::Cpu;
 
 /// How the window moves along one spatial dimension.
@@ -51,8 +48,6 @@ pub(crate) struct Conv {
     pub(crate) window: Vec<WindowDim>,
     pub(crate) feature_groups: usize,
     pub(crate) batch_groups: usize,
-    /// Whether each result's rounding error may depend only on its own window.
-    pub(crate) precise: bool,
 }
 
 /// A [`Conv`], ready to run.
@@ -64,6 +59,8 @@ pub(crate) struct ConvPlan {
     copies: [Option<(CopyPlan, usize)>; 3],
     /// The copy of `rhs`, if it is made ahead of the runs instead.
     early_copy: Option<CopyPlan>,
+    /// What the copy of `rhs` holds.
+    staged_rhs: Option<PackedLayout>,
     skipped: Option<SkippedZeros>,
     /// Whether the method can call the epilogue itself.
     runs_epilogue: bool,
@@ -75,7 +72,6 @@ pub(crate) struct ConvPlan {
 enum Method {
     Direct(Direct),
     Depthwise(Depthwise),
-    Winograd(Winograd),
 }
 
 impl ConvPlan {
@@ -90,9 +86,7 @@ impl ConvPlan {
         let arrays = geometry::grouped(conv, &out);
         let geometry = Geometry::new(&conv.window, &arrays, [conv.operands, conv.result])?;
 
-        let tile = winograd::best_tile(&geometry, &routines).filter(|_| !conv.precise);
-        let is_depthwise = depthwise::suits(&geometry, &routines);
-        if tile.is_none() && !is_depthwise {
+        if !depthwise::suits(&geometry, &routines) {
             let has_holes = conv.window.iter().any(|dim| dim.lhs_dilation > 1);
             let skipped =
                 SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.operands, conv.result])
@@ -103,14 +97,15 @@ impl ConvPlan {
                 method: Method::Direct(direct),
                 copies: [None, None, None],
                 early_copy: None,
+                staged_rhs: None,
                 skipped,
                 runs_epilogue,
                 matrix,
             });
         }
 
-        // Both other methods keep channels in lanes, so those must be contiguous.
-        let mut copies = [None, None, None];
+        // The groups lie in lanes, so they must be contiguous.
+        let (mut copies, mut staged_rhs) = ([None, None, None], None);
         let (out, mut arrays) = (arrays[2].clone(), arrays);
         for (index, (array, copy)) in arrays.iter_mut().zip(&mut copies).enumerate() {
             let is_result = index == 2;
@@ -119,27 +114,25 @@ impl ConvPlan {
             } else {
                 (routines.read, conv.operands)
             };
-            let channels = if is_depthwise { geometry::GROUP } else { array.sizes.len() - 1 };
-            if array.strides[channels] != 1 || element != routines.working {
-                let staged = with_innermost(&array.sizes, channels);
+            if array.strides[GROUP] != 1 || element != routines.working {
+                let staged = with_innermost(&array.sizes, GROUP);
                 let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
                 let bytes = product([array.count(), routines.working.bytes()]);
                 *copy = Some((CopyPlan::converting(from, to, mover, cpu), bytes));
+                if index == 1 {
+                    let types = [conv.operands, routines.working];
+                    staged_rhs = Some(PackedLayout::staged(array.clone(), staged.clone(), types));
+                }
                 *array = staged;
             }
         }
         let geometry = Geometry::new(&conv.window, &arrays, [routines.working; 2])?;
-        let runs_epilogue = copies[2].is_none()
-            && conv.result_dims.is_sorted()
-            && (!is_depthwise || geometry.out_features.size == 1);
-        let method = match tile {
-            Some(tile) => Method::Winograd(Winograd::new(geometry, tile, routines, cpu)),
-            None => Method::Depthwise(Depthwise::new(geometry, routines, cpu)),
-        };
+        let runs_epilogue =
+            copies[2].is_none() && conv.result_dims.is_sorted() && geometry.out_features.size == 1;
+        let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu));
         let types = [routines.working, conv.result];
-        let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types)
-            .filter(|_| tile.is_none());
-        Some(Self { method, copies, early_copy: None, skipped, runs_epilogue, matrix })
+        let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types);
+        Some(Self { method, copies, early_copy: None, staged_rhs, skipped, runs_epilogue, matrix })
     }
 
     /// Asks for a packed copy of an `rhs` that never changes, which runs must then get in its place.
@@ -148,8 +141,8 @@ impl ConvPlan {
             return self.skipped.is_none().then(|| method.prepack())?;
         }
         let (copy, bytes) = self.copies[1].take()?;
-        let layout = format!("{:?}", self.early_copy.insert(copy));
-        Some(Packing { side: 1, bytes, layout })
+        self.early_copy = Some(copy);
+        Some(Packing { side: 1, bytes, layout: self.staged_rhs.take()? })
     }
 
     /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
@@ -168,7 +161,6 @@ impl ConvPlan {
         let method = match &self.method {
             Method::Direct(method) => method.scratch_bytes(),
             Method::Depthwise(method) => method.scratch_bytes(),
-            Method::Winograd(method) => method.scratch_bytes(),
         };
         Scratch::bytes_for(self.staged_bytes()).saturating_add(method)
     }
@@ -193,7 +185,6 @@ impl ConvPlan {
         match &self.method {
             Method::Direct(method) => method.run(cpu, job),
             Method::Depthwise(method) => method.run(cpu, job),
-            Method::Winograd(method) => method.run(cpu, job),
         }
         if let Some((copy, _)) = &self.copies[2] {
             copy.run(cpu, staged_out, out);

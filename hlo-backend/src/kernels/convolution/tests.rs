@@ -75,7 +75,6 @@ fn channels_last(lhs: &[usize], rhs: &[usize]) -> Conv {
         window: vec![SAME; last - 1],
         feature_groups: lhs[last] / rhs[last - 1],
         batch_groups: 1,
-        precise: false,
     }
 }
 
@@ -126,7 +125,6 @@ fn random_windows_groups_and_layouts() {
             window,
             feature_groups,
             batch_groups,
-            precise: false,
         };
         if random.below(3) > 0 {
             scramble_layouts(&mut conv, &mut random);
@@ -149,7 +147,7 @@ fn large_enough_for_threads() {
     }
 }
 
-fn winograd_cases() -> [Conv; 3] {
+fn wide_layers() -> [Conv; 3] {
     let mut strided = channels_last(&[2, 19, 25, 17], &[2, 5, 17, 67]);
     strided.window = vec![
         WindowDim { stride: 2, reversed: true, ..SAME },
@@ -166,44 +164,17 @@ fn winograd_cases() -> [Conv; 3] {
 }
 
 #[test]
-fn winograd_is_accurate() {
-    for conv in winograd_cases() {
-        assert!(matches!(method(&conv), Method::Winograd(_)), "{conv:?}");
+fn layers_of_many_features() {
+    wide_layers().iter().for_each(check);
+}
+
+#[test]
+fn long_windows() {
+    for features in [3, 70] {
+        let mut conv = channels_last(&[1, 1509, features], &[1500, 1, features]);
+        (conv.result_sizes[1], conv.window[0].padding_low) = (11, 0);
+        assert!(matches!(method(&conv), Method::Depthwise(_)));
         check(&conv);
-    }
-}
-
-#[test]
-fn a_precise_convolution_sums_directly() {
-    for conv in winograd_cases() {
-        assert!(matches!(method(&Conv { precise: true, ..conv }), Method::Direct(_)));
-    }
-}
-
-#[test]
-fn winograd_keeps_an_infinity_to_the_outputs_that_meet_it() {
-    let [conv, ..] = winograd_cases();
-    let (mut lhs, rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
-    lhs[position(&conv.lhs, &[0, 0, 9, 3])] = f32::INFINITY;
-    let cpu = &CPUS[CPUS.len() - 1][1];
-    let plan = ConvPlan::new(&conv, cpu).unwrap();
-    let mut out = dirty(product(conv.result_sizes.clone()) * 4);
-    plan.run(
-        cpu,
-        Job::new(
-            [bytemuck::cast_slice(&lhs), bytemuck::cast_slice(&rhs)],
-            &mut out,
-            &mut dirty(plan.scratch_bytes()),
-            None,
-        ),
-    );
-    for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
-        let taps = |dim: usize| if index[dim] % 19 == 0 { 2.0 } else { 3.0 };
-        if index[1] <= 1 && index[2].abs_diff(9) <= 1 {
-            assert_eq!(value, f64::INFINITY);
-        } else {
-            assert!((value - taps(1) * taps(2) * 36.0).abs() < 0.01, "{value} at {index:?}");
-        }
     }
 }
 
@@ -211,8 +182,7 @@ fn winograd_keeps_an_infinity_to_the_outputs_that_meet_it() {
 fn an_infinite_weight_makes_nan_of_padding_and_holes() {
     let mut dilated = channels_last(&[1, 4, 4, 3], &[3, 3, 3, 20]);
     dilated.window[1].lhs_dilation = 2;
-    let [winograd, ..] = winograd_cases();
-    for conv in [channels_last(&[1, 4, 4, 20], &[3, 3, 1, 20]), dilated, winograd] {
+    for conv in [channels_last(&[1, 4, 4, 20], &[3, 3, 1, 20]), dilated] {
         let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
         rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
         let (cpu, spacing) = (&CPUS[CPUS.len() - 1][1], conv.window[1].lhs_dilation);

@@ -89,6 +89,12 @@ fn several_blocks_chunks_and_parts() {
 }
 
 #[test]
+fn batches_of_many_parts() {
+    let (lhs, rhs) = (Strided::row_major(&[2, 1, 41_000]), Strided::row_major(&[2, 41_000, 3]));
+    check(TYPES[0], lhs, rhs.permuted(&[0, 2, 1]), [1, 1], None);
+}
+
+#[test]
 fn vectors_in_every_type() {
     for types in TYPES {
         check_matrices(types, [1, 37, 45]);

@@ -3,6 +3,10 @@
 use super::stored::Stored;
 use super::vector::{Vector, prefetch};
 
+/// A window of more taps is summed in blocks, so that the rounding error does not grow with it.
+const MAX_SERIAL_TAPS: usize = 512;
+const BLOCK_TAPS: usize = 128;
+
 /// `out[pixel, channel] = sum over taps of lhs[pixel, tap, channel] * rhs[tap, channel]`.
 ///
 /// Channels are contiguous. Pairs of byte offsets are for `lhs` and `rhs`, unless they say otherwise.
@@ -28,13 +32,24 @@ pub(in crate::kernels) struct Lanewise<'a> {
 pub(super) unsafe fn multiply<V: Vector>(job: &Lanewise<'_>) {
     // SAFETY: passed on to the caller.
     unsafe {
+        match job.tap_rows.len() * job.row_taps {
+            ..=MAX_SERIAL_TAPS => choose_tile::<V, false>(job),
+            _ => choose_tile::<V, true>(job),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn choose_tile<V: Vector, const BLOCKED: bool>(job: &Lanewise<'_>) {
+    // SAFETY: passed on to the caller.
+    unsafe {
         V::enable(
             #[inline(always)]
             || match job.pixels {
-                7.. => cover::<V, 7, 1>(*job),
-                4.. => cover::<V, 4, 1>(*job),
-                _ if job.channels >= 4 * V::LANES => cover::<V, 1, 4>(*job),
-                _ => cover::<V, 1, 1>(*job),
+                7.. => cover::<V, 7, 1, BLOCKED>(*job),
+                4.. if !BLOCKED => cover::<V, 4, 1, BLOCKED>(*job),
+                _ if job.channels >= 4 * V::LANES => cover::<V, 1, 4, BLOCKED>(*job),
+                _ => cover::<V, 1, 1, BLOCKED>(*job),
             },
         );
     }
@@ -42,25 +57,27 @@ pub(super) unsafe fn multiply<V: Vector>(job: &Lanewise<'_>) {
 
 /// Covers the output with tiles; the last in each direction steps back over the one before.
 #[inline(always)]
-unsafe fn cover<V: Vector, const PIXELS: usize, const WIDTH: usize>(job: Lanewise<'_>) {
+unsafe fn cover<V: Vector, const PIXELS: usize, const WIDTH: usize, const BLOCKED: bool>(
+    job: Lanewise<'_>,
+) {
     for pixel in (0..job.pixels).step_by(PIXELS) {
         let pixel = pixel.min(job.pixels - PIXELS);
         // SAFETY: passed on to the caller; the tile is within the pixels and the channels.
         unsafe {
             if WIDTH == 1 && job.channels < V::LANES {
-                tile::<V, PIXELS, WIDTH>(&job, pixel, 0, job.channels);
+                tile::<V, PIXELS, WIDTH, BLOCKED>(&job, pixel, 0, job.channels);
                 continue;
             }
             for channel in (0..job.channels).step_by(WIDTH * V::LANES) {
                 let channel = channel.min(job.channels - WIDTH * V::LANES);
-                tile::<V, PIXELS, WIDTH>(&job, pixel, channel, V::LANES);
+                tile::<V, PIXELS, WIDTH, BLOCKED>(&job, pixel, channel, V::LANES);
             }
         }
     }
 }
 
 #[inline(always)]
-unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize>(
+unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize, const BLOCKED: bool>(
     job: &Lanewise<'_>,
     pixel: usize,
     channel: usize,
@@ -75,6 +92,7 @@ unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize>(
     // SAFETY: passed on to the caller.
     unsafe {
         let mut sums = [[V::zero(); WIDTH]; PIXELS];
+        let (mut blocks, mut taps) = (Pairwise::new(), 0);
         for row in job.tap_rows {
             let (mut left, mut right) = (
                 lhs.wrapping_offset(row[0]),
@@ -93,7 +111,14 @@ unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize>(
                     left.wrapping_offset(job.tap_steps[0]),
                     right.wrapping_offset(job.tap_steps[1]),
                 );
+                taps += 1;
+                if BLOCKED && taps % BLOCK_TAPS == 0 {
+                    blocks.push(std::mem::replace(&mut sums, [[V::zero(); WIDTH]; PIXELS]));
+                }
             }
+        }
+        if BLOCKED {
+            sums = blocks.total(sums);
         }
         for (pixel, sums) in sums.iter().enumerate() {
             for (index, &sum) in sums.iter().enumerate() {
@@ -103,5 +128,46 @@ unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize>(
                 prefetch::<2>(to.wrapping_offset(job.upcoming[1]));
             }
         }
+    }
+}
+
+type Sums<V, const PIXELS: usize, const WIDTH: usize> = [[V; WIDTH]; PIXELS];
+
+/// Adds up blocks as a binary counter counts: level `i` is empty, or holds the sum of `2^i` blocks.
+struct Pairwise<V, const PIXELS: usize, const WIDTH: usize> {
+    levels: [Option<Sums<V, PIXELS, WIDTH>>; 32],
+}
+
+impl<V: Vector, const PIXELS: usize, const WIDTH: usize> Pairwise<V, PIXELS, WIDTH> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { levels: [None; 32] }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, mut sums: Sums<V, PIXELS, WIDTH>) {
+        let mut level = 0;
+        // The last level takes whatever reaches it.
+        while let Some(earlier) = self.levels[level].take() {
+            sums = Self::add(earlier, sums);
+            level = (level + 1).min(self.levels.len() - 1);
+        }
+        self.levels[level] = Some(sums);
+    }
+
+    #[inline(always)]
+    fn total(&self, mut sums: Sums<V, PIXELS, WIDTH>) -> Sums<V, PIXELS, WIDTH> {
+        for &earlier in self.levels.iter().flatten() {
+            sums = Self::add(earlier, sums);
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn add(mut x: Sums<V, PIXELS, WIDTH>, y: Sums<V, PIXELS, WIDTH>) -> Sums<V, PIXELS, WIDTH> {
+        for (x, &y) in x.as_flattened_mut().iter_mut().zip(y.as_flattened()) {
+            *x = x.add(y);
+        }
+        x
     }
 }

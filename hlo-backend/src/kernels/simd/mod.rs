@@ -23,7 +23,6 @@ macro_rules! in_vectors {
 mod lanewise;
 mod matrix_copy;
 mod matrix_vector;
-mod mix;
 mod stored;
 mod tile;
 mod vector;
@@ -33,7 +32,6 @@ mod x86;
 pub(super) use lanewise::Lanewise;
 pub(super) use matrix_copy::MatrixCopy;
 pub(super) use matrix_vector::VectorMatrix;
-pub(super) use mix::{MAX_INPUTS, Mix};
 use stored::{Bf16, F16, Stored};
 pub(super) use tile::{Panel, ROW_MULTIPLE, Upcoming};
 use vector::{Portable, Vector};
@@ -95,7 +93,6 @@ pub(super) struct Routines {
     /// As `combine_lines`, on a matrix of the working type.
     pub combine_working_lines: unsafe fn(&VectorMatrix<'_>),
     pub multiply_lanes: unsafe fn(&Lanewise<'_>),
-    pub mix: unsafe fn(&Mix<'_>) -> bool,
     /// Copies from the operand type to the working type.
     pub read: Mover,
     /// Copies from the working type to the result type.
@@ -155,7 +152,6 @@ impl Routines {
             dot_lines: matrix_vector::dot_lines::<V, Operand>,
             combine_working_lines: matrix_vector::combine_lines::<V, V::Lane>,
             multiply_lanes: lanewise::multiply::<V>,
-            mix: mix::mix::<V>,
             read: Mover::converting::<V, Operand, V::Lane>(),
             write: Mover::converting::<V, V::Lane, Result>(),
         }

@@ -67,7 +67,7 @@ impl Builder {
             .unwrap_or_else(|| self.pure(Op::Select(condition, a, b), ty))
     }
 
-    /// `a * b + c` with one rounding. Plain products and sums are contracted too, where it pays.
+    /// `a * b + c` with one rounding. A plain product and sum are never contracted into this.
     pub(crate) fn fma(&mut self, a: Value, b: Value, c: Value) -> Value {
         let ty = self.common_type(a, b);
         assert!(ty.is_float() && self.ty(c) == ty);

@@ -21,6 +21,7 @@ impl Builder {
 
     /// A lane loop whose body's results are each combined over all lanes, in any order, by one of
     /// `ops`: `Add`, `Mul`, a minimum, a maximum or a bitwise operation. No lanes give its identity.
+    /// A term `fma(a, b, -0)` of a sum may be added without being rounded first.
     pub(crate) fn reduce_lanes(
         &mut self,
         start: Value,

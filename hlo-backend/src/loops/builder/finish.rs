@@ -1,21 +1,15 @@
-//! The passes that need the whole program: dead code removal and contraction to multiply-adds.
+//! Dead code removal, the one pass that needs the whole program.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Builder, Facts};
-use crate::loops::ir::{Binary, Block, Merge, Negate, Op, Program, Repeat, Statement, Value};
+use super::Builder;
+use crate::loops::ir::{Block, Merge, Op, Program, Repeat, Statement, Value};
 
 impl Builder {
-    /// Keeps `product` out of multiply-adds, so that it equals its copies in other loops.
-    pub(crate) fn keep_rounded(&mut self, product: Value) {
-        self.facts[product.index()].rounded = true;
-    }
-
     pub(crate) fn finish(mut self) -> Program {
         let mut body = self.close();
-        let mut uses = count_uses(&self.program, &body);
-        contract(&mut self.program, &self.facts, &mut uses);
+        let uses = count_uses(&self.program, &body);
         sweep(&mut body, &uses);
         Program { body, ..self.program }
     }
@@ -94,35 +88,6 @@ fn count_uses(program: &Program, body: &Block) -> Vec<u32> {
         }
     }
     uses
-}
-
-/// Fuses each float sum with a product of the same block that nothing else uses.
-fn contract(program: &mut Program, facts: &[Facts], uses: &mut [u32]) {
-    for sum in 0..program.nodes.len() {
-        let node = program.nodes[sum];
-        let Op::Binary(op @ (Binary::Add | Binary::Sub), a, b) = node.op else { continue };
-        if !node.ty.is_float() || uses[sum] == 0 {
-            continue;
-        }
-        let subtracts = op == Binary::Sub;
-        let mut candidates = [
-            (a, b, Negate { product: false, addend: subtracts }),
-            (b, a, Negate { product: subtracts, addend: false }),
-        ];
-        // The later product is the likelier to be on the critical path.
-        candidates.sort_by_key(|&(product, ..)| std::cmp::Reverse(product));
-        for (product, addend, negate) in candidates {
-            if let Op::Binary(Binary::Mul, x, y) = program[product].op
-                && uses[product.index()] == 1
-                && !facts[product.index()].rounded
-                && facts[product.index()].scope == facts[sum].scope
-            {
-                program.nodes[sum].op = Op::Fma(negate, x, y, addend);
-                uses[product.index()] = 0;
-                break;
-            }
-        }
-    }
 }
 
 fn sweep(block: &mut Block, uses: &[u32]) {

@@ -51,8 +51,6 @@ struct Facts {
     narrowed: Option<Value>,
     /// Set where taking the value apart into terms would lose its range.
     indivisible: bool,
-    /// Set for a product that must not become part of a multiply-add.
-    rounded: bool,
 }
 
 impl Facts {
@@ -173,14 +171,7 @@ impl Builder {
         let value = Value::new(self.program.nodes.len());
         let (scope, range) = (self.scopes[depth].id, self.range_of(&node));
         let depth = depth as u32;
-        self.facts.push(Facts {
-            depth,
-            scope,
-            range,
-            narrowed: None,
-            indivisible: false,
-            rounded: false,
-        });
+        self.facts.push(Facts { depth, scope, range, narrowed: None, indivisible: false });
         self.program.nodes.push(node);
         value
     }

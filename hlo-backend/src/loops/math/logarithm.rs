@@ -125,7 +125,6 @@ fn exact_sum(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
 /// The rounded product and what it lacks.
 fn exact_product(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
     let product = b.mul(x, y);
-    b.keep_rounded(product);
     let negated = b.unary(Unary::Neg, product);
     (product, b.fma(x, y, negated))
 }

@@ -35,8 +35,7 @@ fn addresses_become_strides_and_invariants_leave_loops() {
             let (row_again, is_inside) = (b.div(index, columns), b.lt(column, columns));
             let factor = b.load_masked(scale, Memory::F32, row_again, is_inside);
             let [first, second] = [(); 2].map(|()| b.load(x, Memory::F32, index));
-            let (product, _unused) = (b.mul(first, factor), b.div(first, factor));
-            let sum = b.add(product, second);
+            let (sum, _unused) = (b.fma(factor, first, second), b.div(first, factor));
             b.store(y, Memory::F32, index, sum);
         });
         Vec::new()

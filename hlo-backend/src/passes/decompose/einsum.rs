@@ -5,8 +5,9 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{Attribute, ElementType, ValueId};
 
-use super::emit::{dims, widened};
+use super::emit::dims;
 use super::{Emitter, Replacement, Result};
+use crate::accumulator;
 use crate::einsum::Subscripts;
 
 /// A tensor with a label for each dimension.
@@ -93,7 +94,8 @@ pub fn einsum(emit: &mut Emitter<'_>) -> Replacement {
             &sizes[..rank]
         )));
     }
-    let element = widened(&emit.element(emit.result(0)));
+    let types: Vec<_> = operands.iter().map(|&operand| emit.element(operand)).collect();
+    let element = accumulator::for_product(&types, &emit.element(emit.result(0)));
     let uses = |label| subscripts.inputs.iter().filter(|labels| labels.contains(&label)).count();
     let term = |emit: &mut Emitter<'_>, position: usize| {
         let (value, labels) =

@@ -6,8 +6,8 @@ use hlo_ops::dialects::stablehlo::{
     Reduce, Reshape, Return, Slice,
 };
 use hlo_ops::ir::{
-    Builder, DenseElements, ElementType, Module, Op, OpId, OpState, OpView, TensorType, Type,
-    ValueId,
+    Builder, DenseElements, ElementType, Module, Op, OpId, OpState, OpView, RegionId, TensorType,
+    Type, ValueId,
 };
 
 use super::{Replacement, Result};
@@ -169,6 +169,14 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn convert(&mut self, value: ValueId, element: &ElementType) -> Result<ValueId> {
+        // Later stages need the initial value of a running sum to stay a constant.
+        let constant = self.builder.module().value(value).as_constant().filter(|it| {
+            it.shape().is_empty() && it.element() != element && widened(it.element()) == *element
+        });
+        if let Some(number) = constant.and_then(|it| it.floats()?.next()) {
+            let wide = DenseElements::from_floats(TensorType::new(&[], element.clone()), [number])?;
+            return self.value(Constant::build(wide));
+        }
         self.retype(Convert::def(), value, element)
     }
 
@@ -225,6 +233,22 @@ impl<'m> Emitter<'m> {
         self.reshape(item, &[])
     }
 
+    /// A region that returns what `body` makes of its arguments.
+    pub fn region(
+        &mut self,
+        arguments: Vec<Type>,
+        body: impl FnOnce(&mut Emitter<'_>, &[ValueId]) -> Result<Vec<ValueId>>,
+    ) -> Result<RegionId> {
+        let (op, location) = (self.op, self.op().location().clone());
+        self.builder.region(arguments, |outer, arguments| {
+            let point = outer.point();
+            let mut emit = Emitter { builder: Builder::new(outer.module_mut(), point), op };
+            emit.builder.set_location(location);
+            let results = body(&mut emit, arguments)?;
+            emit.builder.insert(Return::build(&results)).map(drop)
+        })
+    }
+
     pub fn sum(
         &mut self,
         value: ValueId,
@@ -236,9 +260,8 @@ impl<'m> Emitter<'m> {
         }
         let zero = self.integer(self.element(value), &[], 0)?;
         let scalar = self.builder.ty(zero).clone();
-        let body = self.builder.region([scalar.clone(), scalar], |builder, pair| {
-            let total = builder.value(Add::build(pair[0], pair[1]))?;
-            builder.insert(Return::build(&[total])).map(drop)
+        let body = self.region(vec![scalar; 2], |emit, pair| {
+            Ok(vec![emit.value(Add::build(pair[0], pair[1]))?])
         })?;
         self.value(Reduce::build(&[value], &[zero], &dimensions, body))
     }

@@ -5,9 +5,12 @@ mod combiner;
 mod einsum;
 mod emit;
 mod legacy;
+mod products;
 mod promotion;
 mod quantized;
 mod random_bits;
+mod tensor_reduction;
+mod wide_reduction;
 
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Diagnostic, Module, Op, OpId, ValueId};
@@ -25,8 +28,11 @@ pub(super) type Rule = fn(&mut Emitter<'_>) -> Replacement;
 /// Leaves no quantized type.
 pub(crate) fn run(module: &mut Module) -> Result<()> {
     sweep(module, promotion::rule)?;
+    sweep(module, products::algorithm_rule)?;
     quantized::run(module)?;
-    sweep(module, rule).map(drop)
+    sweep(module, rule)?;
+    sweep(module, |op| products::accumulator_rule(op).or_else(|| wide_reduction::rule(op)))?;
+    sweep(module, tensor_reduction::rule).map(drop)
 }
 
 fn rule(op: Op<'_>) -> Option<Rule> {

@@ -5,19 +5,25 @@
 
 mod access;
 mod cost;
+mod multiply_add;
 mod outline;
 mod plan;
 mod updates;
 
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};
+use hlo_ops::rewrite;
 
 pub(super) use outline::isolate;
 pub(crate) use plan::is_library_contraction;
 
+use super::decompose::sweep;
 use super::graph::{captures, entry_blocks, is_control_flow, op_ids, replace_uses_within, size};
 
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+    if sweep(module, multiply_add::rule)? {
+        rewrite::eliminate_dead_code(module)?;
+    }
     let mut blocks: Vec<BlockId> = module.body().ops().flat_map(entry_blocks).collect();
     while let Some(block) = blocks.pop() {
         for op in op_ids(module, block) {

@@ -49,6 +49,8 @@ struct Traits<'m> {
     /// The shape that the kernel loops over, unless an op with its own loops is the root.
     shape: Option<&'m [usize]>,
     reduces: bool,
+    /// The loops of the reductions among the members.
+    inner_loops: usize,
     /// The number of rows, if each is reduced and then visited again.
     rows: Option<usize>,
 }
@@ -336,6 +338,8 @@ impl<'m> Planner<'m> {
         };
         self.groups[access.group].kind == Kind::Loops
             && self.traits[access.group].shape.is_some()
+            && self.traits[access.group].inner_loops + codegen::inner_loops(op)
+                <= codegen::MAX_INNER_LOOPS
             && is_parallel
             && is_evaluated_once
     }
@@ -360,7 +364,13 @@ impl<'m> Planner<'m> {
         let outputs = op.results().iter().filter(|result| result.is_used() || !can_skip);
         let outputs = outputs.map(Value::id).collect();
         self.groups.push(Group { kind, members: Vec::new(), outputs });
-        self.traits.push(Traits { position: self.position, shape, reduces: false, rows: None });
+        self.traits.push(Traits {
+            position: self.position,
+            shape,
+            reduces: false,
+            inner_loops: 0,
+            rows: None,
+        });
         self.groups.len() - 1
     }
 
@@ -377,6 +387,7 @@ impl<'m> Planner<'m> {
             if role == Role::Reduction {
                 let traits = &mut self.traits[access.group];
                 traits.reduces = true;
+                traits.inner_loops += codegen::inner_loops(op);
                 traits.rows = reduces_rows(op).then(|| size(op.results().at(0))).or(traits.rows);
             }
             for (position, operand) in op.operands().iter().enumerate() {

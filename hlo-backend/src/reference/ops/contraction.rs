@@ -1,11 +1,14 @@
 //! Sums of products: dots, einsums and convolutions.
 
+use std::convert::Infallible;
 use std::iter::zip;
 
-use hlo_ops::ir::{ElementType, FloatFormat};
+use hlo_ops::ir::ElementType;
+use smallvec::SmallVec;
 
-use super::Stop;
 use super::window::{Window, WindowAttributes};
+use super::{Stop, pairwise};
+use crate::accumulator;
 use crate::einsum::Subscripts;
 use crate::host::Result;
 use crate::reference::index::{at, indices, others, pick, place, tabulate};
@@ -13,28 +16,19 @@ use crate::reference::scalar::arithmetic::{add, multiply};
 use crate::reference::scalar::convert::convert;
 use crate::tensor::{Number, Tensor};
 
-/// Adds products in order, in the result's type, or in `f32` if that is a narrower float.
-struct Sum {
-    element: ElementType,
-    total: Number,
-}
-
-impl Sum {
-    fn new(result: &ElementType) -> Self {
-        let element = match *result {
-            ElementType::Float(format) if format != FloatFormat::F64 => ElementType::F32,
-            _ => result.clone(),
-        };
-        Self { total: convert(Number::Integer(0), &element), element }
-    }
-
-    fn add_product(&mut self, factors: impl IntoIterator<Item = Number>) {
-        let element = &self.element;
+/// The sum of the products of each of `terms`, in the type `element`.
+fn sum_of_products<Factors: IntoIterator<Item = Number>>(
+    element: &ElementType,
+    terms: impl Iterator<Item = Factors>,
+) -> Number {
+    let products = terms.filter_map(|factors| {
         let factors = factors.into_iter().map(|factor| convert(factor, element));
-        if let Some(product) = factors.reduce(|a, b| convert(multiply(element, a, b), element)) {
-            self.total = convert(add(element, self.total, product), element);
-        }
-    }
+        factors.reduce(|a, b| convert(multiply(element, a, b), element))
+    });
+    let zero = convert(Number::Integer(0), element);
+    let sum = |a, b| Ok::<_, Infallible>(convert(add(element, a, b), element));
+    let Ok(total) = pairwise::combine(zero, products.map(Ok), sum);
+    total
 }
 
 /// The dimension numbers of a dot, for its left then its right operand.
@@ -82,25 +76,24 @@ fn contract(
         subscripts.sizes(&operands.iter().map(|operand| operand.shape()).collect::<Vec<_>>())?;
     let (shape, summed) = sizes.split_at(subscripts.output_rank);
     let terms = summed.iter().fold(1usize, |count, &size| count.saturating_mul(size));
+    let wide = accumulator::for_product(operands.iter().map(|it| it.element()), element);
     let mut coordinates = vec![0; sizes.len()];
     tabulate(element, shape, &mut |index| {
-        let mut sum = Sum::new(element);
         coordinates[..shape.len()].copy_from_slice(index);
-        for mut term in stop.cuts(0..terms) {
+        let factors = |mut term: usize| {
             for (coordinate, size) in zip(&mut coordinates[shape.len()..], summed).rev() {
                 (*coordinate, term) = (term % size, term / size);
             }
-            if counts(&coordinates) {
-                sum.add_product(zip(operands, &subscripts.inputs).map(|(operand, labels)| {
-                    // A dimension of size one is broadcast.
-                    let pairs = zip(operand.shape(), labels);
-                    operand.get(
-                        pairs.fold(0, |at, (size, &label)| at * size + coordinates[label] % size),
-                    )
-                }));
-            }
-        }
-        sum.total
+            let factor = |(operand, labels): (&&Tensor, &Vec<usize>)| {
+                // A dimension of size one is broadcast.
+                let pairs = zip(operand.shape(), labels);
+                operand
+                    .get(pairs.fold(0, |at, (size, &label)| at * size + coordinates[label] % size))
+            };
+            let factors = zip(operands, &subscripts.inputs).map(factor);
+            counts(&coordinates).then(|| factors.collect::<SmallVec<[_; 3]>>())
+        };
+        convert(sum_of_products(&wide, stop.cuts(0..terms).filter_map(factors)), element)
     })
 }
 
@@ -226,12 +219,12 @@ pub fn convolution(
     let window = Window::new(&pick(lhs.shape(), &input.spatial), &sizes, &how.window)?;
     let batch = lhs.shape()[input.outer] / how.batch_groups;
     let (outputs, inputs) = (rhs.shape()[kernel.outer], rhs.shape()[kernel.feature]);
+    let wide = accumulator::for_product([lhs.element(), rhs.element()], element);
     tabulate(element, &output.index(batch, outputs, &window.places()?), &mut |index| {
         let (filter, place) = (index[output.feature], pick(index, &output.spatial));
         let sample = filter / (outputs / how.batch_groups) * batch + index[output.outer];
         let first_feature = filter / (outputs / how.feature_groups) * inputs;
-        let mut sum = Sum::new(element);
-        for tap in stop.cuts(indices(&sizes)).take_while(|_| inputs > 0) {
+        let terms = stop.cuts(indices(&sizes)).take_while(|_| inputs > 0).flat_map(|tap| {
             let mut offset = tap.clone();
             for d in (0..sizes.len()).filter(|&d| how.reversal.get(d) == Some(&true)) {
                 offset[d] = sizes[d] - 1 - tap[d];
@@ -239,16 +232,16 @@ pub fn convolution(
             let source = window.source(&place, &offset);
             let mut left = source.map(|source| input.index(sample, 0, &source));
             let mut right = kernel.index(filter, 0, &tap);
-            for feature in 0..inputs {
+            (0..inputs).map(move |feature| {
                 right[kernel.feature] = feature;
                 // Padding is a zero like any other, so an infinite weight makes NaN of it.
                 let padded = left.as_mut().map_or(Number::Integer(0), |left| {
                     left[input.feature] = first_feature + feature;
                     at(lhs, left)
                 });
-                sum.add_product([padded, at(rhs, &right)]);
-            }
-        }
-        sum.total
+                [padded, at(rhs, &right)]
+            })
+        });
+        convert(sum_of_products(&wide, terms), element)
     })
 }

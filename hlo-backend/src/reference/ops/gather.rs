@@ -1,6 +1,5 @@
 //! Reading and writing at indices that a tensor holds.
 
-use std::iter::zip;
 use std::sync::Arc;
 
 use super::reduction::{scalars_at, set_scalars_at};
@@ -68,7 +67,7 @@ pub fn gather(
     })
 }
 
-/// An update whose index lies outside the results is left out.
+/// A window that does not lie wholly within the results is left out, as in XLA.
 pub fn scatter(
     mut results: Vec<Tensor>,
     starts: &Tensor,
@@ -77,12 +76,15 @@ pub fn scatter(
     body: &mut Body,
 ) -> Result<Vec<Tensor>> {
     let shape = results[0].shape().to_vec();
+    let mut window = vec![1; shape.len()];
+    place(&mut window, &slicing.sliced(shape.len()), &pick(updates[0].shape(), &slicing.window));
     for index in indices(updates[0].shape()) {
         let (start, offset) = slicing.locate(starts, shape.len(), &index);
-        let coordinate = |(&size, (start, offset)): (&usize, (i128, usize))| {
-            usize::try_from(start + offset as i128).ok().filter(|&coordinate| coordinate < size)
+        let coordinate = |d: usize| {
+            let fits = start[d] >= 0 && start[d] + window[d] as i128 <= shape[d] as i128;
+            fits.then(|| start[d] as usize + offset[d])
         };
-        let target: Option<Vec<_>> = zip(&shape, zip(start, offset)).map(coordinate).collect();
+        let target: Option<Vec<_>> = (0..shape.len()).map(coordinate).collect();
         let Some(target) = target else { continue };
         let mut arguments = scalars_at(&results, &target)?;
         arguments.extend(scalars_at(updates.iter().map(Arc::as_ref), &index)?);

@@ -7,6 +7,7 @@ pub(super) mod fft;
 pub(super) mod gather;
 pub(super) mod linalg;
 pub(super) mod movement;
+mod pairwise;
 pub(super) mod random_bits;
 pub(super) mod reduction;
 pub(super) mod window;

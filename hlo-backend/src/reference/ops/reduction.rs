@@ -7,13 +7,15 @@ use hlo_ops::ir::ElementType;
 use num_complex::Complex64;
 
 use super::window::Window;
-use super::{Body, Tensors};
+use super::{Body, Tensors, pairwise};
+use crate::accumulator::{MAX_ROUNDED_STEPS, UNDEFINED_TENSOR_BODY, spanned_dimensions};
 use crate::host::Result;
 use crate::reference::index::{
     at, bytes_at, indices, others, pick, place, position, rearrange, scalar_at, set_bytes_at,
     tabulate, zeros,
 };
-use crate::reference::scalar::arithmetic::total_order;
+use crate::reference::scalar::arithmetic::{add, total_order};
+use crate::reference::scalar::convert::convert;
 use crate::tensor::{Number, Tensor};
 
 /// The element of each tensor at `index`.
@@ -45,6 +47,13 @@ pub fn map(inputs: &Tensors, element: &ElementType, body: &mut Body) -> Result<T
     Ok(result)
 }
 
+/// The body of a reduction.
+pub struct Reducer<'a, 'b> {
+    pub body: &'a mut Body<'b>,
+    /// For each result, whether the body only adds the two floats that belong to it.
+    pub sums: Vec<bool>,
+}
+
 /// The index of the inputs for an index of the results and an offset.
 type Source<'a> = dyn Fn(&[usize], &[usize]) -> Option<Vec<usize>> + 'a;
 
@@ -54,20 +63,30 @@ fn fold(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
     source: &Source,
-    body: &mut Body,
+    Reducer { body, mut sums }: Reducer,
 ) -> Result<Vec<Tensor>> {
     let results = initial.iter().map(|value| zeros(value.element(), shape));
     let mut results = results.collect::<Result<Vec<_>>>()?;
+    if indices(extent).nth(MAX_ROUNDED_STEPS).is_none() {
+        sums.fill(false);
+    }
     for index in indices(shape) {
-        let mut state = initial.clone();
-        for offset in indices(extent) {
-            state.extend(match source(&index, &offset) {
-                Some(source) => scalars_at(each(inputs), &source)?,
-                None => initial.clone(),
+        let sources = || indices(extent).map(|offset| source(&index, &offset));
+        if sums.contains(&false) {
+            let items = sources().map(|source| match source {
+                Some(source) => scalars_at(each(inputs), &source),
+                None => Ok(initial.clone()),
             });
-            state = body(state)?;
+            let totals = pairwise::combine(initial.clone(), items, |a, b| body([a, b].concat()))?;
+            set_scalars_at(&mut results, &index, &totals);
         }
-        set_scalars_at(&mut results, &index, &state);
+        // A long sum is rounded to its type once.
+        for k in (0..sums.len()).filter(|&k| sums[k]) {
+            let (element, first) = (initial[k].element(), initial[k].get(0));
+            let terms = sources().map(|source| Ok(source.map_or(first, |it| at(&inputs[k], &it))));
+            let total: Result<_> = pairwise::combine(first, terms, |a, b| Ok(add(element, a, b)));
+            results[k].set(position(shape, &index), convert(total?, element));
+        }
     }
     Ok(results)
 }
@@ -76,7 +95,7 @@ pub fn reduce(
     inputs: &Tensors,
     initial: &Tensors,
     dimensions: &[usize],
-    body: &mut Body,
+    reducer: Reducer,
 ) -> Result<Vec<Tensor>> {
     let shape = inputs[0].shape();
     let kept = others(shape.len(), &[dimensions]);
@@ -85,19 +104,59 @@ pub fn reduce(
         let mut source = vec![0; shape.len()];
         place(&mut source, &kept, index);
         place(&mut source, &reduced, offset);
-        Some(source)
+        source
     };
-    fold([inputs, initial], [&pick(shape, &kept), &pick(shape, &reduced)], &source, body)
+    let shapes = [&pick(shape, &kept)[..], &pick(shape, &reduced)];
+    if initial.iter().all(|value| value.shape().is_empty()) {
+        fold([inputs, initial], shapes, &|index, offset| Some(source(index, offset)), reducer)
+    } else {
+        fold_slices([inputs, initial], shapes, &source, reducer.body)
+    }
+}
+
+/// As [`fold`], for a body that takes slices of the shape that the initial values have.
+fn fold_slices(
+    [inputs, initial]: [&Tensors; 2],
+    [shape, extent]: [&[usize]; 2],
+    source: &dyn Fn(&[usize], &[usize]) -> Vec<usize>,
+    body: &mut Body,
+) -> Result<Vec<Tensor>> {
+    let slice = initial[0].shape();
+    let spanned = spanned_dimensions(shape, slice)
+        .filter(|_| initial.iter().all(|value| value.shape() == slice))
+        .ok_or(UNDEFINED_TENSOR_BODY)?;
+    let results = initial.iter().map(|value| zeros(value.element(), shape));
+    let mut results = results.collect::<Result<Vec<_>>>()?;
+    for corner in indices(shape).filter(|index| spanned.iter().all(|&d| index[d] == 0)) {
+        let index = |within: &[usize]| {
+            let mut index = corner.clone();
+            place(&mut index, &spanned, within);
+            index
+        };
+        let slices = |offset: Vec<usize>| {
+            let at = |within: &[usize]| source(&index(within), &offset);
+            each(inputs).map(|input| rearrange(input, slice, &at).map(Arc::new)).collect()
+        };
+        let items = indices(extent).map(slices);
+        let totals = pairwise::combine(initial.clone(), items, |a, b| body([a, b].concat()))?;
+        for within in indices(slice) {
+            set_scalars_at(&mut results, &index(&within), &scalars_at(each(&totals), &within)?);
+        }
+    }
+    Ok(results)
 }
 
 pub fn reduce_window(
     inputs: &Tensors,
     initial: &Tensors,
     window: &Window,
-    body: &mut Body,
+    reducer: Reducer,
 ) -> Result<Vec<Tensor>> {
+    if initial.iter().any(|value| !value.shape().is_empty()) {
+        return Err(UNDEFINED_TENSOR_BODY.into());
+    }
     let source = |place: &[usize], offset: &[usize]| window.source(place, offset);
-    fold([inputs, initial], [&window.places()?, &window.sizes()], &source, body)
+    fold([inputs, initial], [&window.places()?, &window.sizes()], &source, reducer)
 }
 
 /// For each window, the index that `select` prefers; `None` where the window is all padding.

@@ -211,11 +211,11 @@ impl Selector<'_> {
         let node = &self.program[reduction.value];
         let shape = self.shape(node.ty);
         let next = match (reduction.op, node.op) {
-            (Binary::Add, Op::Binary(Binary::Mul, a, b)) if node.ty.is_float() => self.fma(
-                Negate::default(),
-                shape,
-                [self.varying(a, part), self.varying(b, part), total],
-            ),
+            (Binary::Add, Op::Fma(negate @ Negate { addend: false, .. }, a, b, c))
+                if self.program.constant(c) == Some(reduction.identity(self.program)) =>
+            {
+                self.fma(negate, shape, [self.varying(a, part), self.varying(b, part), total])
+            }
             (op, _) => self.basic(op, shape, total, self.varying(reduction.value, part)),
         };
         let Some(active) = self.group.active(part) else { return next };
