@@ -39,7 +39,7 @@ pub struct Limits {
     /// every four of its operands, results and region arguments. The default is 4,000,000.
     pub inlined_ops: usize,
     /// The most bytes that a call may hold beside its arguments. The default, `None`, stands for
-    /// the memory of the machine or container, where the system tells it.
+    /// the least that the machine, its control groups and `ulimit` allow, where the system tells it.
     pub memory: Option<u64>,
 }
 
