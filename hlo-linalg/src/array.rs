@@ -4,6 +4,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use crate::matrix::Matrix;
 use crate::scalar::Scalar;
+use crate::signature::Argument;
 
 /// The type of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,10 @@ impl Element {
         if self.real() == Self::F32 { Self::C64 } else { Self::C128 }
     }
 
+    pub(crate) fn double(self) -> Self {
+        if self.is_complex() { Self::C128 } else { Self::F64 }
+    }
+
     pub(crate) fn is_complex(self) -> bool {
         self != self.real()
     }
@@ -59,60 +64,80 @@ impl Array {
     }
 }
 
-/// One matrix, vector or number, as the columns of `f64` or of pairs of them.
+/// One matrix, vector or number, column after column.
 pub struct Slot {
-    pub values: Box<[f64]>,
+    memory: Box<[f64]>,
+    /// How many real numbers it holds.
+    parts: usize,
+    /// Those are `f32` rather than `f64`.
+    is_single: bool,
     rows: usize,
     columns: usize,
 }
 
 impl Slot {
-    pub fn new(element: Element, shape: &[usize]) -> Option<Self> {
+    pub fn new(&Argument { element, ref shape, is_single, .. }: &Argument) -> Option<Self> {
         let [rows, columns] = [0, 1].map(|d| shape.get(d).copied().unwrap_or(1));
-        let len = rows.checked_mul(columns)?.checked_mul(1 + usize::from(element.is_complex()))?;
-        Some(Self { values: bytemuck::try_zeroed_slice_box(len).ok()?, rows, columns })
+        let parts =
+            rows.checked_mul(columns)?.checked_mul(1 + usize::from(element.is_complex()))?;
+        let memory = bytemuck::try_zeroed_slice_box(parts.div_ceil(1 + usize::from(is_single)));
+        Some(Self { memory: memory.ok()?, parts, is_single, rows, columns })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts == 0
+    }
+
+    pub fn fill(&mut self, value: f64) {
+        if self.is_single { self.vector().fill(value as f32) } else { self.memory.fill(value) }
     }
 
     pub fn vector<T: Scalar>(&mut self) -> &mut [T] {
-        cast_slice_mut(&mut self.values)
+        let bytes = self.parts * if self.is_single { 4 } else { 8 };
+        cast_slice_mut(&mut cast_slice_mut::<f64, u8>(&mut self.memory)[..bytes])
     }
 
     pub fn matrix<T: Scalar>(&mut self) -> Matrix<'_, T> {
-        Matrix::new(cast_slice_mut(&mut self.values), self.rows, self.columns)
+        let (rows, columns) = (self.rows, self.columns);
+        Matrix::new(self.vector(), rows, columns)
     }
 
     /// Reads entry `item` of the batch in `bytes`.
     pub fn load(&mut self, array: &Array, bytes: &[u8], item: usize) {
         match array.element.real() {
-            Element::I32 => self.read::<i32>(array, bytes, item),
-            Element::F32 => self.read::<f32>(array, bytes, item),
-            _ => self.read::<f64>(array, bytes, item),
+            _ if self.is_single => self.read::<f32, f32>(array, bytes, item),
+            Element::I32 => self.read::<i32, f64>(array, bytes, item),
+            Element::F32 => self.read::<f32, f64>(array, bytes, item),
+            _ => self.read::<f64, f64>(array, bytes, item),
         }
     }
 
     /// Rounds and writes entry `item` of the batch in `bytes`.
     pub fn store(&self, array: &Array, bytes: &mut [u8], item: usize) {
         match array.element.real() {
-            Element::I32 => self.write(array, bytes, item, |value| value as i32),
-            Element::F32 => self.write(array, bytes, item, |value| value as f32),
-            _ => self.write(array, bytes, item, |value| value),
+            _ if self.is_single => self.write(array, bytes, item, |value: f32| value),
+            Element::I32 => self.write(array, bytes, item, |value: f64| value as i32),
+            Element::F32 => self.write(array, bytes, item, |value: f64| value as f32),
+            _ => self.write(array, bytes, item, |value: f64| value),
         }
     }
 
-    fn read<P: Pod + Into<f64>>(&mut self, array: &Array, bytes: &[u8], item: usize) {
-        let stored: &[P] = &cast_slice(bytes)[item * self.values.len()..];
-        self.places(array).visit(|own, theirs| self.values[own] = stored[theirs].into());
+    fn read<P: Pod + Into<Own>, Own: Pod>(&mut self, array: &Array, bytes: &[u8], item: usize) {
+        let stored: &[P] = &cast_slice(bytes)[item * self.parts..];
+        let (places, values) = (self.places(array), cast_slice_mut::<_, Own>(&mut self.memory));
+        places.visit(|own, theirs| values[own] = stored[theirs].into());
     }
 
-    fn write<P: Pod>(
+    fn write<P: Pod, Own: Pod>(
         &self,
         array: &Array,
         bytes: &mut [u8],
         item: usize,
-        round: impl Fn(f64) -> P,
+        round: impl Fn(Own) -> P,
     ) {
-        let stored: &mut [P] = &mut cast_slice_mut(bytes)[item * self.values.len()..];
-        self.places(array).visit(|own, theirs| stored[theirs] = round(self.values[own]));
+        let stored: &mut [P] = &mut cast_slice_mut(bytes)[item * self.parts..];
+        let values: &[Own] = cast_slice(&self.memory);
+        self.places(array).visit(|own, theirs| stored[theirs] = round(values[own]));
     }
 
     fn places(&self, array: &Array) -> Places {

@@ -2,7 +2,7 @@
 //!
 //! **This is an implementation detail of `hlo-backend`, with no stable API**: any release may change
 //! all of it. It is a crate of its own, with no generic item, so that `faer` is compiled once and
-//! beside the rest. All arithmetic is in double precision.
+//! beside the rest.
 //!
 //! ```
 //! use hlo_linalg::{Array, Element, Plan, Routine};
@@ -19,10 +19,12 @@
 
 mod array;
 mod matrix;
+mod memory;
 mod plan;
 mod routines;
 mod scalar;
 mod signature;
+mod vector;
 
 #[doc(hidden)]
 pub use array::{Array, Element};

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
+use faer::linalg::matmul::matmul_with_conj;
 use faer::{Accum, Conj, MatMut, MatRef, Par};
 
 use crate::scalar::Scalar;
@@ -41,6 +41,12 @@ impl<'a, T: Scalar> Matrix<'a, T> {
 
     pub fn swap_columns(&mut self, a: usize, b: usize) {
         (0..self.rows).for_each(|i| self.data.swap(a * self.rows + i, b * self.rows + i));
+    }
+
+    /// Transposes a square matrix.
+    pub fn transpose(&mut self) {
+        let n = self.rows;
+        (0..n).for_each(|j| (0..j).for_each(|i| self.data.swap(j * n + i, i * n + j)));
     }
 
     pub fn set_identity(&mut self) {
@@ -90,16 +96,15 @@ pub fn add_product<T: Scalar>(
     (lhs, conj): (MatRef<'_, T>, Conj),
     rhs: MatRef<'_, T>,
 ) {
-    let (add, plain) = (Accum::Add, Conj::No);
-    faer::linalg::matmul::matmul_with_conj(target, add, lhs, conj, rhs, plain, weight, Par::Seq);
+    matmul_with_conj(target, Accum::Add, lhs, conj, rhs, Conj::No, weight, Par::Seq);
 }
 
-/// The memory that `faer` works in. A plan's shapes are fixed, so it is sized once.
-#[derive(Default)]
-pub struct Scratch(Option<MemBuffer>);
-
-impl Scratch {
-    pub fn stack(&mut self, need: impl FnOnce() -> StackReq) -> &mut MemStack {
-        MemStack::new(self.0.get_or_insert_with(|| MemBuffer::new(need())))
-    }
+/// Subtracts the product of `lhs` and the adjoint of `rhs` from `target`.
+pub fn subtract_outer_product<T: Scalar>(
+    target: MatMut<'_, T>,
+    lhs: MatRef<'_, T>,
+    rhs: MatRef<'_, T>,
+) {
+    let rhs = rhs.transpose();
+    matmul_with_conj(target, Accum::Add, lhs, Conj::No, rhs, Conj::Yes, -T::ONE, Par::Seq);
 }

@@ -3,21 +3,22 @@
 use std::iter::zip;
 use std::sync::{Mutex, PoisonError};
 
-use num_complex::Complex64;
+use num_complex::{Complex32, Complex64};
 
 use crate::array::{Array, Element, Slot};
-use crate::matrix::Scratch;
+use crate::memory::Workspace;
 use crate::routines;
-use crate::signature::{Routine, Signature};
+use crate::signature::{Argument, Routine, Signature};
 
 /// A routine for arrays of given types, to be run any number of times and from any thread.
 pub struct Plan {
     routine: Routine,
     signature: Signature,
+    workspace: Workspace,
     operands: Vec<Array>,
     results: Vec<Array>,
     /// The memory of finished runs, for later ones to use.
-    idle: Mutex<Vec<(Vec<Slot>, Scratch)>>,
+    idle: Mutex<Vec<Vec<Slot>>>,
 }
 
 impl Plan {
@@ -30,7 +31,8 @@ impl Plan {
         let signature = Signature::new(routine, &operands, &results)
             .filter(|signature| signature.accepts(&operands, &results))
             .ok_or("its operands and results do not have the types that the routine needs")?;
-        Ok(Self { routine, signature, operands, results, idle: Mutex::default() })
+        let workspace = Workspace::of(routine, &signature);
+        Ok(Self { routine, signature, workspace, operands, results, idle: Mutex::default() })
     }
 
     /// Overwrites `results`. Fails only for lack of memory: a failed factorisation sets `info`.
@@ -44,33 +46,39 @@ impl Plan {
         let Signature { element, batch, arguments, .. } = &self.signature;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let fresh = || {
-            let slots = arguments.iter().map(|it| Slot::new(it.element, &it.shape));
-            Some((slots.collect::<Option<_>>()?, Scratch::default()))
+            let slot = |(position, argument): (usize, &Argument)| match self.routine {
+                Routine::Svd { vectors: false } if matches!(position, 2 | 3) => {
+                    Slot::new(&Argument { shape: vec![0], ..*argument })
+                }
+                _ => Slot::new(argument),
+            };
+            arguments.iter().enumerate().map(slot).collect()
         };
-        let memory = idle().pop();
-        let (mut slots, mut scratch) =
-            memory.or_else(fresh).ok_or("there is no memory for a copy of its matrices")?;
-        let run = match element.is_complex() {
-            true => routines::run::<Complex64>,
-            false => routines::run::<f64>,
+        let slots = idle().pop();
+        let mut slots =
+            slots.or_else(fresh).ok_or("there is no memory for a copy of its matrices")?;
+        self.workspace.check()?;
+        let run = match element {
+            Element::F32 => routines::run::<f32>,
+            Element::C64 => routines::run::<Complex32>,
+            Element::C128 => routines::run_in_double::<Complex64>,
+            _ => routines::run_in_double::<f64>,
         };
-        let epsilon =
-            if element.real() == Element::F32 { f32::EPSILON.into() } else { f64::EPSILON };
         for item in 0..batch.iter().product() {
             for (slot, argument) in zip(&mut slots, arguments) {
-                match argument.operand.filter(|_| !slot.values.is_empty()) {
+                match argument.operand.filter(|_| !slot.is_empty()) {
                     Some(operand) => slot.load(&self.operands[operand], operands[operand], item),
-                    None => slot.values.fill(0.0),
+                    None => slot.fill(0.0),
                 }
             }
-            run(self.routine, &mut slots, &mut scratch, epsilon);
+            run(self.routine, &mut slots);
             for (slot, (array, bytes)) in zip(&slots, zip(&self.results, &mut *results)) {
-                if !slot.values.is_empty() {
+                if !slot.is_empty() {
                     slot.store(array, bytes, item);
                 }
             }
         }
-        idle().push((slots, scratch));
+        idle().push(slots);
         Ok(())
     }
 }

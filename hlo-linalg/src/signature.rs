@@ -18,7 +18,7 @@ pub enum Routine {
     TriangularSolve { left: bool, lower: bool, transpose: bool, conjugate: bool, unit: bool },
     /// `gtsv`: `below, diagonal, above, b` to three diagonals of the factor, `x, info`.
     TridiagonalSolve,
-    /// The same operands to `x`, with each pivot that is nearly zero moved away from it.
+    /// The same operands to `x`, with each pivot that would make it overflow moved away from zero.
     PerturbedTridiagonalSolve,
     /// `geqrf`: `a` to `reflectors, taus`.
     Qr,
@@ -35,6 +35,7 @@ pub enum Routine {
     /// `syevd`: `a` to `vectors, values, info`.
     HermitianEigen { lower: bool, vectors: bool },
     /// `gesdd` and `gesvd`: `a` to `a, values, u, vh, info`; full or thin, as the results' shapes say.
+    /// Without `vectors`, `u` and `vh` may have any size and are not written.
     Svd { vectors: bool },
     /// `gees`: `a` to `t, z, values, 0, info`. Real values come as their two parts.
     Schur { vectors: bool },
@@ -49,10 +50,13 @@ pub struct Argument {
     pub shape: Vec<usize>,
     /// The operand that it starts as. Others start as zeros.
     pub operand: Option<usize>,
+    /// Its working copy is in single precision. Integers and real spectra are kept as `f64`.
+    pub is_single: bool,
 }
 
 /// The arguments of a call: its results in order, then the operands that become no result.
 pub struct Signature {
+    /// The type that the routine computes in.
     pub element: Element,
     pub batch: Vec<usize>,
     pub arguments: Vec<Argument>,
@@ -69,12 +73,18 @@ impl Signature {
         let (batch, &[m, n]) = main.shape.split_last_chunk()?;
         let (k, before_last) = (m.min(n), n.saturating_sub(1));
 
-        let of =
-            |element, shape: &[usize]| Argument { element, shape: shape.into(), operand: None };
+        // The QR iteration is bound by latency, so that it gains nothing from single precision.
+        let is_iterative = matches!(routine, Routine::Schur { .. } | Routine::Eigen { .. });
+        let computed = if is_iterative { element.double() } else { element };
+        let of = |element: Element, shape: &[usize]| {
+            let is_single = element == computed && element.real() == Element::F32;
+            Argument { element, shape: shape.into(), operand: None, is_single }
+        };
         let input =
             |operand, shape: &[usize]| Argument { operand: Some(operand), ..of(element, shape) };
         let (whole, square, info) = (input(0, &[m, n]), input(0, &[n, n]), of(Element::I32, &[]));
-        let (vector, reals) = (|len| of(element, &[len]), |len| of(element.real(), &[len]));
+        let vector = |len| of(element, &[len]);
+        let reals = |len| Argument { is_single: false, ..of(element.real(), &[len]) };
         let matrix_in = |array: Option<&Array>| array?.shape.last_chunk::<2>().copied();
         let taus =
             || Some(input(1, &[*operands.get(1)?.shape.last().filter(|&&count| count <= k)?]));
@@ -111,7 +121,11 @@ impl Signature {
                 (vec![square, reals(n), reals(before_last), vector(before_last), info], vec![])
             }
             Routine::HermitianEigen { .. } => (vec![square, reals(n), info], vec![]),
-            Routine::Svd { .. } => {
+            Routine::Svd { vectors: false } => {
+                let [u, vh] = [2, 3].map(|at| Some(of(element, &matrix_in(results.get(at))?)));
+                (vec![whole, reals(k), u?, vh?, info], vec![])
+            }
+            Routine::Svd { vectors: true } => {
                 let is_thin =
                     matrix_in(results.get(2))?[1] == k && matrix_in(results.get(3))?[0] == k;
                 let [u, vh] = if is_thin { [[m, k], [k, n]] } else { [[m, m], [n, n]] };
@@ -128,7 +142,7 @@ impl Signature {
         };
         let results = arguments.len();
         arguments.extend(others);
-        Some(Self { element, batch: batch.to_vec(), arguments, results })
+        Some(Self { element: computed, batch: batch.to_vec(), arguments, results })
     }
 
     /// Whether a call has exactly these arrays.

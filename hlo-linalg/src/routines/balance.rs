@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::matrix::Matrix;
-use crate::scalar::{Scalar, norm, scale};
+use crate::scalar::Scalar;
+use crate::vector::{norm, scale};
 
 /// How the rows and columns of a matrix have been reordered and weighted.
 pub struct Balance {

@@ -7,11 +7,12 @@ use super::Failure;
 use super::balance::Balance;
 use super::schur::{self, Form};
 use crate::matrix::{Matrix, add_product};
-use crate::scalar::{Scalar, add_scaled, divide, largest, norm, normalize, scale};
+use crate::scalar::{Double, Scalar};
+use crate::vector::{add_scaled, divide, largest, norm, normalize, scale};
 
 /// Returns the eigenvalues, and writes the left and the right eigenvectors where they are wanted.
 /// Those start as zeros, and end with unit length and a real largest element.
-pub fn decompose<T: Scalar>(
+pub fn decompose<T: Double>(
     a: &mut Matrix<'_, T>,
     sides: [Option<Matrix<'_, Complex64>>; 2],
 ) -> Result<Vec<Complex64>, Failure> {

@@ -3,7 +3,8 @@
 use faer::{Conj, Mat};
 
 use crate::matrix::{Matrix, add_product};
-use crate::scalar::{Scalar, add_scaled, divide, dot, norm};
+use crate::scalar::{Scalar, hypot};
+use crate::vector::{add_scaled, divide_by_reciprocal, dot, norm, normalize};
 
 /// So many reflectors are applied together, as matrix products.
 pub const BLOCK: usize = 32;
@@ -15,10 +16,29 @@ pub fn generate<T: Scalar>(x: &mut [T]) -> T {
     if rest == 0.0 && first.widen().im == 0.0 {
         return T::ZERO;
     }
-    let length = T::from(-first.widen().norm().hypot(rest).copysign(first.re()));
-    divide(&mut x[1..], first - length);
+    let length = hypot(first.magnitude(), rest);
+    // At either end of the range, the reflector would lose its digits and not be unitary.
+    if !(T::MIN_NORMAL / T::EPSILON..T::MAX * T::EPSILON).contains(&length)
+        && let Some(factor) = normalize(x)
+    {
+        let tau = generate(x);
+        x[0] = x[0].times(factor);
+        return tau;
+    }
+    let length = T::of(-length.copysign(first.re()));
+    divide_by_reciprocal(&mut x[1..], first - length);
     x[0] = length;
     (length - first).over(length)
+}
+
+/// As [`generate`], but takes `x` for zero if it is shorter than `floor`.
+///
+/// What is left of a matrix of low rank shrinks with each step, down into slow subnormal numbers.
+pub fn generate_above<T: Scalar>(floor: f64, x: &mut [T]) -> T {
+    if x[0].size() < floor && x[1..].iter().any(|&x| x != T::ZERO) && norm(x) < floor {
+        x.fill(T::ZERO);
+    }
+    generate(x)
 }
 
 /// Reflects the start of the column `x`.

@@ -1,5 +1,6 @@
 //! LU factorisation with partial pivoting.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use faer::Conj;
@@ -7,7 +8,8 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 
 use super::triangular::System;
 use crate::matrix::{Matrix, add_product};
-use crate::scalar::{Scalar, add_scaled, divide, largest};
+use crate::scalar::Scalar;
+use crate::vector::{add_scaled, divide_by_reciprocal, largest};
 
 /// More columns than this are halved, so that most of the work is in matrix products.
 const PANEL: usize = 16;
@@ -30,18 +32,24 @@ fn factor_columns<T: Scalar>(a: &mut Matrix<'_, T>, columns: Range<usize>, pivot
         eliminate(a, columns.start..middle, columns.end);
         return factor_columns(a, middle..columns.end, pivots);
     }
+    // Rounding decides whether a pivot is zero. So this takes the steps of OpenBLAS, which JAX
+    // calls: it sums the products before it subtracts them, and multiplies by the reciprocal.
+    let mut sums = vec![T::ZERO; a.rows];
     for k in columns.clone() {
-        let row = k + largest(a.column(k)[k..].iter().map(|x| x.size()));
+        let (done, mut rest) = a.split(k);
+        let column = rest.column_mut(0);
+        sums[columns.start..].fill(T::ZERO);
+        for j in columns.start..k {
+            column[j] -= sums[j];
+            add_scaled(&mut sums[j + 1..], column[j], &done.column(j)[j + 1..]);
+        }
+        zip(&mut column[k..], &sums[k..]).for_each(|(x, &sum)| *x -= sum);
+        let row = k + largest(column[k..].iter().map(|x| x.size()));
         pivots[k] = (row + 1) as f64;
         a.swap_rows(k, row);
-        let (mut done, mut rest) = a.split(k + 1);
-        let (pivot, multipliers) = (done[(k, k)], &mut done.column_mut(k)[k + 1..]);
+        let pivot = a[(k, k)];
         if pivot != T::ZERO {
-            divide(multipliers, pivot);
-        }
-        for j in 0..columns.end - k - 1 {
-            let weight = -rest[(k, j)];
-            add_scaled(&mut rest.column_mut(j)[k + 1..], weight, multipliers);
+            divide_by_reciprocal(&mut a.column_mut(k)[k + 1..], pivot);
         }
     }
 }

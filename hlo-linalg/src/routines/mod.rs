@@ -1,10 +1,12 @@
 //! The routines, each on one column-major matrix.
 //!
-//! `faer` does the matrix products, large triangular solves, Cholesky, the Hermitian eigenproblem
-//! and the SVD. The rest is here because `faer` stores reflectors in another way than LAPACK,
-//! divides by zero pivots, and does not expose the Schur form.
+//! `faer` does the matrix products and large triangular solves. The rest is here because `faer`
+//! stores reflectors in another way than LAPACK, divides by zero pivots, does not expose the Schur
+//! form, and gives unsorted values or NaN for the SVD of many matrices of low rank.
 
 mod balance;
+mod banded;
+mod cholesky;
 mod eigenvectors;
 mod householder;
 mod lu;
@@ -16,26 +18,24 @@ mod triangular;
 mod tridiagonal;
 
 use crate::array::Slot;
-use crate::matrix::Scratch;
-use crate::scalar::Scalar;
+use crate::scalar::{Double, Scalar};
 use crate::signature::Routine;
 
 /// An iteration did not converge, or could not because an element is not finite.
 struct Failure;
 
-/// Runs `routine` on its arguments, which are as its signature lists them. `epsilon` is that of the
-/// type in which they came.
-pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot], scratch: &mut Scratch, epsilon: f64) {
-    let info = |slot: &mut Slot, code: usize| slot.values[0] = code as f64;
+/// Runs `routine` on its arguments, which are as its signature lists them.
+pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot]) {
+    let info = |slot: &mut Slot, code: usize| slot.fill(code as f64);
     match (routine, slots) {
         (Routine::Lu, [a, pivots, status]) => {
             info(status, lu::factor::<T>(&mut a.matrix(), pivots.vector()));
         }
         (Routine::Cholesky { lower }, [a, status]) => {
-            info(status, triangular::cholesky::<T>(&mut a.matrix(), lower, scratch));
+            info(status, cholesky::factor::<T>(&mut a.matrix(), lower));
         }
         (Routine::CholeskyOrNan { lower }, [a]) => {
-            triangular::cholesky_or_nan::<T>(&mut a.matrix(), lower, scratch);
+            cholesky::factor_or_nan::<T>(&mut a.matrix(), lower);
         }
         (Routine::TriangularSolve { left, lower, transpose, conjugate, unit }, [b, a]) => {
             let (a, mut b) = (a.matrix::<T>(), b.matrix());
@@ -47,13 +47,13 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot], scratch: &mut Scratc
         }
         (Routine::TridiagonalSolve, [below, diagonal, above, b, status]) => {
             let bands = [below, diagonal, above].map(Slot::vector);
-            info(status, tridiagonal::solve::<T>(bands, &mut b.matrix(), None));
+            info(status, tridiagonal::solve::<T>(bands, &mut b.matrix()));
         }
         (Routine::PerturbedTridiagonalSolve, [b, below, diagonal, above]) => {
             let bands = [below, diagonal, above].map(Slot::vector);
-            tridiagonal::solve::<T>(bands, &mut b.matrix(), Some(epsilon));
+            tridiagonal::solve_perturbed::<T>(bands, &mut b.matrix());
         }
-        (Routine::Qr, [a, taus]) => qr::factor::<T>(&mut a.matrix(), taus.vector()),
+        (Routine::Qr, [a, taus]) => qr::factor::<T>(&mut a.matrix(), taus.vector(), 0.0),
         (Routine::PivotedQr, [a, columns, taus]) => {
             qr::factor_pivoted::<T>(&mut a.matrix(), columns.vector(), taus.vector());
         }
@@ -66,18 +66,24 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot], scratch: &mut Scratc
         }
         (Routine::Tridiagonal { lower }, [a, diagonal, beside, taus, _]) => {
             let bands = [diagonal, beside].map(Slot::vector);
-            reduction::tridiagonal::<T>(&mut a.matrix(), lower, bands, taus.vector());
+            reduction::tridiagonal::<T>(&mut a.matrix(), lower, bands, taus.vector(), 0.0);
         }
         (Routine::HermitianEigen { lower, vectors }, [a, values, status]) => {
-            let outcome =
-                spectral::eigen::<T>(a.matrix(), lower, values.vector(), vectors, scratch);
+            let outcome = spectral::eigen::<T>(a.matrix(), lower, values.vector(), vectors);
             conclude(outcome, [a, values], status);
         }
         (Routine::Svd { vectors }, [a, values, u, vh, status]) => {
             let vectors = vectors.then(|| [u.matrix(), vh.matrix()]);
-            let outcome = spectral::svd::<T>(a.matrix(), values.vector(), vectors, scratch);
+            let outcome = spectral::svd::<T>(a.matrix(), values.vector(), vectors);
             conclude(outcome, [values, u, vh], status);
         }
+        _ => unreachable!("the slots are made from the routine's signature"),
+    }
+}
+
+/// As [`run`], with the routines that exist only in double precision.
+pub fn run_in_double<T: Double>(routine: Routine, slots: &mut [Slot]) {
+    match (routine, slots) {
         (Routine::Schur { vectors }, [a, z, values @ .., _, status]) => {
             let outcome = schur::decompose::<T>(&mut a.matrix(), vectors.then(|| z.matrix()));
             store_eigenvalues(&schur::eigenvalues(&a.matrix::<T>()), values);
@@ -89,7 +95,7 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot], scratch: &mut Scratc
             let outcome = outcome.map(|found| store_eigenvalues(&found, values));
             conclude(outcome, [of_left, of_right].into_iter().chain(values), status);
         }
-        _ => unreachable!("the slots are made from the routine's signature"),
+        (_, slots) => run::<T>(routine, slots),
     }
 }
 
@@ -97,7 +103,7 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot], scratch: &mut Scratc
 fn store_eigenvalues(values: &[num_complex::Complex64], slots: &mut [Slot]) {
     if let [re, im] = slots {
         for (k, value) in values.iter().enumerate() {
-            (re.values[k], im.values[k]) = (value.re, value.im);
+            (re.vector()[k], im.vector()[k]) = (value.re, value.im);
         }
     } else {
         slots[0].vector().copy_from_slice(values);
@@ -110,7 +116,7 @@ fn conclude<'s>(
     info: &mut Slot,
 ) {
     if outcome.is_err() {
-        results.into_iter().for_each(|result| result.values.fill(f64::NAN));
-        info.values[0] = 1.0;
+        results.into_iter().for_each(|result| result.fill(f64::NAN));
+        info.fill(1.0);
     }
 }

@@ -1,13 +1,14 @@
 //! QR factorisations, and products with their `Q`.
 
-use super::householder::{BLOCK, Reflectors, generate, reflect};
+use super::householder::{BLOCK, Reflectors, generate_above, reflect};
 use crate::matrix::Matrix;
-use crate::scalar::{Scalar, largest, norm};
+use crate::scalar::Scalar;
+use crate::vector::{largest, norm};
 
 /// Clears column `k` below the diagonal, reflects the following columns before `end` alike, and
 /// returns `tau`.
-fn step<T: Scalar>(a: &mut Matrix<'_, T>, k: usize, end: usize) -> T {
-    let tau = generate(&mut a.column_mut(k)[k..]);
+fn step<T: Scalar>(a: &mut Matrix<'_, T>, k: usize, end: usize, floor: f64) -> T {
+    let tau = generate_above(floor, &mut a.column_mut(k)[k..]);
     let (done, mut rest) = a.split(k + 1);
     for j in 0..end - k - 1 {
         reflect(&done.column(k)[k + 1..], tau.conjugate(), &mut rest.column_mut(j)[k..]);
@@ -15,11 +16,12 @@ fn step<T: Scalar>(a: &mut Matrix<'_, T>, k: usize, end: usize) -> T {
     tau
 }
 
-pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, taus: &mut [T]) {
+/// What remains of a column counts as zero if it is shorter than `floor`.
+pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, taus: &mut [T], floor: f64) {
     let rows = a.rows;
     for (top, taus) in (0..).step_by(BLOCK).zip(taus.chunks_mut(BLOCK)) {
         let end = top + taus.len();
-        (top..end).for_each(|k| taus[k - top] = step(a, k, end));
+        (top..end).for_each(|k| taus[k - top] = step(a, k, end, floor));
         let (done, mut rest) = a.split(end);
         Reflectors { columns: &done.data[top * rows..], rows, top, taus }.apply(&mut rest, true);
     }
@@ -42,7 +44,7 @@ pub fn factor_pivoted<T: Scalar>(a: &mut Matrix<'_, T>, order: &mut [f64], taus:
             a.swap_columns(k, longest);
             order.swap(k, longest);
         }
-        *tau = step(a, k, a.columns);
+        *tau = step(a, k, a.columns, 0.0);
     }
 }
 

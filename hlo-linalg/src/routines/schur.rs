@@ -10,7 +10,8 @@ use super::balance::Balance;
 use super::householder::{Reflectors, generate, reflect, reflect_rows};
 use super::{Failure, reduction};
 use crate::matrix::Matrix;
-use crate::scalar::{Scalar, norm, normalize, scale};
+use crate::scalar::Double;
+use crate::vector::{norm, normalize, scale};
 
 /// In a matrix whose largest element is near one, this is as good as zero.
 const TINY: f64 = 1e-280;
@@ -18,7 +19,7 @@ const TINY: f64 = 1e-280;
 const PATIENCE: usize = 10;
 
 /// Replaces `a` by `T`, and finds the unitary `Z` with `A = Z T Zᴴ`.
-pub fn decompose<T: Scalar>(
+pub fn decompose<T: Double>(
     a: &mut Matrix<'_, T>,
     z: Option<Matrix<'_, T>>,
 ) -> Result<(), Failure> {
@@ -32,7 +33,7 @@ pub fn decompose<T: Scalar>(
 }
 
 /// The eigenvalues on the diagonal of a Schur form. Of a pair, that above the axis comes first.
-pub fn eigenvalues<T: Scalar>(t: &Matrix<'_, T>) -> Vec<Complex64> {
+pub fn eigenvalues<T: Double>(t: &Matrix<'_, T>) -> Vec<Complex64> {
     let mut values = Vec::from_iter((0..t.rows).map(|k| t[(k, k)].widen()));
     for k in (1..t.rows).filter(|&k| t[(k, k - 1)] != T::ZERO) {
         let im = t[(k, k - 1)].size().sqrt() * t[(k - 1, k)].size().sqrt();
@@ -48,7 +49,7 @@ pub struct Form<'t, 'z, T> {
 }
 
 /// The `x` for which `d + x` is the eigenvalue of a block that is further from `d`, if `T` has it.
-fn far_offset<T: Scalar>([a, b, c, d]: [T; 4]) -> Option<T> {
+fn far_offset<T: Double>([a, b, c, d]: [T; 4]) -> Option<T> {
     let half = (a - d).times(0.5);
     let size = half.size().max(b.size()).max(c.size()).max(TINY);
     let [p, b, c] = [half, b, c].map(|x| x.times(size.recip()));
@@ -56,7 +57,7 @@ fn far_offset<T: Scalar>([a, b, c, d]: [T; 4]) -> Option<T> {
     Some(half + root.times(if (p.conjugate() * root).re() < 0.0 { -size } else { size }))
 }
 
-impl<T: Scalar> Form<'_, '_, T> {
+impl<T: Double> Form<'_, '_, T> {
     /// The elements of `t` must be finite, and the largest near one.
     pub fn triangularize(&mut self) -> Result<(), Failure> {
         let n = self.t.rows;
@@ -68,7 +69,9 @@ impl<T: Scalar> Form<'_, '_, T> {
         (2..n).for_each(|k| self.t.column_mut(k - 2)[k..].fill(T::ZERO));
         let (mut end, mut sweeps, mut work) = (n, 0, vec![T::ZERO; n]);
         while end > 0 {
-            let start = (1..end).rfind(|&k| self.is_negligible(k)).unwrap_or(0);
+            // A bulge can underflow on its way through elements far smaller than their neighbours.
+            let floor = if sweeps < 3 * PATIENCE { TINY } else { f64::EPSILON.powi(2) };
+            let start = (1..end).rfind(|&k| self.is_negligible(k, floor)).unwrap_or(0);
             if start > 0 {
                 self.t[(start, start - 1)] = T::ZERO;
             }
@@ -92,12 +95,12 @@ impl<T: Scalar> Form<'_, '_, T> {
     }
 
     /// Whether the element left of the diagonal in row `k` is lost beside its neighbours.
-    fn is_negligible(&self, k: usize) -> bool {
+    fn is_negligible(&self, k: usize, floor: f64) -> bool {
         let below =
             |k: usize| if (1..self.t.rows).contains(&k) { self.t[(k, k - 1)].size() } else { 0.0 };
         let diagonal = self.t[(k - 1, k - 1)].size() + self.t[(k, k)].size();
         let around = if diagonal > 0.0 { diagonal } else { below(k - 1) + below(k + 1) };
-        below(k) <= (f64::EPSILON * around).max(TINY)
+        below(k) <= (f64::EPSILON * around).max(floor)
     }
 
     /// A block whose eigenvalues are the shifts for a sweep of the rows before `end`.

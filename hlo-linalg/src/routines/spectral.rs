@@ -1,25 +1,30 @@
-//! The Hermitian eigenproblem and the SVD.
+//! The Hermitian eigenproblem and the SVD: a reduction to real bands, their decomposition, and the
+//! way back.
 
-use faer::diag::DiagMut;
-use faer::linalg::evd::{self, ComputeEigenvectors};
-use faer::linalg::svd::{self as singular, ComputeSvdVectors};
-use faer::{ColMut, Par};
+use std::iter::zip;
 
-use super::Failure;
-use crate::matrix::{Matrix, Scratch};
-use crate::scalar::{Scalar, normalize};
+use faer::Mat;
 
-/// Lets `find` fill in a diagonal, and stores that as real numbers, multiplied by `factor`.
-fn real_diagonal<T: Scalar>(
-    values: &mut [f64],
-    factor: f64,
-    find: impl FnOnce(DiagMut<'_, T>) -> bool,
-) -> Result<(), Failure> {
-    let mut found = vec![T::ZERO; values.len()];
-    let has_converged =
-        found.is_empty() || find(ColMut::from_slice_mut(&mut found).as_diagonal_mut());
-    values.iter_mut().zip(found).for_each(|(value, found)| *value = found.re() * factor);
-    if has_converged { Ok(()) } else { Err(Failure) }
+use super::householder::Reflectors;
+use super::{Failure, banded, qr, reduction};
+use crate::matrix::Matrix;
+use crate::scalar::Scalar;
+use crate::vector::{normalize_to, scale};
+
+/// The largest element is brought near this, which leaves more room below it than one would.
+const LEVEL: f64 = (1u64 << 32) as f64;
+
+/// A column this short is far beneath the rounding of the rest, but its products are still normal.
+fn floor<T: Scalar>() -> f64 {
+    T::MIN_NORMAL / T::EPSILON.powi(2)
+}
+
+/// Writes `corner` over the top left of the identity.
+fn embed<T: Scalar>(corner: &Mat<f64>, target: &mut Matrix<'_, T>) {
+    target.set_identity();
+    for j in 0..corner.ncols() {
+        zip(target.column_mut(j), corner.col_as_slice(j)).for_each(|(x, &real)| *x = T::of(real));
+    }
 }
 
 /// Finds the eigenvalues in ascending order, and with `vectors` replaces `a` by those.
@@ -28,54 +33,108 @@ pub fn eigen<T: Scalar>(
     lower: bool,
     values: &mut [f64],
     vectors: bool,
-    scratch: &mut Scratch,
 ) -> Result<(), Failure> {
     let (n, mut memory) = (a.rows, vec![T::ZERO; a.data.len()]);
+    let Some(last) = n.checked_sub(1) else { return Ok(()) };
     let mut half = Matrix::new(&mut memory, n, n);
     for j in 0..n {
-        half[(j, j)] = a[(j, j)].re().into();
+        half[(j, j)] = T::of(a[(j, j)].re());
         (j + 1..n)
             .for_each(|i| half[(i, j)] = if lower { a[(i, j)] } else { a[(j, i)].conjugate() });
     }
-    let factor = normalize(half.data).ok_or(Failure)?;
-    real_diagonal(values, factor, |values| {
-        let wanted = if vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-        let stack = scratch
-            .stack(|| evd::self_adjoint_evd_scratch::<T>(n, wanted, Par::Seq, Default::default()));
-        let vectors = vectors.then(|| a.view_mut());
-        evd::self_adjoint_evd(half.view(), values, vectors, Par::Seq, stack, Default::default())
-            .is_ok()
-    })
+    let factor = normalize_to(LEVEL, half.data).ok_or(Failure)?;
+    let (mut beside, mut taus) = (vec![0.0; last], vec![T::ZERO; last]);
+    reduction::tridiagonal(&mut half, true, [values, &mut beside], &mut taus, floor::<T>());
+    if let Some(z) = banded::eigen(values, &mut beside, vectors)? {
+        embed(&z, &mut a);
+        Reflectors { columns: half.data, rows: n, top: 1, taus: &taus }.apply(&mut a, false);
+    }
+    scale(values, factor);
+    Ok(())
 }
 
 /// Finds the singular values in descending order, and `U` and `Vᴴ` if there is room for them.
 pub fn svd<T: Scalar>(
-    a: Matrix<'_, T>,
+    mut a: Matrix<'_, T>,
     values: &mut [f64],
-    mut vectors: Option<[Matrix<'_, T>; 2]>,
-    scratch: &mut Scratch,
+    vectors: Option<[Matrix<'_, T>; 2]>,
 ) -> Result<(), Failure> {
-    let factor = normalize(a.data).ok_or(Failure)?;
-    let wanted = match &vectors {
-        None => ComputeSvdVectors::No,
-        Some([u, vh]) if u.columns == vh.rows => ComputeSvdVectors::Thin,
-        Some(_) => ComputeSvdVectors::Full,
+    if values.is_empty() {
+        vectors.into_iter().flatten().for_each(|mut side| side.set_identity());
+        return Ok(());
+    }
+    let factor = normalize_to(LEVEL, a.data).ok_or(Failure)?;
+    let (is_wide, mut adjoint) = (a.rows < a.columns, Vec::new());
+    let mut tall = if is_wide {
+        adjoint.resize(a.data.len(), T::ZERO);
+        let mut tall = Matrix::new(&mut adjoint, a.columns, a.rows);
+        a.adjoint_into(&mut tall);
+        tall
+    } else {
+        Matrix::new(&mut a.data, a.rows, a.columns)
     };
-    vectors.iter_mut().flatten().for_each(Matrix::set_identity);
-    real_diagonal(values, factor, |values| {
-        let (m, n, par) = (a.rows, a.columns, Par::Seq);
-        let stack = scratch
-            .stack(|| singular::svd_scratch::<T>(m, n, wanted, wanted, par, Default::default()));
-        let Some([u, vh]) = &mut vectors else {
-            return singular::svd(a.view(), values, None, None, par, stack, Default::default())
-                .is_ok();
-        };
-        let mut memory = vec![T::ZERO; vh.data.len()];
-        let mut v = Matrix::new(&mut memory, vh.columns, vh.rows);
-        let sides = (Some(u.view_mut()), Some(v.view_mut()));
-        let outcome =
-            singular::svd(a.view(), values, sides.0, sides.1, par, stack, Default::default());
-        v.adjoint_into(vh);
-        outcome.is_ok()
-    })
+    match vectors {
+        None => svd_of_tall(&mut tall, values, None)?,
+        Some([mut u, mut vh]) => {
+            let mut memory = vec![T::ZERO; vh.data.len()];
+            let mut v = Matrix::new(&mut memory, vh.columns, vh.rows);
+            let u = &mut Matrix::new(&mut u.data, u.rows, u.columns);
+            svd_of_tall(&mut tall, values, Some(if is_wide { (&mut v, u) } else { (u, &mut v) }))?;
+            v.adjoint_into(&mut vh);
+        }
+    }
+    scale(values, factor);
+    Ok(())
+}
+
+/// `U` and `V`.
+type Sides<'s, 'a, T> = Option<(&'s mut Matrix<'a, T>, &'s mut Matrix<'a, T>)>;
+
+/// Takes a much taller matrix to its triangular factor first, which is done in matrix products.
+fn svd_of_tall<T: Scalar>(
+    a: &mut Matrix<'_, T>,
+    values: &mut [f64],
+    sides: Sides<'_, '_, T>,
+) -> Result<(), Failure> {
+    let (m, n) = (a.rows, a.columns);
+    if m < 2 * n {
+        return svd_by_bands(a, values, sides);
+    }
+    let (mut taus, mut memory) = (vec![T::ZERO; n], vec![T::ZERO; n * n]);
+    qr::factor(a, &mut taus, floor::<T>());
+    let mut r = Matrix::new(&mut memory, n, n);
+    (0..n).for_each(|j| r.column_mut(j)[..=j].copy_from_slice(&a.column(j)[..=j]));
+    let Some((u, v)) = sides else { return svd_by_bands(&mut r, values, None) };
+    let mut corner = vec![T::ZERO; n * n];
+    let (mut corner, mut v) = (Matrix::new(&mut corner, n, n), Matrix::new(v.data, n, n));
+    svd_by_bands(&mut r, values, Some((&mut corner, &mut v)))?;
+    u.set_identity();
+    (0..n).for_each(|j| u.column_mut(j)[..n].copy_from_slice(corner.column(j)));
+    Reflectors { columns: a.data, rows: m, top: 0, taus: &taus }.apply(u, false);
+    Ok(())
+}
+
+fn svd_by_bands<T: Scalar>(
+    a: &mut Matrix<'_, T>,
+    values: &mut [f64],
+    sides: Sides<'_, '_, T>,
+) -> Result<(), Failure> {
+    let (n, kept) = (a.columns, if sides.is_some() { a.columns } else { 0 });
+    let (mut above, mut right) = (vec![0.0; n - 1], vec![T::ZERO; n * kept]);
+    let (mut left_taus, mut right_taus) = (vec![T::ZERO; n], vec![T::ZERO; n - 1]);
+    reduction::bidiagonal(
+        a,
+        &mut Matrix::new(&mut right, n, kept),
+        [values, &mut above],
+        [&mut left_taus, &mut right_taus],
+        floor::<T>(),
+    );
+    let corners = banded::svd(values, &mut above, sides.is_some())?;
+    if let Some(((u, v), corners)) = sides.zip(corners) {
+        embed(&corners[0], u);
+        Reflectors { columns: a.data, rows: a.rows, top: 0, taus: &left_taus }.apply(u, false);
+        embed(&corners[1], v);
+        Reflectors { columns: &right, rows: n, top: 1, taus: &right_taus }.apply(v, false);
+    }
+    Ok(())
 }

@@ -1,12 +1,10 @@
-//! Triangular solves and Cholesky factors.
+//! Triangular solves.
 
-use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place_with_conj, solve_unit_lower_triangular_in_place_with_conj,
 };
 use faer::{Conj, MatMut, MatRef, Par};
 
-use crate::matrix::{Matrix, Scratch, triangle};
 use crate::scalar::Scalar;
 
 /// Up to this size, plain substitution beats a blocked one.
@@ -41,31 +39,6 @@ impl<T: Scalar> System<'_, T> {
                 let rest = (0..i).fold(b[(i, column)], |x, j| x - entry(i, j) * b[(j, column)]);
                 b[(i, column)] = if self.unit { rest } else { rest.over(entry(i, i)) };
             }
-        }
-    }
-}
-
-/// Replaces one triangle by its factor. Returns the size of the first leading minor that is not
-/// positive definite, or 0.
-pub fn cholesky<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool, scratch: &mut Scratch) -> usize {
-    let n = a.rows;
-    (0..n).for_each(|k| a[(k, k)] = a[(k, k)].re().into());
-    let stack = scratch.stack(|| cholesky_in_place_scratch::<T>(n, Par::Seq, Default::default()));
-    let a = if lower { a.view_mut() } else { a.view_mut().transpose_mut() };
-    match cholesky_in_place(a, Default::default(), Par::Seq, stack, Default::default()) {
-        Ok(_) => 0,
-        Err(LltError::NonPositivePivot { index }) => index + 1,
-    }
-}
-
-pub fn cholesky_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool, scratch: &mut Scratch) {
-    let has_failed = cholesky(a, lower, scratch) != 0;
-    for j in 0..a.columns {
-        let (own, column) = (triangle(lower, j, a.rows), a.column_mut(j));
-        column[..own.start].fill(T::ZERO);
-        column[own.end..].fill(T::ZERO);
-        if has_failed {
-            column[own].fill(T::NAN);
         }
     }
 }

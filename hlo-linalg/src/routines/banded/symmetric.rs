@@ -1,0 +1,106 @@
+//! The eigenproblem of a symmetric tridiagonal matrix, with `d` on its diagonal and `e` beside it.
+//!
+//! The values replace `d`, in no order. The vectors start as the identity.
+
+use faer::MatMut;
+use faer::reborrow::ReborrowMut;
+
+use super::rotation::Rotation;
+use super::{DEFLATION, Failure, LEAF, Sweeps, TINY, ascending, normalize, of_block, secular};
+use crate::scalar::hypot;
+use crate::vector::{norm, scale};
+
+/// The QR iteration, with Wilkinson's shift.
+pub(super) fn iterate(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Result<(), Failure> {
+    let mut sweeps = Sweeps::new(d.len());
+    while sweeps.next((d, e), |d, e, start, is_upward| {
+        if !split(d, e) {
+            sweep(d, e, of_block(q.rb_mut(), start, d.len(), is_upward));
+        }
+    })? {}
+    Ok(())
+}
+
+/// Clears each `e` that is lost beside its neighbours, and says whether there was one.
+fn split(d: &[f64], e: &mut [f64]) -> bool {
+    let mut has_split = false;
+    for (e, d) in e.iter_mut().zip(d.windows(2)) {
+        if *e * *e <= (0.5 * f64::EPSILON).powi(2) * (d[0] * d[1]).abs() + TINY * TINY {
+            (*e, has_split) = (0.0, true);
+        }
+    }
+    has_split
+}
+
+fn sweep(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) {
+    let last = e.len();
+    let (half, corner) = ((d[last - 1] - d[last]) / 2.0, e[last - 1]);
+    let step = corner * (corner / (half + hypot(half, corner).copysign(half)));
+    if last == 1 {
+        // The shift is an eigenvalue, so that the other follows from the trace.
+        Rotation::clearing(corner, step).0.turn_columns(&mut q, 0, 1);
+        (d[0], d[1], e[0]) = (d[0] + step, d[1] - step, 0.0);
+        return;
+    }
+    let (mut lead, mut bulge) = (d[0] - (d[last] - step), e[0]);
+    for k in 0..last {
+        let (rotation @ Rotation { cos, sin }, length) = Rotation::clearing(lead, bulge);
+        if k > 0 {
+            e[k - 1] = length;
+        }
+        let mixed = sin * (d[k + 1] - d[k]) + 2.0 * cos * e[k];
+        (d[k], d[k + 1], e[k]) = (d[k] + sin * mixed, d[k + 1] - sin * mixed, cos * mixed - e[k]);
+        if k + 1 < last {
+            (lead, (bulge, e[k + 1])) = (e[k], rotation.turn(0.0, e[k + 1]));
+        }
+        rotation.turn_columns(&mut q, k, k + 1);
+    }
+}
+
+/// Divide and conquer.
+pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Result<(), Failure> {
+    let (n, seam) = (d.len(), d.len() / 2);
+    if n <= LEAF {
+        return iterate(d, e, q);
+    }
+    // The matrix is two blocks plus `z zᵀ`, where `z` is zero except on both sides of the seam.
+    let link = e[seam - 1];
+    d[seam - 1..=seam].iter_mut().for_each(|d| *d -= link.abs());
+    divide(&mut d[..seam], &mut e[..seam - 1], q.rb_mut().get_mut(..seam, ..seam))?;
+    divide(&mut d[seam..], &mut e[seam..], q.rb_mut().get_mut(seam.., seam..))?;
+
+    let mut link = [link];
+    let unit = normalize(d, &mut link);
+    let (root, sign) = (link[0].abs().sqrt(), link[0].signum());
+    let mut z = Vec::from_iter((0..n).map(|j| root * (q[(seam - 1, j)] + sign * q[(seam, j)])));
+    let kept = deflate(d, &mut z, &mut q);
+    let [poles, z] = [&*d, &z].map(|all| Vec::from_iter(kept.iter().map(|&j| all[j])));
+    let (roots, mut vectors) = secular::solve(&z, |a, b| poles[a] - poles[b]);
+    kept.iter().zip(roots).for_each(|(&j, root)| d[j] = poles[root.pole] + root.offset);
+    secular::combine(q, seam, &kept, &mut vectors);
+    scale(d, unit);
+    Ok(())
+}
+
+/// The columns that are not eigenvectors already, by ascending `d`. Of two whose values are nearly
+/// equal, one is rotated to become one.
+fn deflate(d: &mut [f64], z: &mut [f64], q: &mut MatMut<'_, f64>) -> Vec<usize> {
+    let (mut kept, length) = (Vec::<usize>::new(), norm(z));
+    for j in ascending(d) {
+        if z[j].abs() * length <= DEFLATION {
+            continue;
+        }
+        if let Some(&before) = kept.last() {
+            let (rotation @ Rotation { cos, sin }, both) = Rotation::clearing(z[j], z[before]);
+            let gap = d[j] - d[before];
+            if (gap * cos * sin).abs() <= DEFLATION {
+                rotation.turn_columns(q, j, before);
+                (d[before], d[j], z[j]) =
+                    (d[before] + sin * sin * gap, d[j] - sin * sin * gap, both);
+                kept.pop();
+            }
+        }
+        kept.push(j);
+    }
+    kept
+}

@@ -1,0 +1,140 @@
+//! Operations on vectors. Their results do not depend on the processor.
+
+use std::iter::zip;
+
+use faer::traits::pulp::{Arch, Simd, WithSimd};
+use num_complex::Complex64;
+
+use crate::scalar::{Scalar, hypot, power_of_two};
+
+/// So many partial sums keep the vector units busy.
+const LANES: usize = 16;
+/// The sums of so many products are added in double precision, so that error does not grow with length.
+const RUN: usize = 1024;
+
+/// Runs a loop over `len` elements, compiled for the widest vectors that the processor has.
+#[inline(always)]
+pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
+    struct Work<F>(F);
+
+    impl<R, F: FnOnce() -> R> WithSimd for Work<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> R {
+            self.0()
+        }
+    }
+    if len < LANES { work() } else { Arch::new().dispatch(Work(work)) }
+}
+
+/// The sum of `conj(a[k]) * b[k]`.
+#[inline]
+pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
+    if a.len() < LANES {
+        return zip(a, b).fold(T::ZERO, |sum, (&a, &b)| sum + a.conjugate() * b);
+    }
+    let runs = zip(a.chunks(RUN), b.chunks(RUN));
+    T::narrow(runs.map(|(a, b)| dot_of_run(a, b).widen()).sum::<Complex64>())
+}
+
+fn dot_of_run<T: Scalar>(a: &[T], b: &[T]) -> T {
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = vectorized(
+        a.len(),
+        #[inline(always)]
+        move || {
+            let mut sums = [T::ZERO; LANES];
+            for (a, b) in zip(a_chunks, b_chunks) {
+                for k in 0..LANES {
+                    sums[k] += a[k].conjugate() * b[k];
+                }
+            }
+            sums
+        },
+    );
+    for half in [LANES / 2, LANES / 4] {
+        for k in 0..half {
+            sums[k] += sums[k + half];
+        }
+    }
+    let rest = zip(a_rest, b_rest).fold(T::ZERO, |sum, (&a, &b)| sum + a.conjugate() * b);
+    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
+}
+
+/// Adds `weight` times `x` to `y`.
+#[inline]
+pub fn add_scaled<T: Scalar>(y: &mut [T], weight: T, x: &[T]) {
+    vectorized(
+        x.len(),
+        #[inline(always)]
+        move || {
+            for (y, &x) in zip(y, x) {
+                *y += weight * x;
+            }
+        },
+    );
+}
+
+/// Adds two vectors, each with its weight, to `y`.
+pub fn add_two_scaled<T: Scalar>(y: &mut [T], (p, a): (T, &[T]), (q, b): (T, &[T])) {
+    vectorized(
+        y.len(),
+        #[inline(always)]
+        move || {
+            for (y, (&a, &b)) in zip(y, zip(a, b)) {
+                *y += p * a + q * b;
+            }
+        },
+    );
+}
+
+pub fn divide<T: Scalar>(x: &mut [T], divisor: T) {
+    x.iter_mut().for_each(|x| *x = x.over(divisor));
+}
+
+/// Divides as LAPACK does: by a product with the reciprocal, where that is a normal number.
+pub fn divide_by_reciprocal<T: Scalar>(x: &mut [T], divisor: T) {
+    if !(T::MIN_NORMAL..T::MIN_NORMAL.recip()).contains(&divisor.size()) {
+        return divide(x, divisor);
+    }
+    let reciprocal = T::ONE.over(divisor);
+    x.iter_mut().for_each(|x| *x *= reciprocal);
+}
+
+pub fn scale<T: Scalar>(x: &mut [T], factor: f64) {
+    x.iter_mut().for_each(|x| *x = x.times(factor));
+}
+
+/// The Euclidean length, even where its square is out of range.
+pub fn norm<T: Scalar>(x: &[T]) -> f64 {
+    let square = dot(x, x).re();
+    if square.is_nan() || (T::MIN_NORMAL / T::EPSILON.powi(2)..T::MAX).contains(&square) {
+        return square.sqrt();
+    }
+    let unit = power_of_two(x.iter().fold(0.0, |most, x| x.magnitude().max(most)));
+    let runs = x.chunks(RUN).map(|run| run.iter().map(|x| x.widen().unscale(unit).norm_sqr()));
+    runs.fold(0.0, |length, squares| hypot(length, squares.sum::<f64>().sqrt())) * unit
+}
+
+/// The position of the first of the largest `sizes`.
+pub fn largest(sizes: impl Iterator<Item = f64>) -> usize {
+    let best = sizes.enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best });
+    best.map_or(0, |(position, _)| position)
+}
+
+/// Brings the largest element near one, by a power of two. Returns the factor that undoes this, or
+/// `None` if an element is not finite.
+pub fn normalize<T: Scalar>(x: &mut [T]) -> Option<f64> {
+    normalize_to(1.0, x)
+}
+
+/// As [`normalize`], for a `target` that is a power of two.
+pub fn normalize_to<T: Scalar>(target: f64, x: &mut [T]) -> Option<f64> {
+    let most = x.iter().map(|x| x.widen()).try_fold(0.0, |most, x| {
+        (x.re.is_finite() && x.im.is_finite()).then(|| x.re.abs().max(x.im.abs()).max(most))
+    })?;
+    let power = power_of_two(most / target);
+    scale(x, power.recip());
+    Some(power)
+}
