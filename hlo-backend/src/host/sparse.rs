@@ -11,6 +11,9 @@ use crate::tensor::Number;
 pub(super) const TARGET: &str = "cpu_csr_sparse_dense_ffi";
 
 /// The operands are the values, where each row's start, their columns, and a dense matrix or vector.
+///
+/// An entry whose column is beyond the matrix is padding, which JAX leaves inside rows when it joins
+/// matrices. It adds nothing, whatever its value.
 pub(super) fn plan(op: CustomCall<'_>) -> Result<Action<'static>> {
     let [ty] = <[_; 1]>::try_from(tensor_types(op.results().types()))
         .map_err(|_| "needs one result for a sparse product")?;
@@ -35,16 +38,22 @@ pub(super) fn plan(op: CustomCall<'_>) -> Result<Action<'static>> {
             ElementType::Complex(_) => Number::Complex(Complex64::ZERO),
             _ => Number::Integer(0),
         };
+        let mut sums = Vec::new();
+        sums.try_reserve_exact(width).map_err(|_| "has no memory for the sums of a row")?;
         for row in 0..rows {
-            let mut sums = vec![zero; width];
+            sums.resize(width, zero);
             let [start, end] = [row, row + 1].map(|at| below(starts.get(at), values.len() + 1));
             for entry in start?..end? {
-                let (value, first) = (values.get(entry), below(columns.get(entry), depth)? * width);
+                let column = columns.get(entry);
+                if column.integer() >= depth as i128 {
+                    continue;
+                }
+                let (value, first) = (values.get(entry), below(column, depth)? * width);
                 for (sum, at) in sums.iter_mut().zip(first..) {
                     *sum = multiply_add(value, dense.get(at), *sum);
                 }
             }
-            for (sum, at) in sums.into_iter().zip(row * width..) {
+            for (sum, at) in sums.drain(..).zip(row * width..) {
                 sum.store(ty.element(), product.as_bytes_mut(), at);
             }
         }
