@@ -7,6 +7,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::interpreter::RunParallel;
 
 use super::process::Grid;
+use super::random::Seeds;
 use super::transport::Mailboxes;
 use super::{Action, Feeds, Process, Result, Subroutines, tensor_types};
 use crate::tensor::{Tensor, TensorView};
@@ -96,6 +97,7 @@ fn run_grid(
         return cluster.run(grid, host, job, wanted);
     }
     let (mailboxes, failure) = (&Mailboxes::new(grid.len()), &OnceLock::new());
+    let seed = host.seeds.next();
     let results = thread::scope(|scope| {
         let start = |id| {
             let process = Process { id, grid, transport: Some(mailboxes), ..host };
@@ -104,7 +106,9 @@ fn run_grid(
                 format!("in replica {}, partition {}", process.replica(), process.partition());
             let thread = thread::Builder::new().spawn_scoped(scope, move || {
                 let _departure = departure;
-                job(process).map_err(|error| failure.set(error.with_note(place))).ok()
+                let seeds = &Seeds::in_grid(seed, process);
+                let results = job(Process { seeds, ..process });
+                results.map_err(|error| failure.set(error.with_note(place))).ok()
             });
             let refuse =
                 |error| Diagnostic::unlocated(format!("cannot start process {id}: {error}"));

@@ -3,6 +3,7 @@ use std::sync::atomic::AtomicU8;
 
 use hlo_ops::ir::{Diagnostic, Location};
 
+use super::random::Seeds;
 use super::transport::{Message, Route, Transport};
 use super::{Action, Cancellation, Cluster, Feeds, Result, copies, type_list};
 use crate::tensor::{Tensor, TensorView};
@@ -31,6 +32,7 @@ pub(crate) struct Process<'a> {
     pub(super) cluster: Option<&'a dyn Cluster>,
     pub(super) feeds: &'a Feeds,
     pub(super) cancellation: Option<&'a Cancellation>,
+    pub(super) seeds: &'a Seeds,
     /// Under `interpreter.run_parallel`, the infeed that all share. There the other processes also
     /// stand in for the host.
     pub(super) simulation: Option<&'a Feeds>,
@@ -46,6 +48,7 @@ impl<'a> Process<'a> {
             cluster: None,
             feeds,
             cancellation: None,
+            seeds: Seeds::of_caller(),
             simulation: None,
         }
     }

@@ -1,44 +1,94 @@
-//! `rng`, whose hidden state is one counter for the whole process.
+//! `rng`, whose hidden state is a sequence of seeds for each process.
 
 use std::f64::consts::TAU;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hlo_ops::dialects::stablehlo::{Rng, RngDistribution};
-use hlo_ops::ir::ElementType;
+use hlo_ops::ir::{Attribute, ElementType};
 
-use super::{Action, Fault, Result};
+use super::{Action, Fault, Process, Result};
 use crate::tensor::{Number, Tensor, TensorView};
 
-static DRAWN: AtomicU64 = AtomicU64::new(0);
+/// On an `rng` from a manual computation, the number of the shard that each partition works on.
+const SHARDS: &str = "hlo.shards";
 
-/// The next output of SplitMix64.
-fn bits() -> u64 {
-    let mut x = (DRAWN.fetch_add(1, Ordering::Relaxed) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+/// Output number `position` of SplitMix64.
+fn split_mix(seed: u64, position: u64) -> u64 {
+    let mut x = seed.wrapping_add(position.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
     x = (x ^ x >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
     x ^ x >> 31
 }
 
-/// A number in `[0, 1)`.
-fn fraction() -> f64 {
-    (bits() >> 11) as f64 / (1u64 << 53) as f64
+/// Gives a seed to each `rng` that a process runs, and to each grid that it starts.
+pub(crate) struct Seeds {
+    origin: u64,
+    taken: AtomicU64,
+    /// Shards may draw more or less often than each other, which must not put partitions out of step.
+    taken_by_shard: AtomicU64,
+}
+
+impl Seeds {
+    pub(super) const fn new(origin: u64) -> Self {
+        Self { origin, taken: AtomicU64::new(0), taken_by_shard: AtomicU64::new(0) }
+    }
+
+    /// Those of all calls, which go on from one to the next.
+    pub(super) fn of_caller() -> &'static Self {
+        static SEEDS: Seeds = Seeds::new(0);
+        &SEEDS
+    }
+
+    /// Those of one process of the grid that was given `seed`. The partitions of a replica repeat
+    /// each other's ops and so draw alike, unless each runs a program of its own.
+    pub(super) fn in_grid(seed: u64, process: Process<'_>) -> Self {
+        let number = if process.simulation.is_some() { process.id } else { process.replica() };
+        Self::new(split_mix(seed, number as u64))
+    }
+
+    pub(super) fn next(&self) -> u64 {
+        split_mix(self.origin, self.taken.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn next_of_shard(&self, shard: u64) -> u64 {
+        let origin = split_mix(!self.origin, shard);
+        split_mix(origin, self.taken_by_shard.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// The numbers of one run of an op.
+struct Stream {
+    seed: u64,
+    drawn: u64,
+}
+
+impl Stream {
+    fn bits(&mut self) -> u64 {
+        self.drawn += 1;
+        split_mix(self.seed, self.drawn)
+    }
+
+    /// A number in `[0, 1)`.
+    fn fraction(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
 }
 
 /// A number in `[low, high)`, or `low` if there is none.
-fn uniform(element: &ElementType, low: Number, high: Number) -> Number {
+fn uniform(stream: &mut Stream, element: &ElementType, low: Number, high: Number) -> Number {
     let &ElementType::Float(format) = element else {
         let span = (high.integer() - low.integer()).max(0) as u128;
-        return Number::Integer(low.integer() + ((u128::from(bits()) * span) >> 64) as i128);
+        return Number::Integer(low.integer() + ((u128::from(stream.bits()) * span) >> 64) as i128);
     };
-    let (low, high, share) = (low.real(), high.real(), fraction());
+    let (low, high, share) = (low.real(), high.real(), stream.fraction());
     // What rounds up to `high` goes to `low`, which rounding leaves short by as much.
     let value = format.round(low * (1.0 - share) + high * share);
     Number::Float(if (low..high).contains(&value) { value } else { low })
 }
 
-fn normal(_: &ElementType, mean: Number, deviation: Number) -> Number {
-    let radius = (-2.0 * libm::log1p(-fraction())).sqrt();
-    Number::Float(mean.real() + deviation.real() * radius * libm::cos(TAU * fraction()))
+fn normal(stream: &mut Stream, _: &ElementType, mean: Number, deviation: Number) -> Number {
+    let radius = (-2.0 * libm::log1p(-stream.fraction())).sqrt();
+    Number::Float(mean.real() + deviation.real() * radius * libm::cos(TAU * stream.fraction()))
 }
 
 pub(super) fn plan(op: Rng<'_>) -> Action<'static> {
@@ -46,14 +96,25 @@ pub(super) fn plan(op: Rng<'_>) -> Action<'static> {
         RngDistribution::Uniform => uniform,
         _ => normal,
     };
-    Box::new(move |_, operands: &[TensorView<'_>]| {
+    let shards = match op.attribute(SHARDS) {
+        Some(Attribute::Dims(shards)) => shards.to_vec(),
+        _ => Vec::new(),
+    };
+    Box::new(move |process, operands: &[TensorView<'_>]| {
         let (a, b, sizes) = (&operands[0], &operands[1], &operands[2]);
         let shape = (0..sizes.len()).map(|d| usize::try_from(sizes.get(d).integer()));
         let shape = shape
             .collect::<Result<Vec<_>, _>>()
             .map_err(|_| format!("cannot have shape {sizes}"))?;
         let mut result = Tensor::zeros(a.element().clone(), &shape).map_err(Fault::unplaced)?;
-        (0..result.len()).for_each(|at| result.set(at, draw(a.element(), a.get(0), b.get(0))));
+        let seed = match shards.get(process.partition()) {
+            Some(&shard) => process.seeds.next_of_shard(shard as u64),
+            None => process.seeds.next(),
+        };
+        let mut stream = Stream { seed, drawn: 0 };
+        for at in 0..result.len() {
+            result.set(at, draw(&mut stream, a.element(), a.get(0), b.get(0)));
+        }
         Ok(vec![result])
     })
 }

@@ -27,3 +27,20 @@ func.func @main() {
   check.expect_eq_const %most, dense<2> : tensor<i32>
   return
 }
+
+// -----
+
+// Each partition repeats the ops outside a manual computation, and must draw what the others do.
+sdy.mesh @mesh = <["x"=4]>
+func.func @main() {
+  %low = stablehlo.constant dense<0> : tensor<i32>
+  %high = stablehlo.constant dense<1000000000> : tensor<i32>
+  %shape = stablehlo.constant dense<8> : tensor<1xi64>
+  %x = stablehlo.rng %low, %high, %shape, distribution = UNIFORM : (tensor<i32>, tensor<i32>, tensor<1xi64>) -> tensor<8xi32>
+  %gathered = sdy.manual_computation(%x) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%tile: tensor<2xi32>) {
+    %same = stablehlo.abs %tile : tensor<2xi32>
+    sdy.return %same : tensor<2xi32>
+  } : (tensor<8xi32>) -> tensor<8xi32>
+  check.expect_eq %gathered, %x : tensor<8xi32>
+  return
+}

@@ -16,6 +16,7 @@ use self::session::{Link, Session};
 use super::Process;
 use super::parallel::{Cluster, Job, Wanted};
 use super::process::Grid;
+use super::random::Seeds;
 use crate::Error;
 use crate::tensor::Tensor;
 
@@ -40,6 +41,8 @@ pub struct World {
     rank: usize,
     size: usize,
     link: Mutex<Link>,
+    /// These advance in step on all ranks, whatever else each of them calls.
+    seeds: Seeds,
 }
 
 impl World {
@@ -50,7 +53,8 @@ impl World {
     pub fn join() -> Result<Self, Error> {
         let mpi = Mpi::start().map_err(Diagnostic::unlocated)?;
         let (rank, size) = (mpi.rank, mpi.size);
-        Ok(Self { rank, size, link: Mutex::new(Link { mpi, has_left: vec![false; size] }) })
+        let link = Mutex::new(Link { mpi, has_left: vec![false; size] });
+        Ok(Self { rank, size, link, seeds: Seeds::new(0) })
     }
 
     /// This process's number, which is that of its replica or partition.
@@ -82,7 +86,8 @@ impl Cluster for World {
         let session = Session::new(&mut link, host.cancellation);
         let process =
             Process { id: self.rank, grid, transport: Some(&session), cluster: None, ..host };
-        let own = match job(process) {
+        let seeds = &Seeds::in_grid(self.seeds.next(), process);
+        let own = match job(Process { seeds, ..process }) {
             Ok(own) => own,
             Err(error) => {
                 // After another rank's failure, this one's is only an echo.
