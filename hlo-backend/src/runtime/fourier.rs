@@ -1,10 +1,11 @@
 //! Fourier transforms on `rustfft`, with the lines of each dimension shared among threads.
 
+use std::iter::successors;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use hlo_ops::dialects::stablehlo::{self, FftType};
-use hlo_ops::ir::{ElementType, Op};
+use hlo_ops::ir::{ElementType, Op, Value};
 use num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
@@ -13,7 +14,7 @@ use super::work::Input;
 use crate::codegen::Fusion;
 use crate::cpu::Cpu;
 use crate::kernels::{CopyPlan, Strided};
-use crate::passes::graph::bytes;
+use crate::passes::graph::{bytes, size};
 use crate::passes::view::View;
 
 /// About how many elements one task transforms.
@@ -35,7 +36,7 @@ impl Fourier {
     /// `None` unless `op` is an `fft` of 32- or 64-bit floats.
     pub(super) fn plan(op: Op<'_>, fusion: &Fusion<'_>, cpu: &Arc<Cpu>) -> Option<Self> {
         let op = op.cast::<stablehlo::Fft>()?;
-        let routine = match *op.result().ty().element()? {
+        let (routine, work_bytes) = match *op.result().ty().element()? {
             ElementType::F32 | ElementType::C64 => plan::<f32>(op, cpu)?,
             ElementType::F64 | ElementType::C128 => plan::<f64>(op, cpu)?,
             _ => return None,
@@ -47,18 +48,25 @@ impl Fourier {
             _ => bytes(op.result()),
         };
         let source = Input::of(&View::whole(op.operand()), fusion)?;
-        Some(Self { source, result_bytes: bytes(op.result()), scratch_bytes: spectra, routine })
+        let scratch_bytes = spectra.saturating_add(work_bytes);
+        Some(Self { source, result_bytes: bytes(op.result()), scratch_bytes, routine })
     }
 }
 
-/// About how much memory the plan of `op` takes, if it is an `fft`. A length with a large prime
+/// A bound on the memory that planning `op` takes, if it is an `fft`. A length with a large prime
 /// factor is computed through a transform several times as long.
 pub(super) fn table_bytes(op: Op<'_>) -> usize {
-    let Some(op) = op.cast::<stablehlo::Fft>() else { return 0 };
-    let element = op.result().ty().element().map_or(0, ElementType::byte_size);
+    let Some(op) = op.cast::<stablehlo::Fft>().filter(|op| bytes(op.result()) > 0) else {
+        return 0;
+    };
+    let width = |side: Value<'_>| side.ty().element().map_or(0, ElementType::byte_size);
+    let complex = width(op.operand()).max(width(op.result()));
     let table = |&length: &i64| {
-        let tables = if length.count_ones() == 1 { 2 } else { 8 };
-        (length as usize).saturating_mul(tables * element)
+        let without = |rest: i64, prime| {
+            successors(Some(rest), |it| (*it > 0 && it % prime == 0).then(|| it / prime)).last()
+        };
+        let is_smooth = [2, 3, 5, 7, 11].into_iter().try_fold(length, without) == Some(1);
+        (length as usize).saturating_mul(complex * if is_smooth { 3 } else { 16 })
     };
     op.fft_length().iter().map(table).fold(0, usize::saturating_add)
 }
@@ -79,49 +87,113 @@ struct Transform<T> {
     scale: T,
 }
 
+/// Transforms a run of whole lines, given the number of the first and memory to work in.
+type Task<'a, E, T> = dyn Fn(usize, &mut [E], &mut [Complex<T>]) + Sync + 'a;
+
+impl<T: FftNum> Last<T> {
+    /// The length of a line of the result, and how many complex numbers a task works in. A real
+    /// transform destroys its input, so those start with a copy of one line.
+    fn line_and_work(&self) -> (usize, usize) {
+        match self {
+            Self::Complex(fft) => (fft.len(), fft.get_inplace_scratch_len()),
+            Self::OfReal(fft) => (fft.complex_len(), fft.complex_len() + fft.get_scratch_len()),
+            Self::ToReal(fft) => (fft.len(), fft.complex_len() + fft.get_scratch_len()),
+        }
+    }
+}
+
 impl<T: FftNum + Pod> Transform<T> {
-    /// Calls `task` on runs of whole lines of `data`, with the number of the first.
-    fn share<E: Send>(&self, data: &mut [E], line: usize, task: &(dyn Fn(usize, &mut [E]) + Sync)) {
-        let lines = TASK_ELEMENTS.div_ceil(line);
-        let runs: Vec<_> = data.chunks_mut(lines * line).map(Mutex::new).collect();
+    /// The length of a task's run of lines, and how many tasks on `len` elements run at once.
+    fn tasks(&self, len: usize, line: usize) -> (usize, usize) {
+        let run = TASK_ELEMENTS.next_multiple_of(line);
+        (run, len.div_ceil(run).min(self.cpu.threads()))
+    }
+
+    /// How many complex numbers all tasks work in, for a result and a spectrum of these sizes.
+    fn work_len(&self, result: usize, spectrum: usize) -> usize {
+        let outer = self
+            .outer
+            .iter()
+            .map(|(fft, _)| (spectrum, (fft.len(), fft.get_inplace_scratch_len())));
+        let passes = outer.chain([(result, self.last.line_and_work())]);
+        passes.map(|(len, (line, each))| self.tasks(len, line).1 * each).fold(0, usize::max)
+    }
+
+    fn share<E: Send>(
+        &self,
+        data: &mut [E],
+        (line, each): (usize, usize),
+        mut work: &mut [Complex<T>],
+        task: &Task<'_, E, T>,
+    ) {
+        let (run, at_once) = self.tasks(data.len(), line);
+        let idle =
+            Mutex::new(Vec::from_iter((0..at_once).filter_map(|_| work.split_off_mut(..each))));
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let runs: Vec<_> = data.chunks_mut(run).map(Mutex::new).collect();
         self.cpu.pool().run(runs.len(), &|index, _| {
-            task(index * lines, &mut runs[index].lock().unwrap_or_else(PoisonError::into_inner));
+            let work = idle().pop().expect("each running task has memory to work in");
+            let mut lines = runs[index].lock().unwrap_or_else(PoisonError::into_inner);
+            task(index * (run / line), &mut lines, work);
+            idle().push(work);
         });
     }
 
-    fn along_outer(&self, data: &mut [Complex<T>], scratch: &mut [u8]) {
+    fn along_outer(&self, data: &mut [Complex<T>], scratch: &mut [u8], work: &mut [Complex<T>]) {
         for (fft, [there, back]) in &self.outer {
             let lines = &mut scratch[..size_of_val(data)];
             there.run(&self.cpu, cast_slice(data), lines);
-            self.share(cast_slice_mut(lines), fft.len(), &|_, run| fft.process(run));
+            let sizes = (fft.len(), fft.get_inplace_scratch_len());
+            self.share(cast_slice_mut(lines), sizes, work, &|_, run, work| {
+                fft.process_with_scratch(run, work);
+            });
             back.run(&self.cpu, lines, cast_slice_mut(data));
         }
     }
 
-    fn complex(&self, fft: &dyn Fft<T>, input: &[Complex<T>], output: &mut [Complex<T>]) {
-        self.share(output, fft.len(), &|first, run| {
+    fn complex(
+        &self,
+        fft: &dyn Fft<T>,
+        input: &[Complex<T>],
+        output: &mut [Complex<T>],
+        work: &mut [Complex<T>],
+    ) {
+        self.share(output, self.last.line_and_work(), work, &|first, run, work| {
             run.copy_from_slice(&input[first * fft.len()..][..run.len()]);
-            fft.process(run);
+            fft.process_with_scratch(run, work);
             if fft.fft_direction() == FftDirection::Inverse {
                 run.iter_mut().for_each(|value| *value = value.scale(self.scale));
             }
         });
     }
 
-    fn of_real(&self, fft: &dyn RealToComplex<T>, input: &[T], output: &mut [Complex<T>]) {
-        self.share(output, fft.complex_len(), &|first, run| {
-            let (mut line, mut scratch) = (fft.make_input_vec(), fft.make_scratch_vec());
+    fn of_real(
+        &self,
+        fft: &dyn RealToComplex<T>,
+        input: &[T],
+        output: &mut [Complex<T>],
+        work: &mut [Complex<T>],
+    ) {
+        self.share(output, self.last.line_and_work(), work, &|first, run, work| {
+            let (line, work) = work.split_at_mut(fft.complex_len());
+            let line = &mut cast_slice_mut(line)[..fft.len()];
             let signals = input.chunks_exact(fft.len()).skip(first);
             for (spectrum, signal) in run.chunks_exact_mut(fft.complex_len()).zip(signals) {
                 line.copy_from_slice(signal);
-                fft.process_with_scratch(&mut line, spectrum, &mut scratch).expect(LENGTHS_FIT);
+                fft.process_with_scratch(line, spectrum, work).expect(LENGTHS_FIT);
             }
         });
     }
 
-    fn to_real(&self, fft: &dyn ComplexToReal<T>, input: &[Complex<T>], output: &mut [T]) {
-        self.share(output, fft.len(), &|first, run| {
-            let (mut line, mut scratch) = (fft.make_input_vec(), fft.make_scratch_vec());
+    fn to_real(
+        &self,
+        fft: &dyn ComplexToReal<T>,
+        input: &[Complex<T>],
+        output: &mut [T],
+        work: &mut [Complex<T>],
+    ) {
+        self.share(output, self.last.line_and_work(), work, &|first, run, work| {
+            let (line, work) = work.split_at_mut(fft.complex_len());
             let spectra = input.chunks_exact(fft.complex_len()).skip(first);
             for (signal, spectrum) in run.chunks_exact_mut(fft.len()).zip(spectra) {
                 line.copy_from_slice(spectrum);
@@ -130,37 +202,48 @@ impl<T: FftNum + Pod> Transform<T> {
                 if fft.len().is_multiple_of(2) {
                     line[fft.len() / 2].im = T::zero();
                 }
-                fft.process_with_scratch(&mut line, signal, &mut scratch).expect(LENGTHS_FIT);
+                fft.process_with_scratch(line, signal, work).expect(LENGTHS_FIT);
                 signal.iter_mut().for_each(|value| *value = *value * self.scale);
             }
         });
     }
 
-    fn run<'a>(&self, mut input: &'a [u8], output: &mut [u8], scratch: &'a mut [u8]) {
+    fn run<'a>(
+        &self,
+        mut input: &'a [u8],
+        output: &mut [u8],
+        scratch: &'a mut [u8],
+        work: &mut [Complex<T>],
+    ) {
         match &self.last {
-            Last::Complex(fft) => self.complex(&**fft, cast_slice(input), cast_slice_mut(output)),
-            Last::OfReal(fft) => self.of_real(&**fft, cast_slice(input), cast_slice_mut(output)),
+            Last::Complex(fft) => {
+                self.complex(&**fft, cast_slice(input), cast_slice_mut(output), work)
+            }
+            Last::OfReal(fft) => {
+                self.of_real(&**fft, cast_slice(input), cast_slice_mut(output), work)
+            }
             Last::ToReal(fft) => {
                 if !self.outer.is_empty() {
                     let (spectra, scratch) = scratch.split_at_mut(input.len());
                     spectra.copy_from_slice(input);
-                    self.along_outer(cast_slice_mut(spectra), scratch);
+                    self.along_outer(cast_slice_mut(spectra), scratch, work);
                     input = spectra;
                 }
-                return self.to_real(&**fft, cast_slice(input), cast_slice_mut(output));
+                return self.to_real(&**fft, cast_slice(input), cast_slice_mut(output), work);
             }
         }
-        self.along_outer(cast_slice_mut(output), scratch);
+        self.along_outer(cast_slice_mut(output), scratch, work);
     }
 }
 
-fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<Routine> {
+/// The routine, and the bytes that its tasks take at the start of the scratch memory.
+fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<(Routine, usize)> {
     let (kind, sides) = (op.fft_type(), [op.operand(), op.result()]);
     let is_to_real = usize::from(kind == FftType::Irfft);
     let (signal, spectrum) =
         (sides[is_to_real].ty().static_shape()?, sides[1 - is_to_real].ty().static_shape()?);
     if signal.contains(&0) {
-        return Some(Box::new(|_, _, _| {}));
+        return Some((Box::new(|_, _, _| {}), 0));
     }
     let (first, &last) = (signal.len() - op.fft_length().len(), signal.last()?);
     let inverse = matches!(kind, FftType::Ifft | FftType::Irfft);
@@ -186,5 +269,11 @@ fn plan<T: FftNum + Pod>(op: stablehlo::Fft<'_>, cpu: &Arc<Cpu>) -> Option<Routi
         },
         scale: T::from_f64(1.0 / signal[first..].iter().product::<usize>() as f64)?,
     };
-    Some(Box::new(move |input, output, scratch| transform.run(input, output, scratch)))
+    let work_len = transform.work_len(size(op.result()), spectrum.iter().product());
+    let work_bytes = (work_len * size_of::<Complex<T>>()).next_multiple_of(64);
+    let routine = move |input: &[u8], output: &mut [u8], scratch: &mut [u8]| {
+        let (work, scratch) = scratch.split_at_mut(work_bytes);
+        transform.run(input, output, scratch, cast_slice_mut(work));
+    };
+    Some((Box::new(routine), work_bytes))
 }
