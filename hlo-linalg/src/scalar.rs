@@ -27,6 +27,8 @@ pub trait Scalar:
     /// The nearest number of this type.
     fn narrow(value: Complex64) -> Self;
     fn conjugate(self) -> Self;
+    /// `self * factor + addend`, with one rounding if the numbers are real.
+    fn fused(self, factor: Self, addend: Self) -> Self;
     /// Division that does not overflow on the way.
     fn over(self, divisor: Self) -> Self;
     /// The square root, if this type has it.
@@ -82,6 +84,11 @@ macro_rules! scalars {
                 self
             }
 
+            #[inline(always)]
+            fn fused(self, factor: Self, addend: Self) -> Self {
+                self.mul_add(factor, addend)
+            }
+
             fn over(self, divisor: Self) -> Self {
                 self / divisor
             }
@@ -120,6 +127,11 @@ macro_rules! scalars {
             #[inline(always)]
             fn conjugate(self) -> Self {
                 self.conj()
+            }
+
+            #[inline(always)]
+            fn fused(self, factor: Self, addend: Self) -> Self {
+                self * factor + addend
             }
 
             fn over(self, divisor: Self) -> Self {

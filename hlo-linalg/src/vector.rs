@@ -5,7 +5,7 @@ use std::iter::zip;
 use faer::traits::pulp::{Arch, Simd, WithSimd};
 use num_complex::Complex64;
 
-use crate::scalar::{Scalar, hypot, power_of_two};
+use crate::scalar::{Scalar, power_of_two};
 
 /// So many partial sums keep the vector units busy.
 const LANES: usize = 16;
@@ -15,6 +15,11 @@ const RUN: usize = 1024;
 /// Runs a loop over `len` elements, compiled for the widest vectors that the processor has.
 #[inline(always)]
 pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
+    if len < LANES { work() } else { dispatch(work) }
+}
+
+#[inline(always)]
+fn dispatch<R>(work: impl FnOnce() -> R) -> R {
     struct Work<F>(F);
 
     impl<R, F: FnOnce() -> R> WithSimd for Work<F> {
@@ -25,7 +30,7 @@ pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
             self.0()
         }
     }
-    if len < LANES { work() } else { Arch::new().dispatch(Work(work)) }
+    Arch::new().dispatch(Work(work))
 }
 
 /// The sum of `conj(a[k]) * b[k]`.
@@ -76,6 +81,18 @@ pub fn add_scaled<T: Scalar>(y: &mut [T], weight: T, x: &[T]) {
     );
 }
 
+/// As [`add_scaled`], with [fused](Scalar::fused) products.
+pub fn add_fused<T: Scalar>(y: &mut [T], weight: T, x: &[T]) {
+    dispatch(
+        #[inline(always)]
+        move || {
+            for (y, &x) in zip(y, x) {
+                *y = weight.fused(x, *y);
+            }
+        },
+    );
+}
+
 /// Adds two vectors, each with its weight, to `y`.
 pub fn add_two_scaled<T: Scalar>(y: &mut [T], (p, a): (T, &[T]), (q, b): (T, &[T])) {
     vectorized(
@@ -112,9 +129,16 @@ pub fn norm<T: Scalar>(x: &[T]) -> f64 {
     if square.is_nan() || (T::MIN_NORMAL / T::EPSILON.powi(2)..T::MAX).contains(&square) {
         return square.sqrt();
     }
-    let unit = power_of_two(x.iter().fold(0.0, |most, x| x.magnitude().max(most)));
-    let runs = x.chunks(RUN).map(|run| run.iter().map(|x| x.widen().unscale(unit).norm_sqr()));
-    runs.fold(0.0, |length, squares| hypot(length, squares.sum::<f64>().sqrt())) * unit
+    let most = x.iter().fold(0.0, |most, x| x.size().max(most));
+    if most == 0.0 {
+        return 0.0;
+    }
+    let (unit, mut scaled) = (power_of_two(most), [Complex64::ZERO; RUN / 4]);
+    let squares = x.chunks(scaled.len()).map(|run| {
+        zip(&mut scaled, run).for_each(|(scaled, x)| *scaled = x.widen().unscale(unit));
+        dot(&scaled[..run.len()], &scaled[..run.len()]).re
+    });
+    squares.sum::<f64>().sqrt() * unit
 }
 
 /// The position of the first of the largest `sizes`.

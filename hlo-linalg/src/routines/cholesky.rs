@@ -1,4 +1,4 @@
-//! Cholesky factors.
+//! Cholesky factors, by halving the columns.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -7,10 +7,12 @@ use faer::{Mat, MatMut, MatRef};
 
 use crate::matrix::{Matrix, subtract_outer_product, triangle};
 use crate::scalar::Scalar;
-use crate::vector::add_scaled;
+use crate::vector::{add_fused, scale};
 
-/// More columns than this are halved, so that most of the work is in matrix products.
-const PANEL: usize = 16;
+/// The steps of more columns than this are applied as matrix products.
+const MAX_PLAIN: usize = 8;
+/// Up to this size, all of a product is computed where only its lower triangle is needed.
+const MAX_SQUARE: usize = 32;
 
 /// Replaces one triangle by its factor. Returns the size of the first leading minor that is not
 /// positive definite, or 0.
@@ -19,7 +21,7 @@ pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) -> usize {
     if !lower {
         a.transpose();
     }
-    let outcome = factor_columns(a, 0..a.columns);
+    let outcome = factor_columns(a, 0..a.columns, &mut vec![T::ZERO; a.rows]);
     if !lower {
         a.transpose();
     }
@@ -27,7 +29,7 @@ pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) -> usize {
 }
 
 pub fn factor_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) {
-    let has_failed = factor(a, lower) != 0 || (0..a.rows).any(|k| a[(k, k)].re().is_nan());
+    let has_failed = factor(a, lower) != 0;
     for j in 0..a.columns {
         let (own, column) = (triangle(lower, j, a.rows), a.column_mut(j));
         column[..own.start].fill(T::ZERO);
@@ -38,32 +40,40 @@ pub fn factor_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) {
     }
 }
 
-fn factor_columns<T: Scalar>(a: &mut Matrix<'_, T>, columns: Range<usize>) -> Result<(), usize> {
+fn factor_columns<T: Scalar>(
+    a: &mut Matrix<'_, T>,
+    columns: Range<usize>,
+    sums: &mut [T],
+) -> Result<(), usize> {
     let Range { start, end } = columns;
-    if columns.len() > PANEL {
-        let (middle, rows) = (start + columns.len() / 2, a.rows);
-        factor_columns(a, start..middle)?;
+    if columns.len() <= 1 {
+        return columns
+            .into_iter()
+            .try_for_each(|k| take_root(&mut a.column_mut(k)[k..]).ok_or(k + 1));
+    }
+    let (middle, rows) = (start + columns.len() / 2, a.rows);
+    factor_columns(a, start..middle, sums)?;
+    if middle - start > MAX_PLAIN {
         let part = a.view_mut().submatrix_mut(middle, start, rows - middle, end - start);
         let (done, rest) = part.split_at_col_mut(middle - start);
         update_lower(rest, done.as_ref());
-        return factor_columns(a, middle..end);
-    }
-    let mut sums = vec![T::ZERO; a.rows];
-    for k in columns {
-        let (done, mut rest) = a.split(k);
-        let (column, sums) = (&mut rest.column_mut(0)[k..], &mut sums[k..]);
-        sums.fill(T::ZERO);
-        (start..k).for_each(|j| add_scaled(sums, done[(k, j)].conjugate(), &done.column(j)[k..]));
-        let square = (column[0] - sums[0]).re();
-        if square <= 0.0 {
-            return Err(k + 1);
+    } else {
+        for k in middle..end {
+            let sums = &mut sums[k..];
+            sums.fill(T::ZERO);
+            (start..middle).for_each(|j| add_fused(sums, a[(k, j)].conjugate(), &a.column(j)[k..]));
+            zip(&mut a.column_mut(k)[k..], sums).for_each(|(x, sum)| *x -= *sum);
         }
-        let root = T::of(square.sqrt());
-        let reciprocal = T::of(root.re().recip()).re();
-        zip(&mut *column, sums).for_each(|(x, sum)| *x = (*x - *sum).times(reciprocal));
-        column[0] = root;
     }
-    Ok(())
+    factor_columns(a, middle..end, sums)
+}
+
+/// Divides a column by the root of its first element, if that is positive.
+fn take_root<T: Scalar>(column: &mut [T]) -> Option<()> {
+    let root = T::of(Some(column[0].re()).filter(|&square| square > 0.0)?.sqrt());
+    scale(column, T::of(root.re().recip()).re());
+    column[0] = root;
+    Some(())
 }
 
 /// Subtracts the first columns of `l lᴴ` from `target`, on and below its diagonal.
@@ -71,7 +81,7 @@ fn update_lower<T: Scalar>(target: MatMut<'_, T>, l: MatRef<'_, T>) {
     let n = target.ncols();
     let ((mut square, below), (top, bottom)) = (target.split_at_row_mut(n), l.split_at_row(n));
     subtract_outer_product(below, bottom, top);
-    if n > 2 * PANEL {
+    if n > MAX_SQUARE {
         let (left, right) = square.split_at_col_mut(n / 2);
         update_lower(left, top);
         return update_lower(right.get_mut(n / 2.., ..), top.get(n / 2.., ..));

@@ -107,7 +107,14 @@ impl<'a, T: Scalar> Reflectors<'a, T> {
     /// Writes the first columns of `Q`.
     pub fn form(self, q: &mut Matrix<'_, T>) {
         q.set_identity();
-        self.blocks().rev().for_each(|block| block.apply_block(&mut q.split(block.top).1, false));
+        // A reflector leaves alone the columns before its own, even if it is not finite.
+        for block in self.blocks().rev() {
+            let (top, count) = (block.top, block.taus.len());
+            block.apply_block(&mut q.split(top + count).1, false);
+            for (j, k) in (0..count).flat_map(|j| (0..=j).rev().map(move |k| (j, k))) {
+                reflect(block.stored(k), block.taus[k], &mut q.column_mut(top + j)[top + k..]);
+            }
+        }
     }
 
     fn apply_block(self, c: &mut Matrix<'_, T>, adjoint: bool) {

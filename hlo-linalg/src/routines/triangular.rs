@@ -5,6 +5,7 @@ use faer::linalg::triangular_solve::{
 };
 use faer::{Conj, MatMut, MatRef, Par};
 
+use crate::matrix::add_product;
 use crate::scalar::Scalar;
 
 /// Up to this size, plain substitution beats a blocked one.
@@ -26,8 +27,17 @@ impl<T: Scalar> System<'_, T> {
             true => (self.matrix, b),
             false => (self.matrix.reverse_rows_and_cols(), b.reverse_rows_mut()),
         };
-        if a.nrows() > MAX_PLAIN {
+        let n = a.nrows();
+        if n > MAX_PLAIN {
             let conj = if self.conjugate { Conj::Yes } else { Conj::No };
+            // `faer` multiplies whole rows by reciprocals, which turns a zero pivot's infinities to NaN.
+            if !self.unit && (0..n).any(|k| a[(k, k)].size() < T::MIN_NORMAL) {
+                let (first, _, below, second) = a.split_at(n / 2, n / 2);
+                let (mut top, mut bottom) = b.split_at_row_mut(n / 2);
+                System { matrix: first, lower: true, ..*self }.solve(top.as_mut());
+                add_product(bottom.as_mut(), -T::ONE, (below, conj), top.as_ref());
+                return System { matrix: second, lower: true, ..*self }.solve(bottom);
+            }
             return match self.unit {
                 true => solve_unit_lower_triangular_in_place_with_conj(a, conj, b, Par::Seq),
                 false => solve_lower_triangular_in_place_with_conj(a, conj, b, Par::Seq),

@@ -37,7 +37,7 @@ impl<'a, 'b, T: Scalar> System<'a, 'b, T> {
         let multiplier = eliminated.over(diagonal[i]);
         diagonal[i + 1] -= multiplier * above[i];
         if let Some(next) = above.get_mut(i + 1).filter(|_| exchange) {
-            *next -= multiplier * below[i];
+            *next = -(multiplier * below[i]);
         }
         (0..b.columns).for_each(|j| b[(i + 1, j)] = b[(i + 1, j)] - multiplier * b[(i, j)]);
     }

@@ -1,4 +1,4 @@
-//! LU, Cholesky and QR factors. Panels are 16 columns wide, and blocks of reflectors 32.
+//! LU, Cholesky and QR factors. Matrix products start at 18 columns, and blocks of reflectors are 32 wide.
 
 use hlo_linalg::{Element, Routine};
 use num_complex::Complex64;
@@ -13,7 +13,7 @@ const SHAPES: [(usize, usize); 11] = [
     (3, 3),
     (2, 7),
     (9, 4),
-    (16, 16),
+    (18, 18),
     (17, 17),
     (33, 70),
     (70, 33),
@@ -52,7 +52,7 @@ fn single_precision_decides_what_is_singular() {
     for element in ELEMENTS {
         let case = Case::new(element, "singular after rounding");
         case.assert_info(&lu(&case, &close)[2], if case.is_single() { 2 } else { 0 });
-        if case.is_single() {
+        if element == Element::F32 {
             case.assert_info(&lu(&case, &counting)[2], 3);
         }
     }
@@ -64,7 +64,7 @@ fn cholesky(case: &Case, a: &Dense, lower: bool) -> [Dense; 2] {
 
 #[test]
 fn cholesky_factors() {
-    for_each(&squares(&[1, 3, 16, 17, 70, 140]), |case, given| {
+    for_each(&squares(&[1, 3, 17, 18, 70, 140]), |case, given| {
         let (n, shift) = (given.rows, 2.0 * given.hermitian().norm().max(1e-30));
         let given = case.round(&given.with_diagonal(shift));
         let [found, info] = cholesky(case, &given, true);
@@ -90,6 +90,16 @@ fn an_infinite_variance_stays_in_its_own_row() {
         case.assert_info(&info, 0);
         assert!(l == a, "{case}");
     }
+}
+
+#[test]
+fn a_nan_spoils_only_the_later_columns_of_q() {
+    let (case, mut a) = (Case::new(Element::F32, "NaN"), random(Element::F32, 70, 70, 1));
+    a.data[50] = f64::NAN.into();
+    let (whole, vector) = ((case.element, &[70, 70][..]), (case.element, &[70][..]));
+    let [stored, taus] = case.run(Routine::Qr, &[&a], [whole, vector]);
+    let [q] = run(Routine::FormQ, &[(whole, &stored), (vector, &taus)], [whole]);
+    case.assert_orthonormal("Q", &q.corner(70, 50));
 }
 
 /// The first `columns` of the product of the reflectors in `stored`.

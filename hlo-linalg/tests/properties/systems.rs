@@ -30,6 +30,21 @@ fn triangular_systems() {
     }
 }
 
+#[test]
+fn a_zero_pivot_gives_an_infinity() {
+    let (case, mut a) = (Case::new(ELEMENTS[0], "singular"), Dense::identity(20, 20));
+    a.data[399] = Complex64::ZERO;
+    let routine = Routine::TriangularSolve {
+        left: true,
+        lower: true,
+        transpose: false,
+        conjugate: false,
+        unit: false,
+    };
+    let [x] = case.run(routine, &[&a, &Dense::new(20, 1, |_, _| 1.0)], [(case.element, &[20, 1])]);
+    assert_eq!(x.reals()[18..], [1.0, f64::INFINITY]);
+}
+
 /// The solution for the three bands of `a`, and `info` unless pivots are `perturbed`.
 fn solve(case: &Case, a: &Dense, b: &Dense, perturbed: bool) -> (Dense, Option<Dense>) {
     let n = a.rows;
