@@ -118,3 +118,30 @@ pub(super) fn plan(op: Rng<'_>) -> Action<'static> {
         Ok(vec![result])
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Feeds, Processes};
+    use super::*;
+
+    /// The first two seeds of each process, in a call that takes its own from `seeds`.
+    fn call(processes: Processes, seeds: &Seeds) -> Vec<u64> {
+        let feeds = Feeds::new();
+        let draw = |process: Process<'_>, _: &[TensorView<'_>]| {
+            Ok(vec![Tensor::from_slice(&[2], &[process.seeds.next(), process.seeds.next()])?])
+        };
+        let results = processes.run(Process { seeds, ..Process::alone(&feeds) }, &[], &draw);
+        results.unwrap()[0].as_slice().unwrap().to_vec()
+    }
+
+    #[test]
+    fn replicas_ops_and_calls_differ_but_runs_do_not() {
+        let run = || {
+            let seeds = Seeds::new(0);
+            let calls = [Processes::Replicas(8), Processes::One, Processes::Replicas(8)];
+            calls.map(|processes| call(processes, &seeds)).concat()
+        };
+        assert_eq!(std::collections::BTreeSet::from_iter(run()).len(), 34);
+        assert_eq!(run(), run());
+    }
+}
