@@ -1,10 +1,13 @@
-//! Cholesky factors, by halving the columns.
+//! Cholesky factors, by halving the matrix.
+//!
+//! Rounding decides whether a pivot is positive, so small matrices are rounded as in jaxlib's `potrf`.
 
 use std::iter::zip;
 use std::ops::Range;
 
 use faer::{Mat, MatMut, MatRef};
 
+use super::triangular::System;
 use crate::matrix::{Matrix, subtract_outer_product, triangle};
 use crate::scalar::Scalar;
 use crate::vector::{add_fused, scale};
@@ -21,7 +24,7 @@ pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) -> usize {
     if !lower {
         a.transpose();
     }
-    let outcome = factor_columns(a, 0..a.columns, &mut vec![T::ZERO; a.rows]);
+    let outcome = factor_block(a, 0..a.rows);
     if !lower {
         a.transpose();
     }
@@ -40,40 +43,46 @@ pub fn factor_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) {
     }
 }
 
-fn factor_columns<T: Scalar>(
-    a: &mut Matrix<'_, T>,
-    columns: Range<usize>,
-    sums: &mut [T],
-) -> Result<(), usize> {
-    let Range { start, end } = columns;
-    if columns.len() <= 1 {
-        return columns
-            .into_iter()
-            .try_for_each(|k| take_root(&mut a.column_mut(k)[k..]).ok_or(k + 1));
+/// Factors the square block with these `rows` and columns.
+fn factor_block<T: Scalar>(a: &mut Matrix<'_, T>, rows: Range<usize>) -> Result<(), usize> {
+    let Range { start, end } = rows;
+    if rows.len() == 1 {
+        let square = Some(a[(start, start)].re()).filter(|&square| square > 0.0).ok_or(end)?;
+        a[(start, start)] = T::of(square.sqrt());
     }
-    let (middle, rows) = (start + columns.len() / 2, a.rows);
-    factor_columns(a, start..middle, sums)?;
-    if middle - start > MAX_PLAIN {
-        let part = a.view_mut().submatrix_mut(middle, start, rows - middle, end - start);
-        let (done, rest) = part.split_at_col_mut(middle - start);
-        update_lower(rest, done.as_ref());
+    if rows.len() <= 1 {
+        return Ok(());
+    }
+    let half = rows.len() / 2;
+    factor_block(a, start..start + half)?;
+    if half > MAX_PLAIN {
+        let (l, _, mut below, rest) =
+            a.view_mut().get_mut(rows.clone(), rows).split_at_mut(half, half);
+        let system = System { matrix: l.as_ref(), lower: true, conjugate: true, unit: false };
+        system.solve(below.as_mut().transpose_mut());
+        update_lower(rest, below.as_ref());
     } else {
-        for k in middle..end {
-            let sums = &mut sums[k..];
-            sums.fill(T::ZERO);
-            (start..middle).for_each(|j| add_fused(sums, a[(k, j)].conjugate(), &a.column(j)[k..]));
-            zip(&mut a.column_mut(k)[k..], sums).for_each(|(x, sum)| *x -= *sum);
-        }
+        eliminate(a, start..start + half, end);
     }
-    factor_columns(a, middle..end, sums)
+    factor_block(a, start + half..end)
 }
 
-/// Divides a column by the root of its first element, if that is positive.
-fn take_root<T: Scalar>(column: &mut [T]) -> Option<()> {
-    let root = T::of(Some(column[0].re()).filter(|&square| square > 0.0)?.sqrt());
-    scale(column, T::of(root.re().recip()).re());
-    column[0] = root;
-    Some(())
+/// Finishes the few columns that are `done` down to row `end`, and subtracts them from the next.
+fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize) {
+    let below = done.end..end;
+    for k in done.clone() {
+        let (l, mut rest) = a.split(k);
+        let (root, column) = (rest[(k, 0)].re(), &mut rest.column_mut(0)[below.clone()]);
+        for j in done.start..k {
+            add_fused(column, -l[(k, j)].conjugate(), &l.column(j)[below.clone()]);
+        }
+        scale(column, T::of(root.recip()).re());
+    }
+    for k in below {
+        let sums = &mut [T::ZERO; MAX_PLAIN + 1][..end - k];
+        done.clone().for_each(|j| add_fused(sums, a[(k, j)].conjugate(), &a.column(j)[k..end]));
+        zip(&mut a.column_mut(k)[k..], sums).for_each(|(x, sum)| *x -= *sum);
+    }
 }
 
 /// Subtracts the first columns of `l lᴴ` from `target`, on and below its diagonal.
