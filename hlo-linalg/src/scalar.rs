@@ -16,6 +16,9 @@ pub trait Scalar:
     + SubAssign
     + MulAssign
 {
+    /// The real type of the same precision.
+    type Part: Scalar;
+
     const ZERO: Self;
     const ONE: Self;
     const NAN: Self;
@@ -29,6 +32,9 @@ pub trait Scalar:
     fn conjugate(self) -> Self;
     /// `self * factor + addend`, with one rounding if the numbers are real.
     fn fused(self, factor: Self, addend: Self) -> Self;
+    /// The product, with one rounding fewer in each part if the numbers are complex.
+    fn fused_product(self, factor: Self) -> Self;
+    fn reciprocal(self) -> Self;
     /// Division that does not overflow on the way.
     fn over(self, divisor: Self) -> Self;
     /// The square root, if this type has it.
@@ -62,6 +68,8 @@ impl Double for Complex64 {}
 macro_rules! scalars {
     ($($real:ty),*) => {$(
         impl Scalar for $real {
+            type Part = $real;
+
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const NAN: Self = Self::NAN;
@@ -89,6 +97,15 @@ macro_rules! scalars {
                 self.mul_add(factor, addend)
             }
 
+            #[inline(always)]
+            fn fused_product(self, factor: Self) -> Self {
+                self * factor
+            }
+
+            fn reciprocal(self) -> Self {
+                1.0 / self
+            }
+
             fn over(self, divisor: Self) -> Self {
                 self / divisor
             }
@@ -107,6 +124,8 @@ macro_rules! scalars {
         }
 
         impl Scalar for Complex<$real> {
+            type Part = $real;
+
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
             const NAN: Self = Self::new(<$real>::NAN, <$real>::NAN);
@@ -132,6 +151,16 @@ macro_rules! scalars {
             #[inline(always)]
             fn fused(self, factor: Self, addend: Self) -> Self {
                 self * factor + addend
+            }
+
+            #[inline(always)]
+            fn fused_product(self, Self { re, im }: Self) -> Self {
+                Self::new(self.re.mul_add(re, -(self.im * im)), self.re.mul_add(im, self.im * re))
+            }
+
+            fn reciprocal(self) -> Self {
+                let is_in_range = (self.norm_sqr() * <$real>::EPSILON).is_normal();
+                if is_in_range { self.inv() } else { Self::ONE.over(self) }
             }
 
             fn over(self, divisor: Self) -> Self {

@@ -2,6 +2,7 @@
 
 use std::iter::zip;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use faer::traits::pulp::{Arch, Simd, WithSimd};
 use num_complex::Complex64;
 
@@ -93,6 +94,30 @@ pub fn add_fused<T: Scalar>(y: &mut [T], weight: T, x: &[T]) {
     );
 }
 
+/// Subtracts from `y` a sum of weighted vectors, rounded as in a matrix product. That is formed in
+/// `sums`, which is at least twice as long.
+pub fn subtract_sum<'a, T: Scalar>(
+    y: &mut [T],
+    terms: impl Iterator<Item = (T, &'a [T])>,
+    sums: &mut [T],
+) {
+    let is_complex = size_of::<T>() > size_of::<T::Part>();
+    let sums = &mut sums[..y.len() * (1 + usize::from(is_complex))];
+    sums.fill(T::ZERO);
+    let (of_real, of_imaginary) = sums.split_at_mut(y.len());
+    for (weight, x) in terms {
+        let (Complex64 { re, im }, parts) = (weight.widen(), cast_slice(x));
+        add_fused(cast_slice_mut(of_real), T::Part::of(re), parts);
+        if is_complex {
+            add_fused(cast_slice_mut(of_imaginary), T::Part::of(im), parts);
+        }
+    }
+    for (sum, part) in zip(&mut *of_real, of_imaginary) {
+        *sum += T::narrow(Complex64::new(-part.widen().im, part.re()));
+    }
+    zip(y, of_real).for_each(|(y, sum)| *y -= *sum);
+}
+
 /// Adds two vectors, each with its weight, to `y`.
 pub fn add_two_scaled<T: Scalar>(y: &mut [T], (p, a): (T, &[T]), (q, b): (T, &[T])) {
     vectorized(
@@ -115,8 +140,15 @@ pub fn divide_by_reciprocal<T: Scalar>(x: &mut [T], divisor: T) {
     if !(T::MIN_NORMAL..T::MIN_NORMAL.recip()).contains(&divisor.size()) {
         return divide(x, divisor);
     }
-    let reciprocal = T::ONE.over(divisor);
-    x.iter_mut().for_each(|x| *x *= reciprocal);
+    let reciprocal = divisor.reciprocal();
+    dispatch(
+        #[inline(always)]
+        move || {
+            for x in x {
+                *x = x.fused_product(reciprocal);
+            }
+        },
+    );
 }
 
 pub fn scale<T: Scalar>(x: &mut [T], factor: f64) {

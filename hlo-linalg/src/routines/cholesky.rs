@@ -2,7 +2,6 @@
 //!
 //! Rounding decides whether a pivot is positive, so small matrices are rounded as in jaxlib's `potrf`.
 
-use std::iter::zip;
 use std::ops::Range;
 
 use faer::{Mat, MatMut, MatRef};
@@ -10,7 +9,7 @@ use faer::{Mat, MatMut, MatRef};
 use super::triangular::System;
 use crate::matrix::{Matrix, subtract_outer_product, triangle};
 use crate::scalar::Scalar;
-use crate::vector::{add_fused, scale};
+use crate::vector::{add_fused, scale, subtract_sum};
 
 /// The steps of more columns than this are applied as matrix products.
 const MAX_PLAIN: usize = 8;
@@ -78,10 +77,11 @@ fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize) {
         }
         scale(column, T::of(root.recip()).re());
     }
+    let mut sums = [T::ZERO; 2 * (MAX_PLAIN + 1)];
     for k in below {
-        let sums = &mut [T::ZERO; MAX_PLAIN + 1][..end - k];
-        done.clone().for_each(|j| add_fused(sums, a[(k, j)].conjugate(), &a.column(j)[k..end]));
-        zip(&mut a.column_mut(k)[k..], sums).for_each(|(x, sum)| *x -= *sum);
+        let (l, mut rest) = a.split(k);
+        let terms = done.clone().map(|j| (l[(k, j)].conjugate(), &l.column(j)[k..end]));
+        subtract_sum(&mut rest.column_mut(0)[k..end], terms, &mut sums);
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Rounding decides whether a pivot is zero, so small matrices are rounded as in jaxlib's `getrf`.
 
-use std::iter::zip;
 use std::ops::Range;
 
 use faer::Conj;
@@ -11,7 +10,7 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use super::triangular::System;
 use crate::matrix::{Matrix, add_product};
 use crate::scalar::Scalar;
-use crate::vector::{add_fused, divide_by_reciprocal, largest};
+use crate::vector::{add_fused, divide_by_reciprocal, largest, subtract_sum};
 
 /// The steps of more columns than this are applied as matrix products.
 const MAX_PLAIN: usize = 8;
@@ -23,7 +22,7 @@ pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, pivots: &mut [f64]) -> usize {
     if steps == 0 {
         return 0;
     }
-    let mut sums = vec![T::ZERO; a.rows];
+    let mut sums = vec![T::ZERO; 2 * a.rows];
     factor_columns(a, 0..steps, pivots, &mut sums);
     if steps < a.columns {
         eliminate(a, 0..steps, a.columns, &mut sums);
@@ -56,16 +55,14 @@ fn factor_columns<T: Scalar>(
 /// Applies the steps of the factored columns `done` to the following ones before `end`.
 fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize, sums: &mut [T]) {
     if done.len() <= MAX_PLAIN {
-        let ((l, mut rest), sums) = (a.split(done.end), &mut sums[done.end..]);
+        let (l, mut rest) = a.split(done.end);
         for j in 0..end - done.end {
             let (u, below) = rest.column_mut(j).split_at_mut(done.end);
-            sums.fill(T::ZERO);
-            for k in done.clone() {
-                let weight = u[k];
-                add_fused(&mut u[k + 1..], -weight, &l.column(k)[k + 1..done.end]);
-                add_fused(sums, weight, &l.column(k)[done.end..]);
+            for k in done.start..done.end - 1 {
+                let weight = -u[k];
+                add_fused(&mut u[k + 1..], weight, &l.column(k)[k + 1..done.end]);
             }
-            zip(below, &*sums).for_each(|(x, &sum)| *x -= sum);
+            subtract_sum(below, done.clone().map(|k| (u[k], &l.column(k)[done.end..])), sums);
         }
         return;
     }
