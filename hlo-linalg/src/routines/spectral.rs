@@ -55,7 +55,7 @@ pub fn eigen<T: Scalar>(
 
 /// Finds the singular values in descending order, and `U` and `Vᴴ` if there is room for them.
 pub fn svd<T: Scalar>(
-    mut a: Matrix<'_, T>,
+    a: Matrix<'_, T>,
     values: &mut [f64],
     vectors: Option<[Matrix<'_, T>; 2]>,
 ) -> Result<(), Failure> {
@@ -71,14 +71,14 @@ pub fn svd<T: Scalar>(
         a.adjoint_into(&mut tall);
         tall
     } else {
-        Matrix::new(&mut a.data, a.rows, a.columns)
+        Matrix::new(a.data, a.rows, a.columns)
     };
     match vectors {
         None => svd_of_tall(&mut tall, values, None)?,
-        Some([mut u, mut vh]) => {
+        Some([u, mut vh]) => {
             let mut memory = vec![T::ZERO; vh.data.len()];
             let mut v = Matrix::new(&mut memory, vh.columns, vh.rows);
-            let u = &mut Matrix::new(&mut u.data, u.rows, u.columns);
+            let u = &mut Matrix::new(u.data, u.rows, u.columns);
             svd_of_tall(&mut tall, values, Some(if is_wide { (&mut v, u) } else { (u, &mut v) }))?;
             v.adjoint_into(&mut vh);
         }
