@@ -130,6 +130,13 @@ def element_types() -> list[str]:
     return ["i1", *integers, *floats, *(f"complex<{part}>" for part in floats)]
 
 
+def result_types(element: str) -> set[str]:
+    """What an elementwise op may make of `element`."""
+    if element.startswith("complex<"):
+        return {element, "i1", element.removeprefix("complex<").removesuffix(">")}
+    return {element, "i1", f"complex<{element}>"}
+
+
 def application(op: Op, operand: str, result: str) -> str:
     count = len(op["operands"])
     values, types = ", ".join(["%x"] * count), ", ".join([f"tensor<2x{operand}>"] * count)
@@ -162,7 +169,7 @@ def compare_elements(hlo: str, ops: Iterable[Op]) -> Iterator[str]:
         (op["name"], element, application(op, element, result))
         for op in plain
         for element in element_types()
-        for result in {element, "i1", element.removeprefix("complex<").removesuffix(">")}
+        for result in result_types(element)
     ]
     ours: dict[str, set[str]] = defaultdict(set)
     theirs: dict[str, set[str]] = defaultdict(set)

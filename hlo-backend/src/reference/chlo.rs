@@ -10,6 +10,7 @@ use super::ops::{elementwise, reduction};
 use super::scalar::convert::convert;
 use super::scalar::{arithmetic, bits, complex, special};
 use super::stablehlo::dot_dimensions;
+use crate::host::Result;
 use crate::tensor::{Number, Tensor};
 
 fn polygamma(_: &ElementType, n: Number, x: Number) -> Number {
@@ -22,6 +23,7 @@ fn zeta(_: &ElementType, x: Number, q: Number) -> Number {
 
 impl<'o> Operation<'o, '_> {
     pub fn chlo(&mut self, op: Is<'o>) -> Outcome {
+        self.expect_broadcast_element(op)?;
         match op {
             Is::Tan(_) => self.analytic(libm::tan, complex::tan),
             Is::Asin(_) => self.analytic(libm::asin, complex::asin),
@@ -113,6 +115,27 @@ impl<'o> Operation<'o, '_> {
             }
             Is::Scan(op) => self.scan(op),
             Is::RaggedDot(op) => self.ragged_dot(op),
+        }
+    }
+
+    /// As in MLIR, these ops verify on any elements, though only some give them a meaning.
+    fn expect_broadcast_element(&self, op: Is<'o>) -> Result<()> {
+        use ElementType::{Complex, Float, Integer};
+        let is_defined: fn(&ElementType) -> bool = match op {
+            Is::BroadcastShiftLeft(_)
+            | Is::BroadcastShiftRightArithmetic(_)
+            | Is::BroadcastShiftRightLogical(_) => |it| matches!(it, Integer(ty) if !ty.is_bool()),
+            Is::BroadcastNextAfter(_) | Is::BroadcastPolygamma(_) => |it| matches!(it, Float(_)),
+            Is::BroadcastAtan2(_) => |it| matches!(it, Float(_) | Complex(_)),
+            Is::BroadcastSubtract(_)
+            | Is::BroadcastDivide(_)
+            | Is::BroadcastRemainder(_)
+            | Is::BroadcastPower(_) => |it| *it != ElementType::I1,
+            _ => return Ok(()),
+        };
+        match self.element()? {
+            element if is_defined(&element) => Ok(()),
+            element => Err(format!("is not defined for {element}").into()),
         }
     }
 

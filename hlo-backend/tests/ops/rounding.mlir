@@ -198,3 +198,15 @@ func.func @main() {
   check.expect_close %y, %due, max_ulp_difference = 1 : tensor<4xf32>, tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @main() {
+  %n0 = stablehlo.constant dense<[0.0, 1.0, 7.0, 10.0, 20.0]> : tensor<5xf32>
+  %x0 = stablehlo.constant dense<[1.4616321, 0.5, 3.0, 10.693315, 2.0]> : tensor<5xf32>
+  %n, %x = stablehlo.optimization_barrier %n0, %x0 : tensor<5xf32>, tensor<5xf32>
+  %y = chlo.polygamma %n, %x : tensor<5xf32>, tensor<5xf32> -> tensor<5xf32>
+  %due = stablehlo.constant dense<[-1.20360525e-08, 4.93480220e+00, 8.62375238e-01, -2.86978279e-05, -1.16033122e+12]> : tensor<5xf32>
+  check.expect_close %y, %due, max_ulp_difference = 6 : tensor<5xf32>, tensor<5xf32>
+  return
+}

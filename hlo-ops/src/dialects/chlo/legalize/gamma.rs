@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::formula::{Operand, Term};
+use crate::dialects::chlo::{Digamma, Lgamma};
 
 /// The parameter `g + 1/2` of Lanczos's approximation, with Godfrey's nine coefficients for it.
 const SHIFT: f64 = 7.5;
@@ -69,8 +70,22 @@ pub(super) fn digamma(x: Term<'_>) -> Term<'_> {
 
 pub(super) fn polygamma<'f>(n: Term<'f>, x: Term<'f>) -> Term<'f> {
     let sign = 2.0 * (n % 2.0) - 1.0;
-    let derivative = sign * lgamma(n + 1.0).exp() * zeta(n + 1.0, x);
-    (n.is_integer() & n.ge(0.0)).select(n.eq(0.0).select(digamma(x), derivative), f64::NAN.like(x))
+    let derivative = sign * factorial(n) * zeta(n + 1.0, x);
+    // As an op, which an engine may compute better than its decomposition does.
+    let digamma = x.apply(Digamma::def(), &[]);
+    (n.is_integer() & n.ge(0.0)).select(n.eq(0.0).select(digamma, derivative), f64::NAN.like(x))
+}
+
+/// `exp` magnifies the error of `lgamma`, so the factorials that `f32` holds are looked up.
+fn factorial(n: Term<'_>) -> Term<'_> {
+    let large = match n.is_double() {
+        true => (n + 1.0).apply(Lgamma::def(), &[]).exp(),
+        false => f64::INFINITY.like(n),
+    };
+    (1..=34u8).fold(large, |others, k| {
+        let product: u128 = (1..=k.into()).product();
+        n.eq(f64::from(k)).select(product as f64, others)
+    })
 }
 
 /// The Bernoulli numbers `B(2k) / (2k)!`, for `k` from 12 down to 1.
