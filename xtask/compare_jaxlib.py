@@ -155,7 +155,9 @@ def jaxlib_accepts(program: str) -> bool:
 def hlo_accepts(hlo: str, programs: list[str]) -> list[bool]:
     """Each program is one line."""
     command = [hlo, "opt", "--split-input-file", "-"]
-    run = subprocess.run(command, input="\n// -----\n".join(programs), capture_output=True, text=True)
+    run = subprocess.run(
+        command, input="\n// -----\n".join(programs), capture_output=True, text=True, check=False
+    )
     refused = {int(line) // 2 for line in re.findall(r":(\d+):\d+: error", run.stderr)}
     if run.stdout.count("func.func") + len(refused) != len(programs):
         sys.exit(f"`hlo opt` gave no verdict on some programs:\n{run.stderr[-1000:]}")
@@ -208,7 +210,9 @@ def is_built_in(hlo: str, target: str) -> bool:
     """A target that is built in runs, or finds fault with its operands."""
     call = f'stablehlo.custom_call @"{target}"() {{has_side_effect = true}} : () -> ()'
     program = f"func.func @main() {{ {call} func.return }}"
-    run = subprocess.run([hlo, "run", "-"], input=program, capture_output=True, text=True)
+    run = subprocess.run(
+        [hlo, "run", "-"], input=program, capture_output=True, text=True, check=False
+    )
     return "Options::custom_call" not in run.stderr
 
 
@@ -219,7 +223,9 @@ def compare_custom_calls(hlo: str) -> Iterator[str]:
     jax.devices("cpu")
     registry = importlib.import_module("jaxlib.xla_client")
     if is_built_in(hlo, "no such target"):
-        sys.exit("`hlo run` no longer refuses an unknown target in the way that this script expects")
+        sys.exit(
+            "`hlo run` no longer refuses an unknown target in the way that this script expects"
+        )
     for target in sorted(registry.custom_call_targets("cpu")):
         if not is_built_in(hlo, target):
             yield f"{target} is not built in"
