@@ -234,28 +234,27 @@ func.func private @add(%a: tensor<i32>, %b: tensor<i32>) -> tensor<i32> {
   %c = stablehlo.add %a, %b : tensor<i32>
   return %c : tensor<i32>
 }
-func.func @process(%x: tensor<2xi32>) -> (tensor<4xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<1xi32>) {
-  %gather0 = stablehlo.custom_call @"all-gather-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22all_gather_dimension\22: 0, \22replica_groups\22: [[1, 0]]}"}} : (tensor<2xi32>) -> tensor<4xi32>
-  %gather = stablehlo.custom_call @"all-gather-done"(%gather0) : (tensor<4xi32>) -> tensor<4xi32>
-  %reduce0 = stablehlo.custom_call @"all-reduce-start"(%x) {called_computations = [@add], mhlo.frontend_attributes = {async_collective_config = "{\22replica_groups\22: [[1, 0]], \22use_global_device_ids\22: true, \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<2xi32>
-  %reduce = stablehlo.custom_call @"all-reduce-done"(%reduce0) : (tensor<2xi32>) -> tensor<2xi32>
-  %all0 = stablehlo.custom_call @"all-to-all-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22split_dimension\22: 0, \22concat_dimension\22: 0, \22split_count\22: 2, \22replica_groups\22: [[1, 0]]}"}} : (tensor<2xi32>) -> tensor<2xi32>
-  %all = stablehlo.custom_call @"all-to-all-done"(%all0) : (tensor<2xi32>) -> tensor<2xi32>
-  %permute0 = stablehlo.custom_call @"collective-permute-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22permutation\22: [[1, 0]]}"}} : (tensor<2xi32>) -> tensor<2xi32>
-  %permute = stablehlo.custom_call @"collective-permute-done"(%permute0) : (tensor<2xi32>) -> tensor<2xi32>
-  %scatter0 = stablehlo.custom_call @"reduce-scatter-start"(%x) {called_computations = [@add], mhlo.frontend_attributes = {async_collective_config = "{\22scatter_dimension\22: 0, \22tiled\22: true, \22replica_groups\22: [[1, 0]]}"}} : (tensor<2xi32>) -> tensor<1xi32>
-  %scatter = stablehlo.custom_call @"reduce-scatter-done"(%scatter0) : (tensor<1xi32>) -> tensor<1xi32>
-  return %gather, %reduce, %all, %permute, %scatter : tensor<4xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<1xi32>
-}
+sdy.mesh @mesh = <["x"=2]>
 func.func @main() {
-  %in0 = stablehlo.constant dense<[1, 2]> : tensor<2xi32>
-  %in1 = stablehlo.constant dense<[30, 40]> : tensor<2xi32>
-  %out:10 = "interpreter.run_parallel"(%in0, %in1) {programs = [[@process], [@process]]} : (tensor<2xi32>, tensor<2xi32>) -> (tensor<4xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<1xi32>, tensor<4xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<1xi32>)
-  check.expect_eq_const %out#0, dense<[30, 40, 1, 2]> : tensor<4xi32>
-  check.expect_eq_const %out#1, dense<[31, 42]> : tensor<2xi32>
-  check.expect_eq_const %out#2, dense<[40, 2]> : tensor<2xi32>
-  check.expect_eq_const %out#3, dense<[30, 40]> : tensor<2xi32>
-  check.expect_eq_const %out#4, dense<[42]> : tensor<1xi32>
+  %in = stablehlo.constant dense<[1, 2, 30, 40]> : tensor<4xi32>
+  %out:5 = sdy.manual_computation(%in) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[<@mesh, [{"x"}]>, <@mesh, [{"x"}]>, <@mesh, [{"x"}]>, <@mesh, [{"x"}]>, <@mesh, [{"x"}]>] manual_axes={"x"} (%x: tensor<2xi32>) {
+    %gather0 = stablehlo.custom_call @"all-gather-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22all_gather_dimension\22: 0, \22replica_groups\22: [[1, 0]], \22use_global_device_ids\22: true, \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<4xi32>
+    %gather = stablehlo.custom_call @"all-gather-done"(%gather0) : (tensor<4xi32>) -> tensor<4xi32>
+    %reduce0 = stablehlo.custom_call @"all-reduce-start"(%x) {called_computations = [@add], mhlo.frontend_attributes = {async_collective_config = "{\22replica_groups\22: [[1, 0]], \22use_global_device_ids\22: true, \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<2xi32>
+    %reduce = stablehlo.custom_call @"all-reduce-done"(%reduce0) : (tensor<2xi32>) -> tensor<2xi32>
+    %all0 = stablehlo.custom_call @"all-to-all-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22split_dimension\22: 0, \22concat_dimension\22: 0, \22split_count\22: 2, \22replica_groups\22: [[1, 0]], \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<2xi32>
+    %all = stablehlo.custom_call @"all-to-all-done"(%all0) : (tensor<2xi32>) -> tensor<2xi32>
+    %permute0 = stablehlo.custom_call @"collective-permute-start"(%x) {mhlo.frontend_attributes = {async_collective_config = "{\22permutation\22: [[1, 0]], \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<2xi32>
+    %permute = stablehlo.custom_call @"collective-permute-done"(%permute0) : (tensor<2xi32>) -> tensor<2xi32>
+    %scatter0 = stablehlo.custom_call @"reduce-scatter-start"(%x) {called_computations = [@add], mhlo.frontend_attributes = {async_collective_config = "{\22scatter_dimension\22: 0, \22tiled\22: true, \22replica_groups\22: [[1, 0]], \22use_global_device_ids\22: true, \22channel_id\22: 1}"}} : (tensor<2xi32>) -> tensor<1xi32>
+    %scatter = stablehlo.custom_call @"reduce-scatter-done"(%scatter0) : (tensor<1xi32>) -> tensor<1xi32>
+    sdy.return %gather, %reduce, %all, %permute, %scatter : tensor<4xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<1xi32>
+  } : (tensor<4xi32>) -> (tensor<8xi32>, tensor<4xi32>, tensor<4xi32>, tensor<4xi32>, tensor<2xi32>)
+  check.expect_eq_const %out#0, dense<[30, 40, 1, 2, 30, 40, 1, 2]> : tensor<8xi32>
+  check.expect_eq_const %out#1, dense<[31, 42, 31, 42]> : tensor<4xi32>
+  check.expect_eq_const %out#2, dense<[40, 2, 30, 1]> : tensor<4xi32>
+  check.expect_eq_const %out#3, dense<[30, 40, 0, 0]> : tensor<4xi32>
+  check.expect_eq_const %out#4, dense<[42, 31]> : tensor<2xi32>
   return
 }
 

@@ -1,10 +1,11 @@
 //! The two ways to write the groups of a collective: a matrix of ids, or axes of a mesh.
 
 use super::{
-    AllGather, AllReduce, AllToAll, AxisRef, CollectiveBroadcast, CollectiveReduce, Mesh,
+    AllGather, AllReduce, AllToAll, AxisRef, CollectiveBroadcast, CollectiveReduce, Mesh, MeshAxis,
     ReduceScatter, ReplicaGroupMeshAxes,
 };
 use crate::dialect::hooks::VerifyLinks;
+use crate::dialects::sdy::sharding::DeviceMesh;
 use crate::ir::{Attribute, DenseElements, Diagnostic, Op, SymbolTable};
 
 /// More devices than any real mesh has, and few enough to list.
@@ -24,7 +25,7 @@ pub fn replica_groups(op: Op<'_>) -> Result<Vec<Vec<usize>>, Diagnostic> {
                 }
                 inline => Some(inline),
             };
-            let mesh = mesh.and_then(Devices::read);
+            let mesh = mesh.and_then(read_mesh);
             let mesh = mesh.ok_or_else(|| op.error("names no mesh in its groups"))?;
             let axes = axes.axes().into_iter().map(|axis| AxisRef::try_from(axis).ok());
             axes.collect::<Option<Vec<_>>>().and_then(|axes| mesh_groups(&mesh, &axes))
@@ -54,57 +55,30 @@ fn matrix_rows(matrix: &DenseElements) -> Option<Vec<Vec<usize>>> {
     Some(ids.chunks(width.max(1)).map(group).collect())
 }
 
-/// What either dialect says of a mesh.
-struct Devices {
-    /// Names and sizes.
-    axes: Vec<(String, i64)>,
-    ids: Option<Vec<i128>>,
-}
-
-impl Devices {
-    fn read(mesh: &Attribute) -> Option<Self> {
-        let Ok(mesh) = Mesh::try_from(mesh) else { return Self::read_shardy(&mesh.to_string()) };
-        let axes = mesh.axes().iter().map(|axis| (axis.name().to_owned(), axis.size())).collect();
-        let ids = match mesh.device_ids() {
-            Some(ids) => Some(ids.integers().filter(|ids| ids.len() <= MAX_DEVICES)?.collect()),
-            None => None,
-        };
-        Some(Self { axes, ids })
-    }
-
-    /// Reads the likes of `#sdy.mesh<["x"=2, "y"=1], device_ids=[1, 0]>`.
-    fn read_shardy(text: &str) -> Option<Self> {
-        fn after<'t>(text: &'t str, tokens: &[&str]) -> Option<&'t str> {
-            tokens.iter().try_fold(text, |rest, token| Some(rest.strip_prefix(token)?.trim_start()))
+/// A mesh of either dialect.
+fn read_mesh(mesh: &Attribute) -> Option<DeviceMesh> {
+    let Ok(mesh) = Mesh::try_from(mesh) else { return DeviceMesh::of(mesh).ok() };
+    let axis = |axis: &MeshAxis| Some((axis.name().to_owned(), axis.size().try_into().ok()?));
+    let device_ids = match mesh.device_ids() {
+        Some(ids) if (1..=MAX_DEVICES).contains(&ids.len()) => {
+            ids.integers()?.map(|id| id.try_into().ok()).collect::<Option<_>>()?
         }
-        let (mut rest, mut axes) = (after(text, &["#sdy.mesh", "<", "["])?, Vec::new());
-        while !rest.starts_with(']') {
-            // A name may hold any character, so the parser decides where it ends.
-            let (name, end) = rest.match_indices('=').find_map(|(end, _)| {
-                Some((rest[..end].parse::<Attribute>().ok()?.as_str()?.to_owned(), end))
-            })?;
-            let (size, others) = rest[end + 1..].split_at(rest[end + 1..].find([',', ']'])?);
-            axes.push((name, size.trim().parse().ok()?));
-            rest = after(others, &[","]).unwrap_or(others);
-        }
-        let Some(ids) = after(rest, &["]", ",", "device_ids", "=", "["]) else {
-            return after(rest, &["]", ">"]).map(|_| Self { axes, ids: None });
-        };
-        let ids = ids.split_once(']')?.0.split(',').map(|id| id.trim().parse().ok());
-        Some(Self { axes, ids: Some(ids.collect::<Option<_>>()?) })
-    }
+        Some(_) => return None,
+        None => Vec::new(),
+    };
+    Some(DeviceMesh { axes: mesh.axes().iter().map(axis).collect::<Option<_>>()?, device_ids })
 }
 
 /// One group for each position along the axes that are not in `axes`.
-fn mesh_groups(mesh: &Devices, axes: &[AxisRef]) -> Option<Vec<Vec<usize>>> {
+fn mesh_groups(mesh: &DeviceMesh, axes: &[AxisRef]) -> Option<Vec<Vec<usize>>> {
     let positive = |size: i64| usize::try_from(size).ok().filter(|&size| size > 0);
-    let sizes: Vec<_> = mesh.axes.iter().map(|&(_, size)| positive(size)).collect::<Option<_>>()?;
+    let sizes = Vec::from_iter(mesh.axes.iter().map(|&(_, size)| size));
     let count = sizes.iter().try_fold(1usize, |count, &size| count.checked_mul(size))?;
-    let devices: Vec<usize> = match &mesh.ids {
-        _ if count > MAX_DEVICES => return None,
-        Some(ids) if ids.len() != count => return None,
-        Some(ids) => ids.iter().map(|&id| id.try_into().ok()).collect::<Option<_>>()?,
-        None => (0..count).collect(),
+    let devices: Vec<usize> = match mesh.device_ids.len() {
+        _ if !(1..=MAX_DEVICES).contains(&count) => return None,
+        0 => (0..count).collect(),
+        listed if listed == count => mesh.device_ids.clone(),
+        _ => return None,
     };
 
     // The row-major positions of a group's members, relative to its first.
