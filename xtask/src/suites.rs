@@ -13,6 +13,9 @@ pub(crate) fn bench(arguments: &[OsString]) -> Result<ExitCode> {
     if has(arguments, "--iree") {
         requirements.push(file("speed/requirements-iree.txt"));
     }
+    if has(arguments, "libraries") {
+        requirements.push(file("speed/requirements-libraries.txt"));
+    }
     let mut script = Command::new(python::with_packages(&requirements)?);
     script.arg(file("speed/compare.py")).arg("--cache").arg(workspace::target()?.join("speed"));
     drive(script, arguments)
@@ -26,8 +29,8 @@ pub(crate) fn jax(arguments: &[OsString]) -> Result<ExitCode> {
 }
 
 pub(crate) fn conformance(arguments: &[OsString]) -> Result<ExitCode> {
-    // Only the `mlir` suite needs more than the standard library.
-    let mut script = Command::new(if has(arguments, "mlir") {
+    // Only the suites that ask MLIR need more than the standard library.
+    let mut script = Command::new(if has(arguments, "mlir") || has(arguments, "mlir-mhlo") {
         python::with_packages(&[file("speed/requirements.txt")])?
     } else {
         python::system()?

@@ -34,7 +34,7 @@ pub(super) fn apply(
         }
         if bound_by.iter().all(Option::is_none) {
             let keys: Vec<&str> = weights.0.keys().map(String::as_str).collect();
-            let advice = "JAX writes the names of arguments with `as_text(debug_info=True)`";
+            let advice = "`jax.export` writes the names of arguments into the program";
             return Err((function
                 .refuse(format!("no weight names a parameter of @{}", function.name())))
             .with_note(format!("given {}", keys.join(", ")))

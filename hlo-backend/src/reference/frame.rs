@@ -4,6 +4,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use hlo_ops::Diagnostic;
+use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::dialects::{chlo, func, fusion, sdy, stablehlo};
 use hlo_ops::ir::{Module, Op, Region, RegionId, SymbolTable, TensorType, Value, ValueId};
 use rustc_hash::FxHashMap;
@@ -112,9 +113,7 @@ impl<'a> Frame<'a> {
             room::check(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
         }
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
-        let results = if let Some(set) = op.cast() {
-            Operation::new(self, op, &operands).set_dimension_size(set)?
-        } else if let Some(known) = op.cast::<stablehlo::EveryOp>() {
+        let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {
             self.check_shapes(op, &operands)?;
             Operation::new(self, op, &operands).stablehlo(known)?
         } else if let Some(known) = op.cast::<chlo::EveryOp>() {
@@ -122,7 +121,7 @@ impl<'a> Frame<'a> {
             Operation::new(self, op, &operands).chlo(known)?
         } else if let Some(call) = op.cast::<func::Call>() {
             self.call(call.callee(), operands.clone())?
-        } else if op.is::<sdy::ShardingConstraint>() {
+        } else if op.is::<sdy::ShardingConstraint>() || op.is::<fusion::KeepBounds>() {
             operands.clone()
         } else if let Some(group) = op.cast::<fusion::Group>() {
             self.run(group.body(), operands.clone())?
@@ -141,8 +140,12 @@ impl<'a> Frame<'a> {
     }
 
     fn check_shapes(&self, op: Op<'_>, operands: &[Datum]) -> Result<()> {
-        // A loop's values may change shape, and a terminator's belong to its parent.
-        if op.is::<stablehlo::While>() || op.is::<stablehlo::Return>() {
+        // A loop's values may change shape, a terminator's belong to its parent, and the rule of
+        // `set_dimension_size` would take the actual size for the bound.
+        if matches!(
+            op.cast(),
+            Some(AnyOp::While(_) | AnyOp::Return(_) | AnyOp::SetDimensionSize(_))
+        ) {
             return Ok(());
         }
         self.program.shapes.check(op, operands)

@@ -190,9 +190,7 @@ impl<'o> Operation<'o, '_> {
                     Number::Integer(size as i128)
                 })?)
             }
-            Is::SetDimensionSize(op) => self.moved(&|operand| {
-                movement::resize(operand, op.dimension() as usize, natural(self.scalar(op.size()))?)
-            }),
+            Is::SetDimensionSize(op) => self.set_dimension_size(op),
             Is::Slice(op) => self.slice([op.start_indices(), op.limit_indices(), op.strides()]),
             Is::RealDynamicSlice(op) => {
                 let lists = [op.start_indices(), op.limit_indices(), op.strides()]

@@ -3,7 +3,8 @@
 use crate::ir::{Diagnostic, Location};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
-const LOWER_AGAIN: &str = "for StableHLO text, save `jax.jit(f).lower(*args).as_text()`";
+const LOWER_AGAIN: &str =
+    "for StableHLO text, save `jax.export.export(jax.jit(f))(*args).mlir_module()`";
 
 pub(super) struct Format {
     name: &'static str,

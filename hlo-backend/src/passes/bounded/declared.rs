@@ -3,7 +3,7 @@
 
 use std::iter::zip;
 
-use hlo_ops::dialects::fusion::{self, Kind};
+use hlo_ops::dialects::fusion::KeepBounds;
 use hlo_ops::dialects::stablehlo::{
     AnyOp, DynamicBroadcastInDim, DynamicGather, DynamicReshape, Gather, GetDimensionSize,
     RealDynamicSlice, SetDimensionSize, While,
@@ -74,25 +74,15 @@ fn changing_operands(op: Op<'_>) -> Vec<(OpId, usize, Type)> {
     users.into_iter().flat_map(uses).collect()
 }
 
-/// Whether `op` is a group that only hands its operand on. Inference does not see through it.
-pub(in crate::passes) fn is_cast(op: Op<'_>) -> bool {
-    op.cast::<fusion::Group>()
-        .is_some_and(|group| group.body().yielded().ids() == group.body().arguments().ids())
-}
-
 /// `value` with the bounds of `ty`, whatever becomes known of its sizes.
 fn cast(builder: &mut Builder<'_>, value: ValueId, ty: &Type) -> Result<ValueId> {
-    if !is_bounded(ty) || builder.module().value(value).defining_op().is_some_and(is_cast) {
+    if !is_bounded(ty) || builder.module().value(value).defined_by::<KeepBounds>().is_some() {
         return Ok(value);
     }
     if ty.dims().is_none_or(|dims| dims.contains(&Dim::Dynamic)) {
         return Ok(value);
     }
-    let body = builder.region([ty.clone()], |builder, arguments| {
-        builder.insert(fusion::Yield::build(arguments)).map(drop)
-    })?;
-    let group = OpState::new(fusion::Group::def()).attribute("kind", Kind::Loops);
-    builder.value(group.operands([value]).regions([body]).result_types([ty.clone()]))
+    builder.value(KeepBounds::build(value).result_types([ty.clone()]))
 }
 
 impl Padder<'_> {

@@ -22,7 +22,6 @@ use hlo_ops::support::passes::legalize_chlo_except;
 use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
-pub(super) use self::declared::is_cast;
 pub(crate) use self::declared::{has_bounds, keep_bounds};
 pub(super) use self::indexing::slice_spans;
 use self::padded::Padded;
@@ -140,7 +139,7 @@ impl Padder<'_> {
         if op.is::<check::EveryOp>() || op.cast().is_some_and(is_check) {
             return self.check(operands);
         }
-        if is_cast(op) {
+        if op.is::<fusion::KeepBounds>() {
             return Ok(operands);
         }
         let Some(kind) = op.cast() else { return Err(self.unsupported()) };

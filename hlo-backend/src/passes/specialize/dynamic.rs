@@ -1,6 +1,7 @@
 //! Ops that take sizes as operands become static ops, where those are constant. The others are left
 //! to the reference engine and to [`bounded`], which check them at run time.
 
+use hlo_ops::dialects::fusion::KeepBounds;
 use hlo_ops::dialects::stablehlo::{
     AnyOp, BroadcastInDim, Convolution, DynamicBroadcastInDim, DynamicConv, DynamicGather,
     DynamicIota, Gather, GetDimensionSize, Iota, Pad, Reshape, SetDimensionSize, Slice,
@@ -78,7 +79,7 @@ fn may_grow(op: Op<'_>) -> bool {
                 ) => {
                     pending.extend(seen.insert(user.id()).then_some(user));
                 }
-                _ if bounded::is_cast(user) => return true,
+                _ if user.is::<KeepBounds>() => return true,
                 _ => {}
             }
         }
