@@ -31,7 +31,7 @@ impl FloatFormat {
     /// As [`encode`](Self::encode), but a format with no zero reads one as its smallest number, as
     /// MLIR does with a literal.
     pub(crate) fn encode_literal(self, value: f64) -> u64 {
-        if value == 0.0 && !self.is_signed() { 0 } else { self.encode(value) }
+        if value == 0.0 && !self.has_zero() { 0 } else { self.encode(value) }
     }
 
     /// The nearest value that the format holds.
@@ -59,7 +59,7 @@ impl FloatFormat {
             Specials::Ieee if magnitude > self.infinity_bits() => f64::NAN,
             Specials::NanIsAllOnes if magnitude == mask => f64::NAN,
             Specials::NanIsNegativeZero if negative && magnitude == 0 => f64::NAN,
-            _ if exponent == 0 && self.is_signed() => fraction as f64 * scale(1),
+            _ if exponent == 0 && self.has_zero() => fraction as f64 * scale(1),
             _ => (fraction | 1 << mantissa_bits) as f64 * scale(exponent),
         };
         if negative { -value } else { value }
@@ -77,7 +77,10 @@ impl FloatFormat {
             Specials::NanIsNegativeZero => (mask, mask + 1, mask + 1),
             Specials::None => (mask, sign | mask, mask + 1),
         };
-        if value.is_nan() || (!self.is_signed() && value <= 0.0) {
+        if value.is_nan()
+            || (!self.is_signed() && value < 0.0)
+            || (!self.has_zero() && value == 0.0)
+        {
             return nan;
         }
         match self.round_magnitude(value.abs()) {
@@ -93,7 +96,7 @@ impl FloatFormat {
             return u64::MAX;
         }
         let mantissa_bits = self.mantissa_bits();
-        let lowest_field = i32::from(self.is_signed());
+        let lowest_field = i32::from(self.has_zero());
         let exponent = (magnitude.to_bits() >> F64_MANTISSA_BITS) as i32 - 1023;
         let exponent = exponent.max(lowest_field - self.bias());
         let unit = power_of_two(exponent - mantissa_bits as i32);

@@ -65,6 +65,7 @@ formats! {
     F8E4M3B11FNUZ "f8E4M3B11FNUZ" 4 3 11 NanIsNegativeZero,
     F8E5M2 "f8E5M2" 5 2 15 Ieee,
     F8E5M2FNUZ "f8E5M2FNUZ" 5 2 16 NanIsNegativeZero,
+    F8E5M3FNU "f8E5M3FNU" 5 3 15 NanIsAllOnes,
     F8E8M0FNU "f8E8M0FNU" 8 0 127 NanIsAllOnes,
     BF16 "bf16" 8 7 127 Ieee,
     F16 "f16" 5 10 15 Ieee,
@@ -99,8 +100,13 @@ impl FloatFormat {
         self.layout().bias
     }
 
-    /// Whether there is a sign bit. The one format without also lacks zero and subnormals.
+    /// Whether there is a sign bit.
     pub const fn is_signed(self) -> bool {
+        !matches!(self, Self::F8E5M3FNU | Self::F8E8M0FNU)
+    }
+
+    /// Whether the format has a zero, and subnormals above it.
+    pub const fn has_zero(self) -> bool {
         !matches!(self, Self::F8E8M0FNU)
     }
 

@@ -1,5 +1,5 @@
 /// The element types of StableHLO, by their names in MLIR.
-pub const ELEMENTS: [&str; 30] = [
+pub const ELEMENTS: [&str; 33] = [
     "i1",
     "i2",
     "i4",
@@ -23,11 +23,14 @@ pub const ELEMENTS: [&str; 30] = [
     "f8E4M3B11FNUZ",
     "f8E5M2",
     "f8E5M2FNUZ",
+    "f8E5M3FNU",
     "f8E8M0FNU",
     "bf16",
     "f16",
     "f32",
     "f64",
+    "complex<bf16>",
+    "complex<f16>",
     "complex<f32>",
     "complex<f64>",
 ];

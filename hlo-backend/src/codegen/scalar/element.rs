@@ -74,9 +74,7 @@ impl Element {
     pub fn new(element: &ElementType) -> Option<Self> {
         match *element {
             ElementType::Float(format) => Some(Element::Float(format)),
-            ElementType::Complex(format) => {
-                (format.bit_width() >= 32).then_some(Element::Complex(format))
-            }
+            ElementType::Complex(format) => Some(Element::Complex(format)),
             _ => match element.stored_integer()? {
                 integer if integer.is_bool() => Some(Element::Bool),
                 integer => (1..=64)
@@ -102,6 +100,9 @@ impl Element {
         match self {
             Element::Integer(integer) => Self::integer(self.ty().bits(), integer.is_signed()),
             Element::Float(format) if format.bit_width() < 32 => Element::Float(FloatFormat::F32),
+            Element::Complex(format) if format.bit_width() < 32 => {
+                Element::Complex(FloatFormat::F32)
+            }
             _ => self,
         }
     }
@@ -130,7 +131,7 @@ impl Element {
 
     fn memory(self) -> Memory {
         let is_signed = matches!(self, Element::Integer(integer) if integer.is_signed());
-        match (self.bits(), is_signed) {
+        match (self.real().bits(), is_signed) {
             _ if self == Element::Bool => Memory::Bool,
             (..=8, true) => Memory::I8,
             (..=8, false) => Memory::U8,
@@ -150,7 +151,7 @@ impl Element {
         self.assemble(|part| {
             let stored = bytes.iter().skip(part * size).take(size);
             let bits = stored.rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            match self {
+            match self.real() {
                 Element::Integer(integer) => b.int(self.ty(), integer.wrap(bits.into()) as i64),
                 Element::Float(format) if size < 4 => b.float(Type::F32, format.decode(bits)),
                 _ => b.constant(self.ty(), bits),
@@ -172,8 +173,10 @@ impl Element {
                 Some(mask) => b.load_masked(buffer, self.memory(), index, mask),
                 None => b.load(buffer, self.memory(), index),
             };
-            match self {
-                Element::Float(format) if self.bytes() < 4 => narrow::decode(b, loaded, format),
+            match self.real() {
+                Element::Float(format) if self.real().bytes() < 4 => {
+                    narrow::decode(b, loaded, format)
+                }
                 _ => loaded,
             }
         })
@@ -189,8 +192,10 @@ impl Element {
     ) {
         for (part, value) in value.parts().enumerate() {
             let index = self.part_index(b, index, part);
-            let stored = match self {
-                Element::Float(format) if self.bytes() < 4 => narrow::encode(b, value, format),
+            let stored = match self.real() {
+                Element::Float(format) if self.real().bytes() < 4 => {
+                    narrow::encode(b, value, format)
+                }
                 _ => value,
             };
             match mask {

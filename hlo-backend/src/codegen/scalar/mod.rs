@@ -283,7 +283,9 @@ fn arithmetic(
             }
             .into()
         }
-        Element::Complex(_) => complex::apply(b, op, x, y)?,
+        Element::Complex(format) => {
+            complex::apply(b, op, x, y)?.map(|part| narrow::round(b, part, format))
+        }
     })
 }
 

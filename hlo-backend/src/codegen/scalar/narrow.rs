@@ -22,7 +22,7 @@ fn magnitude_mask(format: FloatFormat) -> i64 {
 }
 
 fn smallest_normal(format: FloatFormat) -> f64 {
-    2f64.powi(i32::from(format.is_signed()) - format.bias())
+    2f64.powi(i32::from(format.has_zero()) - format.bias())
 }
 
 fn largest(format: FloatFormat) -> f64 {
@@ -129,9 +129,13 @@ fn round_by_addition(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
     let rounded = b.sub(shifted, shifter);
     let overflows = b.lt(limit, rounded);
     let rounded = b.select(overflows, overflow, rounded);
-    if !format.is_signed() {
+    if !format.has_zero() {
         let (is_positive, rounded) = (b.lt(zero, x), b.max(rounded, floor));
         return b.select(is_positive, rounded, nan);
+    }
+    if !format.is_signed() {
+        let is_natural = b.le(zero, x);
+        return b.select(is_natural, rounded, nan);
     }
     let is_nan = b.ne(x, x);
     if !format.has_nan() {
@@ -166,7 +170,7 @@ pub(super) fn decode(b: &mut Builder, bits: Value, format: FloatFormat) -> Value
     let normal = b.bitcast(normal, Type::F32);
     let first_normal = b.int(Type::I32, 1 << format.mantissa_bits());
     let is_subnormal = b.lt(magnitude, first_normal);
-    let subnormal = if format.is_signed() {
+    let subnormal = if format.has_zero() {
         let (units, unit) = (b.convert(magnitude, Type::F32), b.float(Type::F32, format.decode(1)));
         b.mul(units, unit)
     } else {
@@ -208,7 +212,7 @@ pub(super) fn encode(b: &mut Builder, x: Value, format: FloatFormat) -> Value {
     let magnitude = b.unary(Unary::Abs, x);
     let fields = b.binary_int(Binary::And, bits, i32::MAX.into());
     let fields = b.binary_int(Binary::ShrU, fields, shift);
-    if !format.is_signed() {
+    if !format.has_zero() {
         return fields;
     }
     let rebias = i64::from(F32_BIAS - format.bias()) << format.mantissa_bits();

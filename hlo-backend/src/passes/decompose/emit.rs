@@ -21,6 +21,7 @@ pub fn dims(values: impl IntoIterator<Item = usize>) -> Vec<i64> {
 pub fn widened(element: &ElementType) -> ElementType {
     match element {
         ElementType::Float(format) if format.bit_width() < 32 => ElementType::F32,
+        ElementType::Complex(format) if format.bit_width() < 32 => ElementType::C64,
         _ => element.clone(),
     }
 }

@@ -47,7 +47,7 @@ fn rule(op: Op<'_>) -> Option<Rule> {
         AnyOp::AsyncStart(_) => legacy::async_start,
         AnyOp::AsyncDone(_) => legacy::async_done,
         AnyOp::RngBitGenerator(_) => random_bits::generate,
-        AnyOp::Cholesky(_) | AnyOp::TriangularSolve(_) => promotion::widen,
+        AnyOp::Cholesky(_) | AnyOp::Fft(_) | AnyOp::TriangularSolve(_) => promotion::widen,
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, UniformQuantize};
 use hlo_ops::ir::Op;
 
+use super::emit::widened;
 use super::{Emitter, Replacement, Rule};
 
 /// The result whose element type the operand at `position` takes before the region sees it.
@@ -45,7 +46,7 @@ pub fn widen(emit: &mut Emitter<'_>) -> Replacement {
     if operands == emit.operands() {
         return Ok(None);
     }
-    let (shape, element) = (emit.shape(emit.result(0))?, emit.element(operands[0]));
+    let (shape, element) = (emit.shape(emit.result(0))?, widened(&emit.element(emit.result(0))));
     let result = emit.typed(emit.same_op(operands), &shape, element)?;
     emit.finish([result])
 }

@@ -9,12 +9,14 @@ use crate::generate::expressions::element_type;
 use crate::generate::names::type_name;
 
 /// One bit for each of [`ELEMENTS`].
-type Set = u32;
+type Set = u64;
 const ALL: Set = (1 << ELEMENTS.len()) - 1;
 
 fn marker(element: &str) -> Ident {
     match element {
         "i1" => format_ident!("Bool"),
+        "complex<bf16>" => format_ident!("ComplexBF16"),
+        "complex<f16>" => format_ident!("ComplexF16"),
         "complex<f32>" => format_ident!("C64"),
         "complex<f64>" => format_ident!("C128"),
         _ => format_ident!("{}", element.replace("ui", "u").to_uppercase()),

@@ -10,7 +10,7 @@ pub(super) fn next_after<'f>(x: Term<'f>, y: Term<'f>, format: FloatFormat) -> T
     let unsigned = ElementType::unsigned(format.bit_width());
     let sign_bit = Integer(1 << (format.bit_width() - 1));
     let bits = x.bitcast(unsigned.clone());
-    // The format without a sign has no zero to compare with.
+    // A format without a sign may have no zero to compare with.
     let is_outward = if format.is_signed() { x.lt(y).eq(x.gt(0.0)) } else { x.lt(y) };
     let stepped = is_outward.select(bits + Integer(1), bits - Integer(1));
     let smallest = y.bitcast(unsigned) & sign_bit | Integer(1);

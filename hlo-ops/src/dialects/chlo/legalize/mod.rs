@@ -116,8 +116,10 @@ fn function<'f>(op: Op<'_>, element: &ElementType, x: Term<'f>, y: Term<'f>) -> 
         // No integer type has their bits.
         (EveryOp::NextAfter(_), Float(format)) if format.bit_width() == 6 => return None,
         (EveryOp::NextAfter(_), &Float(format)) => bits::next_after(x, y, format),
-        (_, Float(format)) if format.bit_width() < 32 => {
-            let wide = [x, y].map(|operand| operand.convert(ElementType::F32));
+        (_, Float(format) | Complex(format)) if format.bit_width() < 32 => {
+            let wide =
+                if matches!(element, Float(_)) { ElementType::F32 } else { ElementType::C64 };
+            let wide = [x, y].map(|operand| operand.convert(wide.clone()));
             wide[0].apply(op.def()?, &wide[1..op.operands().len()]).convert(element.clone())
         }
         (EveryOp::AsinAcosKernel(_), Complex(_)) => hyperbolic::asin_acos_kernel(x),
