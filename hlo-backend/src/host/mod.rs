@@ -38,6 +38,7 @@ pub(crate) use memory::check_memory;
 pub use mpi::World;
 pub(crate) use parallel::{Cluster, Processes};
 pub(crate) use process::Process;
+pub(crate) use random::SHARDS;
 
 use crate::tensor::{Tensor, TensorView};
 

@@ -10,7 +10,7 @@ use super::{Action, Fault, Process, Result};
 use crate::tensor::{Number, Tensor, TensorView};
 
 /// On an `rng` from a manual computation, the number of the shard that each partition works on.
-const SHARDS: &str = "hlo.shards";
+pub(crate) const SHARDS: &str = "hlo.shards";
 
 /// Output number `position` of SplitMix64.
 fn split_mix(seed: u64, position: u64) -> u64 {

@@ -71,6 +71,15 @@ pub(super) fn table_bytes(op: Op<'_>) -> usize {
     op.fft_length().iter().map(table).fold(0, usize::saturating_add)
 }
 
+/// Fails unless the tables of `op` can be allocated now. The planner would abort the process.
+pub(super) fn check_tables(op: Op<'_>) -> Result<(), hlo_ops::Diagnostic> {
+    let (bytes, mut trial) = (table_bytes(op), Vec::<u8>::new());
+    let refusal = |_| op.error(format_args!("cannot allocate {bytes} bytes for its tables"));
+    trial.try_reserve_exact(bytes).map_err(refusal)?;
+    std::hint::black_box(trial);
+    Ok(())
+}
+
 /// The transform of the last dimension.
 enum Last<T> {
     Complex(Arc<dyn Fft<T>>),

@@ -140,6 +140,7 @@ impl Work {
         if let Some(sorting) = Sorting::plan(op, fusion, &compiler.cpu)? {
             return Ok(Self::Sort(sorting));
         }
+        super::fourier::check_tables(op)?;
         if let Some(fourier) = Fourier::plan(op, fusion, &compiler.cpu) {
             return Ok(Self::Fourier(fourier));
         }

@@ -44,3 +44,26 @@ func.func @main() {
   check.expect_eq %gathered, %x : tensor<8xi32>
   return
 }
+
+// -----
+
+// Inside, the shards draw apart. Partitions that differ only along other axes hold the same shard.
+sdy.mesh @mesh = <["x"=2, "y"=2]>
+!one = tensor<1xi64>
+func.func @main() {
+  %both = sdy.manual_computation() in_shardings=[] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} () {
+    %low = stablehlo.constant dense<0> : tensor<i64>
+    %high = stablehlo.constant dense<1000000000000> : tensor<i64>
+    %shape = stablehlo.constant dense<1> : !one
+    %own = stablehlo.rng %low, %high, %shape, distribution = UNIFORM : (tensor<i64>, tensor<i64>, !one) -> !one
+    sdy.return %own : !one
+  } : () -> tensor<2xi64>
+  %swapped = stablehlo.reverse %both, dims = [0] : tensor<2xi64>
+  %differ = stablehlo.compare NE, %both, %swapped : (tensor<2xi64>, tensor<2xi64>) -> tensor<2xi1>
+  check.expect_eq_const %differ, dense<true> : tensor<2xi1>
+  %gathered = sdy.manual_computation(%both) in_shardings=[<@mesh, [{"y"}]>] out_shardings=[<@mesh, [{"y"}]>] manual_axes={"y"} (%tile: !one) {
+    sdy.return %tile : !one
+  } : (tensor<2xi64>) -> tensor<2xi64>
+  check.expect_eq %gathered, %both : tensor<2xi64>
+  return
+}

@@ -104,9 +104,13 @@ fn float_arithmetic() {
             0.0,
         );
     }
+    for element in floats() {
+        let sums = ["%a0, %a1, %a0", "%a0, %a0, %a1"];
+        check_ops(element, &sums.map(|it| (format!("stablehlo.fma {it}"), element)), 0.0);
+    }
     for element in ["bf16", "f16", "f32", "f64"] {
         let unary = "rsqrt cbrt exponential exponential_minus_one log log_plus_one logistic sine \
-                     cosine tan tanh chlo.erf chlo.erfc chlo.erf_inv";
+                     cosine tan tanh exp2 log2 chlo.erf chlo.erfc chlo.erf_inv chlo.lgamma";
         check_arithmetic(element, unary, "power atan2", 6.0);
     }
 }
@@ -115,7 +119,7 @@ fn float_arithmetic() {
 fn complex_arithmetic() {
     for element in COMPLEX {
         let unary = "negate sign sqrt rsqrt cbrt exponential exponential_minus_one log log_plus_one \
-                     logistic sine cosine tan tanh";
+                     logistic sine cosine tan tanh exp2 log2";
         check_arithmetic(element, unary, "add subtract multiply divide minimum maximum", 8.0);
         check_arithmetic(element, "", "power", 64.0);
         let parts =

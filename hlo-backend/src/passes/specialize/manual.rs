@@ -10,7 +10,7 @@ use hlo_ops::dialects::sdy::sharding::{Axis, DeviceMesh, Sharding};
 use hlo_ops::dialects::sdy::{self, ManualComputation, Reduction};
 use hlo_ops::dialects::stablehlo::{
     Add, AllGather, AllReduce, ChannelHandle, ComparisonDirection, Constant, CustomCall,
-    DynamicSlice, Maximum, Minimum, PartitionId, Return, Select,
+    DynamicSlice, Maximum, Minimum, PartitionId, Return, Rng, Select,
 };
 use hlo_ops::ir::{
     Attribute, DenseElements, ElementType, InsertPoint, Module, Op, OpId, OpState, TensorType,
@@ -22,6 +22,7 @@ use super::Result;
 use super::custom_calls::expect_counts;
 use super::refine::narrow;
 use super::tiling::{MAX_PARTITIONS, Tiling};
+use crate::host::SHARDS;
 use crate::passes::decompose::{Emitter, dims};
 use crate::passes::graph::{entry_blocks, op_ids};
 
@@ -90,6 +91,7 @@ pub(super) struct Shards {
 impl Shards {
     /// Makes the body of a manual computation work on this partition's tiles of its operands.
     pub fn enter(&self, module: &mut Module, id: OpId) -> Result<()> {
+        number_shards(module, id)?;
         let body = entry_blocks(module.op(id))[0];
         let parameters = module.block(body).arguments().ids().to_vec();
         let mut emit = Emitter::new(module, id);
@@ -198,6 +200,31 @@ struct Division {
     tiling: Tiling,
     /// For an unreduced value, a tiling of one dimension whose groups hold its parts.
     parts: Option<(Tiling, Reduction)>,
+}
+
+/// Tells each `rng` in a manual computation which partitions work on the same shard, so that those
+/// draw alike and the others apart.
+fn number_shards(module: &mut Module, id: OpId) -> Result<()> {
+    let op: ManualComputation = module.op(id).cast().expect("only those are entered");
+    let draws = Vec::from_iter(op.walk().filter(|op| op.is::<Rng>()).map(Op::id));
+    let shards = || {
+        let mut shardings = [op.in_shardings(), op.out_shardings()].into_iter();
+        let sharding = shardings.find_map(|list| Sharding::list(list).ok()?.pop())?;
+        let mesh = sharding.mesh(&module.symbols()).ok()?;
+        let manual = mesh.locate_all(&Axis::manual(op.manual_axes()).ok()?).ok()?;
+        Tiling::of_shardy(&mesh, &[manual])
+    };
+    let Some(tiling) = draws.first().and_then(|_| shards()) else { return Ok(()) };
+    for draw in draws {
+        let mut shards = dims(tiling.coordinates(0));
+        if let Some(Attribute::Dims(outer)) = module.op(draw).attribute(SHARDS) {
+            let count = tiling.counts[0] as i64;
+            zip(&mut shards, outer.iter())
+                .for_each(|(own, outer)| *own = outer.wrapping_mul(count).wrapping_add(*own));
+        }
+        module.set_attribute(draw, SHARDS, Attribute::Dims(shards.into()))?;
+    }
+    Ok(())
 }
 
 /// What `shardings` say about the manual axes of a verified op.

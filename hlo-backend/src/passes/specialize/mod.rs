@@ -8,6 +8,7 @@ mod dynamic;
 mod fold;
 mod manual;
 mod refine;
+mod singular_values;
 mod tiling;
 
 use hlo_ops::dialects::{func, fusion, stablehlo};
@@ -17,6 +18,7 @@ use hlo_ops::{rewrite, traits};
 
 pub(super) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
+pub(crate) use self::singular_values::has_idle_vectors;
 use super::graph::find_ops;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

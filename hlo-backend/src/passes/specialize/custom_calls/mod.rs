@@ -26,6 +26,7 @@ pub(super) fn handles(op: Op<'_>) -> bool {
 pub(super) fn rule(op: Op<'_>) -> Option<Rule> {
     let Some(call) = op.cast::<CustomCall>() else { return collectives::mesh_rule(op) };
     Some(match call.call_target_name() {
+        _ if super::has_idle_vectors(call) => super::singular_values::drop_vectors,
         "Sharding"
         | "LayoutConstraint"
         | "annotate_device_placement"
