@@ -15,7 +15,7 @@ use super::sequential;
 use super::tensor::{
     Layout, Place, Places, Tensor, bytes_of, element_of, is_compilable, len_of, shape_of,
 };
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Subnormals};
 use crate::loops::{self, Builder, Compiled, Memory};
 
 thread_local! {
@@ -40,8 +40,13 @@ pub(crate) struct Epilogue(Compiled);
 
 impl Epilogue {
     /// There are outputs, and all have the same number of elements, in rows of `columns`.
-    pub(crate) fn compile(fusion: &Fusion, columns: usize, cpu: &Cpu) -> Result<Self, Diagnostic> {
-        let phases = Phases::new(fusion)?;
+    pub(crate) fn compile(
+        fusion: &Fusion,
+        columns: usize,
+        cpu: &Cpu,
+        subnormals: Subnormals,
+    ) -> Result<Self, Diagnostic> {
+        let phases = Phases::new(fusion, subnormals)?;
         let sizes = [len_of(fusion.outputs[0]) / columns.max(1), columns];
         let stored = |value: Value| phases.stored(value);
         let (mut tracer, mut nest) = (Tracer::new(&stored), Nest::default());

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Fusion;
 use super::phases::{Phase, Phases};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Subnormals};
 use crate::loops::{self, Compiled, Fault};
 
 const CACHE_LINE: usize = 64;
@@ -37,8 +37,12 @@ struct Shared<'a> {
 unsafe impl Sync for Shared<'_> {}
 
 impl Kernel {
-    pub(crate) fn compile(fusion: &Fusion, cpu: &Cpu) -> Result<Self, Diagnostic> {
-        let mut plan = Phases::new(fusion)?;
+    pub(crate) fn compile(
+        fusion: &Fusion,
+        cpu: &Cpu,
+        subnormals: Subnormals,
+    ) -> Result<Self, Diagnostic> {
+        let mut plan = Phases::new(fusion, subnormals)?;
         let stop = plan.watch_stop_flag();
         plan.write_outputs()?;
         let mut private = 0;

@@ -16,6 +16,7 @@ use super::nest::{
 use super::sequential::{self, Home};
 use super::tensor::{Layout, Place, Places, Tensor, bytes_of, is_tiny, len_of, shape_of};
 use super::update::Update;
+use crate::cpu::Subnormals;
 use crate::loops::{Builder, Program};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
@@ -37,16 +38,17 @@ pub(super) struct Phases<'a, 'm> {
     pub phases: Vec<Phase<Program>>,
     /// The buffer of one byte that ends every `while` when it is not zero.
     stop: Option<usize>,
+    subnormals: Subnormals,
 }
 
 impl<'a, 'm> Phases<'a, 'm> {
     /// No phases yet, for a fusion that can be compiled.
-    pub fn new(fusion: &'a Fusion<'m>) -> Result<Self, Diagnostic> {
+    pub fn new(fusion: &'a Fusion<'m>, subnormals: Subnormals) -> Result<Self, Diagnostic> {
         fusion.check()?;
         let inputs =
             fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
         let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-        Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None })
+        Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None, subnormals })
     }
 
     /// If the fusion has a `while`, adds a buffer for its stop flag and returns the number.
@@ -198,6 +200,7 @@ impl<'a, 'm> Phases<'a, 'm> {
         let block = self.fusion.outputs[0].block().expect("an output is in a module");
         let module = block.region().parent().expect("an output is in a function").module();
         let (mut b, mut places) = (Builder::new(), Places::new(module));
+        b.subnormals = self.subnormals;
         for (number, &bytes) in self.sizes.iter().enumerate() {
             let input = self.fusion.inputs.get(number);
             let tensor = input.map_or(Tensor::Shared(number), |input| Tensor::Value(input.id()));

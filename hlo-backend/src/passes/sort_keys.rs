@@ -55,7 +55,10 @@ fn before_normalising(value: Value<'_>) -> Option<Value<'_>> {
     };
     let test = |select: Select<'_>, direction, x| {
         let test = select.pred().defined_by::<Compare>()?;
-        let is_plain = test.compare_type() != Some(ComparisonType::Totalorder);
+        let is_plain = !matches!(
+            test.compare_type(),
+            Some(ComparisonType::Totalorder | ComparisonType::Weakorder)
+        );
         (is_plain && test.comparison_direction() == direction && test.lhs().id() == x)
             .then(|| test.rhs().id())
     };

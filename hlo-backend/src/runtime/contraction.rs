@@ -48,6 +48,7 @@ impl Contraction {
         fusion: &Fusion<'m>,
         mut ops: impl Iterator<Item = Op<'m>>,
         cpu: &Cpu,
+        subnormals: Subnormals,
     ) -> Result<Option<Self>, Diagnostic> {
         let Some(op) = ops.find(|&op| is_library_contraction(op)) else { return Ok(None) };
         let views = [0, 1].map(|side| View::of(op.operands().at(side), op));
@@ -79,7 +80,7 @@ impl Contraction {
             target = target.or(overwritten.and_then(|(buffer, _)| buffer));
             let outputs = outputs.map(|buffer| buffer.filter(|_| buffer != target));
             let buffers = (0..input_count).map(Some).chain([None]).chain(outputs).collect();
-            epilogue = Some((Epilogue::compile(&rest, columns, cpu)?, buffers));
+            epilogue = Some((Epilogue::compile(&rest, columns, cpu, subnormals)?, buffers));
         }
         let values = fusion.inputs.iter().chain(&fusion.outputs).copied().enumerate();
         let companions = values

@@ -103,15 +103,15 @@ pub(super) unsafe fn output_slice<'a>(buffer: *mut u8, bytes: usize) -> &'a mut 
 impl Work {
     pub(super) fn plan(op: lmhlo::Fusion<'_>, compiler: &Compiler<'_>) -> Result<Self, Diagnostic> {
         let (body, cpu) = (op.region(), &*compiler.cpu);
-        let fusion = fusion_of(body);
+        let (fusion, subnormals) = (fusion_of(body), compiler.extensions.subnormals);
         let special = match op.kind() {
             Kind::Contraction => {
-                Contraction::plan(&fusion, body.ops(), cpu)?.map(Self::Contraction)
+                Contraction::plan(&fusion, body.ops(), cpu, subnormals)?.map(Self::Contraction)
             }
             Kind::Call => Some(Self::plan_call(&fusion, body.ops(), compiler)?),
             _ => Self::plan_transpose(&fusion, cpu),
         };
-        special.map_or_else(|| Kernel::compile(&fusion, cpu).map(Self::Loops), Ok)
+        special.map_or_else(|| Kernel::compile(&fusion, cpu, subnormals).map(Self::Loops), Ok)
     }
 
     /// A copy of the whole first buffer to the second.

@@ -54,3 +54,20 @@ fn with_the_option_a_subnormal_argument_is_a_zero() {
         assert_eq!(evaluate(&body, &[20], "f32", &options), [expected; 20], "{op}");
     }
 }
+
+#[test]
+fn exp_gives_a_subnormal_only_by_default() {
+    let ty = "tensor<20xf32>";
+    let body = format!(
+        "{} %power = stablehlo.exponential %x : {ty}
+         %bits = stablehlo.bitcast_convert %power : ({ty}) -> tensor<20xi32>
+         %result = stablehlo.convert %bits : (tensor<20xi32>) -> {ty}",
+        opaque("x", "-100.0", ty)
+    );
+    for (flush, bits) in [(false, 27.0), (true, 0.0)] {
+        assert_eq!(
+            evaluate(&body, &[20], "f32", &Options::new().flush_subnormals(flush)),
+            [bits; 20]
+        );
+    }
+}

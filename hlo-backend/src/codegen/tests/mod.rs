@@ -123,7 +123,7 @@ fn check_with(text: &str, fill: &dyn Fn(Value) -> Vec<u8>, ulps: f64) {
         let [alone, shared] =
             [(1, &vec![None; sharing.len()]), (3, &sharing)].map(|(threads, sharing)| {
                 let cpu = Cpu::new(level, threads);
-                let kernel = Kernel::compile(&fusion, &cpu)
+                let kernel = Kernel::compile(&fusion, &cpu, Default::default())
                     .unwrap_or_else(|error| panic!("{error}\n{text}"));
                 run(&kernel, &cpu, &fusion, &inputs, sharing)
             });

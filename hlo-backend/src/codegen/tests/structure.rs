@@ -13,7 +13,7 @@ fn compile(text: &str) -> Result<String, String> {
         inputs: body.arguments().iter().collect(),
         outputs: body.yielded().iter().collect(),
     };
-    let kernel = Kernel::compile(&fusion, &Cpu::new(SimdLevel::Portable, 1));
+    let kernel = Kernel::compile(&fusion, &Cpu::new(SimdLevel::Portable, 1), Default::default());
     kernel.map(|kernel| kernel.dump()).map_err(|error| error.to_string())
 }
 

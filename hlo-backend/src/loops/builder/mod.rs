@@ -22,6 +22,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use self::range::Range;
 use super::ir::{Block, Node, Op, Program, Statement, Type, Value};
 use super::scalar::Function;
+use crate::cpu::Subnormals;
 
 /// Room for so many values spares most programs from growing their tables.
 const USUAL_SIZE: usize = 100;
@@ -39,6 +40,8 @@ pub(crate) struct Builder {
     existing: HashTable<(u32, Value)>,
     /// Loads from writable buffers since the last store or change of block.
     fresh_loads: FxHashMap<Node, Value>,
+    /// The mode that the program will run in, which results that are made from bits must follow.
+    pub(crate) subnormals: Subnormals,
 }
 
 /// What the builder knows about a value.
@@ -87,6 +90,7 @@ impl Builder {
             lane_depth: None,
             existing: HashTable::with_capacity(USUAL_SIZE),
             fresh_loads: FxHashMap::default(),
+            subnormals: Subnormals::Keep,
         }
     }
 

@@ -3,6 +3,7 @@
 //! An instruction that makes or takes a subnormal costs many processors a hundred cycles or more,
 //! so these results are rounded at a larger scale and put together from their bits.
 
+use crate::cpu::Subnormals;
 use crate::loops::{Binary, Builder, Comparison, Type, Value};
 
 /// The power of two by which a small result is enlarged while it is rounded.
@@ -57,7 +58,10 @@ pub(super) fn shrink(b: &mut Builder, x: Value) -> Value {
     let least_normal = 2f64.powi(least_normal_exponent(ty) + HEADROOM);
     let (is_subnormal, rounded) = (b.is_below(x, least_normal), b.plus(x, least_normal));
     let [bits, rounded] = [x, rounded].map(|it| b.bits(it));
-    let subnormal = b.binary_int(Binary::Sub, rounded, ty.float_bits(least_normal) as i64);
+    let subnormal = match b.subnormals {
+        Subnormals::Keep => b.binary_int(Binary::Sub, rounded, ty.float_bits(least_normal) as i64),
+        Subnormals::Flush => b.int(b.ty(bits), 0),
+    };
     let normal = b.binary_int(Binary::Sub, bits, i64::from(HEADROOM) << ty.mantissa_bits());
     let bits = b.select(is_subnormal, subnormal, normal);
     b.bitcast(bits, ty)
@@ -68,6 +72,9 @@ pub(super) fn to_single(b: &mut Builder, x: Value) -> Value {
     let is_tiny = b.is_below(x, f32::MIN_POSITIVE.into());
     let harmless = b.except(x, is_tiny, 0.0);
     let usual = b.convert(harmless, Type::F32);
+    if b.subnormals == Subnormals::Flush {
+        return usual;
+    }
     b.if_any(is_tiny, &[usual], |b| {
         // The last place of this number is that of `F32`'s subnormals.
         let rounded = b.plus(x, 2f64.powi(52 - 149));

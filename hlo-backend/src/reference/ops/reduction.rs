@@ -118,7 +118,7 @@ pub fn reduce(
 fn fold_slices(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
-    source: &dyn Fn(&[usize], &[usize]) -> Vec<usize>,
+    source: &impl Fn(&[usize], &[usize]) -> Vec<usize>,
     body: &mut Body,
 ) -> Result<Vec<Tensor>> {
     let slice = initial[0].shape();
