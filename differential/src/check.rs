@@ -14,7 +14,7 @@ use crate::compare;
 use crate::guard::Edge;
 use crate::program::{Fidelity, Program, THREADS, spoiled};
 
-type Outcome = Result<(), Box<dyn Error>>;
+pub type Outcome = Result<(), Box<dyn Error>>;
 type Pass = fn(&mut Module) -> Result<(), Diagnostic>;
 
 const TO_MHLO: Pass = |module| rewrite::convert_to(module, &mhlo::DIALECT);
@@ -86,7 +86,7 @@ pub fn first_failure(program: &Program) -> Option<(Check, String)> {
     checks.find_map(|check| Some((check, catching(|| check.run(program, &expected)).err()?)))
 }
 
-fn catching<T>(run: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Result<T, String> {
+pub fn catching<T>(run: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Result<T, String> {
     let last_panic = |_| LAST_PANIC.lock().map(|text| text.clone()).unwrap_or_default();
     catch_unwind(AssertUnwindSafe(run)).map_err(last_panic)?.map_err(|error| error.to_string())
 }
@@ -114,12 +114,7 @@ impl Check {
                 if level != SimdLevel::Native && program.largest_tensor() < MIN_SHARED {
                     return Ok(());
                 }
-                let options = options.simd(level).threads(program.threads);
-                let together = program.run_guarded(&options, expected, Edge::Start)?;
-                let mut pairs = together.iter().zip(&alone);
-                return Ok(pairs
-                    .try_for_each(|(a, b)| compare::tensors(a, b, Fidelity::Identical))
-                    .map_err(|fault| format!("on several threads, a result {fault}"))?);
+                return on_threads(program, level, &alone);
             }
             Self::Pipeline(_, passes) => {
                 // These print what the reference engine runs as it stands.
@@ -133,7 +128,16 @@ impl Check {
     }
 }
 
-fn round_trip(module: &Module) -> Outcome {
+/// Whether several threads give what one has given `alone`.
+pub fn on_threads(program: &Program, level: SimdLevel, alone: &[Tensor]) -> Outcome {
+    let options = Options::new().simd(level).threads(program.threads);
+    let together = program.run_guarded(&options, alone, Edge::Start)?;
+    Ok((together.iter().zip(alone))
+        .try_for_each(|(a, b)| compare::tensors(a, b, Fidelity::Identical))
+        .map_err(|fault| format!("on several threads, a result {fault}"))?)
+}
+
+pub fn round_trip(module: &Module) -> Outcome {
     let generic = PrintOptions::new().generic(true);
     let original = generic.print(module);
     for printed in [&module.to_string(), &original] {

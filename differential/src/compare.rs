@@ -67,7 +67,8 @@ fn elements_agree(a: &[u8], b: &[u8], element: &ElementType, fidelity: Fidelity)
     })
 }
 
-fn parts(bytes: &[u8], format: FloatFormat) -> Vec<f64> {
+/// The floats in `bytes`, with the parts of a complex number side by side.
+pub fn parts(bytes: &[u8], format: FloatFormat) -> Vec<f64> {
     let bits = |part: &[u8]| part.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     bytes.chunks(format.byte_size()).map(|part| format.decode(bits(part))).collect()
 }

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use hlo_backend::{Engine, Error, Executable, Options, Tensor};
+use hlo_ops::dialects::func::Func;
 use hlo_ops::dialects::stablehlo::{Constant, OptimizationBarrier};
 use hlo_ops::ir::{
-    Block, Builder, DenseElements, FunctionType, InsertPoint, Module, Op, Type, ValueId,
+    Block, Builder, DenseElements, FunctionType, InsertPoint, Location, Module, Op, Type, ValueId,
 };
+use hlo_ops::{Diagnostic, rewrite};
 
 use crate::guard::{Edge, Guarded};
 
@@ -49,6 +51,10 @@ impl Program {
         self.body().region().yielded().ids().to_vec()
     }
 
+    pub fn declared_results(&self) -> &[Type] {
+        self.function().cast::<Func>().expect("the entry is a function").result_types()
+    }
+
     pub fn set_results(&mut self, results: &[ValueId]) {
         let end = self.body().last().expect("the body is terminated").id();
         self.module.set_operands(end, results).expect("a return takes any values");
@@ -61,6 +67,25 @@ impl Program {
             .map(|values| values.types().cloned().collect::<Vec<_>>());
         let (function, ty) = (self.function().id(), Type::from(FunctionType::new(inputs, results)));
         self.module.set_attribute(function, "function_type", ty).expect("it is a type");
+    }
+
+    /// Removes the ops and the arguments that no result depends on.
+    pub fn remove_unused(&mut self) -> Result<(), Diagnostic> {
+        rewrite::eliminate_dead_code(&mut self.module)?;
+        let used: Vec<bool> = self.body().arguments().iter().map(|value| value.is_used()).collect();
+        self.module.retain_arguments(self.body().id(), |position| used[position]);
+        let mut flags = used.iter();
+        self.arguments.retain(|_| flags.next() == Some(&true));
+        self.update_signature();
+        Ok(())
+    }
+
+    pub fn add_argument(&mut self, elements: DenseElements, fidelity: Fidelity) -> ValueId {
+        let (block, ty) = (self.body().id(), elements.ty().clone().into());
+        let argument = self.module.add_argument(block, ty, Location::unknown());
+        self.arguments.push(elements);
+        self.fidelity.insert(argument, fidelity);
+        argument
     }
 
     /// The most elements that any value has.
@@ -118,7 +143,9 @@ impl Program {
             copy.module.replace_all_uses(parameter, hidden.expect("any tensor can be hidden"));
         }
         copy.module.retain_arguments(block, |_| false);
-        copy.update_signature();
+        // A mutant's fault may be that it does not return what it declares.
+        let ty = Type::from(FunctionType::new([], self.declared_results()));
+        copy.module.set_attribute(self.function().id(), "function_type", ty).expect("it is a type");
         copy.module.to_string()
     }
 }

@@ -1,8 +1,8 @@
 //! Making a failing program as small as it can be while it still fails.
 
+use hlo_backend::Tensor;
 use hlo_ops::dialects::{func, stablehlo};
-use hlo_ops::ir::{DenseElements, Location, Op, OpId, Region, ValueId};
-use hlo_ops::rewrite;
+use hlo_ops::ir::{DenseElements, Op, OpId, Region, ValueId};
 
 use crate::program::Program;
 
@@ -16,19 +16,30 @@ enum Step {
     Bypass(OpId, ValueId),
     /// Removes an unused call or function.
     Erase(OpId),
+    /// Repeats the first element of an argument that is not zero, which prints in a few characters.
+    Flatten(usize),
 }
 
+/// Gives the results of a program, if it has any.
+pub type Evaluate = fn(&Program) -> Option<Vec<Tensor>>;
+
+/// The smallest program with a fault that `attempts` runs of `fault_of` find.
 pub fn shrink(
     mut program: Program,
     mut fault: String,
-    fault_of: impl Fn(&Program) -> Option<String>,
+    mut attempts: usize,
+    evaluate: Evaluate,
+    mut fault_of: impl FnMut(&Program) -> Option<String>,
 ) -> (Program, String) {
-    let size = |program: &Program| program.module.walk().count() + program.results().len();
+    let size = |program: &Program| {
+        let varied = program.arguments.iter().filter(|it| !it.is_splat()).count();
+        (program.module.walk().count() + program.results().len(), varied)
+    };
     loop {
-        let candidates = steps(&program).into_iter().filter_map(|step| apply(&program, step));
+        let candidates = steps(&program).into_iter().filter_map(|it| apply(&program, it, evaluate));
         let smaller = candidates.filter(|candidate| size(candidate) < size(&program));
-        let failing = smaller.into_iter().find_map(|it| fault_of(&it).map(|fault| (it, fault)));
-        match failing {
+        let mut tried = smaller.take(attempts).inspect(|_| attempts -= 1);
+        match tried.find_map(|it| fault_of(&it).map(|fault| (it, fault))) {
             Some(next) => (program, fault) = next,
             None => return (program, fault),
         }
@@ -63,12 +74,12 @@ fn steps(program: &Program) -> Vec<Step> {
         .chain(values.iter().rev().map(|&value| Step::Cut(value)))
         .chain(idle.map(|op| Step::Erase(op.id())))
         .chain(bypasses)
+        .chain((0..program.arguments.len()).map(Step::Flatten))
         .collect()
 }
 
-fn apply(original: &Program, step: Step) -> Option<Program> {
+fn apply(original: &Program, step: Step, evaluate: Evaluate) -> Option<Program> {
     let mut program = original.clone();
-    let block = program.body().id();
     match step {
         Step::ReturnOnly(value) => program.set_results(&[value]),
         Step::DropResult(position) => {
@@ -77,24 +88,22 @@ fn apply(original: &Program, step: Step) -> Option<Program> {
             program.set_results(&results);
         }
         Step::Cut(value) => {
-            let tensor = apply(original, Step::ReturnOnly(value))?.expected().ok()?.pop()?;
-            let ty = original.module.value(value).ty().clone();
-            ty.element()?.as_quantized().is_none().then_some(())?;
-            let argument = program.module.add_argument(block, ty, Location::unknown());
-            program
-                .arguments
-                .push(DenseElements::from_bytes(tensor.ty(), tensor.as_bytes().into()).ok()?);
-            program.fidelity.insert(argument, original.fidelity[&value]);
+            let tensor = evaluate(&apply(original, Step::ReturnOnly(value), evaluate)?)?.pop()?;
+            let ty = original.module.value(value).ty().as_tensor()?;
+            (*ty == tensor.ty() && ty.element().as_quantized().is_none()).then_some(())?;
+            let elements = DenseElements::from_bytes(tensor.ty(), tensor.as_bytes().into()).ok()?;
+            let argument = program.add_argument(elements, original.fidelity[&value]);
             program.module.replace_all_uses(value, argument);
+        }
+        Step::Flatten(position) => {
+            let argument = &original.arguments[position];
+            let first = argument.iter_bytes().find(|bytes| bytes.iter().any(|&byte| byte != 0))?;
+            let splat = DenseElements::from_bytes(argument.ty().clone(), first.into());
+            program.arguments[position] = splat.ok()?;
         }
         Step::Erase(op) => program.module.erase_op(op),
         Step::Bypass(op, operand) => program.module.replace_op(op, &[operand]),
     }
-    rewrite::eliminate_dead_code(&mut program.module).ok()?;
-    let used: Vec<bool> = program.body().arguments().iter().map(|value| value.is_used()).collect();
-    program.module.retain_arguments(block, |position| used[position]);
-    let mut flags = used.iter();
-    program.arguments.retain(|_| flags.next() == Some(&true));
-    program.update_signature();
+    program.remove_unused().ok()?;
     Some(program)
 }

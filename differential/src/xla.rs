@@ -1,7 +1,6 @@
-//! Comparing the reference engine with XLA:CPU.
+//! Running a program with XLA:CPU.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::ops::Range;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -9,61 +8,47 @@ use anyhow::{Context, Result};
 use hlo_backend::Tensor;
 
 use crate::program::Program;
-use crate::{compare, generate, shrink};
 
 const SERVER: &str = include_str!("xla.py");
 
-/// Prints each program on which XLA gives other results, and returns how many there are.
-pub fn compare(python: &Path, seeds: Range<u64>) -> Result<usize> {
-    let xla = std::cell::RefCell::new(Server::start(python)?);
-    let (mut failed, mut refused) = (0, 0);
-    for seed in seeds {
-        let program = generate::program_for_xla(seed);
-        let verdict = xla.borrow_mut().judge(&program)?;
-        refused += usize::from(verdict.is_none());
-        if let Some(Err(fault)) = verdict {
-            let fault_of = |program: &Program| xla.borrow_mut().judge(program).ok()??.err();
-            let (program, fault) = shrink::shrink(program, fault, fault_of);
-            println!("// seed {seed}, XLA: {fault}\n{}", program.standalone());
-            failed += 1;
-        }
-    }
-    println!("XLA refused or crashed on {refused}");
-    Ok(failed)
-}
-
-struct Server<'p> {
+pub struct Server<'p> {
     python: &'p Path,
     process: Child,
+    /// How many programs XLA has refused or crashed on.
+    pub refused: usize,
 }
 
 impl<'p> Server<'p> {
-    fn start(python: &'p Path) -> Result<Self> {
+    pub fn start(python: &'p Path) -> Result<Self> {
         let mut command = Command::new(python);
         command.args(["-c", SERVER]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let process = command.stderr(Stdio::null()).spawn();
-        let mut server = Self { python, process: process.context("cannot start Python")? };
+        let mut server =
+            Self { python, process: process.context("cannot start Python")?, refused: 0 };
         server.answer().context("that Python cannot import JAX")?;
         Ok(server)
     }
 
-    /// Whether XLA agrees, unless it cannot run the program.
-    fn judge(&mut self, program: &Program) -> Result<Option<Result<(), String>>> {
-        let (text, expected) = (program.standalone(), program.expected()?);
+    /// XLA's results, which have the types of `like`, unless it cannot run the program.
+    pub fn run(&mut self, program: &Program, like: &[Tensor]) -> Result<Option<Vec<Tensor>>> {
+        let text = program.standalone();
         let input = self.process.stdin.as_mut().context("the pipe was asked for")?;
         write!(input, "{}\n{text}", text.len())?;
         let Some(answer) = self.answer() else {
             self.process.wait()?;
-            *self = Self::start(self.python)?;
+            *self = Self { refused: self.refused + 1, ..Self::start(self.python)? };
             return Ok(None);
         };
-        let Some(bytes) = answer else { return Ok(None) };
+        let Some(bytes) = answer else {
+            self.refused += 1;
+            return Ok(None);
+        };
         let mut rest = &bytes[..];
-        let actual = expected.iter().map(|like| {
+        let actual = like.iter().map(|like| {
             let bytes = rest.split_off(..like.as_bytes().len()).context("a result is missing")?;
             Ok(Tensor::from_bytes(like.element().clone(), like.shape(), bytes)?)
         });
-        Ok(Some(compare::results(program, &actual.collect::<Result<Vec<_>>>()?, &expected)))
+        actual.collect::<Result<_>>().map(Some)
     }
 
     /// The bytes after a line with their number, or none after any other line. `None` if XLA died.

@@ -105,7 +105,6 @@ pub(super) fn convolution(this: &mut Generator) -> Option<()> {
         .rhs_dilation(&this.mostly(1, 1..3, spatial))
         .window_reversal(&reversal)
         .padding(padding(this, spatial)?);
-    // At a lower precision, a convolution may be transformed and rounded.
-    let op = op.precision_config(&[Precision::Highest; 2]);
+    let op = if this.random.bool() { op.precision_config(&[Precision::Highest; 2]) } else { op };
     this.emit(op.result_element(element), &[facts]).map(drop)
 }

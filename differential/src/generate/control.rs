@@ -46,8 +46,13 @@ fn block(this: &mut Generator, like: &[ValueId]) -> Option<Vec<ValueId>> {
 }
 
 pub(super) fn while_loop(this: &mut Generator) -> Option<()> {
-    let mut start = vec![this.scalar(0.0, &ElementType::I32)?];
-    start.extend(carried(this)?);
+    let values = carried(this)?;
+    loop_over(this, values)
+}
+
+/// A loop that carries `values`, which are small whole numbers.
+pub(super) fn loop_over(this: &mut Generator, values: Vec<ValueId>) -> Option<()> {
+    let start = [vec![this.scalar(0.0, &ElementType::I32)?], values].concat();
     let (step, trips) = (this.scalar(1.0, &ElementType::I32)?, this.random.u8(..6));
     let mut limit = this.scalar(trips.into(), &ElementType::I32)?;
     if trips > 0 && this.random.bool() {

@@ -3,18 +3,18 @@
 use fastrand::Rng;
 use hlo_ops::ir::{DenseElements, ElementType, FloatFormat, QuantizedType, TensorType};
 
-use super::{Facts, Generator};
-use crate::program::Fidelity;
+use super::{Generator, structure};
 
 /// The magnitude of the whole numbers that floats start as.
 pub(super) const SMALL: f64 = 3.0;
 
 /// The sizes of a program's dimensions, and the most elements of a tensor. A few programs are large
-/// enough for threads and for blocked kernels.
+/// enough for threads and for blocked kernels, or have a long axis.
 pub(super) fn sizes(random: &mut Rng) -> (Vec<usize>, usize) {
     let (largest, capacity) = match random.usize(..200) {
         0 => (400, 200_000),
-        1..30 => (70, 6000),
+        1 => return (vec![random.usize(1..4), random.usize(10_000..70_000)], 200_000),
+        2..30 => (70, 6000),
         _ => (9, 600),
     };
     let mut sizes = vec![random.usize(1..4), random.usize(2..=largest), random.usize(1..=largest)];
@@ -23,7 +23,7 @@ pub(super) fn sizes(random: &mut Rng) -> (Vec<usize>, usize) {
     (sizes, capacity)
 }
 
-pub(super) fn element(random: &mut Rng) -> ElementType {
+pub fn element(random: &mut Rng) -> ElementType {
     let width = 2 << random.u32(..6);
     match random.usize(..20) {
         0..6 => ElementType::F32,
@@ -84,49 +84,75 @@ impl Generator {
             }
         }
     }
+}
 
-    pub(super) fn any_constant(&mut self, ty: TensorType) -> (DenseElements, Facts) {
-        let count = ty.element_count().expect("it is small");
-        let count = if self.random.usize(..10) == 0 { 1 } else { count };
-        let random = &mut self.random;
-        let is_wild = random.usize(..4) == 0;
-        let mut bound = if is_wild { f64::INFINITY } else { SMALL };
-        let constant = match *ty.element() {
-            ElementType::Float(format) => {
-                // Without a sign there is no zero either, and what stands for it is not whole.
-                bound = if format.is_signed() { bound } else { f64::INFINITY };
-                let values = (0..count).map(|_| float(random, is_wild, self.specials));
-                DenseElements::from_floats(ty, values)
-            }
-            ElementType::Complex(format) => {
-                let parts = (0..2 * count).map(|_| format.encode(float(random, is_wild, false)));
-                let bytes =
-                    parts.flat_map(|bits| bits.to_le_bytes().into_iter().take(format.byte_size()));
-                DenseElements::from_bytes(ty, bytes.collect())
-            }
-            ElementType::I1 => {
-                DenseElements::from_integers(ty, (0..count).map(|_| random.i128(0..2)))
-            }
-            _ => {
-                let range = ty.element().stored_integer().expect("it is an integer").range();
-                let values =
-                    (0..count).map(|_| match random.usize(..if is_wild { 6 } else { 40 }) {
-                        0 => *range.start(),
-                        1 => *range.end(),
-                        2..5 if is_wild => random.i128(range.clone()),
-                        _ => random.i128(-2..9),
-                    });
-                DenseElements::from_integers(ty, values)
-            }
-        };
-        (constant.expect("it has its elements"), Facts { fidelity: Fidelity::Bits, bound })
+/// Any elements of a static type, and a [bound](super::Facts::bound) on them. With `specials`, floats
+/// may be NaN or infinite.
+pub fn constant(random: &mut Rng, ty: TensorType, specials: bool) -> (DenseElements, f64) {
+    let shape = ty.static_shape().expect("it is static").to_vec();
+    let is_wild = random.usize(..4) == 0;
+    // Without a sign there is no zero either, and what stands for it is not whole.
+    let is_whole = !is_wild && format(ty.element()).is_none_or(FloatFormat::is_signed);
+    let constant = match *ty.element() {
+        ElementType::Float(format) => {
+            let mask = if format.exponent_bits() < 8 { -1e4 } else { -1e9 };
+            let blank = if is_wild && format.bit_width() > 8 && random.bool() { mask } else { 0.0 };
+            let draw = |random: &mut Rng| [float(random, is_wild, specials), 0.0];
+            floats(ty, elements(random, &shape, [blank, 0.0], draw))
+        }
+        ElementType::Complex(_) => {
+            let draw = |random: &mut Rng| [(); 2].map(|()| float(random, is_wild, false));
+            floats(ty, elements(random, &shape, [0.0; 2], draw))
+        }
+        _ => {
+            let range = ty.element().stored_integer().expect("it is an integer").range();
+            let is_bool = *ty.element() == ElementType::I1;
+            let draw = |random: &mut Rng| match random.usize(..if is_wild { 6 } else { 40 }) {
+                _ if is_bool => random.i128(0..2),
+                0 => *range.start(),
+                1 => *range.end(),
+                2..5 if is_wild => random.i128(range.clone()),
+                _ => random.i128(-2..9),
+            };
+            let values = elements(random, &shape, 0, draw);
+            DenseElements::from_integers(ty, values).expect("it has its elements")
+        }
+    };
+    (constant, if is_whole { SMALL } else { f64::INFINITY })
+}
+
+/// Independent draws show best where an element came from, so half of all tensors have them.
+fn elements<T: Copy>(
+    random: &mut Rng,
+    shape: &[usize],
+    blank: T,
+    mut draw: impl FnMut(&mut Rng) -> T,
+) -> Vec<T> {
+    match random.bool() {
+        true => structure::arrange(random, shape, blank, draw),
+        false => (0..shape.iter().product()).map(|_| draw(random)).collect(),
     }
+}
+
+/// A constant from real and imaginary parts, of which a real type takes the first.
+pub(super) fn floats(ty: TensorType, values: impl IntoIterator<Item = [f64; 2]>) -> DenseElements {
+    let format = format(ty.element()).expect("it has floats");
+    let (size, mut bytes) = (format.byte_size(), Vec::new());
+    let parts = ty.element().byte_size() / size;
+    for value in values {
+        for &part in &value[..parts] {
+            bytes.extend_from_slice(&format.encode(part).to_le_bytes()[..size]);
+        }
+    }
+    DenseElements::from_bytes(ty, bytes).expect("it has its elements")
 }
 
 fn float(random: &mut Rng, is_wild: bool, specials: bool) -> f64 {
     match random.usize(..30) {
         0 if specials => [f64::NAN, f64::INFINITY, f64::NEG_INFINITY][random.usize(..3)],
         1 => -0.0,
+        2 if is_wild => 0.1,
+        3 if is_wild => (random.f64() - 0.5) * 2f64.powi(random.i32(-12..12)),
         _ if is_wild => (random.f64() - 0.5) * 2f64.powi(random.i32(-3..5)),
         _ => random.i32(-SMALL as i32..=SMALL as i32).into(),
     }

@@ -2,19 +2,23 @@
 //!
 //! Rounding would let correct runs drift apart, so floats are mostly small whole numbers, whose sums
 //! and products are exact in any order. Each value has [`Facts`] that say so, and one that has been
-//! rounded is only moved about from then on.
+//! rounded is only moved about from then on. Only the programs of [`layers`] round freely.
 
 mod by_spec;
 mod contraction;
 mod control;
 mod data;
 mod indexing;
+mod layers;
 mod numerics;
 mod reduction;
+mod structure;
 mod values;
+mod wide;
 mod xla;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use fastrand::Rng;
 use hlo_ops::dialects::func;
@@ -23,6 +27,7 @@ use hlo_ops::ir::{
     ValueId,
 };
 
+pub use self::data::{constant, element};
 use crate::program::{Fidelity, Program, THREADS};
 
 /// Adds some ops, or gives up.
@@ -93,46 +98,28 @@ pub fn program_for_xla(seed: u64) -> Program {
     generate(seed, true)
 }
 
+/// A program whose arithmetic rounds. Its long axes have lengths in `long`.
+pub fn rounding_program(seed: u64, long: Range<usize>) -> Program {
+    let mut this = Generator::new(seed, false);
+    let results = layers::results(&mut this, long);
+    let mut program = this.finish(&results);
+    program.remove_unused().expect("it is valid");
+    program
+}
+
 fn generate(seed: u64, for_xla: bool) -> Program {
-    let mut random = Rng::with_seed(seed);
-    let mut module = Module::new();
-    let body = module.create_region();
-    let entry = module.create_block(body);
-    let (sizes, capacity) = data::sizes(&mut random);
-    let mut this = Generator {
-        element: data::element(&mut random),
-        specials: random.usize(..4) == 0,
-        is_uniform: random.usize(..8) == 0,
-        in_callee: false,
-        for_xla,
-        random,
-        module,
-        entry,
-        block: entry,
-        arguments: Vec::new(),
-        scope: Vec::new(),
-        facts: HashMap::new(),
-        depth: 0,
-        sizes,
-        capacity,
-    };
+    let mut this = Generator::new(seed, for_xla);
     let count = this.random.usize(1..if this.is_uniform { 30 } else { 12 });
     this.grow(count);
+    if this.random.usize(..50) == 0 {
+        wide::any(&mut this);
+    }
 
     // Whatever nothing uses is returned, and some other values are too.
     let mut results = this.scope.clone();
     results.retain(|&id| !this.module.value(id).is_used() || this.random.usize(..12) == 0);
     results.push(this.pick(Fidelity::Rounded));
-    this.insert(func::Return::build(&results)).expect("any values can be returned");
-
-    let Generator { mut module, mut random, arguments, facts, .. } = this;
-    let unknown = FunctionType::new([], []).into();
-    let function = module.create_op(func::Func::build("main", unknown, body));
-    module.move_op(function.expect("it has its parts"), InsertPoint::Start(module.body().id()));
-    let fidelity = facts.into_iter().map(|(value, facts)| (value, facts.fidelity)).collect();
-    let mut program = Program { module, arguments, fidelity, threads: random.usize(THREADS) };
-    program.update_signature();
-    program
+    this.finish(&results)
 }
 
 /// The ops that programs are made of.
@@ -142,6 +129,43 @@ pub fn op_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Generator {
+    fn new(seed: u64, for_xla: bool) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let mut module = Module::new();
+        let body = module.create_region();
+        let entry = module.create_block(body);
+        let (sizes, capacity) = data::sizes(&mut random);
+        Self {
+            element: data::element(&mut random),
+            specials: random.usize(..4) == 0,
+            is_uniform: random.usize(..8) == 0,
+            in_callee: false,
+            for_xla,
+            random,
+            module,
+            entry,
+            block: entry,
+            arguments: Vec::new(),
+            scope: Vec::new(),
+            facts: HashMap::new(),
+            depth: 0,
+            sizes,
+            capacity,
+        }
+    }
+
+    fn finish(mut self, results: &[ValueId]) -> Program {
+        self.insert(func::Return::build(results)).expect("any values can be returned");
+        let Self { mut module, mut random, entry, arguments, facts, .. } = self;
+        let (unknown, body) = (FunctionType::new([], []).into(), module.block(entry).region().id());
+        let function = module.create_op(func::Func::build("main", unknown, body));
+        module.move_op(function.expect("it has its parts"), InsertPoint::Start(module.body().id()));
+        let fidelity = facts.into_iter().map(|(value, facts)| (value, facts.fidelity)).collect();
+        let mut program = Program { module, arguments, fidelity, threads: random.usize(THREADS) };
+        program.update_signature();
+        program
+    }
+
     /// Tries `count` times to add an op.
     fn grow(&mut self, count: usize) {
         for _ in 0..count {
@@ -228,7 +252,7 @@ impl Generator {
     }
 
     /// `count` numbers that are mostly `usual`, and else in `range`.
-    fn mostly(&mut self, usual: i64, range: std::ops::Range<i64>, count: usize) -> Vec<i64> {
+    fn mostly(&mut self, usual: i64, range: Range<i64>, count: usize) -> Vec<i64> {
         let mut one =
             || if self.random.usize(..3) > 0 { usual } else { self.random.i64(range.clone()) };
         (0..count).map(|_| one()).collect()
@@ -236,6 +260,8 @@ impl Generator {
 }
 
 impl Facts {
+    const ROUNDED: Self = Self { fidelity: Fidelity::Rounded, bound: f64::INFINITY };
+
     fn at_most(self, fidelity: Fidelity) -> Self {
         Self { fidelity: self.fidelity.min(fidelity), ..self }
     }

@@ -6,8 +6,6 @@ use hlo_ops::ir::ElementType;
 use super::{Facts, Generator};
 use crate::program::Fidelity;
 
-const ROUNDED: Facts = Facts { fidelity: Fidelity::Rounded, bound: f64::INFINITY };
-
 pub(super) fn fft(this: &mut Generator) -> Option<()> {
     let mut shape = this.any_shape();
     let batched = this.random.usize(..=shape.len()).max(shape.len().saturating_sub(3));
@@ -24,7 +22,7 @@ pub(super) fn fft(this: &mut Generator) -> Option<()> {
     let element = if kind == FftType::Rfft { real } else { complex };
     let operand = this.fit(&shape, &element, Fidelity::Equal)?;
     let operand = this.tame(operand, 0.0)?;
-    this.emit(Fft::build(operand, kind, &lengths), &[ROUNDED]).map(drop)
+    this.emit(Fft::build(operand, kind, &lengths), &[Facts::ROUNDED]).map(drop)
 }
 
 /// With a unit diagonal and few rows, every step is exact.
@@ -45,5 +43,5 @@ pub(super) fn triangular_solve(this: &mut Generator) -> Option<()> {
         Transposition::Adjoint,
     ]);
     let op = TriangularSolve::build(a, b, is_left, this.random.bool(), true, form);
-    this.emit(op, &[ROUNDED]).map(drop)
+    this.emit(op, &[Facts::ROUNDED]).map(drop)
 }

@@ -85,14 +85,15 @@ pub(super) fn body(this: &mut Generator, combiners: &[Combiner]) -> Option<Regio
     })
 }
 
-/// The parts of a reduction of `first` and perhaps of another tensor of its shape.
-struct Reduction {
-    inputs: Vec<ValueId>,
-    starts: Vec<ValueId>,
-    body: RegionId,
-    facts: Vec<Facts>,
+/// The parts of a reduction of tensors of one shape.
+pub(super) struct Reduction {
+    pub inputs: Vec<ValueId>,
+    pub starts: Vec<ValueId>,
+    pub body: RegionId,
+    pub facts: Vec<Facts>,
 }
 
+/// A reduction of `first` and perhaps of another tensor.
 fn reduction(this: &mut Generator, first: ValueId, terms: usize) -> Option<Reduction> {
     let mut combiners = vec![combiner(this, first, terms)?];
     if this.random.usize(..5) == 0 {
@@ -100,6 +101,10 @@ fn reduction(this: &mut Generator, first: ValueId, terms: usize) -> Option<Reduc
         let second = this.fit(&this.shape(first), &element, Fidelity::Equal)?;
         combiners.push(combiner(this, second, terms)?);
     }
+    assemble(this, combiners)
+}
+
+pub(super) fn assemble(this: &mut Generator, mut combiners: Vec<Combiner>) -> Option<Reduction> {
     Some(Reduction {
         starts: combiners.iter_mut().map(|it| it.start(this)).collect::<Option<_>>()?,
         inputs: combiners.iter().map(|it| it.input).collect(),
@@ -218,10 +223,14 @@ pub(super) fn sort(this: &mut Generator) -> Option<()> {
         let element = this.any_element();
         inputs.push(this.fit(&shape, &element, Fidelity::Rounded)?);
     }
-    let comparator = comparator(this, &inputs, [ComparisonDirection::Lt, ComparisonDirection::Gt])?;
-    let dimension = this.random.i64(-1..shape.len() as i64);
+    sort_by_first(this, &inputs)
+}
+
+pub(super) fn sort_by_first(this: &mut Generator, inputs: &[ValueId]) -> Option<()> {
+    let comparator = comparator(this, inputs, [ComparisonDirection::Lt, ComparisonDirection::Gt])?;
+    let dimension = this.random.i64(-1..this.shape(inputs[0]).len() as i64);
     let facts: Vec<Facts> = inputs.iter().map(|input| this.facts[input]).collect();
-    this.emit(Sort::build(&inputs, comparator).dimension(dimension).is_stable(true), &facts)
+    this.emit(Sort::build(inputs, comparator).dimension(dimension).is_stable(true), &facts)
         .map(drop)
 }
 

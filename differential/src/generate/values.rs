@@ -16,12 +16,18 @@ impl Generator {
     /// A new argument of the function, or now and then a constant.
     pub(super) fn input(&mut self, shape: &[usize], element: &ElementType) -> ValueId {
         let ty = TensorType::new(shape, element.clone());
-        let (constant, facts) = self.any_constant(ty.clone());
+        let (constant, bound) = data::constant(&mut self.random, ty, self.specials);
+        let facts = Facts { fidelity: Fidelity::Bits, bound };
         if self.in_callee || self.random.usize(..5) == 0 {
             return self.helper(Constant::build(constant), facts).expect("it is valid");
         }
-        let argument = self.module.add_argument(self.entry, ty.into(), Location::unknown());
-        self.arguments.push(constant);
+        self.argument(constant, facts)
+    }
+
+    pub(super) fn argument(&mut self, elements: DenseElements, facts: Facts) -> ValueId {
+        let ty = elements.ty().clone().into();
+        let argument = self.module.add_argument(self.entry, ty, Location::unknown());
+        self.arguments.push(elements);
         self.record(argument, facts);
         argument
     }

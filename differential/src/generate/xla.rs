@@ -10,11 +10,6 @@ pub(super) fn may_depart(op: Op<'_>, has_specials: bool) -> bool {
     };
     let (is_integer, is_narrow) = (element.stored_integer().is_some(), element.bit_width() < 8);
     match op.cast() {
-        Some(stablehlo::AnyOp::Scatter(scatter)) => {
-            let numbers = scatter.scatter_dimension_numbers();
-            let is_window = |dim| !numbers.inserted_window_dims().contains(dim);
-            numbers.scatter_dims_to_operand_dims().iter().any(is_window)
-        }
         Some(stablehlo::AnyOp::Power(_)) => is_integer,
         Some(stablehlo::AnyOp::Convolution(_)) => is_integer || has_specials,
         Some(stablehlo::AnyOp::Popcnt(_)) => is_narrow,
