@@ -69,9 +69,15 @@ fn steps(program: &Program) -> Vec<Step> {
         |function: &Op<'_>| !calls().any(|it| function.symbol_name() == Some(it.callee()));
     let idle = idle_calls.chain(program.module.body().ops().skip(1).filter(is_idle));
     let results = program.results().len();
+    // As an argument, the start of a sum would no longer be known to be zero.
+    let is_start = |&id: &ValueId| {
+        let value = program.module.value(id);
+        let is_constant = value.defined_by::<stablehlo::Constant>().is_some();
+        is_constant && value.uses().any(|it| it.user.regions().len() > 0)
+    };
     (values.iter().map(|&value| Step::ReturnOnly(value)))
         .chain((0..results).filter(|_| results > 1).map(Step::DropResult))
-        .chain(values.iter().rev().map(|&value| Step::Cut(value)))
+        .chain(values.iter().rev().filter(|id| !is_start(id)).map(|&value| Step::Cut(value)))
         .chain(idle.map(|op| Step::Erase(op.id())))
         .chain(bypasses)
         .chain((0..program.arguments.len()).map(Step::Flatten))

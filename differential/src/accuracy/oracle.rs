@@ -10,8 +10,8 @@ use hlo_backend::{Engine, Executable, Options, Tensor};
 use hlo_ops::dialects::func;
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{
-    Builder, DenseElements, ElementType, FunctionType, InsertPoint, Location, Module, Op, Type,
-    Value, ValueId,
+    Attribute, Builder, DenseElements, ElementType, FunctionType, InsertPoint, Location, Module,
+    Op, Type, Value, ValueId,
 };
 
 use super::interval::{Interval, UNIT};
@@ -271,7 +271,11 @@ impl Alone {
         let operands =
             inputs.iter().map(|ty| module.add_argument(block, ty.clone(), Location::unknown()));
         let mut attributes = op.attributes().clone();
-        attributes.remove("algorithm");
+        if op.is::<stablehlo::DotGeneral>() || op.is::<stablehlo::Convolution>() {
+            let highest = [stablehlo::Precision::Highest; 2].map(Attribute::from);
+            attributes.insert("precision_config", Attribute::Array(highest.into()));
+            attributes.remove("algorithm");
+        }
         let mut state = op.to_state().attributes(attributes).operands(Vec::from_iter(operands));
         let mut builder = Builder::new(&mut module, InsertPoint::End(block));
         if let Some(combiner) = op.regions().flat_map(|it| it.ops()).next() {

@@ -35,9 +35,9 @@ pub(super) fn results(this: &mut Generator, long: Range<usize>) -> Vec<ValueId> 
             ElementType::C64,
         ]);
         match this.random.usize(..20) {
-            0..7 => chain(this),
-            7..10 => attention(this),
-            10..16 => long_axis(this, long.clone()),
+            0..6 => chain(this),
+            6..11 => attention(this),
+            11..16 => long_axis(this, long.clone()),
             16..19 => convolution(this, long.end),
             _ => global_norm(this),
         }
@@ -64,8 +64,10 @@ fn chain(this: &mut Generator) -> Option<ValueId> {
 fn attention(this: &mut Generator) -> Option<ValueId> {
     let shape = [length(this, 1..4), length(this, 2..20), length(this, 2..70)];
     let mut x = masked(this, &shape, &this.element.clone());
-    for _ in 0..this.random.usize(1..4) {
-        let layer = this.choose(&[scale as Layer, scale, rearrange, rearrange, shift, convert]);
+    let mut layers = vec![scale as Layer, rearrange];
+    layers.extend(this.random.bool().then(|| this.choose(&[shift as Layer, convert, rearrange])));
+    this.random.shuffle(&mut layers);
+    for layer in layers {
         x = layer(this, x, 0)?;
     }
     let last = this.shape(x).len() - 1;
@@ -107,13 +109,16 @@ fn global_norm(this: &mut Generator) -> Option<ValueId> {
 /// Often large enough for the methods that pay only on a real model's sizes.
 fn convolution(this: &mut Generator, capacity: usize) -> Option<ValueId> {
     let (spatial, taps) = (this.random.usize(1..3), this.choose(&[3, 3, 3, 1, 2, 4, 5, 7]));
-    let [depth, features] = [(); 2].map(|()| this.choose(&[1, 3, 16, 16, 24, 32, 32, 64]));
+    let (widths, work) = match this.random.usize(..3) {
+        0 => ([1, 3, 8, 20], 100_000),
+        _ => ([16, 24, 32, 64], 6_000_000),
+    };
+    let [depth, features] = [(); 2].map(|()| this.choose(&widths));
     let groups = if this.random.usize(..6) == 0 { depth } else { 1 };
     let kernel =
         [vec![features.max(groups) / groups * groups, depth / groups], vec![taps; spatial]];
     let (kernel, batch) = (kernel.concat(), this.random.usize(1..3));
-    let work = this.choose(&[100_000, 6_000_000, 6_000_000, 12_000_000]);
-    let places = (work / kernel.iter().product::<usize>()).min(capacity / 4 / depth.max(features));
+    let places = (work / kernel.iter().product::<usize>()).min(capacity / 2 / depth.max(features));
     let side = ((places / batch) as f64).powf(1.0 / spatial as f64) as usize + taps;
     let image = [vec![batch, depth], vec![side; spatial]].concat();
 

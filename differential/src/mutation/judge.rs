@@ -16,7 +16,7 @@ use crate::guard::{Edge, Guarded};
 use crate::program::{Fidelity, Program};
 
 /// A mutant may loop for ever, or ask for any amount of memory.
-const PATIENCE: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(1);
 const MEMORY: u64 = 1 << 24;
 
 pub fn judge(program: &Program) -> Outcome {
