@@ -193,6 +193,12 @@ mod tests {
     }
 
     #[test]
+    fn some_programs_are_wide() {
+        let is_wide = |it: Program| it.module.walk().any(|op| op.operands().len() >= 100);
+        assert!((0..500).map(generate::program).any(is_wide));
+    }
+
+    #[test]
     fn a_failure_shrinks_to_its_cause() {
         let fault = |program: &Program| {
             let is_pad = |op: hlo_ops::ir::Op<'_>| op.name() == "stablehlo.pad";

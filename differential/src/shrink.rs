@@ -35,12 +35,16 @@ pub fn shrink(
         let varied = program.arguments.iter().filter(|it| !it.is_splat()).count();
         (program.module.walk().count() + program.results().len(), varied)
     };
+    let mut start = 0;
     loop {
-        let candidates = steps(&program).into_iter().filter_map(|it| apply(&program, it, evaluate));
-        let smaller = candidates.filter(|candidate| size(candidate) < size(&program));
+        // Steps that have just failed are likely to fail again, so they come last.
+        let steps = steps(&program);
+        let order = (0..steps.len()).map(|at| (start + at) % steps.len());
+        let candidates = order.filter_map(|at| Some((at, apply(&program, steps[at], evaluate)?)));
+        let smaller = candidates.filter(|(_, candidate)| size(candidate) < size(&program));
         let mut tried = smaller.take(attempts).inspect(|_| attempts -= 1);
-        match tried.find_map(|it| fault_of(&it).map(|fault| (it, fault))) {
-            Some(next) => (program, fault) = next,
+        match tried.find_map(|(at, it)| fault_of(&it).map(|fault| (at, it, fault))) {
+            Some(next) => (start, program, fault) = next,
             None => return (program, fault),
         }
     }
@@ -75,7 +79,8 @@ fn steps(program: &Program) -> Vec<Step> {
         let is_constant = value.defined_by::<stablehlo::Constant>().is_some();
         is_constant && value.uses().any(|it| it.user.regions().len() > 0)
     };
-    (values.iter().map(|&value| Step::ReturnOnly(value)))
+    let returned = program.results().into_iter().filter(|id| program.fidelity.contains_key(id));
+    (returned.chain(values.iter().copied()).map(Step::ReturnOnly))
         .chain((0..results).filter(|_| results > 1).map(Step::DropResult))
         .chain(values.iter().rev().filter(|id| !is_start(id)).map(|&value| Step::Cut(value)))
         .chain(idle.map(|op| Step::Erase(op.id())))

@@ -225,3 +225,20 @@ fn terminator(random: &mut Rng, program: &mut Program, op: OpId) -> Option<()> {
     let end = end.id();
     parts.replace(random, program, end)
 }
+
+#[test]
+fn every_kind_of_change_gives_mutants_that_verify() {
+    let mut random = Rng::with_seed(0);
+    for mutation in MUTATIONS {
+        let has_mutant = |original: Program| {
+            original.function().walk().skip(1).any(|op| {
+                let mut mutant = original.clone();
+                mutation(&mut random, &mut mutant, op.id()).is_some_and(|()| {
+                    mutant.update_signature();
+                    mutant.module.verify().is_ok() && mutant.standalone() != original.standalone()
+                })
+            })
+        };
+        assert!((0..100).map(generate::program).any(has_mutant));
+    }
+}
