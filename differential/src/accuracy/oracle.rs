@@ -29,6 +29,8 @@ const FUNCTION_UNITS: f64 = 8.0;
 const WHOLE_LIMIT: f64 = (1 << 23) as f64;
 /// What flushing the subnormal terms of a long product may lose.
 const FLUSHED: f64 = 1e-31;
+/// A sum of up to this many narrow floats may round after each step, as XLA's does.
+const ROUNDED_STEPS: usize = 32;
 /// Up to this much [work](super::work), the reference engine is quicker than the compiler.
 const SMALL: usize = 100;
 
@@ -104,6 +106,18 @@ fn product(
     ])
 }
 
+/// The most terms that a reduction, a window or a scatter adds to one element.
+fn steps(op: Op<'_>) -> usize {
+    let shape = |at| op.operands().at(at).ty().static_shape().unwrap_or_default();
+    match op.cast() {
+        Some(AnyOp::Reduce(op)) => {
+            op.dimensions().iter().map(|&at| shape(0)[at as usize]).product()
+        }
+        Some(AnyOp::ReduceWindow(op)) => op.window_dimensions().iter().product::<i64>() as usize,
+        _ => shape(1).iter().product(),
+    }
+}
+
 fn is_whole(intervals: &[Interval]) -> bool {
     intervals.iter().all(|it| it.is_point() && it.low == it.low.trunc())
 }
@@ -177,7 +191,7 @@ impl Oracle {
             let terms = op.operands().iter().zip(operands).map(|(value, parts)| {
                 let terms = &parts[part.min(parts.len() - 1)];
                 let is_index = element(value).stored_integer().is_some();
-                if adds && !is_index { self.terms_of_sum(terms) } else { terms.clone() }
+                if adds && !is_index { self.terms_of_sum(op, value, terms) } else { terms.clone() }
             });
             let terms: Vec<_> = terms.collect();
             let run = |end: fn(&Interval) -> f64| {
@@ -192,8 +206,21 @@ impl Oracle {
         Ok(results)
     }
 
-    /// `terms` with the error of adding them.
-    fn terms_of_sum(&self, terms: &[Interval]) -> Vec<Interval> {
+    /// The `terms` that `op` takes from `operand`, with the error of adding them.
+    fn terms_of_sum(&self, op: Op<'_>, operand: Value<'_>, terms: &[Interval]) -> Vec<Interval> {
+        if let (&ElementType::Float(format), steps @ ..=ROUNDED_STEPS) =
+            (element(operand), steps(op))
+            && format.bit_width() < 32
+        {
+            let steps = (steps + 2) as f64;
+            let units = steps * f64::from(f32::MANTISSA_DIGITS - 1 - format.mantissa_bits()).exp2();
+            let may_overflow = |it: &Interval| format.round(steps * it.magnitude()).is_infinite();
+            let term = |it: &Interval| match may_overflow(it) {
+                true => Interval::unknown(it.exact),
+                false => it.widen(units),
+            };
+            return terms.iter().map(term).collect();
+        }
         let total: f64 = terms.iter().map(|it| it.magnitude()).filter(|it| it.is_finite()).sum();
         if total <= WHOLE_LIMIT && is_whole(terms) {
             return terms.to_vec();
