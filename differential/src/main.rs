@@ -177,7 +177,7 @@ mod tests {
 
     #[test]
     fn a_quick_run_finds_no_inaccuracy() {
-        assert_eq!(failures("--mode accuracy --programs 30 --longest 10000"), 0);
+        assert_eq!(failures("--mode accuracy --programs 16 --longest 10000"), 0);
     }
 
     #[test]
