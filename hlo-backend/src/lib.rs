@@ -36,11 +36,8 @@
 mod accumulator;
 mod api;
 mod codegen;
-mod cpu;
 mod einsum;
 mod host;
-mod kernels;
-mod loops;
 mod passes;
 mod reference;
 mod runtime;
@@ -50,7 +47,7 @@ pub use api::{
     Caller, Engine, Error, Executable, KernelProfile, Options, ParseEngineError, Port, Profile,
     Signature,
 };
-pub use cpu::{ParseSimdLevelError, SimdLevel};
+pub use hlo_cpu::{ParseSimdLevelError, SimdLevel};
 #[cfg(feature = "mpi")]
 pub use host::World;
 pub use host::{Cancellation, Feeds, KernelError};

@@ -6,9 +6,9 @@ use hlo_ops::dialect::OpDef;
 use hlo_ops::ir::{Diagnostic, Op};
 
 use crate::KernelError;
-use crate::cpu::Subnormals;
 use crate::host::{Extensions, Target};
 use crate::{SimdLevel, Tensor, TensorView, Weights};
+use hlo_cpu::Subnormals;
 
 /// More threads or replicas than this are surely a mistake, and the system may refuse them.
 const MAX_THREADS: usize = 4096;

@@ -15,8 +15,8 @@ use super::sequential;
 use super::tensor::{
     Layout, Place, Places, Tensor, bytes_of, element_of, is_compilable, len_of, shape_of,
 };
-use crate::cpu::{Cpu, Subnormals};
-use crate::loops::{self, Builder, Compiled, Memory};
+use hlo_cpu::{Cpu, Subnormals};
+use hlo_loops::{Builder, Compiled, Memory};
 
 thread_local! {
     /// Callbacks run inside other kernels' tasks, which have no scratch memory to lend.
@@ -73,7 +73,7 @@ impl Epilogue {
         }
         places
             .finish(b, fusion.outputs[0].location())
-            .map(|it| Epilogue(loops::compile(it, cpu.level())))
+            .map(|it| Epilogue(hlo_loops::compile(it, cpu.level())))
     }
 
     /// # Safety
@@ -122,7 +122,7 @@ impl Comparator {
         let (verdict, first) = (b.output(1), b.index(0));
         let is_before = sequential::call(&mut b, &mut places, region, &arguments)[0].re;
         b.store(verdict, Memory::Bool, first, is_before);
-        places.finish(b, sort.location()).map(|it| Comparator(loops::compile(it, cpu.level())))
+        places.finish(b, sort.location()).map(|it| Comparator(hlo_loops::compile(it, cpu.level())))
     }
 
     /// Whether the elements at flat position `left` go before those at `right`.

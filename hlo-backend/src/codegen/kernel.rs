@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::Fusion;
 use super::phases::{Phase, Phases};
-use crate::cpu::{Cpu, Subnormals};
-use crate::loops::{self, Compiled, Fault};
+use hlo_cpu::{Cpu, Subnormals};
+use hlo_loops::{Compiled, Fault};
 
 const CACHE_LINE: usize = 64;
 /// The bytes that one task of a copy moves.
@@ -49,7 +49,7 @@ impl Kernel {
         let compile = |phase| match phase {
             Phase::Copy { from, to, bytes } => Phase::Copy { from, to, bytes },
             Phase::Loops { program, buffers, tasks } => {
-                let program = loops::compile(program, cpu.level());
+                let program = hlo_loops::compile(program, cpu.level());
                 private = private.max(workers(tasks, cpu) * worker_bytes(&program));
                 Phase::Loops { program, buffers, tasks }
             }

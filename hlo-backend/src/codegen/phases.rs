@@ -16,8 +16,8 @@ use super::nest::{
 use super::sequential::{self, Home};
 use super::tensor::{Layout, Place, Places, Tensor, bytes_of, is_tiny, len_of, shape_of};
 use super::update::Update;
-use crate::cpu::Subnormals;
-use crate::loops::{Builder, Program};
+use hlo_cpu::Subnormals;
+use hlo_loops::{Builder, Program};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;

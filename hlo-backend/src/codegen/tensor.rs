@@ -6,7 +6,7 @@ use hlo_ops::ir::{Diagnostic, Location, Module, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::scalar::{Element, Scalar};
-use crate::loops::{Buffer, Builder, Program};
+use hlo_loops::{Buffer, Builder, Program};
 
 /// Dimensions shorter than this are not worth a vector.
 pub(super) const SHORT: usize = 8;

@@ -13,7 +13,7 @@ use super::role::is_region_compilable;
 use super::scalar::{Element, Function, Operation, Scalar};
 use super::sequential;
 use super::tensor::{Layout, Places, element_of, len_of, shape_of};
-use crate::loops::Builder;
+use hlo_loops::Builder;
 
 /// A window over fewer elements costs less than a pass that depends on its own results.
 const MIN_CUMULATIVE_LEN: usize = 5;

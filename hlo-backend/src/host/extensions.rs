@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::parts::zeros;
 use super::{Action, Result, Subroutine, tensor_types};
-use crate::cpu::Subnormals;
 use crate::tensor::{Tensor, TensorView};
+use hlo_cpu::Subnormals;
 
 /// Any error that a registered kernel returns.
 pub type KernelError = Box<dyn std::error::Error + Send + Sync>;

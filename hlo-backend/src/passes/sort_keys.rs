@@ -3,7 +3,7 @@
 use hlo_ops::dialects::stablehlo::{And, Compare, ComparisonDirection, ComparisonType, Or, Select};
 use hlo_ops::ir::{ElementType, FloatFormat, Op, OpView, Region, Value};
 
-use crate::kernels::{KeyKind, SortKey};
+use hlo_kernels::{KeyKind, SortKey};
 
 /// The keys of a comparator of the form `a < b or (a == b and ...)`.
 pub(crate) fn sort_keys(comparator: Region<'_>) -> Option<Vec<SortKey>> {

@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Block, ElementType, Op, Value};
 
 use super::graph::{shape, size, unsigned};
-use crate::kernels::Strided;
+use hlo_kernels::Strided;
 
 /// Longer chains are cut, so that finding a view takes constant time.
 const MAX_CHAIN: usize = 16;

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
 use crate::codegen::{Epilogue, Fusion};
-use crate::cpu::{Cpu, Subnormals};
-use crate::kernels::{
-    Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
-};
 use crate::passes::graph::{bytes, shape, size, unsigned};
 use crate::passes::is_library_contraction;
 use crate::passes::view::View;
 use crate::tensor::{Tensor, Weight};
+use hlo_cpu::{Cpu, Subnormals};
+use hlo_kernels::{
+    Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
+};
 
 /// More arrays than this are not fetched ahead of an epilogue.
 const MAX_COMPANIONS: usize = 8;

@@ -12,10 +12,10 @@ use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use super::work::Input;
 use crate::codegen::Fusion;
-use crate::cpu::Cpu;
-use crate::kernels::{CopyPlan, Strided};
 use crate::passes::graph::{bytes, size};
 use crate::passes::view::View;
+use hlo_cpu::Cpu;
+use hlo_kernels::{CopyPlan, Strided};
 
 /// About how many elements one task transforms.
 const TASK_ELEMENTS: usize = 8192;

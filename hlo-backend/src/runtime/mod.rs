@@ -27,9 +27,9 @@ use self::execute::Frame;
 pub(crate) use self::weights::Parameter;
 use self::work::Work;
 use crate::KernelProfile;
-use crate::cpu::{Cpu, Subnormals};
 use crate::host::{Extensions, Process};
 use crate::tensor::{Tensor, TensorView, Weight};
+use hlo_cpu::{Cpu, Subnormals};
 
 /// A compiled function.
 pub(crate) struct Program {

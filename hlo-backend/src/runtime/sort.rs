@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
 use crate::codegen::{Comparator, Fusion};
-use crate::cpu::Cpu;
-use crate::kernels::{Sort, SortPlan, TopK, TopKPlan};
 use crate::passes::graph::{bytes, captures, shape, size};
 use crate::passes::sort_keys::{key_kind, sort_keys};
 use crate::passes::view::View;
+use hlo_cpu::Cpu;
+use hlo_kernels::{Sort, SortPlan, TopK, TopKPlan};
 
 /// Tables for this many operands need no allocation.
 const INLINE_OPERANDS: usize = 8;

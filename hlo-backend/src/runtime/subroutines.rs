@@ -5,9 +5,9 @@ use std::sync::Arc;
 use hlo_ops::ir::{Diagnostic, Module, Region, TensorType};
 
 use super::{Parameter, Program, lower, weights};
-use crate::cpu::Cpu;
 use crate::host::{Extensions, Subroutine, Subroutines};
 use crate::passes::{Stage, decompose, donation};
+use hlo_cpu::Cpu;
 
 pub(super) struct Compiler<'m> {
     /// The module as it was given, with all its functions.

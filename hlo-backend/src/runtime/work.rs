@@ -11,11 +11,11 @@ use super::sort::Sorting;
 use super::subroutines::Compiler;
 use crate::TensorView;
 use crate::codegen::{Fusion, Kernel};
-use crate::cpu::Cpu;
 use crate::host::{self, HostCall, Process};
-use crate::kernels::{CopyPlan, Strided};
 use crate::passes::graph::{bytes, fusion_of, size};
 use crate::passes::view::View;
+use hlo_cpu::Cpu;
+use hlo_kernels::{CopyPlan, Strided};
 
 /// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.
 const MIN_TILED_COPY: usize = 4096;

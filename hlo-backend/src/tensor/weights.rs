@@ -9,7 +9,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::ir::ElementType;
 
 use super::{Shape, Tensor, TensorView};
-use crate::kernels::PackedLayout;
+use hlo_kernels::PackedLayout;
 
 /// Tensors by name, for [`Options::bind`](crate::Options::bind). A clone shares their memory.
 ///
@@ -148,8 +148,8 @@ impl From<Tensor> for Weight {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cpu::{Cpu, SimdLevel};
-    use crate::kernels::{Dot, DotPlan, Element, Strided};
+    use hlo_cpu::{Cpu, SimdLevel};
+    use hlo_kernels::{Dot, DotPlan, Element, Strided};
 
     /// The layout in which a product wants a matrix of bytes that it sums into `result`.
     fn layout(result: Element) -> PackedLayout {

@@ -8,7 +8,7 @@ use crate::codegen::graph::{Access, Affine, Case, Graph, Id, Mask, Node, Variabl
 use crate::codegen::scalar::{Element, Function, Operation, Scalar};
 use crate::codegen::sequential;
 use crate::codegen::tensor::{Place, Places, Tensor};
-use crate::loops::{Binary, Buffer, Builder, Comparison, Type, Value};
+use hlo_loops::{Binary, Buffer, Builder, Comparison, Type, Value};
 
 pub(super) type Scalars = SmallVec<[Scalar; 2]>;
 

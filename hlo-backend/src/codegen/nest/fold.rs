@@ -11,7 +11,7 @@ use crate::codegen::graph::{Combiner, Fold, Id, Node, bit};
 use crate::codegen::kind::{Kind, computations};
 use crate::codegen::scalar::{Arithmetic, Element, Function, Scalar};
 use crate::codegen::sequential;
-use crate::loops::{Builder, Value};
+use hlo_loops::{Builder, Value};
 
 /// The steps of a block. A loop of up to twice as many is left whole.
 const BLOCK: i64 = 64;

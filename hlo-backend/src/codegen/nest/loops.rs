@@ -6,7 +6,7 @@ use super::{Emitter, Nest, Store};
 use crate::codegen::graph::{Access, Id, Mask, Node, Variable, bit, mask_of};
 use crate::codegen::scalar::Element;
 use crate::codegen::tensor::SHORT;
-use crate::loops::{Binary, Builder, Value};
+use hlo_loops::{Binary, Builder, Value};
 
 /// A loop is unrolled if it has at most this many steps, and its copies at most this many nodes.
 const MAX_UNROLLED_STEPS: i64 = 8;

@@ -138,7 +138,7 @@ impl<'a, 'm> Planner<'a, 'm> {
 
 impl Fold<'_> {
     /// The instruction that combines steps in any order, with its identity.
-    pub(in crate::codegen) fn monoid(&self) -> Option<(crate::loops::Binary, u64)> {
+    pub(in crate::codegen) fn monoid(&self) -> Option<(hlo_loops::Binary, u64)> {
         if let Combiner::Operation(operation) = self.combiner { operation.monoid() } else { None }
     }
 }

@@ -4,7 +4,7 @@ use super::Nest;
 use super::loops::Loop;
 use super::plan::{Plan, loop_order};
 use crate::codegen::graph::{Graph, Node, Variable, bit, mask_of};
-use crate::loops::{Binary, Builder, Value};
+use hlo_loops::{Binary, Builder, Value};
 
 /// The estimated cycles that repay handing a task to another thread.
 const TASK_COST: f64 = 6000.0;

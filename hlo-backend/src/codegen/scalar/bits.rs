@@ -2,7 +2,7 @@
 
 use super::integer::extend;
 use super::{Element, Scalar, narrow};
-use crate::loops::{Binary, Builder, Type, Value};
+use hlo_loops::{Binary, Builder, Type, Value};
 
 /// The element whose bits are those of `pieces`, the first one lowest.
 pub(super) fn join(b: &mut Builder, pieces: &[Scalar], from: Element, to: Element) -> Scalar {

@@ -7,7 +7,7 @@ use super::Arithmetic::{self, *};
 use super::Scalar;
 use super::formula::Term;
 use super::twofold::two_sum;
-use crate::loops::{Builder, Type, Unary, Value, math};
+use hlo_loops::{Builder, Type, Unary, Value, math};
 
 /// The power of two by which very large and very small numbers are scaled.
 const SCALE_EXPONENT: i32 = 600;

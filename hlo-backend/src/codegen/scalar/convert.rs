@@ -2,7 +2,7 @@
 
 use super::integer::extend;
 use super::{Element, Scalar, narrow};
-use crate::loops::{Binary, Builder, Type, Value};
+use hlo_loops::{Binary, Builder, Type, Value};
 
 /// Integers wrap; floats saturate to integers, NaN giving zero; an imaginary part may be dropped.
 pub(super) fn convert(b: &mut Builder, x: Scalar, from: Element, to: Element) -> Scalar {

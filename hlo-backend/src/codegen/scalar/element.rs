@@ -3,7 +3,7 @@
 use hlo_ops::ir::{ElementType, FloatFormat, IntegerType, Signedness};
 
 use super::narrow;
-use crate::loops::{Binary, Buffer, Builder, Memory, Type, Value};
+use hlo_loops::{Binary, Buffer, Builder, Memory, Type, Value};
 
 /// An element type that can be compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

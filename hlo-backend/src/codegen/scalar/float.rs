@@ -2,7 +2,7 @@
 
 use super::Arithmetic::{self, *};
 use super::gamma;
-use crate::loops::{Binary, Builder, Type, Unary, Value, math};
+use hlo_loops::{Binary, Builder, Type, Unary, Value, math};
 
 pub(super) fn function(op: Arithmetic) -> Option<fn(&mut Builder, Value, Value) -> Value> {
     Some(match op {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Sub};
 
 use super::float::with_sign;
-use crate::loops::{Builder, Unary, Value};
+use hlo_loops::{Builder, Unary, Value};
 
 /// A float or a condition, with the builder that it belongs to.
 #[derive(Clone, Copy)]

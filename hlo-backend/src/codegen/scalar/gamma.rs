@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 
 use super::formula::Term;
 use super::twofold::{Constant, Twofold, ratio};
-use crate::loops::{Builder, Unary, Value, math};
+use hlo_loops::{Builder, Unary, Value, math};
 
 const EXACT_PI: Constant = [PI, 1.2246467991473532e-16];
 const HALF_LOG_TAU: Constant = [0.9189385332046728, -3.8782941580672414e-17];

@@ -3,7 +3,7 @@
 use hlo_ops::ir::IntegerType;
 
 use super::Arithmetic::{self, *};
-use crate::loops::{Binary, Builder, Type, Unary, Value};
+use hlo_loops::{Binary, Builder, Type, Unary, Value};
 
 /// The instruction for `op` on booleans; `Not` is an exclusive or with true.
 pub(super) fn boolean(op: Arithmetic) -> Option<Binary> {

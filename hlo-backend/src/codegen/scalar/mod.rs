@@ -19,7 +19,7 @@ use hlo_ops::dialects::stablehlo::ComparisonDirection;
 use hlo_ops::ir::FloatFormat;
 
 pub(super) use self::element::{Element, Scalar};
-use crate::loops::{Binary, Builder, Value};
+use hlo_loops::{Binary, Builder, Value};
 
 /// An operation whose operands and result are of one kind of element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -297,7 +297,7 @@ fn compare(
     x: Scalar,
     y: Scalar,
 ) -> Value {
-    use crate::loops::Comparison::*;
+    use hlo_loops::Comparison::*;
     let is_unsigned = matches!(element, Element::Integer(integer) if !integer.is_signed());
     let (less, at_most) = if is_unsigned { (LtU, LeU) } else { (Lt, Le) };
     let (op, x, y) = match direction {

@@ -7,7 +7,7 @@ use hlo_ops::ir::FloatFormat;
 use super::float::{bits_type, with_sign};
 use super::formula::Term;
 use super::twofold::two_sum;
-use crate::loops::{Binary, Builder, Type, Unary, Value};
+use hlo_loops::{Binary, Builder, Type, Unary, Value};
 
 const F32_MANTISSA_BITS: u32 = 23;
 const F32_BIAS: i32 = 127;

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::formula::Term;
-use crate::loops::{Binary, Type};
+use hlo_loops::{Binary, Type};
 
 /// The rounded sum and what it lacks.
 pub(super) fn two_sum<'a, 'b>(x: Term<'a, 'b>, y: Term<'a, 'b>) -> (Term<'a, 'b>, Term<'a, 'b>) {

@@ -13,7 +13,7 @@ use crate::codegen::nest::{Planner, Target, trace_stores};
 use crate::codegen::scalar::Scalar;
 use crate::codegen::tensor::{Layout, Place, Places, Tensor, is_tiny, len_of};
 use crate::codegen::update::Update;
-use crate::loops::{Buffer, Builder};
+use hlo_loops::{Buffer, Builder};
 
 /// How many times the cost of writing a tensor may grow, for its readers' sake.
 const TOLERATED_COST: f64 = 1.25;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{allocate, block, scalars, weights, write};
 use crate::codegen::scalar::Scalar;
 use crate::codegen::tensor::{Layout, Place, Places, element_of, is_tiny, len_of};
-use crate::loops::{self, Binary, Buffer, Builder, Type};
+use hlo_loops::{Binary, Buffer, Builder, Type};
 
 type Memory = (Buffer, Layout);
 
@@ -68,7 +68,7 @@ fn run_while<'m>(
     op: stablehlo::While<'m>,
     slots: &[Slot],
     homes: &[Option<Home>],
-) -> Vec<loops::Value> {
+) -> Vec<hlo_loops::Value> {
     let (condition, body, mut initial) = (op.cond(), op.body(), Vec::new());
     for (k, operand) in op.operands().iter().enumerate() {
         match slots[k] {
@@ -109,9 +109,9 @@ fn run_while<'m>(
 }
 
 /// `condition`, but false once the call has been cancelled.
-fn unless_stopped(b: &mut Builder, condition: loops::Value, stop: Buffer) -> loops::Value {
+fn unless_stopped(b: &mut Builder, condition: hlo_loops::Value, stop: Buffer) -> hlo_loops::Value {
     let first = b.index(0);
-    let is_stopped = b.load(stop, loops::Memory::Bool, first);
+    let is_stopped = b.load(stop, hlo_loops::Memory::Bool, first);
     let goes_on = b.not(is_stopped);
     b.binary(Binary::And, condition, goes_on)
 }
@@ -122,9 +122,9 @@ fn run_branches<'m>(
     places: &mut Places<'m>,
     regions: &[Region<'m>],
     first: usize,
-    number: loops::Value,
+    number: hlo_loops::Value,
     slots: &[Slot],
-) -> Vec<loops::Value> {
+) -> Vec<hlo_loops::Value> {
     if let [region] = *regions {
         block::run(b, places, region, &[]);
         return send(b, places, region.yielded(), slots);
@@ -144,7 +144,7 @@ fn send<'m>(
     places: &mut Places<'m>,
     values: Values<'m>,
     slots: &[Slot],
-) -> Vec<loops::Value> {
+) -> Vec<hlo_loops::Value> {
     let homes = values.iter().zip(slots).filter_map(|(value, slot)| match *slot {
         Slot::Memory(memory) => Some((value, memory)),
         _ => None,
@@ -165,7 +165,12 @@ fn send<'m>(
 }
 
 /// Takes `values` from their slots.
-fn receive(places: &mut Places, values: Values, slots: &[Slot], mut registers: &[loops::Value]) {
+fn receive(
+    places: &mut Places,
+    values: Values,
+    slots: &[Slot],
+    mut registers: &[hlo_loops::Value],
+) {
     for (value, slot) in values.iter().zip(slots) {
         match *slot {
             Slot::Registers => {

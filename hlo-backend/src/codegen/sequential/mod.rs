@@ -17,7 +17,7 @@ use super::graph::{Graph, Tracer};
 use super::nest::{Emitter, Nest, Planner, Target, merge_loops, trace_stores};
 use super::scalar::{Element, Scalar};
 use super::tensor::{Layout, Place, Places, SHORT, Tensor, bytes_of, element_of, len_of, shape_of};
-use crate::loops::{Buffer, Builder};
+use hlo_loops::{Buffer, Builder};
 
 /// The results of a region that takes and returns scalars.
 pub(super) fn call<'m>(

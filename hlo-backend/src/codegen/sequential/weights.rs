@@ -5,7 +5,7 @@ use hlo_ops::ir::Value;
 
 use super::write;
 use crate::codegen::tensor::{Layout, Place, Places, SHORT, bytes_of, shape_of};
-use crate::loops::Builder;
+use hlo_loops::Builder;
 
 /// Combining the lanes of a longer row is a small part of its sum.
 const MAX_ROW: usize = 256;

@@ -8,9 +8,9 @@ use hlo_ops::ir::{ElementType, Op, Value};
 
 use super::tensor::{bytes_of, len_of, shape_of};
 use super::{Fusion, Kernel};
-use crate::cpu::{Cpu, SimdLevel};
 use crate::host::{Feeds, Process};
 use crate::{Tensor, reference};
+use hlo_cpu::{Cpu, SimdLevel};
 
 /// A xorshift generator.
 struct Random(u64);

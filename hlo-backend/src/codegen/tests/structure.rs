@@ -4,7 +4,7 @@ use hlo_ops::ir::Value;
 
 use super::{check, check_with, function, small_numbers};
 use crate::codegen::{Fusion, Kernel, MAX_DEPTH};
-use crate::cpu::{Cpu, SimdLevel};
+use hlo_cpu::{Cpu, SimdLevel};
 
 fn compile(text: &str) -> Result<String, String> {
     let module = hlo_ops::text::parse("test.mlir", text).unwrap();

@@ -1,0 +1,209 @@
+//! Sums of products over strided axes: the engine behind both `dot_general` and convolution.
+//!
+//! The output is cut into *units* of one batch, some rows, some columns and one part of the
+//! depth. A unit goes through its depth in *blocks*, each a piece of the right operand that fits
+//! the L2 cache, and through its rows in *chunks*, which it hands to the epilogue as they finish.
+
+mod blocking;
+#[allow(unsafe_code)]
+mod execute;
+mod matrices;
+#[allow(unsafe_code)]
+mod prepack;
+mod schedule;
+
+use std::cmp::Reverse;
+
+use blocking::Blocking;
+use matrices::Matrices;
+pub(super) use prepack::Panels;
+
+use super::layout::{Walk, product};
+use super::memory::{Scratch, Tasks};
+use super::simd::Routines;
+use super::{Job, epilogue};
+use hlo_cpu::Cpu;
+
+/// A loop of a contraction, with the bytes that each step moves through each array.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub size: usize,
+    pub lhs: isize,
+    pub rhs: isize,
+    pub out: isize,
+}
+
+/// `out[batch, row, column] = sum over depth of lhs[batch, row, depth] * rhs[batch, depth, column]`.
+///
+/// Each index stands for any number of axes, outermost first.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Contraction {
+    pub batch: Vec<Axis>,
+    pub rows: Vec<Axis>,
+    pub columns: Vec<Axis>,
+    pub depth: Vec<Axis>,
+    /// The offsets of index zero in `lhs`, `rhs` and `out`.
+    pub starts: [isize; 3],
+}
+
+impl Contraction {
+    /// The same sums, with the operands' roles exchanged.
+    fn swapped(&self) -> Self {
+        let swap = |axes: &[Axis]| {
+            axes.iter().map(|&axis| Axis { lhs: axis.rhs, rhs: axis.lhs, ..axis }).collect()
+        };
+        let [lhs, rhs, out] = self.starts;
+        Self {
+            batch: swap(&self.batch),
+            rows: swap(&self.columns),
+            columns: swap(&self.rows),
+            depth: swap(&self.depth),
+            starts: [rhs, lhs, out],
+        }
+    }
+
+    fn output_axes(&self) -> impl DoubleEndedIterator<Item = &Axis> {
+        self.batch.iter().chain(&self.rows).chain(&self.columns)
+    }
+
+    /// Whether no two results share a byte, so that threads may write them independently.
+    fn writes_apart(&self, width: usize) -> bool {
+        let mut axes: Vec<_> = self.output_axes().filter(|axis| axis.size > 1).collect();
+        axes.sort_by_key(|axis| axis.out.unsigned_abs());
+        let mut reach = width;
+        axes.iter().all(|axis| {
+            let (step, inner) = (axis.out.unsigned_abs(), reach);
+            reach = reach.saturating_add(step.saturating_mul(axis.size - 1));
+            step >= inner
+        })
+    }
+}
+
+/// The three arrays of a contraction.
+#[derive(Debug)]
+struct Arrays {
+    lhs: Matrices,
+    rhs: Matrices,
+    out: Matrices,
+}
+
+impl Arrays {
+    fn new(problem: &Contraction, routines: &Routines) -> Self {
+        let Contraction { batch, rows, columns, starts: [lhs, rhs, out], .. } = problem;
+        // The order of the depth is free; follow the right operand through memory.
+        let mut depth = problem.depth.clone();
+        depth.sort_by_key(|axis| Reverse(axis.rhs.unsigned_abs()));
+        let width = routines.operand.bytes();
+        Self {
+            lhs: Matrices::new(*lhs, [batch, rows, &depth], |axis| axis.lhs, width),
+            rhs: Matrices::new(*rhs, [batch, &depth, columns], |axis| axis.rhs, width),
+            out: Matrices::new(
+                *out,
+                [batch, rows, columns],
+                |axis| axis.out,
+                routines.result.bytes(),
+            ),
+        }
+    }
+
+    /// The numbers of batches, rows, columns and steps of depth.
+    fn sizes(&self) -> [usize; 4] {
+        [&self.out.batch, &self.out.rows, &self.out.columns, &self.lhs.columns].map(Walk::count)
+    }
+}
+
+/// A [`Contraction`], ready to run.
+#[derive(Debug)]
+pub(super) struct ContractionPlan {
+    routines: Routines,
+    arrays: Arrays,
+    /// The numbers of batches, rows, columns and steps of depth.
+    sizes: [usize; 4],
+    blocking: Blocking,
+    tasks: Tasks,
+    /// Whether `arrays` has the operands in each other's roles.
+    swapped: bool,
+    /// Whether the rows of `arrays` are the columns of the epilogue's matrix.
+    transposes: bool,
+    /// Whether chunks are rectangles of the epilogue's matrix; if not, it takes a pass of its own.
+    chunks_are_blocks: bool,
+    block_columns: usize,
+    /// Whether runs are given a packed copy in place of the right operand of `arrays`.
+    is_prepacked: bool,
+}
+
+impl ContractionPlan {
+    /// An epilogue will see the output as a dense matrix with `block_columns` columns.
+    pub(super) fn new(
+        problem: Contraction,
+        routines: Routines,
+        block_columns: usize,
+        cpu: &Cpu,
+    ) -> Self {
+        let width = routines.result.bytes();
+        let is_empty = problem.output_axes().any(|axis| axis.size == 0);
+        assert!(is_empty || problem.writes_apart(width), "the results of a contraction overlap");
+        let mut problems = [(problem.swapped(), true), (problem, false)];
+        // A transposed result is the epilogue's matrix if the operands are exchanged.
+        let is_block_matrix = |problem: &Contraction| {
+            product(problem.columns.iter().map(|axis| axis.size)) == block_columns
+                && Walk::new(problem.output_axes().map(|axis| (axis.size, axis.out)))
+                    .has_step(width)
+        };
+        if is_block_matrix(&problems[0].0) && !is_block_matrix(&problems[1].0) {
+            problems.reverse();
+        }
+        let has_blocks = is_block_matrix(&problems[1].0);
+        let [other, natural] =
+            problems.map(|(problem, swapped)| (Arrays::new(&problem, &routines), swapped));
+        // The estimates are rough, and the natural order writes its results in place.
+        let transposes =
+            blocking::cycles(&other.0, &routines) < blocking::cycles(&natural.0, &routines) / 8 * 7;
+        let (arrays, swapped) = if transposes { other } else { natural };
+        let (blocking, tasks) = Blocking::new(&arrays, &routines, cpu);
+        let chunks_are_blocks = has_blocks && blocking.depth_parts == 1;
+        Self {
+            routines,
+            sizes: arrays.sizes(),
+            arrays,
+            blocking,
+            tasks,
+            swapped,
+            transposes,
+            chunks_are_blocks,
+            block_columns,
+            is_prepacked: false,
+        }
+    }
+
+    fn results(&self) -> usize {
+        product(self.sizes[..3].iter().copied())
+    }
+
+    /// The bytes of the parts' sums, when the depth is cut into parts.
+    fn partial_bytes(&self) -> usize {
+        match self.blocking.depth_parts {
+            1 => 0,
+            parts => product([parts, self.results(), self.routines.working.bytes()]),
+        }
+    }
+
+    pub(super) fn scratch_bytes(&self) -> usize {
+        Scratch::bytes_for([self.partial_bytes(), self.tasks.scratch_bytes()])
+    }
+
+    pub(super) fn run(&self, cpu: &Cpu, mut job: Job<'_>) {
+        if self.results() == 0 {
+            return;
+        }
+        if self.swapped {
+            job.operands.reverse();
+        }
+        let afterwards = job.epilogue.take_if(|_| !self.chunks_are_blocks);
+        self.execute(cpu, job.reborrow());
+        if let Some(epilogue) = afterwards {
+            let shape = [self.results() / self.block_columns, self.block_columns];
+            epilogue::run_afterwards(cpu, job.out, shape, epilogue);
+        }
+    }
+}

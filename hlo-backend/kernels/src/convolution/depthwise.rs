@@ -1,0 +1,192 @@
+//! Convolution with many small groups, which lie side by side in the lanes of a vector.
+//!
+//! Each output sums only the taps that meet the input, so nothing is padded. The gradient of a
+//! depthwise convolution by its weights has the same form, with the batch among the taps.
+
+use std::ops::Range;
+
+use super::geometry::{Geometry, Spatial};
+use crate::contraction::Axis;
+use crate::layout::{pieces, product, share};
+use crate::memory::{Scratch, SharedBytes, Tasks};
+use crate::simd::{Lanewise, Routines};
+use crate::{Block, Job};
+use hlo_cpu::Cpu;
+
+/// Long lines are cut into pieces of this many outputs, so that threads can share one.
+const PIECE: usize = 252;
+
+/// Whether the groups fill a vector better than the output features of one group do.
+pub(super) fn suits(geometry: &Geometry, routines: &Routines) -> bool {
+    let (lanes, features) = (geometry.group.size.min(routines.lanes), geometry.out_features.size);
+    geometry.is_regular() && (features == 1 && lanes > 1 || lanes >= 4 * features)
+}
+
+/// Works line by line, a line being the outputs along the last spatial dimension.
+#[derive(Debug)]
+pub(super) struct Depthwise {
+    geometry: Geometry,
+    routines: Routines,
+    /// How many lines there are, and into how many pieces the outputs and the channels of each are cut.
+    counts: [usize; 3],
+    tap_rows: usize,
+    tasks: Tasks,
+}
+
+/// Where a line starts in each array, and its taps in all but the last spatial dimension.
+struct Line<'a> {
+    lhs: *const u8,
+    rhs: *const u8,
+    out: *mut u8,
+    tap_rows: &'a [[isize; 2]],
+}
+
+impl Depthwise {
+    /// The arrays have the working type and contiguous groups, and the result is dense.
+    pub(super) fn new(geometry: Geometry, routines: Routines, cpu: &Cpu) -> Self {
+        let (inner, outer) = geometry.split();
+        let most_taps =
+            |dim: &Spatial| dim.phases.iter().map(|phase| phase.taps).max().unwrap_or(0);
+        let tap_rows = product(
+            outer.iter().map(|dim| most_taps(dim).max(1)).chain([geometry.in_features.size]),
+        );
+        let lines = product(
+            outer
+                .iter()
+                .map(|dim| dim.outputs)
+                .chain([geometry.batch.size, geometry.out_features.size]),
+        );
+        let vectors = geometry.group.size.div_ceil(routines.lanes);
+        let channel_cuts =
+            if lines < 4 * cpu.threads() { (vectors / 4).clamp(1, cpu.threads()) } else { 1 };
+        let counts = [lines, inner.outputs.div_ceil(PIECE), channel_cuts];
+        let cycles = product([
+            inner.outputs.min(PIECE),
+            vectors / channel_cuts,
+            product([tap_rows, most_taps(inner)]).max(8),
+            2,
+        ]);
+        let table_bytes = Scratch::bytes_for([product([tap_rows, size_of::<[isize; 2]>()])]);
+        let tasks = Tasks::balanced(cpu, product(counts), cycles, table_bytes);
+        Self { geometry, routines, counts, tap_rows, tasks }
+    }
+
+    pub(super) fn scratch_bytes(&self) -> usize {
+        self.tasks.scratch_bytes()
+    }
+
+    /// Takes an epilogue only for a result in the order `[batch, spatial.., group]`.
+    pub(super) fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, .. } = job;
+        let ([lhs_bytes, rhs_bytes, out_bytes], [_, piece_cuts, channel_cuts]) =
+            (self.geometry.extents, self.counts);
+        let (lhs, rhs, out) =
+            (&lhs[..lhs_bytes], &rhs[..rhs_bytes], SharedBytes::new(&mut out[..out_bytes]));
+        let (outputs, groups, lanes) =
+            (self.geometry.split().0.outputs, self.geometry.group.size, self.routines.lanes);
+        self.tasks.run(cpu, scratch.rest(), &|task, worker, mut scratch| {
+            let table = scratch.take(self.tap_rows);
+            for item in share(product(self.counts), self.tasks.count(), task) {
+                let (index, piece) =
+                    (item / channel_cuts / piece_cuts, item / channel_cuts % piece_cuts);
+                let pixels = piece * PIECE..outputs.min((piece + 1) * PIECE);
+                let vectors = share(groups.div_ceil(lanes), channel_cuts, item % channel_cuts);
+                let columns = vectors.start * lanes..groups.min(vectors.end * lanes);
+                let line = self.line(index, [lhs, rhs], out, columns.start, table);
+                self.run_line(&line, &pixels, columns.len());
+                if let Some(epilogue) = epilogue {
+                    let rows = index * outputs + pixels.start..index * outputs + pixels.end;
+                    epilogue(Block { rows, columns, worker, output: out.start() });
+                }
+            }
+        });
+    }
+
+    fn line<'t>(
+        &self,
+        mut index: usize,
+        [lhs, rhs]: [&[u8]; 2],
+        out: SharedBytes<'_>,
+        channel: usize,
+        table: &'t mut [[isize; 2]],
+    ) -> Line<'t> {
+        let Geometry { group, batch, in_features, out_features, .. } = self.geometry;
+        let mut starts = [channel as isize * group.lhs; 3];
+        let mut rows = 1;
+        table[0] = [0, 0];
+        let mut repeat_rows = |axis: Axis| {
+            for row in rows..rows * axis.size {
+                table[row] = [table[row - rows][0] + axis.lhs, table[row - rows][1] + axis.rhs];
+            }
+            rows *= axis.size;
+        };
+        for dim in self.geometry.split().1.iter().rev() {
+            let output = index % dim.outputs;
+            let (taps, [lhs, rhs]) =
+                dim.inner_taps(&dim.phases[output % dim.phases.len()], output / dim.phases.len());
+            starts = [
+                starts[0].wrapping_add(lhs),
+                starts[1].wrapping_add(rhs),
+                starts[2] + output as isize * dim.out_step,
+            ];
+            repeat_rows(taps);
+            index /= dim.outputs;
+        }
+        repeat_rows(in_features);
+        let (image, feature) = ((index % batch.size) as isize, (index / batch.size) as isize);
+        Line {
+            lhs: lhs.as_ptr().wrapping_offset(starts[0]).wrapping_offset(image * batch.lhs),
+            rhs: rhs
+                .as_ptr()
+                .wrapping_offset(starts[1])
+                .wrapping_offset(feature * out_features.rhs),
+            out: out
+                .start()
+                .wrapping_offset(starts[2] + image * batch.out + feature * out_features.out),
+            tap_rows: &table[..rows],
+        }
+    }
+
+    fn run_line(&self, line: &Line<'_>, pixels: &Range<usize>, channels: usize) {
+        let (dim, outer) = self.geometry.split();
+        let next_line =
+            outer.last().map_or(self.geometry.batch, |dim| dim.outputs_of(&dim.phases[0]));
+        let last_row = line.tap_rows.last().map_or(0, |row| row[0]);
+        for phase in &dim.phases {
+            let outputs = dim.outputs_of(phase);
+            let index_of =
+                |pixel: usize| pixel.saturating_sub(phase.first_output).div_ceil(dim.phases.len());
+            let (start, end) = (index_of(pixels.start), index_of(pixels.end));
+            // Outputs whose taps all meet the input go together; those at the edges go one by one.
+            let reaching =
+                |input: isize| ((input - phase.first_input).max(0) as usize).div_ceil(dim.stride);
+            let span = (phase.taps.saturating_sub(1) * dim.dilation) as isize;
+            let middle_start = reaching(0).clamp(start, end);
+            let middle =
+                middle_start..reaching(dim.inputs as isize - span).clamp(middle_start, end);
+            let runs = pieces(start..middle.start, 1)
+                .chain(pieces(middle.clone(), PIECE))
+                .chain(pieces(middle.end..end, 1));
+            for run in runs {
+                let (taps, [lhs, rhs]) = dim.inner_taps(phase, run.start);
+                let out =
+                    phase.first_output as isize * dim.out_step + run.start as isize * outputs.out;
+                let job = Lanewise {
+                    lhs: line.lhs.wrapping_offset(lhs),
+                    rhs: line.rhs.wrapping_offset(rhs),
+                    out: line.out.wrapping_offset(out),
+                    channels,
+                    pixels: run.len(),
+                    pixel_steps: [outputs.lhs, outputs.out],
+                    tap_rows: line.tap_rows,
+                    row_taps: taps.size,
+                    tap_steps: [taps.lhs, taps.rhs],
+                    upcoming: [last_row.wrapping_add(next_line.lhs), next_line.out],
+                };
+                // SAFETY: the slices span their arrays, every tap meets the input itself, and no
+                // other item has these outputs.
+                unsafe { (self.routines.multiply_lanes)(&job) };
+            }
+        }
+    }
+}

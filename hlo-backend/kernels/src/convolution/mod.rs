@@ -1,0 +1,206 @@
+//! Convolution in any number of dimensions and any layout.
+
+#[allow(unsafe_code)]
+mod depthwise;
+mod direct;
+mod geometry;
+#[allow(unsafe_code)]
+mod padding;
+mod skipped;
+#[cfg(test)]
+mod tests;
+
+use depthwise::Depthwise;
+use direct::Direct;
+use geometry::{GROUP, Geometry};
+use skipped::SkippedZeros;
+
+use super::layout::product;
+use super::memory::Scratch;
+use super::simd::Routines;
+use super::{CopyPlan, Element, Job, PackedLayout, Packing, Strided, epilogue};
+use hlo_cpu::Cpu;
+
+/// How the window moves along one spatial dimension.
+///
+/// The padding after the input is whatever the size of the result implies.
+#[derive(Clone, Copy, Debug)]
+pub struct WindowDim {
+    pub stride: usize,
+    pub padding_low: i64,
+    pub lhs_dilation: usize,
+    pub rhs_dilation: usize,
+    pub reversed: bool,
+}
+
+/// A convolution as StableHLO defines it, with a row-major result.
+#[derive(Clone, Debug)]
+pub struct Conv {
+    pub operands: Element,
+    pub result: Element,
+    /// With dimensions `[batch, spatial.., feature]`.
+    pub lhs: Strided,
+    /// With dimensions `[spatial.., input feature, output feature]`.
+    pub rhs: Strided,
+    pub result_sizes: Vec<usize>,
+    /// Which dimensions of the result are `[batch, spatial.., feature]`.
+    pub result_dims: Vec<usize>,
+    pub window: Vec<WindowDim>,
+    pub feature_groups: usize,
+    pub batch_groups: usize,
+}
+
+/// A [`Conv`], ready to run.
+#[derive(Debug)]
+pub struct ConvPlan {
+    method: Method,
+    /// Copies to the layout and type that the method needs, of `lhs` and `rhs` before it and of the
+    /// result after it, each with the bytes of the temporary array.
+    copies: [Option<(CopyPlan, usize)>; 3],
+    /// The copy of `rhs`, if it is made ahead of the runs instead.
+    early_copy: Option<CopyPlan>,
+    /// What the copy of `rhs` holds.
+    staged_rhs: Option<PackedLayout>,
+    skipped: Option<SkippedZeros>,
+    /// Whether the method can call the epilogue itself.
+    runs_epilogue: bool,
+    /// The rows and columns of the epilogue's matrix.
+    matrix: [usize; 2],
+}
+
+#[derive(Debug)]
+enum Method {
+    Direct(Direct),
+    Depthwise(Depthwise),
+}
+
+impl ConvPlan {
+    /// `None` for the types that [`DotPlan`](super::DotPlan) refuses, and for padding or dilation
+    /// far out of proportion to the operands.
+    pub fn new(conv: &Conv, cpu: &Cpu) -> Option<Self> {
+        let terms = product(conv.rhs.sizes.iter().rev().skip(1).copied());
+        let routines = Routines::new(cpu, conv.operands, conv.result, terms)?;
+        let out = Strided::row_major(&conv.result_sizes).permuted(&conv.result_dims);
+        let columns = conv.result_sizes.last().copied().unwrap_or(1);
+        let matrix = [out.count().checked_div(columns).unwrap_or(0), columns];
+        let arrays = geometry::grouped(conv, &out);
+        let geometry = Geometry::new(&conv.window, &arrays, [conv.operands, conv.result])?;
+
+        if !depthwise::suits(&geometry, &routines) {
+            let has_holes = conv.window.iter().any(|dim| dim.lhs_dilation > 1);
+            let skipped =
+                SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.operands, conv.result])
+                    .filter(|_| has_holes);
+            let direct = Direct::new(&conv.window, arrays, routines, columns, cpu)?;
+            let runs_epilogue = direct.can_run_epilogue();
+            return Some(Self {
+                method: Method::Direct(direct),
+                copies: [None, None, None],
+                early_copy: None,
+                staged_rhs: None,
+                skipped,
+                runs_epilogue,
+                matrix,
+            });
+        }
+
+        // The groups lie in lanes, so they must be contiguous.
+        let (mut copies, mut staged_rhs) = ([None, None, None], None);
+        let (out, mut arrays) = (arrays[2].clone(), arrays);
+        for (index, (array, copy)) in arrays.iter_mut().zip(&mut copies).enumerate() {
+            let is_result = index == 2;
+            let (mover, element) = if is_result {
+                (routines.write, conv.result)
+            } else {
+                (routines.read, conv.operands)
+            };
+            if array.strides[GROUP] != 1 || element != routines.working {
+                let staged = with_innermost(&array.sizes, GROUP);
+                let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
+                let bytes = product([array.count(), routines.working.bytes()]);
+                *copy = Some((CopyPlan::converting(from, to, mover, cpu), bytes));
+                if index == 1 {
+                    let types = [conv.operands, routines.working];
+                    staged_rhs = Some(PackedLayout::staged(array.clone(), staged.clone(), types));
+                }
+                *array = staged;
+            }
+        }
+        let geometry = Geometry::new(&conv.window, &arrays, [routines.working; 2])?;
+        let runs_epilogue =
+            copies[2].is_none() && conv.result_dims.is_sorted() && geometry.out_features.size == 1;
+        let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu));
+        let types = [routines.working, conv.result];
+        let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types);
+        Some(Self { method, copies, early_copy: None, staged_rhs, skipped, runs_epilogue, matrix })
+    }
+
+    /// Asks for a packed copy of an `rhs` that never changes, which runs must then get in its place.
+    pub fn prepack(&mut self) -> Option<Packing> {
+        if let Method::Direct(method) = &mut self.method {
+            return self.skipped.is_none().then(|| method.prepack())?;
+        }
+        let (copy, bytes) = self.copies[1].take()?;
+        self.early_copy = Some(copy);
+        Some(Packing { side: 1, bytes, layout: self.staged_rhs.take()? })
+    }
+
+    /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
+    pub fn pack(&self, cpu: &Cpu, rhs: &[u8], packed: &mut [u8]) {
+        match &self.method {
+            Method::Direct(method) => method.pack(rhs, packed),
+            _ => self.early_copy.iter().for_each(|copy| copy.run(cpu, rhs, packed)),
+        }
+    }
+
+    fn staged_bytes(&self) -> [usize; 3] {
+        self.copies.each_ref().map(|copy| copy.as_ref().map_or(0, |copy| copy.1))
+    }
+
+    pub fn scratch_bytes(&self) -> usize {
+        let method = match &self.method {
+            Method::Direct(method) => method.scratch_bytes(),
+            Method::Depthwise(method) => method.scratch_bytes(),
+        };
+        Scratch::bytes_for(self.staged_bytes()).saturating_add(method)
+    }
+
+    /// The epilogue's columns are the last dimension of the result.
+    pub fn run(&self, cpu: &Cpu, job: Job<'_>) {
+        let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
+
+        let [staged_lhs, staged_rhs, staged_out] =
+            self.staged_bytes().map(|bytes| scratch.take(bytes));
+        let operands =
+            [(0, lhs, staged_lhs), (1, rhs, staged_rhs)].map(|(index, operand, staged)| {
+                let Some((copy, _)) = &self.copies[index] else { return operand };
+                copy.run(cpu, operand, staged);
+                staged
+            });
+        let target = if self.copies[2].is_some() { &mut *staged_out } else { &mut *out };
+        let skipped = self.skipped.as_ref().filter(|zeros| zeros.matter(operands[1]));
+        let runs_epilogue = self.runs_epilogue && skipped.is_none();
+        let early = epilogue.filter(|_| runs_epilogue).map(|it| it as _);
+        let job = Job::new(operands, target, scratch.rest(), early).with_companions(companions);
+        match &self.method {
+            Method::Direct(method) => method.run(cpu, job),
+            Method::Depthwise(method) => method.run(cpu, job),
+        }
+        if let Some((copy, _)) = &self.copies[2] {
+            copy.run(cpu, staged_out, out);
+        }
+        if let Some(zeros) = skipped {
+            zeros.mend(operands[1], out);
+        }
+        if let Some(epilogue) = epilogue.filter(|_| !runs_epilogue) {
+            epilogue::run_afterwards(cpu, out, self.matrix, epilogue);
+        }
+    }
+}
+
+/// A dense array of `sizes`, row-major but for the dimension `innermost`.
+fn with_innermost(sizes: &[usize], innermost: usize) -> Strided {
+    let order: Vec<_> =
+        (0..sizes.len()).filter(|&dim| dim != innermost).chain([innermost]).collect();
+    Strided::dense(sizes, &order)
+}

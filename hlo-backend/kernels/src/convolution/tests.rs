@@ -1,0 +1,209 @@
+use super::*;
+use crate::testing::{CPUS, Random, Sum, TYPES, assert_sums, decode, dirty, indices, position};
+
+const SAME: WindowDim =
+    WindowDim { stride: 1, padding_low: 1, lhs_dilation: 1, rhs_dilation: 1, reversed: false };
+
+/// The results by the definition, in their stored order.
+fn by_definition(conv: &Conv, lhs: &[f64], rhs: &[f64]) -> Vec<Sum> {
+    let out = Strided::row_major(&conv.result_sizes).permuted(&conv.result_dims);
+    let rank = conv.window.len();
+    let (depth, features) = (conv.rhs.sizes[rank], conv.rhs.sizes[rank + 1]);
+    let taps = indices(&conv.rhs.sizes[..rank]);
+    let mut sums = vec![Sum::default(); out.count()];
+    for pixel in indices(&out.sizes[..=rank]) {
+        for tap in &taps {
+            let input = |dim: usize| {
+                let window = conv.window[dim];
+                let tap =
+                    if window.reversed { conv.rhs.sizes[dim] - 1 - tap[dim] } else { tap[dim] };
+                let padded = pixel[dim + 1] * window.stride + tap * window.rhs_dilation;
+                let dilated = usize::try_from(padded as i64 - window.padding_low).ok()?;
+                let input = dilated / window.lhs_dilation;
+                (dilated % window.lhs_dilation == 0 && input < conv.lhs.sizes[dim + 1])
+                    .then(|| input * conv.lhs.strides[dim + 1])
+            };
+            let Some(input) = (0..rank).map(input).sum::<Option<usize>>() else { continue };
+            let (weights, result) = (position(&conv.rhs, tap), position(&out, &pixel));
+            for feature in 0..features {
+                let image = feature * conv.batch_groups / features * out.sizes[0] + pixel[0];
+                let first = feature * conv.feature_groups / features * depth;
+                let (lhs_step, rhs_step) = (conv.lhs.strides[rank + 1], conv.rhs.strides[rank]);
+                let left = input + image * conv.lhs.strides[0] + first * lhs_step;
+                let right = weights + feature * conv.rhs.strides[rank + 1];
+                let sum = &mut sums[result + feature * out.strides[rank + 1]];
+                (0..depth)
+                    .for_each(|k| sum.add(lhs[left + k * lhs_step] * rhs[right + k * rhs_step]));
+            }
+        }
+    }
+    sums
+}
+
+fn check(conv: &Conv) {
+    let mut random = Random(5);
+    let (lhs, rhs) =
+        (random.values(conv.operands, &conv.lhs), random.values(conv.operands, &conv.rhs));
+    let expected = by_definition(conv, &lhs.numbers, &rhs.numbers);
+    let columns = conv.result_sizes[conv.result_sizes.len() - 1];
+    assert_sums(conv, (conv.result, columns), &expected, |cpu, out, epilogue| {
+        let plan = ConvPlan::new(conv, cpu).unwrap();
+        plan.run(
+            cpu,
+            Job::new(
+                [lhs.bytes(), rhs.bytes()],
+                out,
+                &mut dirty(plan.scratch_bytes()),
+                Some(epilogue),
+            ),
+        );
+    });
+}
+
+/// An `f32` convolution of row-major arrays that keeps the spatial sizes.
+fn channels_last(lhs: &[usize], rhs: &[usize]) -> Conv {
+    let last = lhs.len() - 1;
+    Conv {
+        operands: Element::F32,
+        result: Element::F32,
+        lhs: Strided::row_major(lhs),
+        rhs: Strided::row_major(rhs),
+        result_sizes: [&lhs[..last], &rhs[last..]].concat(),
+        result_dims: (0..=last).collect(),
+        window: vec![SAME; last - 1],
+        feature_groups: lhs[last] / rhs[last - 1],
+        batch_groups: 1,
+    }
+}
+
+fn scramble_layouts(conv: &mut Conv, random: &mut Random) {
+    (conv.lhs, conv.rhs) = (random.layout(&conv.lhs.sizes), random.layout(&conv.rhs.sizes));
+    conv.result_dims = random.permutation(conv.result_dims.len());
+    for (&dim, size) in conv.result_dims.iter().zip(conv.result_sizes.clone()) {
+        conv.result_sizes[dim] = size;
+    }
+}
+
+fn method(conv: &Conv) -> Method {
+    ConvPlan::new(conv, &CPUS[0][0]).unwrap().method
+}
+
+#[test]
+fn random_windows_groups_and_layouts() {
+    let mut random = Random(6);
+    for _ in 0..400 {
+        let rank = random.pick(&[0, 1, 1, 2, 2, 2, 3]);
+        let choices: &[usize] = if rank < 2 { &[0, 1, 2, 5, 9, 12, 20, 30] } else { &[1, 2, 3, 5] };
+        let [inputs, outputs] =
+            [(); 2].map(|()| (0..rank).map(|_| random.pick(choices)).collect::<Vec<_>>());
+        let taps: Vec<_> = (0..rank).map(|_| 1 + random.below(3)).collect();
+        let groups = random.pick(&[1, 1, 1, 2, 5, 18]);
+        let features: &[usize] = if groups > 2 { &[1, 1, 2] } else { &[0, 1, 1, 2, 3, 5, 17] };
+        let (batch, depth, features) =
+            (1 + random.below(2), random.pick(features), random.pick(features) * groups);
+        let (feature_groups, batch_groups) = random.pick(&[(groups, 1), (1, groups)]);
+        let mut window = || WindowDim {
+            stride: random.pick(&[1, 1, 2, 3]),
+            padding_low: random.below(6) as i64 - 2,
+            lhs_dilation: random.pick(&[1, 1, 1, 2, 3, 4]),
+            rhs_dilation: random.pick(&[1, 1, 2, 3]),
+            reversed: random.below(3) == 0,
+        };
+        let window = (0..rank).map(|_| window()).collect();
+        let (operands, result) = if random.below(2) == 0 { TYPES[0] } else { random.pick(&TYPES) };
+        let mut conv = Conv {
+            operands,
+            result,
+            lhs: Strided::row_major(
+                &[&[batch * batch_groups], &inputs[..], &[depth * feature_groups]].concat(),
+            ),
+            rhs: Strided::row_major(&[&taps[..], &[depth, features]].concat()),
+            result_sizes: [&[batch], &outputs[..], &[features]].concat(),
+            result_dims: (0..rank + 2).collect(),
+            window,
+            feature_groups,
+            batch_groups,
+        };
+        if random.below(3) > 0 {
+            scramble_layouts(&mut conv, &mut random);
+        }
+        check(&conv);
+    }
+}
+
+#[test]
+fn large_enough_for_threads() {
+    let direct = channels_last(&[2, 40, 41, 6], &[3, 3, 6, 5]);
+    assert!(matches!(method(&direct), Method::Direct(_)));
+    check(&direct);
+    for depthwise in [
+        channels_last(&[2, 12, 17, 70], &[3, 3, 1, 70]),
+        channels_last(&[1, 300, 131], &[4, 1, 131]),
+    ] {
+        assert!(matches!(method(&depthwise), Method::Depthwise(_)));
+        check(&depthwise);
+    }
+}
+
+fn wide_layers() -> [Conv; 3] {
+    let mut strided = channels_last(&[2, 19, 25, 17], &[2, 5, 17, 67]);
+    strided.window = vec![
+        WindowDim { stride: 2, reversed: true, ..SAME },
+        WindowDim { padding_low: -1, reversed: true, ..SAME },
+    ];
+    strided.result_sizes[1..3].copy_from_slice(&[10, 20]);
+    scramble_layouts(&mut strided, &mut Random(7));
+    let double = Conv {
+        operands: Element::F64,
+        result: Element::F64,
+        ..channels_last(&[1, 300, 130], &[3, 130, 41])
+    };
+    [channels_last(&[1, 20, 20, 36], &[3, 3, 36, 35]), strided, double]
+}
+
+#[test]
+fn layers_of_many_features() {
+    wide_layers().iter().for_each(check);
+}
+
+#[test]
+fn long_windows() {
+    for features in [3, 70] {
+        let mut conv = channels_last(&[1, 1509, features], &[1500, 1, features]);
+        (conv.result_sizes[1], conv.window[0].padding_low) = (11, 0);
+        assert!(matches!(method(&conv), Method::Depthwise(_)));
+        check(&conv);
+    }
+}
+
+#[test]
+fn an_infinite_weight_makes_nan_of_padding_and_holes() {
+    let mut dilated = channels_last(&[1, 4, 4, 3], &[3, 3, 3, 20]);
+    dilated.window[1].lhs_dilation = 2;
+    for conv in [channels_last(&[1, 4, 4, 20], &[3, 3, 1, 20]), dilated] {
+        let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
+        rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
+        let (cpu, spacing) = (&CPUS[CPUS.len() - 1][1], conv.window[1].lhs_dilation);
+        let plan = ConvPlan::new(&conv, cpu).unwrap();
+        let mut out = dirty(product(conv.result_sizes.clone()) * 4);
+        let operands = [&lhs, &rhs].map(|values| bytemuck::cast_slice(values));
+        plan.run(cpu, Job::new(operands, &mut out, &mut dirty(plan.scratch_bytes()), None));
+        for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
+            let meets_zero = index[1] == 0 || index[2] % spacing != 0;
+            let expected = (index[3] != 5, index[3] == 5 && meets_zero);
+            assert_eq!((value.is_finite(), value.is_nan()), expected, "{index:?} of {conv:?}");
+        }
+    }
+}
+
+#[test]
+fn extreme_windows_are_refused() {
+    for window in [
+        WindowDim { padding_low: i64::MIN, ..SAME },
+        WindowDim { stride: 1 << 30, ..SAME },
+        WindowDim { lhs_dilation: usize::MAX / 2, ..SAME },
+    ] {
+        let conv = Conv { window: vec![window], ..channels_last(&[1, 3, 1], &[3, 1, 1]) };
+        assert!(ConvPlan::new(&conv, &CPUS[0][0]).is_none());
+    }
+}

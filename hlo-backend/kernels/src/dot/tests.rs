@@ -1,0 +1,187 @@
+use super::*;
+use crate::SHORT_BYTE_SUM;
+use crate::testing::{CPUS, Random, Sum, TYPES, assert_sums, dirty, indices, position};
+
+/// Checks a product of operands with dimensions `[batch, free, contracting]` of the given ranks.
+fn check(
+    types: (Element, Element),
+    lhs: Strided,
+    rhs: Strided,
+    [batch, depth]: [usize; 2],
+    order: Option<Vec<usize>>,
+) {
+    let (lhs_kept, rhs_kept) = (lhs.sizes.len() - depth, rhs.sizes.len() - depth);
+    let mut random = Random(1);
+    let (left, right) = (random.values(types.0, &lhs), random.values(types.0, &rhs));
+    let sizes = [&lhs.sizes[..lhs_kept], &rhs.sizes[batch..rhs_kept]].concat();
+    let step = |index: &Vec<usize>| {
+        [(&lhs, lhs_kept), (&rhs, rhs_kept)]
+            .map(|(array, kept)| position(array, &[&vec![0; kept][..], index].concat()))
+    };
+    let steps: Vec<_> = indices(&lhs.sizes[lhs_kept..]).iter().map(step).collect();
+    let stored_order = order.clone().unwrap_or_else(|| (0..sizes.len()).collect());
+    let stored = Strided::row_major(&Strided::row_major(&sizes).permuted(&stored_order).sizes);
+    let mut expected = vec![Sum::default(); stored.count()];
+    for index in indices(&sizes) {
+        let l = position(&lhs, &index[..lhs_kept]);
+        let r = position(&rhs, &[&index[..batch], &index[lhs_kept..]].concat());
+        let stored_index: Vec<_> = stored_order.iter().map(|&dim| index[dim]).collect();
+        let sum = &mut expected[position(&stored, &stored_index)];
+        steps
+            .iter()
+            .for_each(|step| sum.add(left.numbers[l + step[0]] * right.numbers[r + step[1]]));
+    }
+
+    let columns = match order {
+        Some(_) => stored.sizes.last().copied().unwrap_or(1),
+        None => sizes[lhs_kept..].iter().product(),
+    };
+    let dot = Dot {
+        operands: types.0,
+        result: types.1,
+        lhs,
+        rhs,
+        batch: (0..batch).map(|dim| (dim, dim)).collect(),
+        contracting: (0..depth).map(|dim| (lhs_kept + dim, rhs_kept + dim)).collect(),
+        result_order: order,
+    };
+    assert_sums(&dot, (dot.result, columns), &expected, |cpu, out, epilogue| {
+        let plan = DotPlan::new(&dot, cpu).unwrap();
+        plan.run(
+            cpu,
+            Job::new(
+                [left.bytes(), right.bytes()],
+                out,
+                &mut dirty(plan.scratch_bytes()),
+                Some(epilogue),
+            ),
+        );
+    });
+}
+
+fn check_matrices(types: (Element, Element), [rows, columns, depth]: [usize; 3]) {
+    let layouts = |free| {
+        [Strided::row_major(&[free, depth]), Strided::row_major(&[depth, free]).permuted(&[1, 0])]
+    };
+    for lhs in layouts(rows) {
+        for rhs in layouts(columns) {
+            check(types, lhs.clone(), rhs, [0, 1], None);
+        }
+    }
+}
+
+#[test]
+fn every_edge_of_a_tile() {
+    for (rows, columns) in (1..=17).zip([1, 7, 16, 23, 32, 41, 48, 57, 64, 70].into_iter().cycle())
+    {
+        check_matrices(TYPES[rows % 2], [rows, columns, 5]);
+        check_matrices(TYPES[0], [rows, 64, 3]);
+    }
+}
+
+#[test]
+fn several_blocks_chunks_and_parts() {
+    for sizes in
+        [[51, 17, 270], [3, 1100, 40], [130, 132, 5], [5, 9, 2100], [8, 96, 70], [250, 20, 9]]
+    {
+        check_matrices(TYPES[0], sizes);
+    }
+}
+
+#[test]
+fn batches_of_many_parts() {
+    let (lhs, rhs) = (Strided::row_major(&[2, 1, 41_000]), Strided::row_major(&[2, 41_000, 3]));
+    check(TYPES[0], lhs, rhs.permuted(&[0, 2, 1]), [1, 1], None);
+}
+
+#[test]
+fn vectors_in_every_type() {
+    for types in TYPES {
+        check_matrices(types, [1, 37, 45]);
+        check_matrices(types, [37, 1, 45]);
+    }
+    for sizes in [[1, 130, 700], [1, 4200, 17], [1, 1, 100_003], [2, 11, 4200]] {
+        check_matrices(TYPES[0], sizes);
+    }
+}
+
+#[test]
+fn random_dimensions_and_strides() {
+    let mut random = Random(2);
+    for _ in 0..150 {
+        let mut sizes = |most_dims: usize, choices: &[usize]| -> Vec<usize> {
+            (0..random.below(most_dims + 1)).map(|_| random.pick(choices)).collect()
+        };
+        let (batch, depth) = (sizes(2, &[1, 2, 3]), sizes(2, &[1, 2, 5, 18]));
+        let [rows, columns] = [(); 2].map(|()| sizes(2, &[1, 2, 3, 4, 19]));
+        let rank = batch.len() + rows.len() + columns.len();
+        let [lhs, rhs] =
+            [rows, columns].map(|free| random.layout(&[&batch[..], &free, &depth].concat()));
+        let order = (random.below(3) == 0).then(|| random.permutation(rank));
+        check(random.pick(&TYPES), lhs, rhs, [batch.len(), depth.len()], order);
+    }
+}
+
+#[test]
+fn the_largest_sums_of_bytes_are_exact() {
+    for depth in [SHORT_BYTE_SUM, SHORT_BYTE_SUM + 1] {
+        let (lhs, rhs) = (Strided::row_major(&[depth]), Strided::row_major(&[depth]));
+        let (operands, result, contracting) = (Element::I8, Element::I32, vec![(0, 0)]);
+        let dot =
+            Dot { operands, result, lhs, rhs, batch: vec![], contracting, result_order: None };
+        let (mut bytes, mut out, cpu) = (vec![i8::MIN as u8; depth], [0; 4], &CPUS[0][0]);
+        bytes[0] = 1;
+        let plan = DotPlan::new(&dot, cpu).unwrap();
+        plan.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(plan.scratch_bytes()), None));
+        assert_eq!(i32::from_ne_bytes(out), 1 + (depth as i32 - 1) * 128 * 128);
+    }
+}
+
+#[test]
+fn many_small_matrices() {
+    for [rows, columns, depth] in [[3, 3, 3], [1, 5, 2], [4, 1, 16]] {
+        let (lhs, rhs) =
+            (Strided::row_major(&[301, rows, depth]), Strided::row_major(&[301, depth, columns]));
+        for types in [TYPES[0], TYPES[2]] {
+            check(types, lhs.clone(), rhs.permuted(&[0, 2, 1]), [1, 1], None);
+        }
+    }
+}
+
+#[test]
+fn transposed_results() {
+    for [rows, columns] in [[70, 50], [3, 90], [90, 3], [20, 20]] {
+        let [lhs, rhs] =
+            [rows, columns].map(|free| Strided::row_major(&[2, 9, free]).permuted(&[0, 2, 1]));
+        check(TYPES[0], lhs, rhs, [1, 1], Some(vec![0, 2, 1]));
+    }
+}
+
+#[test]
+fn empty_operands() {
+    for sizes in [[0, 3, 3], [3, 0, 3], [3, 3, 0], [1, 20, 0], [0, 0, 0]] {
+        TYPES.into_iter().for_each(|types| check_matrices(types, sizes));
+    }
+}
+
+#[test]
+#[should_panic(expected = "out of range")]
+fn a_short_operand_is_refused() {
+    let (operands, result) = TYPES[0];
+    let (lhs, rhs) = (Strided::row_major(&[4]), Strided::row_major(&[4]));
+    let dot = Dot {
+        operands,
+        result,
+        lhs,
+        rhs,
+        batch: vec![],
+        contracting: vec![(0, 0)],
+        result_order: None,
+    };
+    let cpu = &CPUS[0][0];
+    let plan = DotPlan::new(&dot, cpu).unwrap();
+    plan.run(
+        cpu,
+        Job::new([&[0; 16], &[0; 15]], &mut [0; 4], &mut dirty(plan.scratch_bytes()), None),
+    );
+}

@@ -1,0 +1,38 @@
+//! Hand-written kernels for the operations that generated loops serve poorly.
+//!
+//! Kernels know nothing of the IR. Each is planned once from sizes and strides, says how much
+//! scratch memory it needs, and then runs on byte slices without allocating. Results have the same
+//! bits, but for those of a NaN, for any number of threads.
+//!
+//! **This is an implementation detail of `hlo-backend`, with no stable API.**
+
+#![deny(unsafe_code)]
+#![allow(missing_docs, reason = "only hlo-backend uses these items")]
+
+mod contraction;
+mod convolution;
+#[allow(unsafe_code)]
+mod copy;
+mod dot;
+mod epilogue;
+mod job;
+mod layout;
+#[allow(unsafe_code)]
+mod memory;
+mod packing;
+#[allow(unsafe_code)]
+mod simd;
+#[allow(unsafe_code)]
+mod sort;
+#[cfg(test)]
+mod testing;
+
+pub use convolution::{Conv, ConvPlan, WindowDim};
+pub use copy::CopyPlan;
+pub use dot::{Dot, DotPlan};
+pub use epilogue::{Block, Epilogue};
+pub use job::{Companion, Job};
+pub use layout::{Element, Strided};
+pub use packing::{PackedLayout, Packing};
+pub use simd::SHORT_BYTE_SUM;
+pub use sort::{KeyKind, Sort, SortKey, SortPlan, TopK, TopKPlan};

@@ -1,0 +1,315 @@
+//! The GEMM microkernel: a few rows by a few vectors of the result, held in registers.
+
+use super::vector::{Vector, prefetch};
+use crate::memory::LINE;
+
+/// Every tile's height divides this.
+pub(crate) const ROW_MULTIPLE: usize = 24;
+
+/// How far ahead a streamed panel is fetched into the L1 cache.
+const STREAM_BYTES: usize = 1024;
+
+/// The most pairs of lines that are fetched at once. A core has about ten misses in flight.
+const MAX_BURST: usize = 4;
+
+// The ways in which a tile reads the right operand.
+const STRIDED: u8 = 0;
+/// Its rows lie side by side, so that steps of depth can be unrolled.
+const PACKED: u8 = 1;
+/// As `PACKED`, from the L2 cache.
+const STREAMED: u8 = 2;
+
+/// The product of some rows of the left operand with one panel of the right.
+///
+/// The left operand is read in place through two tables of byte offsets, so that any strides, and
+/// the windows of a convolution, cost nothing extra.
+#[derive(Clone, Copy)]
+pub(crate) struct Panel<'a> {
+    pub lhs: *const u8,
+    pub lhs_rows: &'a [isize],
+    pub lhs_depth: &'a [isize],
+    /// Whole vectors for each step of depth, `rhs_step` bytes apart.
+    pub rhs: *const u8,
+    pub rhs_step: isize,
+    pub out: *mut u8,
+    pub out_rows: &'a [isize],
+    pub columns: usize,
+    /// Whether to add to the output instead of overwriting it.
+    pub accumulate: bool,
+    /// Whether the right operand and the output are too large to stay in the L1 cache.
+    pub streams: bool,
+    /// Addresses of pairs of cache lines that will be needed soon, to fetch while computing.
+    pub upcoming: &'a [usize],
+}
+
+/// Collects addresses for [`Panel::upcoming`], as far as its table has room.
+pub(crate) struct Upcoming<'a> {
+    table: &'a mut [usize],
+    listed: usize,
+}
+
+impl<'a> Upcoming<'a> {
+    pub(crate) fn new(table: &'a mut [usize]) -> Self {
+        Self { table, listed: 0 }
+    }
+
+    /// Adds `count` stretches of `bytes`, which start at `first` and are `step` bytes apart.
+    pub(crate) fn add(
+        &mut self,
+        first: *const u8,
+        mut bytes: usize,
+        mut count: usize,
+        step: isize,
+    ) {
+        if (0..=bytes as isize).contains(&step) {
+            (count, bytes) = (1, (count - 1) * step as usize + bytes);
+        }
+        let (mut start, pairs) = (first.addr(), (first.addr() % LINE + bytes).div_ceil(2 * LINE));
+        for entries in self.table[self.listed..].chunks_mut(pairs).take(count) {
+            for (pair, entry) in entries.iter_mut().enumerate() {
+                *entry = start + pair * 2 * LINE;
+            }
+            start = start.wrapping_add_signed(step);
+            self.listed += entries.len();
+        }
+    }
+
+    pub(crate) fn addresses(&self) -> &[usize] {
+        &self.table[..self.listed]
+    }
+}
+
+/// The most vectors in a row of a tile.
+pub(super) const fn widest<V: Vector>() -> usize {
+    if V::REGISTERS >= 32 { 4 } else { 2 }
+}
+
+/// # Safety
+/// The CPU has `V`, and every address that `panel` describes is valid.
+pub(super) unsafe fn multiply<V: Vector>(panel: &Panel<'_>) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        match panel.columns.div_ceil(V::LANES) {
+            1 => cover::<V, 1, 8, 4, 4>(panel),
+            2 if const { widest::<V>() == 2 } => cover::<V, 2, 6, 4, 2>(panel),
+            _ if const { widest::<V>() == 2 } => unreachable!("the panel is too wide"),
+            2 => cover::<V, 2, 8, 4, 4>(panel),
+            3 => cover::<V, 3, 8, 4, 2>(panel),
+            _ => cover::<V, 4, 6, 4, 2>(panel),
+        }
+    }
+}
+
+/// Covers the panel's rows with `TALL` tiles, and what is left with the lowest tile that fits.
+#[inline(always)]
+unsafe fn cover<
+    V: Vector,
+    const WIDTH: usize,
+    const TALL: usize,
+    const MID: usize,
+    const LOW: usize,
+>(
+    panel: &Panel<'_>,
+) {
+    let rows = panel.lhs_rows.len();
+    let (whole, left) = (rows - rows % TALL, rows % TALL);
+    let quota = if panel.upcoming.is_empty() {
+        0
+    } else {
+        panel.upcoming.len().div_ceil(rows.div_ceil(TALL))
+    };
+    let (early, late) = panel.upcoming.split_at(panel.upcoming.len().min(rows / TALL * quota));
+    // SAFETY: passed on to the caller; the rows are the panel's.
+    unsafe {
+        if whole > 0 {
+            let tall = &Panel { upcoming: early, ..*panel };
+            let is_packed = panel.rhs_step == (WIDTH * V::BYTES) as isize;
+            // Narrower vectors take their lines slowly enough for the hardware to fetch them.
+            if const { WIDTH > 2 && V::BYTES == LINE } && is_packed && panel.streams {
+                tiles::<V, TALL, WIDTH, STREAMED>(tall, quota);
+            } else if const { WIDTH > 1 && V::KEEPS_ORDER } && is_packed {
+                tiles::<V, TALL, WIDTH, PACKED>(tall, quota);
+            } else {
+                tiles::<V, TALL, WIDTH, STRIDED>(tall, quota);
+            }
+        }
+        if left == 0 {
+            return;
+        }
+        // A tile that overhangs the last row computes that row again, and stores it once.
+        let lhs_rows: [_; TALL] =
+            std::array::from_fn(|row| panel.lhs_rows[(whole + row).min(rows - 1)]);
+        let last = Panel {
+            lhs_rows: &lhs_rows,
+            out_rows: &panel.out_rows[whole..],
+            upcoming: late,
+            ..*panel
+        };
+        if left <= LOW {
+            tiles::<V, LOW, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
+        } else if left <= MID {
+            tiles::<V, MID, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
+        } else {
+            tiles::<V, TALL, WIDTH, STRIDED>(&last, quota);
+        }
+    }
+}
+
+/// Computes as many whole tiles as `panel.lhs_rows` holds, each with `quota` of the prefetches.
+#[inline(never)]
+unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
+    panel: &Panel<'_>,
+    quota: usize,
+) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        V::enable(
+            #[inline(always)]
+            move || {
+                let mut panel = *panel;
+                // Prefetches that come in a burst wait for each other.
+                let interval = panel.lhs_depth.len().checked_div(quota).unwrap_or(0).max(3);
+                let burst = (4 * quota).div_ceil(panel.lhs_depth.len().max(1)).clamp(1, MAX_BURST);
+                let (tiles, _) = panel.lhs_rows.as_chunks::<HEIGHT>();
+                for (lhs_rows, out_rows) in tiles.iter().zip(panel.out_rows.chunks(HEIGHT)) {
+                    let now;
+                    (now, panel.upcoming) =
+                        panel.upcoming.split_at(quota.min(panel.upcoming.len()));
+                    if panel.streams {
+                        for &row in out_rows {
+                            prefetch_lines::<2>(panel.out.wrapping_offset(row), WIDTH * V::BYTES);
+                        }
+                    }
+                    let sums = match RHS {
+                        STRIDED => sums::<V, HEIGHT, WIDTH>(&panel, lhs_rows, now, interval),
+                        _ => packed_sums::<V, HEIGHT, WIDTH, RHS>(&panel, lhs_rows, now, burst),
+                    };
+                    if panel.accumulate {
+                        store(&panel, out_rows, sums, true);
+                    } else {
+                        store(&panel, out_rows, sums, false);
+                    }
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
+    panel: &Panel<'_>,
+    rows: &[isize; HEIGHT],
+    upcoming: &[usize],
+    interval: usize,
+) -> [[V; WIDTH]; HEIGHT] {
+    let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
+    let (mut rhs, mut upcoming) = (panel.rhs, upcoming.iter());
+    let mut depths = panel.lhs_depth;
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let mut sums = [[V::zero(); WIDTH]; HEIGHT];
+        while !depths.is_empty() {
+            let mut steps = depths.len();
+            if let Some(&address) = upcoming.next() {
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
+                steps = steps.min(interval);
+            }
+            for &depth in &depths[..steps] {
+                step(&mut sums, &lhs, depth, rhs);
+                rhs = rhs.wrapping_offset(panel.rhs_step);
+            }
+            depths = &depths[steps..];
+        }
+        sums
+    }
+}
+
+#[inline(always)]
+unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
+    panel: &Panel<'_>,
+    rows: &[isize; HEIGHT],
+    upcoming: &[usize],
+    burst: usize,
+) -> [[V; WIDTH]; HEIGHT] {
+    let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
+    let (mut rhs, (groups, rest)) = (panel.rhs, panel.lhs_depth.as_chunks::<4>());
+    let mut bursts = upcoming.chunks(burst);
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let mut sums = [[V::zero(); WIDTH]; HEIGHT];
+        macro_rules! steps {
+            ($($depth:expr),*) => {$(
+                if RHS == STREAMED {
+                    prefetch_lines::<1>(rhs.wrapping_add(STREAM_BYTES), WIDTH * V::BYTES);
+                }
+                step(&mut sums, &lhs, $depth, rhs);
+                rhs = rhs.wrapping_add(WIDTH * V::BYTES);
+            )*};
+        }
+        for group in groups {
+            for &address in bursts.next().unwrap_or_default() {
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
+            }
+            steps!(group[0], group[1], group[2], group[3]);
+        }
+        for &depth in rest {
+            steps!(depth);
+        }
+        sums
+    }
+}
+
+#[inline(always)]
+fn prefetch_lines<const LEVEL: u8>(first: *const u8, bytes: usize) {
+    for line in 0..bytes.div_ceil(LINE) {
+        prefetch::<LEVEL>(first.wrapping_add(line * LINE));
+    }
+}
+
+#[inline(always)]
+unsafe fn step<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
+    sums: &mut [[V; WIDTH]; HEIGHT],
+    lhs: &[*const u8; HEIGHT],
+    depth: isize,
+    rhs: *const u8,
+) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let mut right = [V::zero(); WIDTH];
+        for (index, vector) in right.iter_mut().enumerate() {
+            *vector = V::load(rhs.add(index * V::BYTES));
+        }
+        for row in 0..HEIGHT {
+            let left = V::broadcast(lhs[row].wrapping_offset(depth));
+            for index in 0..WIDTH {
+                sums[row][index] = sums[row][index].add_product_in_order(left, right[index]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn store<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
+    panel: &Panel<'_>,
+    rows: &[isize],
+    sums: [[V; WIDTH]; HEIGHT],
+    accumulate: bool,
+) {
+    let last_lanes = panel.columns - (WIDTH - 1) * V::LANES;
+    // The constant bounds let the loops unroll, which keeps the sums in registers.
+    for (row, sums) in sums.iter().enumerate() {
+        let Some(&offset) = rows.get(row) else { continue };
+        for (index, &sum) in sums.iter().enumerate() {
+            // SAFETY: passed on to the caller.
+            unsafe {
+                let to = panel.out.wrapping_offset(offset).add(index * V::BYTES);
+                if index + 1 < WIDTH {
+                    if accumulate { sum.add(V::load(to)) } else { sum }.store(to);
+                } else {
+                    let sum = if accumulate { sum.add(V::load_first(to, last_lanes)) } else { sum };
+                    sum.store_first(to, last_lanes);
+                }
+            }
+        }
+    }
+}

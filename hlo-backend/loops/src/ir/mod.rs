@@ -1,0 +1,333 @@
+//! The data structures of the loop IR.
+
+mod operations;
+mod types;
+
+use std::num::NonZeroU32;
+use std::ops::{Index, RangeInclusive};
+
+pub use self::operations::{Binary, Cast, Comparison, Libm, Negate, Unary};
+pub use self::types::{Memory, Type};
+
+/// The result of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(NonZeroU32);
+
+impl Value {
+    pub(super) fn new(index: usize) -> Self {
+        Value(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// A range of bytes that a program reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Buffer(pub(super) u32);
+
+/// Where a buffer's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Behind this entry of the caller's pointer table.
+    Parameter(usize),
+    /// At this offset in the scratch memory.
+    Scratch(usize),
+    /// At this offset in the program's constant data.
+    Table(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BufferInfo {
+    pub storage: Storage,
+    pub bytes: usize,
+    pub writable: bool,
+}
+
+/// Keeps the bytes that a vector's lanes span within a 32-bit displacement.
+pub(super) const MAX_STRIDE: u64 = 1 << 20;
+
+/// How the address of an access differs from lane to lane, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lanewise {
+    Uniform,
+    /// At most [`MAX_STRIDE`] either way.
+    Stride(i32),
+    /// By a varying signed integer.
+    Indexed(Value),
+}
+
+/// The address and element type of a load or store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub buffer: Buffer,
+    pub memory: Memory,
+    /// A uniform byte address, computed from the buffer's [`Op::Base`].
+    pub pointer: Value,
+    /// Bytes added to `pointer`.
+    pub offset: i32,
+    pub lanewise: Lanewise,
+    /// The lanes that take part; the others load zero. Uniform accesses have none.
+    pub mask: Option<Value>,
+}
+
+/// What a node computes. Operands of a varying node are varying, but for addresses and `Splat`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Zero-extended bits. Constants belong to no block.
+    Constant(u64),
+    Argument(u32),
+    /// The address of a buffer's first byte.
+    Base(Buffer),
+    /// The lane's number in the enclosing lane loop, counted from zero.
+    Lane,
+    /// Assigned by a control statement: a loop index, a carried value or a result.
+    Variable,
+    Splat(Value),
+    Unary(Unary, Value),
+    Cast(Cast, Value),
+    Binary(Binary, Value, Value),
+    Compare(Comparison, Value, Value),
+    Select(Value, Value, Value),
+    Fma(Negate, Value, Value, Value),
+    /// Functions of one argument ignore the second.
+    Call(Libm, Value, Value),
+    Load(Access),
+}
+
+impl Access {
+    #[inline]
+    pub(super) fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
+        visit(self.pointer);
+        if let Lanewise::Indexed(index) = self.lanewise {
+            visit(index);
+        }
+        self.mask.into_iter().for_each(visit);
+    }
+}
+
+impl Op {
+    #[inline]
+    pub(super) fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
+        match *self {
+            Op::Constant(_) | Op::Argument(_) | Op::Base(_) | Op::Lane | Op::Variable => {}
+            Op::Splat(a) | Op::Unary(_, a) | Op::Cast(_, a) => visit(a),
+            Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Call(_, a, b) => {
+                visit(a);
+                visit(b);
+            }
+            Op::Select(a, b, c) | Op::Fma(_, a, b, c) => {
+                visit(a);
+                visit(b);
+                visit(c);
+            }
+            Op::Load(access) => access.for_each_operand(visit),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub op: Op,
+    pub ty: Type,
+    pub varying: bool,
+}
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Define(Value),
+    Store(Box<Store>),
+    Loop(Box<Loop>),
+    If(Box<If>),
+    Lanes(Box<Lanes>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub access: Access,
+    pub value: Value,
+}
+
+/// A variable with two sources: a loop's initial and next value, or those of an `if`'s branches.
+#[derive(Clone, Copy, Debug)]
+pub struct Merge {
+    pub variable: Value,
+    pub first: Value,
+    pub second: Value,
+}
+
+/// A sequential loop. Its carried variables hold the results afterwards.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub repeat: Repeat,
+    pub carried: Vec<Merge>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    For {
+        index: Value,
+        start: Value,
+        end: Value,
+        step: i32,
+    },
+    /// While `condition`, computed by `head`, holds in any lane.
+    While {
+        head: Block,
+        condition: Value,
+    },
+}
+
+/// Runs the first branch if `condition` holds in any lane, and otherwise the second.
+#[derive(Clone, Debug)]
+pub struct If {
+    pub condition: Value,
+    /// Whether the first branch is best placed out of line.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub is_rare: bool,
+    pub branches: [Block; 2],
+    pub results: Vec<Merge>,
+}
+
+/// The data-parallel loop. No lane reads what another one writes.
+#[derive(Clone, Debug)]
+pub struct Lanes {
+    /// Not negative.
+    pub count: Value,
+    /// Varying values that are the same in all lanes, computed once.
+    pub prologue: Block,
+    pub body: Block,
+    pub reductions: Vec<Reduction>,
+}
+
+/// Combines a value over all lanes, in any order.
+#[derive(Clone, Copy, Debug)]
+pub struct Reduction {
+    pub op: Binary,
+    pub value: Value,
+    pub result: Value,
+}
+
+impl Reduction {
+    pub(super) fn identity(&self, program: &Program) -> u64 {
+        self.op.identity(program[self.result].ty).expect("the builder checks the operation")
+    }
+}
+
+/// A finished loop program.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub(super) nodes: Vec<Node>,
+    pub(super) body: Block,
+    pub(super) buffers: Vec<BufferInfo>,
+    /// The length of the caller's pointer table.
+    pub(super) parameters: usize,
+    pub(super) arguments: Vec<RangeInclusive<i64>>,
+    pub(super) scratch_bytes: usize,
+    pub(super) tables: Vec<u8>,
+}
+
+impl Program {
+    /// The bits of a constant, or of a splat of one.
+    #[inline]
+    pub(super) fn constant(&self, value: Value) -> Option<u64> {
+        match self[self.unsplat(value)].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn unsplat(&self, value: Value) -> Value {
+        if let Op::Splat(uniform) = self[value].op { uniform } else { value }
+    }
+}
+
+impl Index<Value> for Program {
+    type Output = Node;
+
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+}
+
+impl Index<Buffer> for Program {
+    type Output = BufferInfo;
+
+    fn index(&self, buffer: Buffer) -> &BufferInfo {
+        &self.buffers[buffer.0 as usize]
+    }
+}
+
+impl Statement {
+    /// Visits the values that the statement itself reads, which its own blocks may define.
+    #[inline]
+    pub(super) fn for_each_operand(&self, program: &Program, mut visit: impl FnMut(Value)) {
+        let merges = match self {
+            Statement::Define(value) => return program[*value].op.for_each_operand(visit),
+            Statement::Store(it) => {
+                visit(it.value);
+                return it.access.for_each_operand(visit);
+            }
+            Statement::Lanes(it) => {
+                visit(it.count);
+                return it.reductions.iter().for_each(|reduction| visit(reduction.value));
+            }
+            Statement::Loop(it) => {
+                match it.repeat {
+                    Repeat::For { start, end, .. } => [start, end].into_iter().for_each(&mut visit),
+                    Repeat::While { condition, .. } => visit(condition),
+                }
+                &it.carried
+            }
+            Statement::If(it) => {
+                visit(it.condition);
+                &it.results
+            }
+        };
+        merges.iter().flat_map(|merge| [merge.first, merge.second]).for_each(visit);
+    }
+
+    /// Visits the values that the statement itself assigns.
+    pub(super) fn for_each_result(&self, mut visit: impl FnMut(Value)) {
+        match self {
+            Statement::Define(value) => visit(*value),
+            Statement::Store(_) => {}
+            Statement::Lanes(it) => it.reductions.iter().for_each(|it| visit(it.result)),
+            Statement::If(it) => it.results.iter().for_each(|it| visit(it.variable)),
+            Statement::Loop(it) => {
+                if let Repeat::For { index, .. } = it.repeat {
+                    visit(index);
+                }
+                it.carried.iter().for_each(|it| visit(it.variable));
+            }
+        }
+    }
+
+    /// Visits the blocks directly inside, in order.
+    pub(super) fn for_each_block<'a>(&'a self, mut visit: impl FnMut(&'a Block)) {
+        match self {
+            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Loop(it) => {
+                if let Repeat::While { head, .. } = &it.repeat {
+                    visit(head);
+                }
+                visit(&it.body);
+            }
+            Statement::If(it) => it.branches.iter().for_each(visit),
+            Statement::Lanes(it) => [&it.prologue, &it.body].into_iter().for_each(visit),
+        }
+    }
+}
+
+/// Visits every statement in and below `block`, outer ones first.
+pub(super) fn walk<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement)) {
+    for statement in block {
+        visit(statement);
+        statement.for_each_block(|inner| walk(inner, visit));
+    }
+}

@@ -1,0 +1,33 @@
+//! The loop IR: a small structured, typed language for fused loops, and the consumers that run it.
+//!
+//! Values are *uniform*, or *varying* inside a lane loop, the innermost data-parallel loop whose
+//! width and tail are the consumer's business. Every operation is total: nothing traps.
+//!
+//! **This is an implementation detail of `hlo-backend`, with no stable API.**
+
+#![deny(unsafe_code)]
+#![allow(missing_docs, reason = "only hlo-backend uses these items")]
+
+mod builder;
+#[allow(unsafe_code)]
+mod compiled;
+mod dump;
+mod ir;
+pub mod math;
+mod portable;
+mod scalar;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod testing;
+#[cfg(test)]
+mod tests;
+mod tile;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use builder::Builder;
+pub use compiled::{Compiled, Fault, compile};
+pub use ir::{Binary, Buffer, Comparison, Memory, Program, Type, Unary, Value};
+
+/// The alignment of scratch buffers and tables: a cache line, and the widest vector.
+const ALIGNMENT: usize = 64;

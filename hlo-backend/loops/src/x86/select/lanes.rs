@@ -1,0 +1,282 @@
+//! Lane loops: a main loop over several interleaved vectors, and a masked tail.
+
+use rustc_hash::FxHashSet;
+
+use super::control::{Carried, Counter};
+use super::prefetch::Stream;
+use super::{Selector, Shape};
+use crate::ir::{
+    Binary, Comparison, Lanes, Negate, Op, Program, Reduction, Statement, Type, Unary, Value, walk,
+};
+use crate::x86::instruction::{Condition, Inst, Reg};
+use crate::x86::opcodes::{VEXTRACTI_128, VEXTRACTI_256, VPSHUFD};
+
+/// The most vectors that are interleaved.
+pub(super) const MAX_PARTS: usize = 8;
+/// Interleaving beyond this many instructions would overflow the cache of decoded ones.
+const MAX_BODY: usize = 700;
+
+/// The lanes that one copy of a lane loop's body covers.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    /// In each part.
+    pub lanes: usize,
+    /// `I32` or `I64`.
+    pub widest: Type,
+    pub parts: usize,
+    /// The number of the first lane.
+    pub first: Reg,
+    /// The boolean of the last part's lanes that exist, unless all do.
+    tail: Option<Reg>,
+    /// How many of them there are, if that is constant.
+    tail_lanes: Option<usize>,
+}
+
+impl Default for Group {
+    fn default() -> Self {
+        Group {
+            lanes: 1,
+            widest: Type::I32,
+            parts: 1,
+            first: Reg::FRAME,
+            tail: None,
+            tail_lanes: None,
+        }
+    }
+}
+
+impl Group {
+    pub(super) fn active(&self, part: usize) -> Option<Reg> {
+        self.tail.filter(|_| part + 1 == self.parts)
+    }
+
+    /// How many lanes of a part exist, if that is constant.
+    pub(super) fn active_lanes(&self, part: usize) -> Option<usize> {
+        if self.active(part).is_some() { self.tail_lanes } else { Some(self.lanes) }
+    }
+}
+
+/// What decides a lane loop's width and interleaving.
+struct Survey {
+    is_wide: bool,
+    has_loop: bool,
+    /// The varying operations, and roughly how many of their values are live at once.
+    size: usize,
+    pressure: usize,
+}
+
+impl Survey {
+    fn new(program: &Program, it: &Lanes) -> Self {
+        let mut statements = Vec::new();
+        walk(&it.body, &mut |statement| statements.push(statement));
+        let has_loop = statements.iter().any(|it| matches!(it, Statement::Loop(_)));
+        let mut survey = Survey { is_wide: false, has_loop, size: 0, pressure: 1 };
+        let mut live = FxHashSet::<Value>::default();
+        let is_own = |value: Value| program[value].varying && program.unsplat(value) == value;
+        let is_wide = |value: Value| program[value].varying && program[value].ty.bits() == 64;
+        for reduction in &it.reductions {
+            survey.is_wide |= is_wide(reduction.value);
+            live.insert(reduction.value);
+        }
+        let mut carried = it.reductions.len();
+        for statement in statements.into_iter().rev() {
+            statement.for_each_result(|result| {
+                survey.is_wide |= is_wide(result);
+                survey.size += usize::from(is_own(result));
+                live.remove(&result);
+            });
+            statement.for_each_operand(program, |operand| survey.is_wide |= is_wide(operand));
+            match statement {
+                Statement::Define(_) | Statement::Store(_) => {}
+                Statement::Loop(inner) => {
+                    carried = carried.max(inner.carried.len());
+                    continue;
+                }
+                _ => continue,
+            }
+            statement.for_each_operand(program, |it| live.extend(is_own(it).then_some(it)));
+            survey.pressure = survey.pressure.max(live.len());
+        }
+        survey.pressure = survey.pressure.max(carried + 1);
+        survey
+    }
+
+    /// How many vectors to interleave, of so many in all.
+    fn parts(&self, registers: usize, vectors: Option<usize>) -> usize {
+        let fits =
+            |parts: usize| parts * self.pressure <= registers && parts * self.size <= MAX_BODY;
+        // An inner loop carries a chain of dependencies in each part, so it needs more of them.
+        let most = if self.has_loop { MAX_PARTS } else { 4 };
+        match vectors {
+            Some(vectors) if vectors <= most && fits(vectors) => vectors.max(1),
+            _ => [8, 4, 2].into_iter().find(|&it| it <= most && fits(it)).unwrap_or(1),
+        }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn lane_loop(&mut self, it: &Lanes, streams: &[Stream]) {
+        self.streams = streams.to_vec();
+        let survey = Survey::new(self.program, it);
+        let count = self.program.constant(it.count).map(|count| count as usize);
+        let (vector_bytes, registers) = if self.has_avx512() { (64, 31) } else { (32, 15) };
+        let widest = if survey.is_wide { Type::I64 } else { Type::I32 };
+        let most_lanes = vector_bytes * 8 / widest.bits() as usize;
+        let lanes =
+            count.map_or(most_lanes, |count| count.clamp(4, most_lanes).next_power_of_two());
+        let parts = survey.parts(registers, count.map(|count| count.div_ceil(lanes)));
+        self.group = Group { lanes, widest, parts, ..Group::default() };
+        self.block(&it.prologue);
+
+        // Each part has its own partial result of each reduction.
+        let mut totals = Carried { first: Vec::new(), kinds: Vec::new() };
+        for reduction in &it.reductions {
+            let (ty, identity) =
+                (self.program[reduction.result].ty, reduction.identity(self.program));
+            let bits = if ty == Type::Bool { identity.wrapping_neg() } else { identity };
+            let identity = self.constant(self.shape(ty), bits);
+            totals.first.extend(std::iter::repeat_n(identity, parts));
+            totals.kinds.extend(std::iter::repeat_n(self.shape(ty).kind(), parts));
+        }
+        let totals = match count {
+            Some(count) => self.fixed_lanes(it, count, totals),
+            None => self.dynamic_lanes(it, totals),
+        };
+        for (reduction, totals) in it.reductions.iter().zip(totals.chunks(parts)) {
+            self.values[reduction.result.index()][0] = self.finish_reduction(reduction, totals);
+        }
+    }
+
+    fn fixed_lanes(&mut self, it: &Lanes, count: usize, totals: Carried) -> Vec<Reg> {
+        let Group { lanes, parts, .. } = self.group;
+        let (step, start) = (lanes * parts, self.general_constant(0));
+        let end = self.general_constant((count - count % step) as u64);
+        let totals = match count / step {
+            0 => totals.first,
+            1 => self.body(it, start, &totals.first),
+            _ => self.counted_loop(
+                Counter { start, end, step: step as i32 },
+                &totals,
+                |this, first, totals| this.body(it, first, totals),
+            ),
+        };
+        if count.is_multiple_of(step) {
+            return totals;
+        }
+        self.group.parts = (count % step).div_ceil(lanes);
+        self.group.tail = (!count.is_multiple_of(lanes)).then(|| self.leading_lanes(count % lanes));
+        self.group.tail_lanes = Some(count % lanes);
+        self.body(it, end, &totals)
+    }
+
+    fn dynamic_lanes(&mut self, it: &Lanes, mut totals: Carried) -> Vec<Reg> {
+        let Group { lanes, parts, .. } = self.group;
+        let (step, count) = ((lanes * parts) as i32, self.uniform(it.count));
+        let (start, end) = (
+            self.general_constant(0),
+            self.general_with(Binary::And, Type::I64, count, -step as u64),
+        );
+        totals.first =
+            self.counted_loop(Counter { start, end, step }, &totals, |this, first, totals| {
+                this.body(it, first, totals)
+            });
+        self.group.parts = 1;
+        let counter = Counter { start: end, end: count, step: lanes as i32 };
+        self.counted_loop(counter, &totals, |this, first, totals| {
+            let shape = this.shape(this.group.widest);
+            let left = this.general_basic(Binary::Sub, Type::I64, count, first);
+            let (numbers, left) =
+                (this.lane_constant(shape, |lane| lane as u64), this.broadcast(shape, left));
+            this.group.tail = Some(this.compare(Comparison::Lt, shape, numbers, left));
+            this.body(it, first, totals)
+        })
+    }
+
+    /// One copy of the body, for the lanes from `first`. Returns the new partial results.
+    fn body(&mut self, it: &Lanes, first: Reg, totals: &[Reg]) -> Vec<Reg> {
+        self.group.first = first;
+        self.block(&it.body);
+        self.prefetch();
+        let mut totals = totals.to_vec();
+        let each = (totals.len() / it.reductions.len().max(1)).max(1);
+        for (reduction, totals) in it.reductions.iter().zip(totals.chunks_mut(each)) {
+            for (part, total) in totals.iter_mut().enumerate().take(self.group.parts) {
+                *total = self.accumulate(reduction, *total, part);
+            }
+        }
+        totals
+    }
+
+    fn accumulate(&mut self, reduction: &Reduction, total: Reg, part: usize) -> Reg {
+        let node = &self.program[reduction.value];
+        let shape = self.shape(node.ty);
+        let next = match (reduction.op, node.op) {
+            (Binary::Add, Op::Fma(negate @ Negate { addend: false, .. }, a, b, c))
+                if self.program.constant(c) == Some(reduction.identity(self.program)) =>
+            {
+                self.fma(negate, shape, [self.varying(a, part), self.varying(b, part), total])
+            }
+            (op, _) => self.basic(op, shape, total, self.varying(reduction.value, part)),
+        };
+        let Some(active) = self.group.active(part) else { return next };
+        if node.ty == Type::Bool {
+            let change = self.logic(Binary::Xor, next, total);
+            let change = self.logic(Binary::And, change, active);
+            return self.logic(Binary::Xor, total, change);
+        }
+        let mask = self.boolean_to_mask(shape, active);
+        self.blend(shape, mask, next, total)
+    }
+
+    fn finish_reduction(&mut self, reduction: &Reduction, totals: &[Reg]) -> Reg {
+        let (op, ty) = (reduction.op, self.program[reduction.result].ty);
+        let (mut shape, mut totals) = (self.shape(ty), totals.to_vec());
+        while totals.len() > 1 {
+            let combine = |pair: &[Reg]| {
+                pair.get(1).map_or(pair[0], |&it| self.basic(op, shape, pair[0], it))
+            };
+            totals = totals.chunks(2).map(combine).collect();
+        }
+        let mut total = totals[0];
+        if ty == Type::Bool {
+            return self.reduce_boolean(op, shape, total);
+        }
+        while shape.lanes > 1 {
+            let half = Shape { lanes: shape.lanes / 2, ..shape };
+            let upper = match shape.bytes() {
+                64 => Inst::new(VEXTRACTI_256, 64).a(total).immediate(1),
+                32 => Inst::new(VEXTRACTI_128, 32).a(total).immediate(1),
+                16 => Inst::scalar(VPSHUFD).rm(total).immediate(0b1110),
+                _ => Inst::scalar(VPSHUFD).rm(total).immediate(0b01),
+            };
+            let upper = self.define(half.kind(), upper);
+            (shape, total) = (half, self.basic(op, half, total, upper));
+        }
+        if ty.is_float() { total } else { self.move_to_general(ty, total) }
+    }
+
+    fn reduce_boolean(&mut self, op: Binary, shape: Shape, total: Reg) -> Reg {
+        let bits = self.mask_bits(shape, total);
+        if op == Binary::Xor {
+            let count = self.general_unary(Unary::Popcount, Type::I32, bits);
+            return self.general_with(Binary::And, Type::I32, count, 1);
+        }
+        self.compare_with(
+            Type::I32,
+            bits,
+            if op == Binary::And { (1 << shape.lanes) - 1 } else { 0 },
+        );
+        self.boolean(if op == Binary::And { Condition::EQUAL } else { Condition::NOT_EQUAL })
+    }
+
+    pub(super) fn lane_numbers(&mut self, ty: Type, part: usize) -> Reg {
+        let (shape, known) = (self.shape(ty), self.known(self.group.first));
+        let start = known.unwrap_or(0) + (part * shape.lanes) as u64;
+        let numbers = self.lane_constant(shape, |lane| start + lane as u64);
+        if known.is_some() {
+            return numbers;
+        }
+        let first = self.broadcast(shape, self.group.first);
+        self.basic(Binary::Add, shape, first, numbers)
+    }
+}

@@ -1,0 +1,324 @@
+//! Loads and stores.
+
+use super::cast::packed_kind;
+use super::control::Carried;
+use super::strided::Strided;
+use super::{Selector, Shape};
+use crate::ir::{
+    Access, Binary, Buffer, Comparison, Lanewise, Memory, Op, Storage, Store, Type, Value,
+};
+use crate::x86::frame::Frame;
+use crate::x86::instruction::{Address, Base, Condition, Inst, Kind, Reg};
+use crate::x86::opcodes::*;
+
+/// The largest distance from a pointer that is folded into an address, beside an access's own.
+const MAX_DISPLACEMENT: u64 = 1 << 27;
+
+/// One vector's worth of a varying access.
+struct Elements {
+    memory: Memory,
+    /// Of the values in registers, booleans being integers here.
+    shape: Shape,
+    /// Of the first lane, or of index zero.
+    address: Address,
+    /// Absent if the elements are contiguous.
+    indices: Option<(Shape, Reg)>,
+    /// The boolean of the lanes that take part, unless all do.
+    active: Option<Reg>,
+}
+
+impl Elements {
+    /// Elements as general registers move them.
+    fn as_integers(&self) -> Memory {
+        match self.memory {
+            Memory::Bool => Memory::U8,
+            Memory::F32 | Memory::F64 => self.shape.integers().ty.into(),
+            other => other,
+        }
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.memory.bytes() < 4
+    }
+
+    /// The load of contiguous elements, which extends narrow ones.
+    fn load(&self) -> Inst {
+        let op = match self.memory {
+            Memory::Bool | Memory::U8 => VPMOVZXBD,
+            Memory::I8 => VPMOVSXBD,
+            Memory::U16 => VPMOVZXWD,
+            Memory::I16 => VPMOVSXWD,
+            _ => self.shape.float(VMOV),
+        };
+        Inst::new(op, self.shape.width()).rm(self.address)
+    }
+
+    /// A gather or a scatter.
+    fn indexed(&self, op: Opcode, (index_shape, indices): (Shape, Reg)) -> Inst {
+        let op = op.plus(index_shape.is_wide().into()).wide(self.shape.is_wide());
+        let width = self.shape.width().max(index_shape.width());
+        Inst::new(op, width).rm(self.address.indexed(indices, self.memory.bytes()))
+    }
+}
+
+impl Selector<'_> {
+    fn scratch_address(&self, buffer: Buffer) -> Option<Address> {
+        let Storage::Scratch(offset) = self.program[buffer].storage else { return None };
+        Some(Address::frame(Frame::scratch_offset(self.program) + offset))
+    }
+
+    pub(super) fn base(&mut self, buffer: Buffer) -> Reg {
+        match self.scratch_address(buffer) {
+            Some(address) => self.general(Type::I64, Inst::scalar(LEA).rm(address)),
+            None => {
+                let home = Address::frame(Frame::pointer_offset(self.program, buffer));
+                self.register(Kind::GENERAL, Some(home))
+            }
+        }
+    }
+
+    /// A uniform integer as an address without an index.
+    pub(super) fn pointer(&mut self, value: Value) -> Address {
+        let scratch = if let Op::Base(buffer) = self.program[value].op {
+            self.scratch_address(buffer)
+        } else {
+            None
+        };
+        scratch.unwrap_or_else(|| Address::new(Base::Reg(self.uniform(value)), 0))
+    }
+
+    pub(super) fn load_scalar(&mut self, memory: Memory, address: Address) -> Reg {
+        let (op, ty) = match memory {
+            Memory::F32 | Memory::F64 => {
+                return self.copy(Shape::scalar(memory.ty()).kind(), address);
+            }
+            Memory::Bool => {
+                let byte = self.load_scalar(Memory::U8, address);
+                self.compare_with(Type::I32, byte, 0);
+                return self.boolean(Condition::NOT_EQUAL);
+            }
+            Memory::I8 => (MOVSX_BYTE, Type::I32),
+            Memory::U8 => (MOVZX_BYTE, Type::I32),
+            Memory::I16 => (MOVSX_WORD, Type::I32),
+            Memory::U16 => (MOVZX_WORD, Type::I32),
+            Memory::I32 | Memory::I64 => (MOV, memory.ty()),
+        };
+        self.general(ty, Inst::scalar(op).rm(address))
+    }
+
+    fn store_scalar(&mut self, memory: Memory, address: Address, value: Reg) {
+        let op = match memory.bytes() {
+            _ if memory.ty().is_float() => Shape::scalar(memory.ty()).float(VMOV_STORE),
+            1 => MOV_STORE_BYTE,
+            2 => MOV_STORE_WORD,
+            bytes => MOV_STORE.wide(bytes == 8),
+        };
+        self.emit(Inst::scalar(op).a(value).rm(address));
+    }
+
+    pub(super) fn load_uniform(&mut self, access: &Access) -> Reg {
+        let address = self.sum(access.pointer).plus(access.offset);
+        self.load_scalar(access.memory, address)
+    }
+
+    pub(super) fn store_uniform(&mut self, Store { access, value }: &Store) {
+        let (address, value) = (self.sum(access.pointer).plus(access.offset), self.uniform(*value));
+        self.store_scalar(access.memory, address, value);
+    }
+
+    /// The address of a part's first lane, where lanes are `bytes` apart.
+    pub(super) fn strided_address(&mut self, pointer: Address, bytes: i64, part: usize) -> Address {
+        let (first, skipped) = (self.group.first, (part * self.group.lanes) as i64);
+        let constant = self
+            .known(first)
+            .map_or(0, |first| first as i64)
+            .wrapping_add(skipped)
+            .wrapping_mul(bytes);
+        let is_near = constant.unsigned_abs() < MAX_DISPLACEMENT;
+        match self.known(first) {
+            Some(_) if is_near => pointer.plus(constant as i32),
+            None if is_near && matches!(bytes, 1 | 2 | 4 | 8) => {
+                pointer.indexed(first, bytes as usize).plus(constant as i32)
+            }
+            _ => {
+                let lane = self.offset_by(first, skipped as i32);
+                pointer.indexed(self.general_with(Binary::Mul, Type::I64, lane, bytes as u64), 1)
+            }
+        }
+    }
+
+    /// The same address, with its index free for another use.
+    fn without_index(&mut self, address: Address) -> Address {
+        match address.index {
+            Some(_) => {
+                Address::new(Base::Reg(self.general(Type::I64, Inst::scalar(LEA).rm(address))), 0)
+            }
+            None => address,
+        }
+    }
+
+    fn elements(&mut self, access: &Access, part: usize) -> Elements {
+        let memory = access.memory;
+        let shape = self.shape(if memory == Memory::Bool { Type::I32 } else { memory.ty() });
+        let pointer = self.pointer(access.pointer).plus(access.offset);
+        let (address, indices) = match access.lanewise {
+            Lanewise::Indexed(index) => {
+                (pointer, Some((self.shape(self.program[index].ty), self.varying(index, part))))
+            }
+            Lanewise::Stride(1) => {
+                (self.strided_address(pointer, memory.bytes() as i64, part), None)
+            }
+            Lanewise::Stride(stride) => {
+                let (stride, shape) = (i64::from(stride), shape.of(Type::I32));
+                let address = self.strided_address(pointer, stride * memory.bytes() as i64, part);
+                let indices = self.lane_constant(shape, |lane| (stride * lane as i64) as u64);
+                (self.without_index(address), Some((shape, indices)))
+            }
+            Lanewise::Uniform => unreachable!("a varying access"),
+        };
+        let active =
+            match (access.mask.map(|mask| self.varying(mask, part)), self.group.active(part)) {
+                (Some(mask), Some(tail)) => Some(self.logic(Binary::And, mask, tail)),
+                (mask, tail) => mask.or(tail),
+            };
+        Elements { memory, shape, address, indices, active }
+    }
+
+    /// A copy of the mask for a gather or a scatter, which clears it.
+    fn disposable_mask(&mut self, elements: &Elements) -> Reg {
+        let active = elements.active.unwrap_or_else(|| self.leading_lanes(elements.shape.lanes));
+        let mask = self.boolean_to_mask(elements.shape, active);
+        self.copy(self.kind(mask), mask)
+    }
+
+    /// The access, if all its addresses are constant distances from the first but not contiguous.
+    fn strided(&self, access: &Access, elements: &Elements, part: usize) -> Option<Strided> {
+        let (Lanewise::Stride(stride), None) = (access.lanewise, access.mask) else { return None };
+        let Elements { shape, address: first, memory, .. } = *elements;
+        let count = self.group.active_lanes(part)?;
+        (stride != 1).then_some(Strided { shape, first, bytes: memory.bytes(), stride, count })
+    }
+
+    pub(super) fn load_varying(&mut self, access: &Access, part: usize) -> Reg {
+        let elements = self.elements(access, part);
+        let shape = elements.shape;
+        let loaded = match self.strided(access, &elements, part).map(|it| self.load_strided(it)) {
+            Some(loaded) if !elements.is_narrow() => loaded,
+            Some(packed) => self.define(shape.kind(), elements.load().rm(packed)),
+            None => self.load_elements(&elements),
+        };
+        if elements.memory != Memory::Bool {
+            return loaded;
+        }
+        let zero = self.constant(shape, 0);
+        let mask = self.compare(Comparison::Lt, shape, zero, loaded);
+        self.mask_to_boolean(shape, mask)
+    }
+
+    fn load_elements(&mut self, elements: &Elements) -> Reg {
+        let (shape, load) = (elements.shape, elements.load());
+        let inst = match (elements.indices, elements.active) {
+            (None, None) => load,
+            (None, Some(mask)) if self.has_avx512() => Inst { zeroing: true, ..load.mask(mask) },
+            _ if elements.is_narrow() => self.load_each_lane(elements),
+            (None, Some(active)) => Inst {
+                op: VPMASKMOV.wide(shape.is_wide()),
+                ..load.mask(self.boolean_to_mask(shape, active))
+            },
+            (Some(indices), _) => {
+                let (zero, mask) = (self.constant(shape, 0), self.disposable_mask(elements));
+                elements.indexed(VPGATHER, indices).tied(zero).mask(mask)
+            }
+        };
+        self.define(shape.kind(), inst)
+    }
+
+    pub(super) fn store_varying(&mut self, Store { access, value }: &Store, part: usize) {
+        let (elements, mut value) = (self.elements(access, part), self.varying(*value, part));
+        let Elements { memory, shape, address, indices, active } = elements;
+        if memory == Memory::Bool {
+            let (one, zero) = (self.constant(shape, 1), self.constant(shape, 0));
+            let mask = self.boolean_to_mask(shape, value);
+            value = self.blend(shape, mask, one, zero);
+        }
+        let op = match memory.bytes() {
+            1 => VPMOVDB,
+            2 => VPMOVDW,
+            _ => shape.float(VMOV_STORE),
+        };
+        let store = Inst::new(op, shape.width()).a(value).rm(address);
+        let inst = match (indices, active, elements.is_narrow()) {
+            (None, ..) if self.has_avx512() => store.mask(active),
+            (None, None, false) => store,
+            (None, None, true) => packed_kind(shape, memory.bytes())
+                .store(address, self.pack(shape, memory.bytes(), value)),
+            (None, Some(active), false) => Inst {
+                op: VPMASKMOV_STORE.wide(shape.is_wide()),
+                ..store.mask(self.boolean_to_mask(shape, active))
+            },
+            (Some(indices), _, false) if self.has_avx512() => {
+                elements.indexed(VPSCATTER, indices).a(value).mask(self.disposable_mask(&elements))
+            }
+            _ => return self.store_each_lane(&elements, value),
+        };
+        self.emit(inst);
+    }
+
+    /// Gathers the elements in the frame, and returns the load from there.
+    fn load_each_lane(&mut self, elements: &Elements) -> Inst {
+        let (kind, zero) = (elements.shape.kind(), self.constant(elements.shape, 0));
+        self.emit(kind.store(Frame::exchange(0), zero));
+        self.for_each_lane(elements, |this, element, lane| {
+            let value = this.load_scalar(elements.as_integers(), element);
+            this.store_scalar(Memory::I32, lane, value);
+        });
+        kind.load(Frame::exchange(0))
+    }
+
+    fn store_each_lane(&mut self, elements: &Elements, value: Reg) {
+        self.emit(elements.shape.kind().store(Frame::exchange(0), value));
+        self.for_each_lane(elements, |this, element, lane| {
+            let value = this.load_scalar(elements.shape.integers().ty.into(), lane);
+            this.store_scalar(elements.as_integers(), element, value);
+        });
+    }
+
+    /// Loops over the active lanes, with the address of each one's element and of its place in the
+    /// frame's first cell.
+    fn for_each_lane(
+        &mut self,
+        elements: &Elements,
+        body: impl FnOnce(&mut Self, Address, Address),
+    ) {
+        let (shape, address) = (elements.shape, self.without_index(elements.address));
+        if let Some((shape, indices)) = elements.indices {
+            self.emit(shape.kind().store(Frame::exchange(1), indices));
+        }
+        let bits = match elements.active {
+            Some(active) => self.mask_bits(self.shape(Type::Bool), active),
+            None => self.general_constant((1 << shape.lanes) - 1),
+        };
+        let place = |cell, shape: Shape, lane| {
+            Frame::exchange(cell).indexed(lane, shape.ty.bits() as usize / 8)
+        };
+        let step = |this: &mut Self, bits: &[Reg]| {
+            let lane = this.general(Type::I32, Inst::scalar(TZCNT).rm(bits[0]));
+            let index = elements.indices.map_or(lane, |(shape, _)| {
+                this.general(
+                    Type::I64,
+                    Inst::scalar(shape.pick(MOVSXD, MOV)).rm(place(1, shape, lane)),
+                )
+            });
+            body(this, address.indexed(index, elements.memory.bytes()), place(0, shape, lane));
+            let left = this.general(Type::I32, Inst::scalar(BLSR).rm(bits[0]));
+            this.compare_with(Type::I32, left, 0);
+            (vec![left], Condition::NOT_EQUAL)
+        };
+        self.compare_with(Type::I32, bits, 0);
+        self.only_if(
+            Condition::NOT_EQUAL,
+            &Carried { first: Vec::new(), kinds: Vec::new() },
+            |this| this.do_while(&Carried { first: vec![bits], kinds: vec![Kind::GENERAL] }, step),
+        );
+    }
+}
