@@ -9,6 +9,7 @@
 #![allow(missing_docs, reason = "only hlo-backend uses these items")]
 
 mod builder;
+mod check;
 #[allow(unsafe_code)]
 mod compiled;
 mod dump;
@@ -26,8 +27,9 @@ mod tile;
 mod x86;
 
 pub use builder::Builder;
+pub use check::{Violation, check};
 pub use compiled::{Compiled, Fault, compile};
-pub use ir::{Binary, Buffer, Comparison, Memory, Program, Type, Unary, Value};
+pub use ir::{Binary, Buffer, Comparison, Memory, Parameter, Program, Type, Unary, Value};
 
 /// The alignment of scratch buffers and tables: a cache line, and the widest vector.
 const ALIGNMENT: usize = 64;

@@ -28,7 +28,7 @@ impl Value {
 pub struct Buffer(pub(super) u32);
 
 /// Where a buffer's bytes are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// Behind this entry of the caller's pointer table.
     Parameter(usize),
@@ -38,7 +38,7 @@ pub enum Storage {
     Table(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferInfo {
     pub storage: Storage,
     pub bytes: usize,
@@ -136,7 +136,7 @@ pub struct Node {
 
 pub type Block = Vec<Statement>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Statement {
     Define(Value),
     Store(Box<Store>),
@@ -145,14 +145,14 @@ pub enum Statement {
     Lanes(Box<Lanes>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Store {
     pub access: Access,
     pub value: Value,
 }
 
 /// A variable with two sources: a loop's initial and next value, or those of an `if`'s branches.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Merge {
     pub variable: Value,
     pub first: Value,
@@ -160,14 +160,14 @@ pub struct Merge {
 }
 
 /// A sequential loop. Its carried variables hold the results afterwards.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
     pub repeat: Repeat,
     pub carried: Vec<Merge>,
     pub body: Block,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Repeat {
     For {
         index: Value,
@@ -183,7 +183,7 @@ pub enum Repeat {
 }
 
 /// Runs the first branch if `condition` holds in any lane, and otherwise the second.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct If {
     pub condition: Value,
     /// Whether the first branch is best placed out of line.
@@ -194,7 +194,7 @@ pub struct If {
 }
 
 /// The data-parallel loop. No lane reads what another one writes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lanes {
     /// Not negative.
     pub count: Value,
@@ -205,7 +205,7 @@ pub struct Lanes {
 }
 
 /// Combines a value over all lanes, in any order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reduction {
     pub op: Binary,
     pub value: Value,
@@ -219,7 +219,7 @@ impl Reduction {
 }
 
 /// A finished loop program.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Program {
     pub(super) nodes: Vec<Node>,
     pub(super) body: Block,
@@ -231,7 +231,26 @@ pub struct Program {
     pub(super) tables: Vec<u8>,
 }
 
+/// What a program asks of one entry of the caller's pointer table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Parameter {
+    pub bytes: usize,
+    pub is_written: bool,
+}
+
 impl Program {
+    /// The entries of the pointer table, in order.
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        let is_parameter = |it: &&BufferInfo| matches!(it.storage, Storage::Parameter(_));
+        let parameters = self.buffers.iter().filter(is_parameter);
+        parameters.map(|it| Parameter { bytes: it.bytes, is_written: it.writable })
+    }
+
+    /// The values that each argument may have.
+    pub fn arguments(&self) -> &[RangeInclusive<i64>] {
+        &self.arguments
+    }
+
     /// The bits of a constant, or of a splat of one.
     #[inline]
     pub(super) fn constant(&self, value: Value) -> Option<u64> {
