@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 #![allow(missing_docs, reason = "only hlo-backend uses these items")]
 
+mod code;
 #[allow(unsafe_code)]
 mod float_mode;
 #[allow(unsafe_code)]
@@ -12,6 +13,7 @@ mod pool;
 mod simd;
 mod target;
 
+pub use code::{CodeArena, LoadedCode};
 pub use float_mode::Subnormals;
 pub use pool::ThreadPool;
 pub use simd::Isa;

@@ -1,6 +1,7 @@
 //! Picks a consumer for a program, and runs it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 
@@ -8,16 +9,17 @@ use super::ALIGNMENT;
 use super::ir::Program;
 use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
-use super::x86::Native;
-use hlo_cpu::{Isa, SimdLevel};
+use super::x86::{Native, emit};
+use hlo_cpu::{CodeArena, Cpu, Isa, SimdLevel};
 
 /// A loop program that is ready to run, from any number of threads.
 pub struct Compiled {
-    program: Program,
-    consumer: Consumer,
+    program: Arc<Program>,
+    runner: Runner,
+    fallback: Option<&'static str>,
 }
 
-enum Consumer {
+enum Runner {
     Portable(Portable),
     #[cfg(target_arch = "x86_64")]
     Native(Native),
@@ -48,47 +50,87 @@ impl std::error::Error for Fault {}
 
 /// A consumer, with the instructions that it may use.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Target {
+pub(super) enum Consumer {
     Portable(Level),
     /// Emitted code, or else the portable consumer.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     Native(Isa),
 }
 
+#[cfg(test)]
+pub(super) use Consumer as Target;
+
+impl Consumer {
+    fn new(level: SimdLevel, isa: Isa) -> Self {
+        match level {
+            SimdLevel::Portable => Consumer::Portable(Level::new()),
+            SimdLevel::Baseline => Consumer::Portable(Level::baseline()),
+            _ => Consumer::Native(isa),
+        }
+    }
+
+    pub(super) fn compile(self, program: Program) -> Compiled {
+        self.compile_all(&[Arc::new(program)], &CodeArena::default()).remove(0)
+    }
+
+    fn compile_all(self, programs: &[Arc<Program>], arena: &CodeArena) -> Vec<Compiled> {
+        let portable = |program: &Arc<Program>, level, fallback| Compiled {
+            program: Arc::clone(program),
+            runner: Runner::Portable(Portable::new(program, level)),
+            fallback,
+        };
+        match self {
+            Consumer::Portable(level) => {
+                programs.iter().map(|it| portable(it, level, None)).collect()
+            }
+            #[cfg(target_arch = "x86_64")]
+            Consumer::Native(isa) => {
+                let emitted = Vec::from_iter(programs.iter().map(|it| emit(it, isa)));
+                let bytes = Vec::from_iter(emitted.iter().flatten().map(|it| &it.bytes[..]));
+                let mut loaded = arena.load(&bytes).into_iter().flatten();
+                let natives = emitted.into_iter().map(|emitted| {
+                    Ok(Native::new(emitted?, loaded.next().ok_or("executable memory refused")?))
+                });
+                let compiled = programs.iter().zip(natives).map(|(program, native)| match native {
+                    Ok(native) => Compiled {
+                        program: Arc::clone(program),
+                        runner: Runner::Native(native),
+                        fallback: None,
+                    },
+                    Err(reason) => portable(program, Level::new(), Some(reason)),
+                });
+                compiled.collect()
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            Consumer::Native(_) => {
+                let (_, reason) = (arena, Some("no emitter for this CPU"));
+                programs.iter().map(|it| portable(it, Level::new(), reason)).collect()
+            }
+        }
+    }
+}
+
+/// Compiles one program into pages of its own.
 pub fn compile(program: Program, level: SimdLevel) -> Compiled {
-    let target = match level {
-        SimdLevel::Portable => Target::Portable(Level::new()),
-        SimdLevel::Baseline => Target::Portable(Level::baseline()),
-        _ => Target::Native(level.isa()),
-    };
-    Compiled::new(program, target)
+    Consumer::new(level, level.isa()).compile(program)
+}
+
+/// Compiles `programs`, in order. Their machine code shares one mapping of `arena`.
+pub fn compile_all(programs: &[Arc<Program>], cpu: &Cpu, arena: &CodeArena) -> Vec<Compiled> {
+    Consumer::new(cpu.level(), cpu.isa()).compile_all(programs, arena)
 }
 
 impl Compiled {
-    pub(super) fn new(program: Program, target: Target) -> Self {
-        let portable = |level| Consumer::Portable(Portable::new(&program, level));
-        let consumer = match target {
-            Target::Portable(level) => portable(level),
-            #[cfg(target_arch = "x86_64")]
-            Target::Native(isa) => {
-                Native::new(&program, isa).map_or_else(|| portable(Level::new()), Consumer::Native)
-            }
-            #[cfg(not(target_arch = "x86_64"))]
-            Target::Native(_) => portable(Level::new()),
-        };
-        Compiled { program, consumer }
-    }
-
     /// How much memory a run needs to itself, at any alignment.
     pub fn scratch_bytes(&self) -> usize {
         self.aligned_scratch_bytes() + ALIGNMENT
     }
 
     fn aligned_scratch_bytes(&self) -> usize {
-        match &self.consumer {
-            Consumer::Portable(portable) => portable.scratch_bytes(&self.program),
+        match &self.runner {
+            Runner::Portable(portable) => portable.scratch_bytes(&self.program),
             #[cfg(target_arch = "x86_64")]
-            Consumer::Native(native) => native.scratch_bytes(&self.program),
+            Runner::Native(native) => native.scratch_bytes(&self.program),
         }
     }
 
@@ -111,13 +153,13 @@ impl Compiled {
             && arguments.len() == program.arguments.len()
             && program.arguments.iter().zip(arguments).all(|(range, it)| range.contains(it));
         let scratch = scratch.filter(|_| is_declared).ok_or(Fault::Signature)?;
-        match &self.consumer {
+        match &self.runner {
             // SAFETY: passed on from the caller.
-            Consumer::Portable(portable) => unsafe {
+            Runner::Portable(portable) => unsafe {
                 portable.run(program, buffers, arguments, scratch)
             },
             #[cfg(target_arch = "x86_64")]
-            Consumer::Native(native) => {
+            Runner::Native(native) => {
                 // SAFETY: passed on from the caller; the scratch memory was cut to measure above.
                 unsafe { native.run(program, buffers, arguments, scratch) };
                 Ok(())
@@ -125,17 +167,17 @@ impl Compiled {
         }
     }
 
-    #[cfg(test)]
-    pub(super) fn is_native(&self) -> bool {
-        !matches!(self.consumer, Consumer::Portable(_))
+    /// Why the program runs on the interpreter, if emitted code was asked for.
+    pub fn fallback(&self) -> Option<&'static str> {
+        self.fallback
     }
 
     /// The program's text, and its machine code if it has any.
     pub fn dump(&self) -> String {
-        match &self.consumer {
-            Consumer::Portable(_) => self.program.to_string(),
+        match &self.runner {
+            Runner::Portable(_) => self.program.to_string(),
             #[cfg(target_arch = "x86_64")]
-            Consumer::Native(native) => format!("{}{}", self.program, native.dump()),
+            Runner::Native(native) => format!("{}{}", self.program, native.dump()),
         }
     }
 }

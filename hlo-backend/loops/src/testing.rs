@@ -3,14 +3,14 @@
 use fearless_simd::Level;
 use memmap2::MmapMut;
 
-use super::compiled::Target;
-use super::{Builder, Compiled, Fault, Memory, Program, Type, Value};
+use super::compiled::Consumer;
+use super::{Builder, Fault, Memory, Program, Type, Value};
 use hlo_cpu::Isa;
 
-pub(super) fn each_consumer() -> Vec<Target> {
+pub(super) fn each_consumer() -> Vec<Consumer> {
     let native = [Isa::Avx2, Isa::Avx512].into_iter().filter(|&isa| isa <= Isa::detect());
-    let portable = [Level::new(), Level::baseline()].map(Target::Portable);
-    portable.into_iter().chain(native.map(Target::Native)).collect()
+    let portable = [Level::new(), Level::baseline()].map(Consumer::Portable);
+    portable.into_iter().chain(native.map(Consumer::Native)).collect()
 }
 
 /// The SplitMix64 generator.
@@ -71,13 +71,13 @@ fn guarded(bytes: &[u8]) -> (MmapMut, usize) {
 /// Runs a program on `buffers`, with scratch memory full of junk.
 pub(super) fn run(
     program: Program,
-    target: Target,
+    consumer: Consumer,
     buffers: &mut [Vec<u8>],
     arguments: &[i64],
 ) -> Result<(), Fault> {
-    let compiled = Compiled::new(program, target);
-    if cfg!(target_arch = "x86_64") && matches!(target, Target::Native(_)) {
-        assert!(compiled.is_native(), "the emitter declined the program");
+    let compiled = consumer.compile(program);
+    if cfg!(target_arch = "x86_64") && matches!(consumer, Consumer::Native(_)) {
+        assert_eq!(compiled.fallback(), None, "the emitter declined the program");
     }
     let mut copies: Vec<_> = buffers.iter().map(|buffer| guarded(buffer)).collect();
     let pointer = |(memory, start): &mut (MmapMut, usize)| memory.as_mut_ptr().wrapping_add(*start);
@@ -99,7 +99,7 @@ pub(super) fn to_bytes(memory: Memory, values: &[u64]) -> Vec<u8> {
 
 /// Maps `build` over columns of values, in a lane loop or one element at a time.
 pub(super) fn elementwise(
-    target: Target,
+    consumer: Consumer,
     in_lanes: bool,
     columns: &[(Type, &[u64])],
     build: &dyn Fn(&mut Builder, &[Value]) -> Value,
@@ -126,6 +126,6 @@ pub(super) fn elementwise(
         });
     }
     data.push(vec![0; 8 * length]);
-    run(b.finish(), target, &mut data, &[]).unwrap();
+    run(b.finish(), consumer, &mut data, &[]).unwrap();
     data[columns.len()].chunks(memory.bytes()).take(length).map(|it| memory.read(it)).collect()
 }

@@ -6,9 +6,9 @@
 use std::mem::offset_of;
 
 use super::instruction::{Address, Reg};
-use super::tiles::Tiles;
 use crate::ALIGNMENT;
 use crate::ir::{Buffer, Program};
+use crate::machine::tiles::Tiles;
 use crate::scalar::Function;
 
 /// The bytes of the widest register.

@@ -13,6 +13,5 @@ mod native;
 mod opcodes;
 mod peephole;
 mod select;
-mod tiles;
 
-pub(super) use native::Native;
+pub(super) use native::{Native, emit};

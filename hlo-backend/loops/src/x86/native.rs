@@ -3,48 +3,54 @@
 use std::arch::is_x86_feature_detected;
 use std::fmt::Write;
 
-use memmap2::{Mmap, MmapMut};
-
 use super::allocate::allocate;
 use super::assemble::assemble;
 use super::frame::{Frame, Request};
 use super::peephole::clean_up;
 use super::select::select;
 use crate::ir::{Buffer, Program, Storage};
-use hlo_cpu::Isa;
+use hlo_cpu::{Isa, LoadedCode};
 
 /// Larger frames are out of reach of an instruction's displacement.
 const MAX_SCRATCH_BYTES: usize = 1 << 29;
 
 /// A program as machine code, in pages that are never writable and executable at once.
 pub(crate) struct Native {
-    memory: Mmap,
+    memory: LoadedCode,
     entry: usize,
     spill_bytes: usize,
     requests: Vec<Request>,
 }
 
+/// Machine code that is not yet executable.
+pub(crate) struct Emitted {
+    pub bytes: Vec<u8>,
+    entry: usize,
+    spill_bytes: usize,
+    requests: Vec<Request>,
+}
+
+pub(crate) fn emit(program: &Program, isa: Isa) -> Result<Emitted, &'static str> {
+    let is_supported = (Isa::Avx2..=Isa::detect()).contains(&isa)
+        && is_x86_feature_detected!("popcnt")
+        && is_x86_feature_detected!("lzcnt");
+    if !is_supported {
+        return Err("no emitter for this CPU");
+    }
+    if program.scratch_bytes > MAX_SCRATCH_BYTES {
+        return Err("frame too large");
+    }
+    let (mut code, requests) = select(program, isa);
+    clean_up(&mut code);
+    let (steps, slots) = allocate(&code, isa, Frame::saved_offset(program));
+    let (bytes, entry) = assemble(&code, &steps, &slots);
+    Ok(Emitted { bytes, entry, spill_bytes: slots.bytes(), requests })
+}
+
 impl Native {
-    /// Gives nothing if the processor lacks the instructions or the system refuses the memory.
-    pub fn new(program: &Program, isa: Isa) -> Option<Self> {
-        let is_supported = (Isa::Avx2..=Isa::detect()).contains(&isa)
-            && is_x86_feature_detected!("popcnt")
-            && is_x86_feature_detected!("lzcnt");
-        if !is_supported || program.scratch_bytes > MAX_SCRATCH_BYTES {
-            return None;
-        }
-        let (mut code, requests) = select(program, isa);
-        clean_up(&mut code);
-        let (steps, slots) = allocate(&code, isa, Frame::saved_offset(program));
-        let (bytes, entry) = assemble(&code, &steps, &slots);
-        let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
-        memory.copy_from_slice(&bytes);
-        Some(Native {
-            memory: memory.make_exec().ok()?,
-            entry,
-            spill_bytes: slots.bytes(),
-            requests,
-        })
+    pub fn new(emitted: Emitted, memory: LoadedCode) -> Self {
+        let Emitted { entry, spill_bytes, requests, .. } = emitted;
+        Native { memory, entry, spill_bytes, requests }
     }
 
     pub fn scratch_bytes(&self, program: &Program) -> usize {

@@ -19,7 +19,7 @@ fn set(tile: &mut [u64], ty: Type, lane: usize, bits: u64) {
 }
 
 /// The operands and result of one operation.
-pub(super) struct Tiles<'a> {
+pub(crate) struct Tiles<'a> {
     pub lanes: usize,
     pub operands: [&'a [u64]; 3],
     pub result: &'a mut [u64],
@@ -27,7 +27,7 @@ pub(super) struct Tiles<'a> {
 
 impl Tiles<'_> {
     /// Applies any function, one lane at a time.
-    pub(super) fn apply_to_each(self, function: Function) {
+    pub(crate) fn apply_to_each(self, function: Function) {
         let first = if function.kind == Kind::Select { Type::Bool } else { function.from };
         let ([a, b, c], from) = (self.operands, function.from);
         for lane in 0..self.lanes {
