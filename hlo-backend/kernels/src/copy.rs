@@ -21,7 +21,7 @@ struct Dim {
 
 /// A copy, cut into tiles that are read and written in whole cache lines where the strides allow.
 #[derive(Debug)]
-pub struct CopyPlan {
+pub struct CopyKernel {
     mover: Mover,
     /// The two dimensions of a tile, and how much of each it covers.
     inner: [Dim; 2],
@@ -32,7 +32,7 @@ pub struct CopyPlan {
     tasks: Tasks,
 }
 
-impl CopyPlan {
+impl CopyKernel {
     /// Copies `from`, with elements of `width` bytes, to a row-major array of the same sizes.
     pub fn new(from: &Strided, width: usize, cpu: &Cpu) -> Self {
         let mut dims = merged(dims(from, &Strided::row_major(&from.sizes), [width; 2]));
@@ -164,7 +164,7 @@ mod tests {
             positions.iter().flat_map(|&at| &source[1..][at..at + width]).copied().collect();
         for cpu in CPUS.iter().flatten() {
             let mut out = vec![7; expected.len() + 2];
-            CopyPlan::new(from, width, cpu).run(cpu, &source[1..], &mut out[1..]);
+            CopyKernel::new(from, width, cpu).run(cpu, &source[1..], &mut out[1..]);
             assert!(out == [&[7][..], &expected, &[7]].concat(), "{from:?} of width {width}");
         }
     }

@@ -1,6 +1,6 @@
 //! `dot_general`: batched products of matrices and vectors with any dimensions and strides.
 
-use super::contraction::{Axis, Contraction, ContractionPlan};
+use super::contraction::{Axis, Contraction, ContractionKernel};
 use super::layout::product;
 use super::simd::Routines;
 use super::{Element, Job, Packing, Strided};
@@ -8,7 +8,7 @@ use hlo_cpu::Cpu;
 
 /// A product whose row-major result has the batch dimensions, then the other dimensions of `lhs`
 /// that are not contracted, then those of `rhs`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Dot {
     pub operands: Element,
     pub result: Element,
@@ -21,26 +21,47 @@ pub struct Dot {
     pub result_order: Option<Vec<usize>>,
 }
 
+impl Dot {
+    /// Whether the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
+    pub fn is_supported(&self) -> bool {
+        Routines::exist(self.operands, self.result)
+    }
+
+    /// The bytes of `lhs`, `rhs` and the result that a run touches. Saturates.
+    pub fn extents(&self) -> [usize; 3] {
+        let batch = self.batch.iter().map(|&(dim, _)| self.lhs.sizes[dim]);
+        let rows = self.free_dims(0).map(|dim| self.lhs.sizes[dim]);
+        let columns = self.free_dims(1).map(|dim| self.rhs.sizes[dim]);
+        let result = product(batch.chain(rows).chain(columns).chain([self.result.bytes()]));
+        [self.lhs.extent(self.operands.bytes()), self.rhs.extent(self.operands.bytes()), result]
+    }
+
+    /// The dimensions of `lhs` (side 0) or `rhs` (side 1) that are in no pair.
+    fn free_dims(&self, side: usize) -> impl Iterator<Item = usize> {
+        let paired = move || self.batch.iter().chain(&self.contracting);
+        (0..[&self.lhs, &self.rhs][side].sizes.len())
+            .filter(move |&dim| paired().all(|&(left, right)| [left, right][side] != dim))
+    }
+}
+
 /// A [`Dot`], ready to run. No choice of dimensions or strides makes it copy a whole operand.
 #[derive(Debug)]
-pub struct DotPlan(ContractionPlan);
+pub struct DotKernel(ContractionKernel);
 
-impl DotPlan {
-    /// `None` unless the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
-    pub fn new(dot: &Dot, cpu: &Cpu) -> Option<Self> {
+impl DotKernel {
+    /// # Panics
+    /// Unless the product [is supported](Dot::is_supported).
+    pub fn new(dot: &Dot, cpu: &Cpu) -> Self {
         let terms = product(dot.contracting.iter().map(|&(dim, _)| dot.lhs.sizes[dim]));
-        let routines = Routines::new(cpu, dot.operands, dot.result, terms)?;
+        let routines = Routines::new(cpu, dot.operands, dot.result, terms);
         let (lhs, rhs, width) = (&dot.lhs, &dot.rhs, dot.operands.bytes());
         let left = |dim| Axis { size: lhs.sizes[dim], lhs: lhs.step(dim, width), rhs: 0, out: 0 };
         let right = |dim| Axis { size: rhs.sizes[dim], lhs: 0, rhs: rhs.step(dim, width), out: 0 };
         let both = |&(l, r): &(usize, usize)| Axis { rhs: right(r).rhs, ..left(l) };
-        let paired = || dot.batch.iter().chain(&dot.contracting);
-        let free_left = (0..lhs.sizes.len()).filter(|&dim| paired().all(|pair| pair.0 != dim));
-        let free_right = (0..rhs.sizes.len()).filter(|&dim| paired().all(|pair| pair.1 != dim));
         let mut problem = Contraction {
             batch: dot.batch.iter().map(both).collect(),
-            rows: free_left.map(left).collect(),
-            columns: free_right.map(right).collect(),
+            rows: dot.free_dims(0).map(left).collect(),
+            columns: dot.free_dims(1).map(right).collect(),
             depth: dot.contracting.iter().map(both).collect(),
             ..Contraction::default()
         };
@@ -57,7 +78,7 @@ impl DotPlan {
         if dot.result_order.is_some() {
             block_columns = stored.sizes.last().copied().unwrap_or(1);
         }
-        Some(Self(ContractionPlan::new(problem, routines, block_columns, cpu)))
+        Self(ContractionKernel::new(problem, routines, block_columns, cpu))
     }
 
     pub fn scratch_bytes(&self) -> usize {

@@ -9,11 +9,11 @@ use hlo_cpu::Cpu;
 /// Called, from any thread, on blocks that together cover a kernel's output exactly once.
 ///
 /// The kernel never touches a block again, so the epilogue may overwrite it.
-pub type Epilogue<'a> = dyn Fn(Block) + Sync + 'a;
+pub type Epilogue<'a> = dyn Fn(OutputTile) + Sync + 'a;
 
 /// A finished part of an output that is seen as a row-major matrix.
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct OutputTile {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     /// The pool's number for the calling thread.
@@ -37,7 +37,7 @@ pub(super) fn run_afterwards(
     let tasks = Tasks::balanced(cpu, rows, columns.div_ceil(2), 0);
     tasks.run(cpu, &mut [], &|task, worker, _| {
         for rows in pieces(share(rows, tasks.count(), task), BLOCK_ELEMENTS.div_ceil(columns)) {
-            epilogue(Block { rows, columns: 0..columns, worker, output: output.start() });
+            epilogue(OutputTile { rows, columns: 0..columns, worker, output: output.start() });
         }
     });
 }

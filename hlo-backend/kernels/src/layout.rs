@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// An element type that the arithmetic kernels read or write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     F32,
     F64,
@@ -25,7 +25,7 @@ impl Element {
 }
 
 /// The sizes of an array, and for each dimension the elements between neighbours.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Strided {
     pub sizes: Vec<usize>,
     pub strides: Vec<usize>,
@@ -51,6 +51,12 @@ impl Strided {
     pub fn permuted(&self, order: &[usize]) -> Self {
         let pick = |values: &[usize]| order.iter().map(|&dim| values[dim]).collect();
         Self { sizes: pick(&self.sizes), strides: pick(&self.strides) }
+    }
+
+    /// The bytes up to the end of the last element, for elements of `width` bytes. Saturates.
+    pub fn extent(&self, width: usize) -> usize {
+        let dims = self.sizes.iter().enumerate().map(|(dim, &size)| (size, self.step(dim, width)));
+        extent(0, dims, width)
     }
 
     pub(super) fn count(&self) -> usize {

@@ -27,12 +27,12 @@ mod sort;
 #[cfg(test)]
 mod testing;
 
-pub use convolution::{Conv, ConvPlan, WindowDim};
-pub use copy::CopyPlan;
-pub use dot::{Dot, DotPlan};
-pub use epilogue::{Block, Epilogue};
+pub use convolution::{Conv, ConvKernel, WindowDim};
+pub use copy::CopyKernel;
+pub use dot::{Dot, DotKernel};
+pub use epilogue::{Epilogue, OutputTile};
 pub use job::{Companion, Job};
 pub use layout::{Element, Strided};
 pub use packing::{PackedLayout, Packing};
 pub use simd::SHORT_BYTE_SUM;
-pub use sort::{KeyKind, Sort, SortKey, SortPlan, TopK, TopKPlan};
+pub use sort::{KeyKind, Sort, SortKernel, SortKey, TopK, TopKKernel};

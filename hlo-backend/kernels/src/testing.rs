@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::{LazyLock, Mutex};
 
-use super::{Block, Element, Epilogue, Strided};
+use super::{Element, Epilogue, OutputTile, Strided};
 use hlo_cpu::Cpu;
 
 /// For each supported instruction set, a CPU with one thread and one with three.
@@ -146,7 +146,7 @@ pub(super) fn assert_sums(
         let [serial, threaded] = cpus.each_ref().map(|cpu| {
             let mut out = vec![0xff; 1 + expected.len() * width + 64];
             let seen = Mutex::new(vec![None; expected.len() * width]);
-            run(cpu, &mut out[1..][..expected.len() * width], &|block: Block| {
+            run(cpu, &mut out[1..][..expected.len() * width], &|block: OutputTile| {
                 assert!(block.worker < cpu.threads() && block.columns.end <= columns);
                 let mut seen = seen.lock().unwrap();
                 for row in block.rows.map(|row| row * columns) {

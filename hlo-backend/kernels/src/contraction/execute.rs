@@ -6,19 +6,19 @@
 
 use std::ops::Range;
 
-use super::ContractionPlan;
+use super::ContractionKernel;
 use super::blocking::Method;
 use super::matrices::{Matrices, Rectangle};
 use super::schedule::Work;
 use crate::layout::{fill_steps, pieces, share};
 use crate::memory::SharedBytes;
 use crate::simd::{Panel, Upcoming, VectorMatrix};
-use crate::{Block, Companion, Element, Epilogue, Job};
+use crate::{Companion, Element, Epilogue, Job, OutputTile};
 use hlo_cpu::Cpu;
 
 /// What every thread of one run shares.
 struct Call<'a> {
-    plan: &'a ContractionPlan,
+    plan: &'a ContractionKernel,
     lhs: &'a [u8],
     rhs: &'a [u8],
     out: SharedBytes<'a>,
@@ -39,7 +39,7 @@ struct Workspace<'a> {
     upcoming: &'a mut [usize],
 }
 
-impl ContractionPlan {
+impl ContractionKernel {
     pub(super) fn execute(&self, cpu: &Cpu, job: Job<'_>) {
         let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
         let call = Call {
@@ -82,7 +82,7 @@ impl ContractionPlan {
 
 impl Call<'_> {
     fn run_block(&self, work: &Work, next: Option<&Work>, space: &mut Workspace<'_>) {
-        let ContractionPlan { blocking, arrays, routines, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
         let (width, uses_tiles) = (routines.working.bytes(), blocking.method.uses_tiles());
         let packed_steps = [work.depth.len() * width, width];
         let [packed_row_step, packed_depth_step] = packed_steps.map(|step| step as isize);
@@ -160,10 +160,10 @@ impl Call<'_> {
         next: Option<&Work>,
         list: &mut Upcoming<'_>,
     ) {
-        let ContractionPlan { blocking, arrays, block_columns, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, block_columns, .. } = self.plan;
         let (batch, whole) = (work.batches.start, || (0..1, 1));
         if blocking.prefetches_out && work.is_last && self.epilogue.is_some() {
-            let Block { rows, columns, .. } = self.block(work, rows.clone(), 0);
+            let OutputTile { rows, columns, .. } = self.block(work, rows.clone(), 0);
             for &Companion { address, width } in self.companions {
                 let first = address + (rows.start * block_columns + columns.start) * width;
                 let (bytes, step) = (columns.len() * width, (block_columns * width) as isize);
@@ -214,7 +214,7 @@ impl Call<'_> {
         buffer: &mut [u8],
         table: &'t mut [isize],
     ) -> (Option<*mut u8>, &'t [isize]) {
-        let ContractionPlan { blocking, arrays, routines, sizes, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, sizes, .. } = self.plan;
         let width = routines.working.bytes();
         let (start, first_row, columns) = if blocking.depth_parts > 1 {
             let start = self.partial.start().wrapping_add(work.columns.start * width);
@@ -237,7 +237,7 @@ impl Call<'_> {
         is_first_chunk: bool,
         packed: &mut [u8],
     ) {
-        let ContractionPlan { blocking, arrays, routines, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
         let (width, each_panel) = (routines.working.bytes(), self.plan.panels_of(work));
         let panels = each_panel.len();
         for (index, (columns, row_bytes)) in each_panel.enumerate() {
@@ -291,7 +291,7 @@ impl Call<'_> {
     }
 
     fn multiply_lines(&self, work: &Work, chunk: &Panel<'_>) {
-        let ContractionPlan { blocking, arrays, routines, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
         let (rhs, width) = (&arrays.rhs, routines.working.bytes());
         let (routine, line_step) = match blocking.method {
             Method::CombineLines => (routines.combine_lines, rhs.rows.step()),
@@ -321,7 +321,7 @@ impl Call<'_> {
 
     /// Converts and scatters a rectangle of sums whose rows have room for `row_length`.
     fn write_out(&self, batch: usize, rectangle: Rectangle<'_>, sums: *mut u8, row_length: usize) {
-        let ContractionPlan { arrays, routines, .. } = self.plan;
+        let ContractionKernel { arrays, routines, .. } = self.plan;
         let width = routines.working.bytes();
         let out = arrays.out.matrix(self.out.start(), batch);
         arrays.out.for_each_copy(out, rectangle, (sums, [row_length * width, width]), |copy| {
@@ -333,7 +333,7 @@ impl Call<'_> {
     /// Sums the parts of the depth, a group at a time, until the first holds the total.
     fn add_up_parts(&self) {
         const GROUP: usize = 8;
-        let ContractionPlan { blocking, routines, .. } = self.plan;
+        let ContractionKernel { blocking, routines, .. } = self.plan;
         let [batches, rows, columns, _] = self.plan.sizes;
         let matrix_bytes = rows * columns * routines.working.bytes();
         let part =
@@ -369,7 +369,7 @@ impl Call<'_> {
         }
     }
 
-    fn block(&self, work: &Work, rows: Range<usize>, worker: usize) -> Block {
+    fn block(&self, work: &Work, rows: Range<usize>, worker: usize) -> OutputTile {
         let (rows, columns, batch_rows) = if self.plan.transposes {
             (work.columns.clone(), rows, self.plan.sizes[2])
         } else {
@@ -377,7 +377,7 @@ impl Call<'_> {
         };
         let [first, last] =
             [work.batches.start, work.batches.end - 1].map(|batch| batch * batch_rows);
-        Block {
+        OutputTile {
             rows: first + rows.start..last + rows.end,
             columns,
             worker,

@@ -114,7 +114,7 @@ impl Arrays {
 
 /// A [`Contraction`], ready to run.
 #[derive(Debug)]
-pub(super) struct ContractionPlan {
+pub(super) struct ContractionKernel {
     routines: Routines,
     arrays: Arrays,
     /// The numbers of batches, rows, columns and steps of depth.
@@ -132,7 +132,7 @@ pub(super) struct ContractionPlan {
     is_prepacked: bool,
 }
 
-impl ContractionPlan {
+impl ContractionKernel {
     /// An epilogue will see the output as a dense matrix with `block_columns` columns.
     pub(super) fn new(
         problem: Contraction,

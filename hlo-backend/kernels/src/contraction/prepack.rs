@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::ContractionPlan;
+use super::ContractionKernel;
 use super::blocking::Method;
 use super::matrices::Matrices;
 use super::schedule::Work;
@@ -24,7 +24,7 @@ pub(crate) struct Panels {
     panel_vectors: usize,
 }
 
-impl ContractionPlan {
+impl ContractionKernel {
     /// From now on takes a packed copy of an operand that `is_fixed`, if runs would pack it.
     pub(crate) fn prepack(&mut self, is_fixed: [bool; 2]) -> Option<Packing> {
         let (side, bytes) = (usize::from(!self.swapped), self.packed_bytes());

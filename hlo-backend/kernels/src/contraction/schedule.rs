@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ContractionPlan;
+use super::ContractionKernel;
 use super::blocking::Blocking;
 use crate::layout::share;
 
@@ -19,7 +19,7 @@ pub(super) struct Work {
     pub is_last: bool,
 }
 
-impl ContractionPlan {
+impl ContractionKernel {
     /// The columns of each panel of a block, and the bytes of one of its rows when packed.
     pub(super) fn panels_of(
         &self,

@@ -10,15 +10,15 @@ use crate::contraction::Axis;
 use crate::layout::{pieces, product, share};
 use crate::memory::{Scratch, SharedBytes, Tasks};
 use crate::simd::{Lanewise, Routines};
-use crate::{Block, Job};
+use crate::{Job, OutputTile};
 use hlo_cpu::Cpu;
 
 /// Long lines are cut into pieces of this many outputs, so that threads can share one.
 const PIECE: usize = 252;
 
-/// Whether the groups fill a vector better than the output features of one group do.
-pub(super) fn suits(geometry: &Geometry, routines: &Routines) -> bool {
-    let (lanes, features) = (geometry.group.size.min(routines.lanes), geometry.out_features.size);
+/// Whether the groups fill a vector of `lanes` better than the output features of one group do.
+pub(super) fn suits(geometry: &Geometry, lanes: usize) -> bool {
+    let (lanes, features) = (geometry.group.size.min(lanes), geometry.out_features.size);
     geometry.is_regular() && (features == 1 && lanes > 1 || lanes >= 4 * features)
 }
 
@@ -96,7 +96,7 @@ impl Depthwise {
                 self.run_line(&line, &pixels, columns.len());
                 if let Some(epilogue) = epilogue {
                     let rows = index * outputs + pixels.start..index * outputs + pixels.end;
-                    epilogue(Block { rows, columns, worker, output: out.start() });
+                    epilogue(OutputTile { rows, columns, worker, output: out.start() });
                 }
             }
         });

@@ -2,21 +2,46 @@
 //!
 //! No patch matrix is built: windows are overlapping strides into the input, or into a padded copy.
 
+use std::ops::Range;
+
 use super::WindowDim;
-use super::geometry::{Geometry, Spatial};
+use super::geometry::{Geometry, SUPPORTED, Spatial};
 use super::padding::Padding;
-use crate::contraction::{Contraction, ContractionPlan};
+use crate::contraction::{Contraction, ContractionKernel};
 use crate::layout::product;
 use crate::memory::Scratch;
 use crate::simd::Routines;
 use crate::{Job, Packing, Strided};
 use hlo_cpu::Cpu;
 
+/// A padded copy may have this many times the elements of the largest array. More would be mostly
+/// zeros, and out of proportion to the memory that the program asks for.
+const MAX_PADDING_GROWTH: usize = 16;
+/// Arrays count as at least this many elements there, since any copy of a small one is cheap.
+const SMALL_ARRAY: usize = 1 << 16;
+
+/// The zeros that the windows meet before and after each dimension of the grouped input.
+fn margins(geometry: &Geometry) -> Vec<[usize; 2]> {
+    let margins = |dim: &Spatial| {
+        let margins = |reach: Range<isize>| [-reach.start, reach.end - dim.inputs as isize];
+        dim.reach().map_or([0; 2], margins).map(|margin| margin.max(0) as usize)
+    };
+    [[0; 2]; 2].into_iter().chain(geometry.spatial.iter().map(margins)).chain([[0; 2]]).collect()
+}
+
+/// Whether the padded copy of the input is in proportion to the arrays.
+pub(super) fn fits(geometry: &Geometry, arrays: &[Strided; 3]) -> bool {
+    let sizes = arrays[0].sizes.iter().zip(margins(geometry));
+    let padded = product(sizes.map(|(size, [low, high])| size.saturating_add(low + high)));
+    let largest = arrays.iter().map(Strided::count).fold(SMALL_ARRAY, usize::max);
+    padded <= product([largest, MAX_PADDING_GROWTH])
+}
+
 #[derive(Debug)]
 pub(super) struct Direct {
     padding: Option<Padding>,
     /// One for each combination of the dimensions' phases.
-    contractions: Vec<ContractionPlan>,
+    contractions: Vec<ContractionKernel>,
 }
 
 impl Direct {
@@ -26,35 +51,21 @@ impl Direct {
         routines: Routines,
         block_columns: usize,
         cpu: &Cpu,
-    ) -> Option<Self> {
+    ) -> Self {
         let types = [routines.operand, routines.result];
-        let mut geometry = Geometry::new(window, &arrays, types)?;
-        let margins = |dim: &Spatial| {
-            let margins =
-                |reach: std::ops::Range<isize>| [-reach.start, reach.end - dim.inputs as isize];
-            dim.reach().map_or([0; 2], margins).map(|margin| margin.max(0) as usize)
-        };
-        let margins: Vec<_> = geometry.spatial.iter().map(margins).collect();
+        let mut geometry = Geometry::new(window, &arrays, types).expect(SUPPORTED);
+        let margins = margins(&geometry);
         let mut padding = None;
         if margins.iter().any(|&margins| margins != [0; 2]) {
-            let all_margins = [&[[0; 2]; 2], &margins[..], &[[0; 2]]].concat();
-            let (plan, padded) =
-                Padding::new(&arrays[0], &all_margins, routines.operand.bytes(), cpu);
-            let largest = arrays.iter().map(Strided::count).max().unwrap_or(0);
-            if padded.count() > product([largest.max(1 << 16), 16]) {
-                return None;
-            }
+            let (plan, padded) = Padding::new(&arrays[0], &margins, routines.operand.bytes(), cpu);
             (padding, arrays[0]) = (Some(plan), padded);
-            geometry = Geometry::new(window, &arrays, types)?;
-            for (dim, [low, _]) in geometry.spatial.iter_mut().zip(margins) {
+            geometry = Geometry::new(window, &arrays, types).expect(SUPPORTED);
+            for (dim, &[low, _]) in geometry.spatial.iter_mut().zip(&margins[2..]) {
                 dim.phases.iter_mut().for_each(|phase| phase.first_input += low as isize);
             }
         }
-        let plan = |problem| ContractionPlan::new(problem, routines, block_columns, cpu);
-        Some(Self {
-            padding,
-            contractions: contractions(&geometry).into_iter().map(plan).collect(),
-        })
+        let plan = |problem| ContractionKernel::new(problem, routines, block_columns, cpu);
+        Self { padding, contractions: contractions(&geometry).into_iter().map(plan).collect() }
     }
 
     pub(super) fn can_run_epilogue(&self) -> bool {
@@ -75,7 +86,7 @@ impl Direct {
     }
 
     pub(super) fn scratch_bytes(&self) -> usize {
-        let contraction = self.contractions.iter().map(ContractionPlan::scratch_bytes).max();
+        let contraction = self.contractions.iter().map(ContractionKernel::scratch_bytes).max();
         Scratch::bytes_for([self.padded_bytes(), contraction.unwrap_or(0)])
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Conv, WindowDim};
 use crate::contraction::Axis;
-use crate::layout::{extent, product};
+use crate::layout::product;
 use crate::{Element, Strided};
 
 /// The dimension that [`grouped`] puts in front of each array.
@@ -13,8 +13,12 @@ pub(super) const GROUP: usize = 0;
 /// More phases than this come only from a dilation that no kernel here would serve well.
 const MAX_PHASES: usize = 4096;
 
+/// Why a [`Geometry`] exists: no padding or staging of the arrays changes whether it does.
+pub(super) const SUPPORTED: &str = "the convolution is supported";
+
 /// `lhs`, `rhs` and the result, each with the groups split off as a dimension in front.
-pub(super) fn grouped(conv: &Conv, out: &Strided) -> [Strided; 3] {
+pub(super) fn grouped(conv: &Conv) -> [Strided; 3] {
+    let out = &Strided::row_major(&conv.result_sizes).permuted(&conv.result_dims);
     let groups = conv.feature_groups * conv.batch_groups;
     let split = |array: &Strided, dim: usize| {
         let mut array = array.clone();
@@ -185,11 +189,7 @@ impl Geometry {
             Spatial::new(window, sizes, [step(0, dim + 2), step(1, dim + 1), step(2, dim + 2)])
         };
         let spatial: Vec<_> = window.iter().enumerate().map(spatial).collect::<Option<_>>()?;
-        let extent = |array: usize| {
-            let dims =
-                arrays[array].sizes.iter().enumerate().map(|(dim, &size)| (size, step(array, dim)));
-            extent(0, dims, widths[array])
-        };
+        let extent = |array: usize| arrays[array].extent(widths[array]);
         assert!(
             lhs.sizes[1] == out.sizes[1]
                 && lhs.sizes[last] == rhs.sizes[last - 1]

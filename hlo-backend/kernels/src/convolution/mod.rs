@@ -12,19 +12,19 @@ mod tests;
 
 use depthwise::Depthwise;
 use direct::Direct;
-use geometry::{GROUP, Geometry};
+use geometry::{GROUP, Geometry, SUPPORTED};
 use skipped::SkippedZeros;
 
 use super::layout::product;
 use super::memory::Scratch;
 use super::simd::Routines;
-use super::{CopyPlan, Element, Job, PackedLayout, Packing, Strided, epilogue};
+use super::{CopyKernel, Element, Job, PackedLayout, Packing, Strided, epilogue};
 use hlo_cpu::Cpu;
 
 /// How the window moves along one spatial dimension.
 ///
 /// The padding after the input is whatever the size of the result implies.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WindowDim {
     pub stride: usize,
     pub padding_low: i64,
@@ -34,7 +34,7 @@ pub struct WindowDim {
 }
 
 /// A convolution as StableHLO defines it, with a row-major result.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Conv {
     pub operands: Element,
     pub result: Element,
@@ -50,15 +50,35 @@ pub struct Conv {
     pub batch_groups: usize,
 }
 
+impl Conv {
+    /// Whether a [`Dot`](super::Dot) supports the types, and the padding and dilation are in
+    /// proportion to the operands.
+    pub fn is_supported(&self) -> bool {
+        let arrays = geometry::grouped(self);
+        let has_method = |geometry: Geometry| {
+            direct::fits(&geometry, &arrays) || depthwise::suits(&geometry, usize::MAX)
+        };
+        Routines::exist(self.operands, self.result)
+            && Geometry::new(&self.window, &arrays, [self.operands, self.result])
+                .is_some_and(has_method)
+    }
+
+    /// The bytes of `lhs`, `rhs` and the result that a run touches. Saturates.
+    pub fn extents(&self) -> [usize; 3] {
+        let result = product(self.result_sizes.iter().copied().chain([self.result.bytes()]));
+        [self.lhs.extent(self.operands.bytes()), self.rhs.extent(self.operands.bytes()), result]
+    }
+}
+
 /// A [`Conv`], ready to run.
 #[derive(Debug)]
-pub struct ConvPlan {
+pub struct ConvKernel {
     method: Method,
     /// Copies to the layout and type that the method needs, of `lhs` and `rhs` before it and of the
     /// result after it, each with the bytes of the temporary array.
-    copies: [Option<(CopyPlan, usize)>; 3],
+    copies: [Option<(CopyKernel, usize)>; 3],
     /// The copy of `rhs`, if it is made ahead of the runs instead.
-    early_copy: Option<CopyPlan>,
+    early_copy: Option<CopyKernel>,
     /// What the copy of `rhs` holds.
     staged_rhs: Option<PackedLayout>,
     skipped: Option<SkippedZeros>,
@@ -74,26 +94,27 @@ enum Method {
     Depthwise(Depthwise),
 }
 
-impl ConvPlan {
-    /// `None` for the types that [`DotPlan`](super::DotPlan) refuses, and for padding or dilation
-    /// far out of proportion to the operands.
-    pub fn new(conv: &Conv, cpu: &Cpu) -> Option<Self> {
+impl ConvKernel {
+    /// # Panics
+    /// Unless the convolution [is supported](Conv::is_supported).
+    pub fn new(conv: &Conv, cpu: &Cpu) -> Self {
+        assert!(conv.is_supported(), "no kernel supports {conv:?}");
         let terms = product(conv.rhs.sizes.iter().rev().skip(1).copied());
-        let routines = Routines::new(cpu, conv.operands, conv.result, terms)?;
-        let out = Strided::row_major(&conv.result_sizes).permuted(&conv.result_dims);
+        let routines = Routines::new(cpu, conv.operands, conv.result, terms);
+        let arrays = geometry::grouped(conv);
         let columns = conv.result_sizes.last().copied().unwrap_or(1);
-        let matrix = [out.count().checked_div(columns).unwrap_or(0), columns];
-        let arrays = geometry::grouped(conv, &out);
-        let geometry = Geometry::new(&conv.window, &arrays, [conv.operands, conv.result])?;
+        let matrix = [arrays[2].count().checked_div(columns).unwrap_or(0), columns];
+        let geometry =
+            Geometry::new(&conv.window, &arrays, [conv.operands, conv.result]).expect(SUPPORTED);
 
-        if !depthwise::suits(&geometry, &routines) {
+        if !depthwise::suits(&geometry, routines.lanes) && direct::fits(&geometry, &arrays) {
             let has_holes = conv.window.iter().any(|dim| dim.lhs_dilation > 1);
             let skipped =
                 SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.operands, conv.result])
                     .filter(|_| has_holes);
-            let direct = Direct::new(&conv.window, arrays, routines, columns, cpu)?;
+            let direct = Direct::new(&conv.window, arrays, routines, columns, cpu);
             let runs_epilogue = direct.can_run_epilogue();
-            return Some(Self {
+            return Self {
                 method: Method::Direct(direct),
                 copies: [None, None, None],
                 early_copy: None,
@@ -101,7 +122,7 @@ impl ConvPlan {
                 skipped,
                 runs_epilogue,
                 matrix,
-            });
+            };
         }
 
         // The groups lie in lanes, so they must be contiguous.
@@ -118,7 +139,7 @@ impl ConvPlan {
                 let staged = with_innermost(&array.sizes, GROUP);
                 let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
                 let bytes = product([array.count(), routines.working.bytes()]);
-                *copy = Some((CopyPlan::converting(from, to, mover, cpu), bytes));
+                *copy = Some((CopyKernel::converting(from, to, mover, cpu), bytes));
                 if index == 1 {
                     let types = [conv.operands, routines.working];
                     staged_rhs = Some(PackedLayout::staged(array.clone(), staged.clone(), types));
@@ -126,13 +147,14 @@ impl ConvPlan {
                 *array = staged;
             }
         }
-        let geometry = Geometry::new(&conv.window, &arrays, [routines.working; 2])?;
+        let geometry =
+            Geometry::new(&conv.window, &arrays, [routines.working; 2]).expect(SUPPORTED);
         let runs_epilogue =
             copies[2].is_none() && conv.result_dims.is_sorted() && geometry.out_features.size == 1;
         let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu));
         let types = [routines.working, conv.result];
         let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types);
-        Some(Self { method, copies, early_copy: None, staged_rhs, skipped, runs_epilogue, matrix })
+        Self { method, copies, early_copy: None, staged_rhs, skipped, runs_epilogue, matrix }
     }
 
     /// Asks for a packed copy of an `rhs` that never changes, which runs must then get in its place.

@@ -47,7 +47,7 @@ fn check(conv: &Conv) {
     let expected = by_definition(conv, &lhs.numbers, &rhs.numbers);
     let columns = conv.result_sizes[conv.result_sizes.len() - 1];
     assert_sums(conv, (conv.result, columns), &expected, |cpu, out, epilogue| {
-        let plan = ConvPlan::new(conv, cpu).unwrap();
+        let plan = ConvKernel::new(conv, cpu);
         plan.run(
             cpu,
             Job::new(
@@ -85,7 +85,7 @@ fn scramble_layouts(conv: &mut Conv, random: &mut Random) {
 }
 
 fn method(conv: &Conv) -> Method {
-    ConvPlan::new(conv, &CPUS[0][0]).unwrap().method
+    ConvKernel::new(conv, &CPUS[0][0]).method
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn an_infinite_weight_makes_nan_of_padding_and_holes() {
         let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
         rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
         let (cpu, spacing) = (&CPUS[CPUS.len() - 1][1], conv.window[1].lhs_dilation);
-        let plan = ConvPlan::new(&conv, cpu).unwrap();
+        let plan = ConvKernel::new(&conv, cpu);
         let mut out = dirty(product(conv.result_sizes.clone()) * 4);
         let operands = [&lhs, &rhs].map(|values| bytemuck::cast_slice(values));
         plan.run(cpu, Job::new(operands, &mut out, &mut dirty(plan.scratch_bytes()), None));
@@ -204,6 +204,6 @@ fn extreme_windows_are_refused() {
         WindowDim { lhs_dilation: usize::MAX / 2, ..SAME },
     ] {
         let conv = Conv { window: vec![window], ..channels_last(&[1, 3, 1], &[3, 1, 1]) };
-        assert!(ConvPlan::new(&conv, &CPUS[0][0]).is_none());
+        assert!(!conv.is_supported());
     }
 }

@@ -46,7 +46,7 @@ fn check(
         result_order: order,
     };
     assert_sums(&dot, (dot.result, columns), &expected, |cpu, out, epilogue| {
-        let plan = DotPlan::new(&dot, cpu).unwrap();
+        let plan = DotKernel::new(&dot, cpu);
         plan.run(
             cpu,
             Job::new(
@@ -131,7 +131,7 @@ fn the_largest_sums_of_bytes_are_exact() {
             Dot { operands, result, lhs, rhs, batch: vec![], contracting, result_order: None };
         let (mut bytes, mut out, cpu) = (vec![i8::MIN as u8; depth], [0; 4], &CPUS[0][0]);
         bytes[0] = 1;
-        let plan = DotPlan::new(&dot, cpu).unwrap();
+        let plan = DotKernel::new(&dot, cpu);
         plan.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(plan.scratch_bytes()), None));
         assert_eq!(i32::from_ne_bytes(out), 1 + (depth as i32 - 1) * 128 * 128);
     }
@@ -179,7 +179,7 @@ fn a_short_operand_is_refused() {
         result_order: None,
     };
     let cpu = &CPUS[0][0];
-    let plan = DotPlan::new(&dot, cpu).unwrap();
+    let plan = DotKernel::new(&dot, cpu);
     plan.run(
         cpu,
         Job::new([&[0; 16], &[0; 15]], &mut [0; 4], &mut dirty(plan.scratch_bytes()), None),

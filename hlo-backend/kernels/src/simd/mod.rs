@@ -54,8 +54,7 @@ pub(super) struct Mover {
 impl Mover {
     /// Moves elements of 1, 2, 4, 8 or 16 bytes unchanged.
     pub(super) fn of_width(cpu: &Cpu, width: usize) -> Self {
-        let as_float =
-            |float| Routines::new(cpu, float, float, 0).expect("floats have routines").read.copy;
+        let as_float = |float| Routines::new(cpu, float, float, 0).read.copy;
         let copy = match width {
             1 => matrix_copy::copy_bytes::<1>,
             2 => matrix_copy::copy_bytes::<2>,
@@ -100,15 +99,21 @@ pub(super) struct Routines {
 }
 
 impl Routines {
-    /// For sums of `terms` products. `None` if there are no routines for this pair of types.
-    pub(super) fn new(cpu: &Cpu, operand: Element, result: Element, terms: usize) -> Option<Self> {
-        match cpu.isa() {
+    /// Whether the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
+    pub(super) fn exist(operand: Element, result: Element) -> bool {
+        Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, 0).is_some()
+    }
+
+    /// For sums of `terms` products. Panics unless the routines [`exist`](Self::exist).
+    pub(super) fn new(cpu: &Cpu, operand: Element, result: Element, terms: usize) -> Self {
+        let routines = match cpu.isa() {
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 => Self::for_vectors::<x86::F32x16, x86::F64x8>(operand, result, terms),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => Self::for_vectors::<x86::F32x8, x86::F64x4>(operand, result, terms),
             _ => Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, terms),
-        }
+        };
+        routines.expect("the kernels support this pair of types")
     }
 
     /// How many vectors `elements` take.

@@ -3,7 +3,7 @@
 use super::rows::Row;
 
 /// An operand that a sort compares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SortKey {
     pub operand: usize,
     pub kind: KeyKind,
@@ -11,7 +11,7 @@ pub struct SortKey {
 }
 
 /// How elements of 1, 2, 4 or 8 bytes are ordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KeyKind {
     Unsigned,
     Signed,
@@ -38,8 +38,12 @@ pub(super) struct Encoding {
 }
 
 impl Encoding {
+    pub(super) fn supports(width: usize) -> bool {
+        matches!(width, 1 | 2 | 4 | 8)
+    }
+
     pub(super) fn new(kind: KeyKind, width: usize, descending: bool) -> Self {
-        assert!(matches!(width, 1 | 2 | 4 | 8), "a sort key has {width} bytes");
+        assert!(Self::supports(width), "a sort key has {width} bytes");
         let (bits, largest) = match kind {
             KeyKind::Unsigned | KeyKind::Signed => (8 * width as u32, None),
             KeyKind::TotalFloat { bits } => (bits, None),

@@ -10,21 +10,29 @@ mod top_k;
 use keys::Encoding;
 pub use keys::{KeyKind, SortKey};
 use rows::{Outputs, Row};
-pub use top_k::{TopK, TopKPlan};
+pub use top_k::{TopK, TopKKernel};
 
 use super::layout::{product, share};
 use super::memory::{Scratch, Tasks};
 use hlo_cpu::Cpu;
 
 /// A sort of row-major operands of the same sizes along one dimension.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sort {
     pub sizes: Vec<usize>,
     pub dimension: usize,
     /// The bytes of an element of each operand.
     pub widths: Vec<usize>,
-    /// The order of [`SortPlan::run`]: later keys break the ties of earlier ones.
+    /// The order of [`SortKernel::run`]: later keys break the ties of earlier ones.
     pub keys: Vec<SortKey>,
+}
+
+impl Sort {
+    /// Whether a row has fewer than 2³² elements, and each key has 1, 2, 4 or 8 bytes.
+    pub fn is_supported(&self) -> bool {
+        u32::try_from(self.sizes[self.dimension]).is_ok()
+            && self.keys.iter().all(|key| Encoding::supports(self.widths[key.operand]))
+    }
 }
 
 /// Whether the element at one row-major index goes before that at another; the last argument is
@@ -33,7 +41,7 @@ pub type Comparator<'a> = dyn Fn(usize, usize, usize) -> bool + Sync + 'a;
 
 /// A [`Sort`], ready to run.
 #[derive(Debug)]
-pub struct SortPlan {
+pub struct SortKernel {
     widths: Vec<usize>,
     /// Each key's operand and encoding.
     keys: Vec<(usize, Encoding)>,
@@ -44,10 +52,12 @@ pub struct SortPlan {
     tasks: Tasks,
 }
 
-impl SortPlan {
-    /// `None` if a row has 2³² elements or more.
-    pub fn new(sort: &Sort, cpu: &Cpu) -> Option<Self> {
-        let length = u32::try_from(sort.sizes[sort.dimension]).ok()? as usize;
+impl SortKernel {
+    /// # Panics
+    /// Unless the sort [is supported](Sort::is_supported).
+    pub fn new(sort: &Sort, cpu: &Cpu) -> Self {
+        assert!(sort.is_supported(), "no kernel supports {sort:?}");
+        let length = sort.sizes[sort.dimension];
         let stride = product(sort.sizes[sort.dimension + 1..].iter().copied());
         let rows = product(sort.sizes.iter().copied()).checked_div(length).unwrap_or(0);
         let encode = |key: &SortKey| {
@@ -59,14 +69,14 @@ impl SortPlan {
             30 * length,
             Scratch::bytes_for([length * size_of::<u64>(); 2]),
         );
-        Some(Self {
+        Self {
             widths: sort.widths.clone(),
             keys: sort.keys.iter().map(encode).collect(),
             rows,
             length,
             stride,
             tasks,
-        })
+        }
     }
 
     pub fn scratch_bytes(&self) -> usize {

@@ -91,7 +91,7 @@ fn keys_and_comparators_sort_stably() {
         }
         for by_keys in [true, false] {
             let actual = outputs(&bytes, |cpu, outputs| {
-                let plan = SortPlan::new(&sort, cpu).unwrap();
+                let plan = SortKernel::new(&sort, cpu);
                 let scratch = &mut dirty(plan.scratch_bytes());
                 if by_keys {
                     plan.run(cpu, &inputs, outputs, scratch);
@@ -112,7 +112,7 @@ fn a_comparator_that_is_no_order_still_permutes() {
         [|_, _, _| true, |a, b, _| (a * 7 + b * 13) % 3 == 0];
     for less in comparators {
         let mut sorted = outputs(&[200, 0], |cpu, outputs| {
-            let plan = SortPlan::new(&sort, cpu).unwrap();
+            let plan = SortKernel::new(&sort, cpu);
             plan.run_by(cpu, &[&input, &input], outputs, &mut dirty(plan.scratch_bytes()), &less);
         });
         sorted[0].sort_unstable();
@@ -141,8 +141,7 @@ fn top_k_is_the_start_of_a_stable_sort() {
                 }
             }
             let actual = outputs(&[rows * k * width, rows * k * 4], |cpu, outputs| {
-                let ([values, indices], plan) = (outputs, TopKPlan::new(&problem, cpu).unwrap())
-                else {
+                let ([values, indices], plan) = (outputs, TopKKernel::new(&problem, cpu)) else {
                     unreachable!()
                 };
                 plan.run(cpu, &input, values, indices, &mut dirty(plan.scratch_bytes()));

@@ -9,7 +9,7 @@ use crate::memory::{Scratch, Tasks};
 use hlo_cpu::Cpu;
 
 /// The `k` largest or smallest elements of each contiguous row; ties go to the lower index.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TopK {
     pub rows: usize,
     pub length: usize,
@@ -19,9 +19,18 @@ pub struct TopK {
     pub largest: bool,
 }
 
+impl TopK {
+    /// Whether the indices fit an `i32`, a row has `k` elements, and each has 1, 2, 4 or 8 bytes.
+    pub fn is_supported(&self) -> bool {
+        i32::try_from(self.length).is_ok()
+            && self.k <= self.length
+            && Encoding::supports(self.width)
+    }
+}
+
 /// A [`TopK`], ready to run.
 #[derive(Debug)]
-pub struct TopKPlan {
+pub struct TopKKernel {
     problem: TopK,
     encoding: Encoding,
     /// How many candidates are collected before the worst are dropped.
@@ -29,12 +38,12 @@ pub struct TopKPlan {
     tasks: Tasks,
 }
 
-impl TopKPlan {
-    /// `None` if the indices do not fit an `i32`.
-    pub fn new(problem: &TopK, cpu: &Cpu) -> Option<Self> {
+impl TopKKernel {
+    /// # Panics
+    /// Unless the problem [is supported](TopK::is_supported).
+    pub fn new(problem: &TopK, cpu: &Cpu) -> Self {
         let &TopK { rows, length, k, width, kind, largest } = problem;
-        i32::try_from(length).ok()?;
-        assert!(k <= length);
+        assert!(problem.is_supported(), "no kernel supports {problem:?}");
         let capacity = (3 * k + 64).min(length + 1);
         let bytes = Scratch::bytes_for([
             capacity * size_of::<u128>(),
@@ -43,12 +52,12 @@ impl TopKPlan {
         ]);
         let tasks =
             Tasks::balanced(cpu, if k == 0 { 0 } else { rows }, 5 * length + 100 * k, bytes);
-        Some(Self {
+        Self {
             problem: problem.clone(),
             encoding: Encoding::new(kind, width, largest),
             capacity,
             tasks,
-        })
+        }
     }
 
     pub fn scratch_bytes(&self) -> usize {
