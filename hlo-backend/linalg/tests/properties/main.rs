@@ -3,6 +3,7 @@
 
 mod dense;
 mod factors;
+mod fourier;
 mod memory;
 mod spectra;
 mod structures;

@@ -1,7 +1,7 @@
 //! Running a routine on one matrix, and judging its results.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use hlo_linalg::{Array, Element, Plan, Routine};
+use hlo_linalg::{Array, Element, Factorization, Routine};
 use num_complex::Complex64;
 
 use crate::dense::Dense;
@@ -85,9 +85,9 @@ impl Case {
     }
 }
 
-pub fn plan(routine: Routine, operands: &[Type<'_>], results: &[Type<'_>]) -> Plan {
+pub fn plan(routine: Routine, operands: &[Type<'_>], results: &[Type<'_>]) -> Factorization {
     let arrays = |types: &[Type<'_>]| types.iter().map(|it| Array::new(it.0, it.1)).collect();
-    Plan::new(routine, arrays(operands), arrays(results)).unwrap()
+    Factorization::new(routine, arrays(operands), arrays(results)).unwrap()
 }
 
 /// Runs twice, so that what the first run leaves in the plan's memory would show.

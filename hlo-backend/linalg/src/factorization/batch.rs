@@ -5,13 +5,14 @@ use std::sync::{Mutex, PoisonError};
 
 use num_complex::{Complex32, Complex64};
 
-use crate::array::{Array, Element, Slot};
-use crate::memory::Workspace;
-use crate::routines;
-use crate::signature::{Argument, Routine, Signature};
+use super::memory::Workspace;
+use super::routines;
+use super::signature::{Argument, Signature};
+use super::slot::Slot;
+use crate::{Array, Element, Routine};
 
 /// A routine for arrays of given types, to be run any number of times and from any thread.
-pub struct Plan {
+pub struct Factorization {
     routine: Routine,
     signature: Signature,
     workspace: Workspace,
@@ -21,7 +22,7 @@ pub struct Plan {
     idle: Mutex<Vec<Vec<Slot>>>,
 }
 
-impl Plan {
+impl Factorization {
     /// Fails unless the arrays are those that `routine` takes and gives.
     pub fn new(
         routine: Routine,

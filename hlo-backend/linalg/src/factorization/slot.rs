@@ -1,68 +1,11 @@
-//! The caller's arrays, and the working copy of one matrix of each.
+//! The working copy of one matrix of an array.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
-use crate::signature::Argument;
-
-/// The type of an array's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Element {
-    /// `i32`.
-    I32,
-    /// `f32`.
-    F32,
-    /// `f64`.
-    F64,
-    /// Pairs of `f32`.
-    C64,
-    /// Pairs of `f64`.
-    C128,
-}
-
-impl Element {
-    pub(crate) fn real(self) -> Self {
-        match self {
-            Self::C64 => Self::F32,
-            Self::C128 => Self::F64,
-            other => other,
-        }
-    }
-
-    pub(crate) fn complex(self) -> Self {
-        if self.real() == Self::F32 { Self::C64 } else { Self::C128 }
-    }
-
-    pub(crate) fn double(self) -> Self {
-        if self.is_complex() { Self::C128 } else { Self::F64 }
-    }
-
-    pub(crate) fn is_complex(self) -> bool {
-        self != self.real()
-    }
-}
-
-/// The type of an operand or result: a row-major batch of matrices, vectors or numbers.
-#[derive(Clone, Debug)]
-pub struct Array {
-    pub(crate) element: Element,
-    pub(crate) shape: Vec<usize>,
-    is_read_by_columns: bool,
-}
-
-impl Array {
-    /// An array whose last two dimensions, if it holds matrices, are their rows and columns.
-    pub fn new(element: Element, shape: &[usize]) -> Self {
-        Self { element, shape: shape.to_vec(), is_read_by_columns: false }
-    }
-
-    /// Hands each matrix's memory to the routine as it is, to be taken for one column after another.
-    #[must_use]
-    pub fn read_by_columns(self) -> Self {
-        Self { is_read_by_columns: true, ..self }
-    }
-}
+use super::matrix::Matrix;
+use super::scalar::Scalar;
+use super::signature::Argument;
+use crate::{Array, Element};
 
 /// One matrix, vector or number, column after column.
 pub struct Slot {

@@ -7,9 +7,9 @@ use faer::Mat;
 
 use super::householder::Reflectors;
 use super::{Failure, banded, qr, reduction};
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
-use crate::vector::{normalize_to, scale};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{normalize_to, scale};
 
 /// The largest element is brought near this, which leaves more room below it than one would.
 const LEVEL: f64 = (1u64 << 32) as f64;

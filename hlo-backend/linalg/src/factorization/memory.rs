@@ -1,10 +1,9 @@
 //! The memory that a routine allocates as it runs, where a failure would abort the process.
 
 use std::cell::Cell;
-use std::hint::black_box;
 
-use crate::array::Element;
-use crate::signature::{Routine, Signature};
+use super::signature::Signature;
+use crate::{Element, Routine};
 
 /// A process that cannot have this much is lost anyway.
 const NEGLIGIBLE: usize = 1 << 16;
@@ -51,17 +50,14 @@ impl Workspace {
         thread_local!(static HAS_PACKED: Cell<bool> = const { Cell::new(false) });
         let must_pack = self.has_products && !HAS_PACKED.get();
         let bytes = self.bytes.saturating_add(if must_pack { packing_bytes() } else { 0 });
-        if bytes > NEGLIGIBLE {
-            let mut trial = Vec::<u8>::new();
-            let refusal = |_| format!("cannot allocate {bytes} bytes to work in");
-            trial.try_reserve_exact(bytes).map_err(refusal)?;
-            black_box(trial);
+        if bytes > NEGLIGIBLE && !crate::can_allocate(bytes) {
+            return Err(format!("cannot allocate {bytes} bytes to work in"));
         }
         if must_pack {
             // This product is just large enough for `faer` to take its buffers while they fit.
             let side = faer::Mat::<f64>::zeros(17, 17);
             let (lhs, mut product) = ((side.as_ref(), faer::Conj::No), side.clone());
-            crate::matrix::add_product(product.as_mut(), 1.0, lhs, side.as_ref());
+            super::matrix::add_product(product.as_mut(), 1.0, lhs, side.as_ref());
             HAS_PACKED.set(true);
         }
         Ok(())

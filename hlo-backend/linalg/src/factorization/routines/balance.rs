@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
-use crate::vector::{norm, scale};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{norm, scale};
 
 /// How the rows and columns of a matrix have been reordered and weighted.
 pub struct Balance {

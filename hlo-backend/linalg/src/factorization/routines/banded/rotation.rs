@@ -2,7 +2,7 @@
 
 use faer::MatMut;
 
-use crate::scalar::hypot;
+use crate::factorization::scalar::hypot;
 
 #[derive(Clone, Copy)]
 pub struct Rotation {

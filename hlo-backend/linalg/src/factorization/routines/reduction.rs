@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::householder::{generate, generate_above, reflect, reflect_rows};
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
-use crate::vector::{add_scaled, add_two_scaled, dot};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{add_scaled, add_two_scaled, dot};
 
 /// Reduces the rows and columns in `range`, outside which `a` is upper triangular already.
 pub fn hessenberg<T: Scalar>(a: &mut Matrix<'_, T>, range: Range<usize>, taus: &mut [T]) {

@@ -11,8 +11,8 @@ mod symmetric;
 use faer::{Mat, MatMut};
 
 use super::Failure;
-use crate::scalar::power_of_two;
-use crate::vector::scale;
+use crate::factorization::scalar::power_of_two;
+use crate::factorization::vector::scale;
 
 /// A matrix with more rows than this is torn in two.
 const LEAF: usize = 25;

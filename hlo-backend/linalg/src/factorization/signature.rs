@@ -1,47 +1,6 @@
 //! What each routine takes and gives.
 
-use crate::array::{Array, Element};
-
-/// A computation on one matrix. Operands and results are those of JAX's call to the routine named.
-///
-/// `info` is zero on success; `lower` chooses the triangle that is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the fields are LAPACK's options, described with each variant")]
-pub enum Routine {
-    /// `getrf`: `a` to `lu, pivots, info`.
-    Lu,
-    /// `potrf`: `a` to `factor, info`.
-    Cholesky { lower: bool },
-    /// `a` to `factor`, with zeros in its other triangle, and NaNs in its own if there is none.
-    CholeskyOrNan { lower: bool },
-    /// `trsm`: `a, b` to the `x` with `op(a) x = b`, or with `x op(a) = b` unless `left`.
-    TriangularSolve { left: bool, lower: bool, transpose: bool, conjugate: bool, unit: bool },
-    /// `gtsv`: `below, diagonal, above, b` to three diagonals of the factor, `x, info`.
-    TridiagonalSolve,
-    /// The same operands to `x`, with each pivot that would make it overflow moved away from zero.
-    PerturbedTridiagonalSolve,
-    /// `geqrf`: `a` to `reflectors, taus`.
-    Qr,
-    /// `geqp3`: `a, fixed_columns` to `reflectors, columns, taus`.
-    PivotedQr,
-    /// `orgqr`: `reflectors, taus` to `q`.
-    FormQ,
-    /// `ormqr`: `reflectors, taus, c` to the product of `q` or its `adjoint` with `c`.
-    ApplyQ { left: bool, adjoint: bool },
-    /// `gehrd`: `a` to `reflectors, taus, info`, for rows `low` to `high` counted from one.
-    Hessenberg { low: usize, high: usize },
-    /// `sytrd`: `a` to `reflectors, diagonal, off_diagonal, taus, info`.
-    Tridiagonal { lower: bool },
-    /// `syevd`: `a` to `vectors, values, info`.
-    HermitianEigen { lower: bool, vectors: bool },
-    /// `gesdd` and `gesvd`: `a` to `a, values, u, vh, info`; full or thin, as the results' shapes say.
-    /// Without `vectors`, `u` and `vh` may have any size and are not written.
-    Svd { vectors: bool },
-    /// `gees`: `a` to `t, z, values, 0, info`. Real values come as their two parts.
-    Schur { vectors: bool },
-    /// `geev`: `a` to `values, left, right, info`. Real values come as their two parts.
-    Eigen { left: bool, right: bool },
-}
+use crate::{Array, Element, Routine};
 
 /// One of the arrays that a routine works on in place.
 pub struct Argument {

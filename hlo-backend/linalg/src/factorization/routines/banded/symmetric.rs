@@ -7,8 +7,8 @@ use faer::reborrow::ReborrowMut;
 
 use super::rotation::Rotation;
 use super::{DEFLATION, Failure, LEAF, Sweeps, TINY, ascending, normalize, of_block, secular};
-use crate::scalar::hypot;
-use crate::vector::{norm, scale};
+use crate::factorization::scalar::hypot;
+use crate::factorization::vector::{norm, scale};
 
 /// The QR iteration, with Wilkinson's shift.
 pub(super) fn iterate(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Result<(), Failure> {

@@ -9,9 +9,9 @@ use num_complex::Complex64;
 use super::balance::Balance;
 use super::householder::{Reflectors, generate, reflect, reflect_rows};
 use super::{Failure, reduction};
-use crate::matrix::Matrix;
-use crate::scalar::Double;
-use crate::vector::{norm, normalize, scale};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Double;
+use crate::factorization::vector::{norm, normalize, scale};
 
 /// In a matrix whose largest element is near one, this is as good as zero.
 const TINY: f64 = 1e-280;

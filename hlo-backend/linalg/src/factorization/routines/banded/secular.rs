@@ -6,8 +6,8 @@ use std::iter::zip;
 use faer::reborrow::ReborrowMut;
 use faer::{Conj, Mat, MatMut};
 
-use crate::matrix::add_product;
-use crate::vector::{norm, scale, vectorized};
+use crate::factorization::matrix::add_product;
+use crate::factorization::vector::{norm, scale, vectorized};
 
 /// After so many steps of interpolation, every other step is a bisection.
 const PATIENCE: usize = 10;

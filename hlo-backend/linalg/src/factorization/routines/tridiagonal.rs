@@ -3,8 +3,8 @@
 //! The bands are `below`, `diagonal` and `above`. The first of `below` and the last of `above` are
 //! outside the matrix.
 
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Scalar;
 
 /// A system on its way to three upper bands. Each eliminated element of `below` makes room for
 /// one of the second band above the diagonal.

@@ -2,9 +2,9 @@
 
 use faer::{Conj, Mat};
 
-use crate::matrix::{Matrix, add_product};
-use crate::scalar::{Scalar, hypot};
-use crate::vector::{add_scaled, divide_by_reciprocal, dot, norm, normalize};
+use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::scalar::{Scalar, hypot};
+use crate::factorization::vector::{add_scaled, divide_by_reciprocal, dot, norm, normalize};
 
 /// So many reflectors are applied together, as matrix products.
 pub const BLOCK: usize = 32;

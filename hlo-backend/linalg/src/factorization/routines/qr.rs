@@ -1,9 +1,9 @@
 //! QR factorisations, and products with their `Q`.
 
 use super::householder::{BLOCK, Reflectors, generate_above, reflect};
-use crate::matrix::Matrix;
-use crate::scalar::Scalar;
-use crate::vector::{largest, norm};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{largest, norm};
 
 /// Clears column `k` below the diagonal, reflects the following columns before `end` alike, and
 /// returns `tau`.

@@ -7,9 +7,9 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 
 use super::triangular::System;
-use crate::matrix::{Matrix, subtract_outer_product, triangle};
-use crate::scalar::Scalar;
-use crate::vector::{add_fused, scale, subtract_sum};
+use crate::factorization::matrix::{Matrix, subtract_outer_product, triangle};
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{add_fused, scale, subtract_sum};
 
 /// The steps of more columns than this are applied as matrix products.
 const MAX_PLAIN: usize = 8;

@@ -17,9 +17,9 @@ mod spectral;
 mod triangular;
 mod tridiagonal;
 
-use crate::array::Slot;
-use crate::scalar::{Double, Scalar};
-use crate::signature::Routine;
+use crate::Routine;
+use crate::factorization::scalar::{Double, Scalar};
+use crate::factorization::slot::Slot;
 
 /// An iteration did not converge, or could not because an element is not finite.
 struct Failure;

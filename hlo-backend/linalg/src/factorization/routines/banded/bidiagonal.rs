@@ -7,8 +7,8 @@ use faer::reborrow::ReborrowMut;
 
 use super::rotation::Rotation;
 use super::{DEFLATION, Failure, LEAF, Sweeps, TINY, ascending, normalize, of_block, secular};
-use crate::scalar::hypot;
-use crate::vector::scale;
+use crate::factorization::scalar::hypot;
+use crate::factorization::vector::scale;
 
 /// Demmel and Kahan's QR iteration, which finds even the small values to full precision.
 pub(super) fn iterate(

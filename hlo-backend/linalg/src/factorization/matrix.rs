@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut, Range};
 use faer::linalg::matmul::matmul_with_conj;
 use faer::{Accum, Conj, MatMut, MatRef, Par};
 
-use crate::scalar::Scalar;
+use super::scalar::Scalar;
 
 pub struct Matrix<'a, T> {
     pub data: &'a mut [T],

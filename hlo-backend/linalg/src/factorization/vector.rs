@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use faer::traits::pulp::{Arch, Simd, WithSimd};
 use num_complex::Complex64;
 
-use crate::scalar::{Scalar, power_of_two};
+use super::scalar::{Scalar, power_of_two};
 
 /// So many partial sums keep the vector units busy.
 const LANES: usize = 16;

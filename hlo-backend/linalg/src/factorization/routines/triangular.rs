@@ -5,8 +5,8 @@ use faer::linalg::triangular_solve::{
 };
 use faer::{Conj, MatMut, MatRef, Par};
 
-use crate::matrix::add_product;
-use crate::scalar::Scalar;
+use crate::factorization::matrix::add_product;
+use crate::factorization::scalar::Scalar;
 
 /// Up to this size, plain substitution beats a blocked one.
 const MAX_PLAIN: usize = 8;

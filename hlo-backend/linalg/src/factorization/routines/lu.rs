@@ -8,9 +8,9 @@ use faer::Conj;
 use faer::reborrow::{Reborrow, ReborrowMut};
 
 use super::triangular::System;
-use crate::matrix::{Matrix, add_product};
-use crate::scalar::Scalar;
-use crate::vector::{add_fused, divide_by_reciprocal, largest, subtract_sum};
+use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::scalar::Scalar;
+use crate::factorization::vector::{add_fused, divide_by_reciprocal, largest, subtract_sum};
 
 /// The steps of more columns than this are applied as matrix products.
 const MAX_PLAIN: usize = 8;

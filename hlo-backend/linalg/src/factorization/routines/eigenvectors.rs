@@ -6,9 +6,9 @@ use num_complex::Complex64;
 use super::Failure;
 use super::balance::Balance;
 use super::schur::{self, Form};
-use crate::matrix::{Matrix, add_product};
-use crate::scalar::{Double, Scalar};
-use crate::vector::{add_scaled, divide, largest, norm, normalize, scale};
+use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::scalar::{Double, Scalar};
+use crate::factorization::vector::{add_scaled, divide, largest, norm, normalize, scale};
 
 /// Returns the eigenvalues, and writes the left and the right eigenvectors where they are wanted.
 /// Those start as zeros, and end with unit length and a real largest element.

@@ -1,0 +1,93 @@
+//! Fourier transforms against their definition.
+
+use std::f64::consts::TAU;
+use std::iter::zip;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use hlo_cpu::{Cpu, SimdLevel};
+use hlo_linalg::{Fft, FftKernel, FftKind};
+use num_complex::Complex64;
+
+fn run(fft: &Fft, cpu: &Cpu, input: &[f64]) -> Vec<f64> {
+    let (kernel, [operand, result]) = (FftKernel::new(fft, cpu).unwrap(), fft.extents());
+    let mut scratch = vec![0u64; kernel.scratch_bytes().div_ceil(8)];
+    let scratch = &mut cast_slice_mut(&mut scratch)[..kernel.scratch_bytes()];
+    if fft.is_double {
+        assert_eq!(size_of_val(input), operand);
+        let mut output = vec![0f64; result / 8];
+        kernel.run(cpu, cast_slice(input), cast_slice_mut(&mut output), scratch);
+        return output;
+    }
+    let (input, mut output) =
+        (Vec::from_iter(input.iter().map(|&x| x as f32)), vec![0f32; result / 4]);
+    assert_eq!(size_of_val(&input[..]), operand);
+    kernel.run(cpu, cast_slice(&input), cast_slice_mut(&mut output), scratch);
+    output.into_iter().map(f64::from).collect()
+}
+
+fn by_definition(mut data: Vec<Complex64>, shape: &[usize], dimensions: usize) -> Vec<Complex64> {
+    let mut stride = 1;
+    for &n in shape.iter().rev().take(dimensions) {
+        let entry = |at: usize| {
+            let k = at / stride % n;
+            let turn = |j| Complex64::cis(-TAU * (j * k) as f64 / n as f64);
+            (0..n).map(|j| data[at - k * stride + j * stride] * turn(j)).sum()
+        };
+        data = (0..data.len()).map(entry).collect();
+        stride *= n;
+    }
+    data
+}
+
+#[test]
+fn transforms_and_their_inverses_match_the_definition() {
+    let cpu = Cpu::new(SimdLevel::Native, 3);
+    let cases: [(&[usize], _); 7] = [
+        (&[1], 1),
+        (&[37], 1),
+        (&[3, 16], 1),
+        (&[2, 5, 6], 2),
+        (&[3, 4, 5], 3),
+        (&[900, 4, 6], 2),
+        (&[2, 0], 2),
+    ];
+    let kinds = [(FftKind::Forward, FftKind::Inverse), (FftKind::OfReal, FftKind::ToReal)];
+    for ((shape, dimensions), (there, back)) in
+        cases.into_iter().flat_map(|it| kinds.map(|kind| (it, kind)))
+    {
+        let (is_real, last) = (there == FftKind::OfReal, shape[shape.len() - 1]);
+        let parts = shape.iter().product::<usize>() * if is_real { 1 } else { 2 };
+        let signal = Vec::from_iter((0..parts).map(|k| ((k * k) as f64).sin()));
+        let whole = if is_real {
+            signal.iter().map(Complex64::from).collect()
+        } else {
+            cast_slice(&signal).to_vec()
+        };
+        let kept = by_definition(whole, shape, dimensions).into_iter().enumerate();
+        let spectrum: Vec<_> = kept
+            .filter(|(at, _)| !is_real || at % last <= last / 2)
+            .flat_map(|(_, x)| [x.re, x.im])
+            .collect();
+        for (is_double, tolerance) in [(false, 1e-4), (true, 1e-11)] {
+            for (kind, input, expected) in [(there, &signal, &spectrum), (back, &spectrum, &signal)]
+            {
+                let fft = Fft { kind, is_double, shape: shape.into(), dimensions };
+                let found = run(&fft, &cpu, input);
+                assert_eq!(found.len(), expected.len(), "{fft:?}");
+                assert!(zip(found, expected).all(|(a, b)| (a - b).abs() < tolerance), "{fft:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn tables_that_cannot_be_allocated_are_an_error() {
+    let fft = Fft {
+        kind: FftKind::Forward,
+        is_double: true,
+        shape: vec![usize::MAX / 64],
+        dimensions: 1,
+    };
+    let error = FftKernel::new(&fft, &Cpu::new(SimdLevel::Native, 1)).unwrap_err();
+    assert!(error.contains("for its tables"), "{error}");
+}
