@@ -1,11 +1,14 @@
-//! What the machine offers: its vector instructions and its cores.
+//! What the machine offers: its instructions, its caches and its cores.
 //!
 //! **This is an implementation detail of `hlo-backend`, with no stable API.**
 
 #![deny(unsafe_code)]
 #![allow(missing_docs, reason = "only hlo-backend uses these items")]
 
+#[allow(unsafe_code)]
+mod caches;
 mod code;
+mod features;
 #[allow(unsafe_code)]
 mod float_mode;
 #[allow(unsafe_code)]
@@ -13,12 +16,13 @@ mod pool;
 mod simd;
 mod target;
 
+pub use caches::Caches;
 pub use code::{CodeArena, LoadedCode};
+pub use features::{Features, Isa};
 pub use float_mode::Subnormals;
 pub use pool::ThreadPool;
-pub use simd::Isa;
 pub use simd::{ParseSimdLevelError, SimdLevel};
-pub use target::{Caches, Target};
+pub use target::Target;
 
 /// The instruction set and the threads that an executable runs on.
 ///
@@ -33,20 +37,24 @@ pub struct Cpu {
 impl Cpu {
     /// Starts `threads - 1` workers and picks the widest instructions that `level` allows.
     pub fn new(level: SimdLevel, threads: usize) -> Self {
-        Self::with_isa(level, level.isa(), threads)
+        Self::start(level, Target::new(level.isa(), threads))
     }
 
-    fn with_isa(level: SimdLevel, isa: Isa, threads: usize) -> Self {
-        let pool = ThreadPool::new(threads);
-        Self { level, target: Target::new(isa, pool.threads()), pool }
+    /// `None` unless this machine has the instructions of `target`.
+    ///
+    /// The CPU's own target has fewer threads if the system refuses to start that many.
+    pub fn for_target(level: SimdLevel, target: Target) -> Option<Self> {
+        target.is_available().then(|| Self::start(level, target))
+    }
+
+    fn start(level: SimdLevel, target: Target) -> Self {
+        let pool = ThreadPool::new(target.threads);
+        Self { level, target: Target { threads: pool.threads(), ..target }, pool }
     }
 
     /// One `Cpu` for each instruction set that this machine supports.
     pub fn each_supported(threads: usize) -> impl Iterator<Item = Self> {
-        [Isa::Baseline, Isa::Avx2, Isa::Avx512]
-            .into_iter()
-            .filter(|&isa| isa <= Isa::detect())
-            .map(move |isa| Self::with_isa(SimdLevel::Native, isa, threads))
+        Isa::available().map(move |isa| Self::start(SimdLevel::Native, Target::new(isa, threads)))
     }
 
     pub fn level(&self) -> SimdLevel {

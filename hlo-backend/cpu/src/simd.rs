@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::LazyLock;
+
+use crate::Isa;
 
 /// How much of the CPU compiled programs may use.
 ///
@@ -43,7 +44,7 @@ impl SimdLevel {
     pub fn isa(self) -> Isa {
         match self {
             Self::Native | Self::Portable => Isa::detect(),
-            Self::Avx2 => Isa::detect().min(Isa::Avx2),
+            Self::Avx2 => Isa::available().find(|&isa| isa == Isa::Avx2).unwrap_or(Isa::Baseline),
             Self::Baseline => Isa::Baseline,
         }
     }
@@ -81,37 +82,6 @@ impl fmt::Display for ParseSimdLevelError {
 }
 
 impl std::error::Error for ParseSimdLevelError {}
-
-/// A vector instruction set. Each includes the ones before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub enum Isa {
-    /// What the compilation target always has, such as SSE2 or NEON.
-    Baseline,
-    /// AVX2 with FMA, F16C, BMI1 and BMI2.
-    Avx2,
-    /// AVX-512 F, BW, DQ and VL.
-    Avx512,
-}
-
-impl Isa {
-    /// The widest instruction set of this machine.
-    pub fn detect() -> Self {
-        static DETECTED: LazyLock<Isa> = LazyLock::new(|| {
-            #[cfg(target_arch = "x86_64")]
-            {
-                use std::arch::is_x86_feature_detected as has;
-                if has!("avx2") && has!("fma") && has!("f16c") && has!("bmi1") && has!("bmi2") {
-                    let wide =
-                        has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
-                    return if wide { Isa::Avx512 } else { Isa::Avx2 };
-                }
-            }
-            Isa::Baseline
-        });
-        *DETECTED
-    }
-}
 
 #[cfg(test)]
 mod tests {

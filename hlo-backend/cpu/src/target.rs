@@ -1,33 +1,56 @@
 //! All that the compiler may know about the machine that it compiles for.
 
-use crate::Isa;
+use crate::{Caches, Features, Isa};
 
-/// A machine, as one value. Nothing in it decides how a result is rounded.
+/// About two microseconds, which is what it takes to call the workers and to wait for the last.
+const SHARING_CYCLES: usize = 8000;
+
+/// A machine, as one value.
+///
+/// The instruction set may decide how a result is rounded. The caches, the threads and the cost of
+/// sharing decide only how fast it is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub isa: Isa,
+    /// The instructions that code may use, which include those of `isa`.
+    pub features: Features,
     pub vector_bytes: usize,
     pub vector_registers: usize,
     pub caches: Caches,
     pub threads: usize,
-}
-
-/// The data caches of one core, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Caches {
-    pub line: usize,
-    pub l1: usize,
-    pub l2: usize,
+    /// Work of fewer cycles than this is done sooner than it is shared between threads.
+    pub sharing_cycles: usize,
 }
 
 impl Target {
+    /// A target with the caches of this machine.
     pub fn new(isa: Isa, threads: usize) -> Self {
-        let (vector_bytes, vector_registers, l2) = match isa {
-            Isa::Baseline => (16, 16, 512 << 10),
-            Isa::Avx2 => (32, 16, 512 << 10),
-            Isa::Avx512 => (64, 32, 1 << 20),
+        let (vector_bytes, vector_registers) = match isa {
+            Isa::Baseline => (16, if cfg!(target_arch = "aarch64") { 32 } else { 16 }),
+            Isa::Avx2 => (32, 16),
+            Isa::Avx512 => (64, 32),
         };
-        let caches = Caches { line: 64, l1: 32 << 10, l2 };
-        Self { isa, vector_bytes, vector_registers, caches, threads }
+        Self {
+            isa,
+            features: isa.features(),
+            vector_bytes,
+            vector_registers,
+            caches: Caches::detect(),
+            threads,
+            sharing_cycles: SHARING_CYCLES,
+        }
+    }
+
+    /// The same target with tiny caches, on which any work is worth sharing. Tests use it so that
+    /// small problems are blocked, prefetched and threaded as large ones are.
+    #[must_use]
+    pub fn shrunk(self) -> Self {
+        let caches = Caches { l1: 1 << 10, l2: 8 << 10, ..self.caches };
+        Self { caches, sharing_cycles: 16, ..self }
+    }
+
+    /// Whether this machine has the target's instructions.
+    pub fn is_available(&self) -> bool {
+        [self.features, self.isa.features()].into_iter().all(|set| Features::detect().contains(set))
     }
 }
