@@ -33,25 +33,25 @@
 
 #![deny(unsafe_code)]
 
-mod accumulator;
+mod analysis;
 mod api;
-mod codegen;
-mod einsum;
 mod host;
+mod import;
+mod lower;
 mod passes;
 mod reference;
 mod runtime;
+mod scalar;
 mod tensor;
 
 pub use api::{
     Caller, Engine, Error, Executable, KernelProfile, Options, ParseEngineError, Port, Profile,
-    Signature,
+    Signature, Stage,
 };
 pub use hlo_cpu::{ParseSimdLevelError, SimdLevel};
 #[cfg(feature = "mpi")]
 pub use host::World;
 pub use host::{Cancellation, Feeds, KernelError};
-pub use passes::Stage;
 #[doc(hidden)]
 pub use tensor::stored_as;
 pub use tensor::{

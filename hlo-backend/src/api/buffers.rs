@@ -10,8 +10,8 @@ use super::recent::Recent;
 use super::signature::entry;
 use super::{Options, Signature, limits};
 use crate::host::Target;
-use crate::passes::raise::{self, Part};
-use crate::passes::{bounded, specialize};
+use crate::import::raise::{self, Part};
+use crate::import::{bounded, specialize};
 use crate::tensor::TensorView;
 
 /// Specialises the function `name` on `shapes`, and leaves only ops on tensors. Calls on buffers

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use super::specialize::Specializations;
 use super::{Caller, Error, Options, Port, Profile, Signature, binding};
 use crate::host::{Cancellation, Feeds};
-use crate::passes::{bounded, raise, specialize};
+use crate::import::{bounded, raise, specialize};
 use crate::runtime::{Arguments, Program};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 

@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use hlo_cpu::{Cpu, SimdLevel};
 use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, OpId};
 
 use super::signature::entry;
 use super::{Engine, Options, Profile, Signature, binding, padding};
 use crate::host::{Extensions, Process, Processes, check_memory};
-use crate::passes::bounded;
-use crate::passes::specialize::partition_count;
+use crate::import::bounded;
+use crate::import::specialize::partition_count;
 use crate::reference;
 use crate::runtime::{Arguments, Parameter, Program};
 use crate::tensor::{Tensor, TensorView, TensorViewMut};
-use hlo_cpu::{Cpu, SimdLevel};
 
 pub(super) struct Instance {
     /// As callers see it. Every shape is static, but for bounded results.

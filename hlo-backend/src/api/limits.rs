@@ -17,7 +17,7 @@ pub(crate) fn admit(module: &Module, limits: &Limits) -> Result<(), Error> {
 pub(super) fn check_sizes(module: &Module, limits: &Limits) -> Result<(), Diagnostic> {
     module.walk().try_for_each(|op| {
         let arguments = op.regions().flat_map(|region| region.arguments().types());
-        let is_trimmed = op.cast().is_some_and(crate::passes::specialize::has_idle_vectors);
+        let is_trimmed = op.cast().is_some_and(crate::import::specialize::has_idle_vectors);
         let results = op.results().iter().filter(|result| !is_trimmed || result.is_used());
         let mut types = arguments.chain(results.map(|result| result.ty()));
         types.try_for_each(|ty| check_type(ty, limits)).map_err(|fault| op.error(fault))

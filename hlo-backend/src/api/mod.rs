@@ -15,6 +15,7 @@ mod profile;
 mod recent;
 mod signature;
 mod specialize;
+mod stage;
 
 pub use caller::Caller;
 pub use error::Error;
@@ -24,4 +25,4 @@ pub use options::{Engine, Options, ParseEngineError};
 pub use port::Port;
 pub use profile::{KernelProfile, Profile};
 pub use signature::Signature;
-pub(crate) use signature::leaf_types;
+pub use stage::Stage;

@@ -2,13 +2,12 @@ use std::fmt;
 use std::num::NonZero;
 use std::str::FromStr;
 
+use hlo_cpu::Subnormals;
 use hlo_ops::dialect::OpDef;
 use hlo_ops::ir::{Diagnostic, Op};
 
-use crate::KernelError;
 use crate::host::{Extensions, Target};
-use crate::{SimdLevel, Tensor, TensorView, Weights};
-use hlo_cpu::Subnormals;
+use crate::{KernelError, SimdLevel, Tensor, TensorView, Weights};
 
 /// More threads or replicas than this are surely a mistake, and the system may refuse them.
 const MAX_THREADS: usize = 4096;

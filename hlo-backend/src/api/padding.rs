@@ -6,7 +6,7 @@ use hlo_ops::ir::Diagnostic;
 
 use crate::tensor::Tensor;
 
-/// The `count` real results. A [padded](crate::passes::bounded::run) function gives their shapes
+/// The `count` real results. A [padded](crate::import::bounded::run) function gives their shapes
 /// after them.
 pub(super) fn remove(mut results: Vec<Tensor>, count: usize) -> Result<Vec<Tensor>, Diagnostic> {
     let shapes = results.split_off(count);

@@ -8,8 +8,9 @@ use hlo_ops::support::passes::{legalize_before_raising, needs_legalizing};
 
 use super::names::Names;
 use super::{Error, Options, Port, binding, limits};
-use crate::passes::donation::donations;
-use crate::passes::raise;
+use crate::analysis::donation::donations;
+use crate::analysis::graph::leaf_types;
+use crate::import::raise;
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};
 
@@ -305,13 +306,4 @@ pub(super) fn entry<'m>(module: &'m Module, name: Option<&str>) -> Result<Op<'m>
             error.with_note(format!("it has @{}", names.join(", @")))
         }
     })
-}
-
-/// The types in `ty` that hold data, in order.
-pub(crate) fn leaf_types(ty: &Type) -> Vec<&Type> {
-    match ty {
-        Type::Tuple(members) => members.iter().flat_map(leaf_types).collect(),
-        Type::Token => Vec::new(),
-        _ => vec![ty],
-    }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use hlo_cpu::Subnormals;
 use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Attribute, Op};
 use hlo_ops::{Diagnostic, Limits};
@@ -11,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::parts::zeros;
 use super::{Action, Result, Subroutine, tensor_types};
 use crate::tensor::{Tensor, TensorView};
-use hlo_cpu::Subnormals;
 
 /// Any error that a registered kernel returns.
 pub type KernelError = Box<dyn std::error::Error + Send + Sync>;

@@ -11,14 +11,14 @@ use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{Block, DenseElements, Diagnostic, Module, Op, OpId, Value};
 use rustc_hash::FxHashMap;
 
-use super::graph::{bytes, op_ids};
+use crate::analysis::graph::{bytes, op_ids};
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
 /// A cache line, and the widest vector.
 const ALIGNMENT: usize = 64;
 
-pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {
         // At one moment, births come before deaths: an op's outputs never overlap its inputs.
         let mut events = Vec::new();

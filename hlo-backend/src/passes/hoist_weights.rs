@@ -5,9 +5,9 @@ use hlo_ops::ir::{Diagnostic, Module, Op, OpId, Value, ValueId};
 use hlo_ops::rewrite;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{entry_blocks, op_ids, reads, size, update_signature};
-use crate::codegen::{self, Role};
-use crate::host;
+use crate::analysis::Role;
+use crate::analysis::graph::{entry_blocks, op_ids, reads, size, update_signature};
+use crate::{analysis, host};
 
 /// What is known of a value that is the same in every call.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +74,7 @@ fn fixed_values(function: Op<'_>, is_weight: &[bool]) -> FxHashMap<ValueId, Fixe
         });
         let Some(inputs) = inputs.filter(|_| can_run_early(op)) else { continue };
         let keeps_repeats =
-            matches!(codegen::role(op), Some(Role::Index | Role::Elementwise { .. }));
+            matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
         for result in op.results().iter() {
             let distinct = if keeps_repeats { inputs.distinct } else { usize::MAX };
             fixed.insert(result.id(), Fixed { distinct: distinct.min(size(result)), ..inputs });
@@ -88,7 +88,7 @@ fn can_run_early(op: Op<'_>) -> bool {
     let is_plain = |op: Op<'_>| match op.cast() {
         Some(AnyOp::While(_) | AnyOp::OptimizationBarrier(_)) => false,
         Some(AnyOp::CustomCall(_)) => true,
-        _ => codegen::role(op).is_some() || !host::handles(op),
+        _ => analysis::role(op).is_some() || !host::handles(op),
     };
     op.is_pure() && op.walk().all(is_plain)
 }
@@ -105,7 +105,7 @@ fn values_to_keep(function: Op<'_>, fixed: &FxHashMap<ValueId, Fixed>) -> Vec<Va
         else {
             continue;
         };
-        if codegen::role(op) == Some(Role::Index) || facts.distinct < size(value) {
+        if analysis::role(op) == Some(Role::Index) || facts.distinct < size(value) {
             pending.extend(reads(op));
         } else {
             kept.push(value.id());

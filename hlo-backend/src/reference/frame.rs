@@ -14,8 +14,8 @@ use super::dynamic::{HiddenElements, ShapeChecker};
 use super::operation::Operation;
 use super::ops::{Stop, Tensors, reduction};
 use super::{evaluate, max_depth, room};
+use crate::analysis::graph::bytes;
 use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
-use crate::passes::graph::bytes;
 use crate::tensor::Tensor;
 
 /// What all frames of one evaluation share.

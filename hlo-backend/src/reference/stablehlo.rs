@@ -17,7 +17,7 @@ use super::ops::movement::{self, Padding};
 use super::ops::window::WindowAttributes;
 use super::ops::{Tensors, elementwise, fft, random_bits};
 use super::scalar::{arithmetic, bits, complex, special};
-use crate::accumulator::Algorithm;
+use crate::analysis::accumulator::Algorithm;
 use crate::host::Result;
 use crate::tensor::{Number, Tensor};
 

@@ -2,20 +2,21 @@
 
 use std::sync::OnceLock;
 
+use hlo_cpu::{Cpu, Subnormals};
+use hlo_kernels::{
+    Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
+};
 use hlo_ops::dialects::stablehlo::{self, AnyOp, Precision};
 use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
 use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
-use crate::codegen::{Epilogue, Fusion};
-use crate::passes::graph::{bytes, shape, size, unsigned};
+use crate::analysis::Fusion;
+use crate::analysis::graph::{bytes, shape, size, unsigned};
+use crate::analysis::view::View;
+use crate::lower::codegen::Epilogue;
 use crate::passes::is_library_contraction;
-use crate::passes::view::View;
 use crate::tensor::{Tensor, Weight};
-use hlo_cpu::{Cpu, Subnormals};
-use hlo_kernels::{
-    Block, Companion, Conv, ConvPlan, Dot, DotPlan, Element, Job, Packing, Strided, WindowDim,
-};
 
 /// More arrays than this are not fetched ahead of an epilogue.
 const MAX_COMPANIONS: usize = 8;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Location, Op, OpName, Region, Type};
 
-use crate::passes::graph::{bytes, size};
-use crate::{KernelProfile, codegen};
+use crate::analysis::graph::{bytes, size};
+use crate::{KernelProfile, analysis};
 
 /// Kept in a form that is cheap to make, since most programs are never profiled.
 pub(super) struct Description {
@@ -23,7 +23,7 @@ impl Description {
         let ops = || body.into_iter().flat_map(Region::ops).filter(|op| op.next().is_some());
         let contractions = ops()
             .filter(|op| matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_))));
-        let products = contractions.map(|op| size(op.results().at(0)) as f64 * codegen::steps(op));
+        let products = contractions.map(|op| size(op.results().at(0)) as f64 * analysis::steps(op));
         let result = body.map_or(op.operands().get(0), |body| body.yielded().get(0));
         Self {
             location: op.location().clone(),

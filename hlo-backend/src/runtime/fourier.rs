@@ -4,6 +4,8 @@ use std::iter::successors;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use hlo_cpu::Cpu;
+use hlo_kernels::{CopyPlan, Strided};
 use hlo_ops::dialects::stablehlo::{self, FftType};
 use hlo_ops::ir::{ElementType, Op, Value};
 use num_complex::Complex;
@@ -11,11 +13,9 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use super::work::Input;
-use crate::codegen::Fusion;
-use crate::passes::graph::{bytes, size};
-use crate::passes::view::View;
-use hlo_cpu::Cpu;
-use hlo_kernels::{CopyPlan, Strided};
+use crate::analysis::Fusion;
+use crate::analysis::graph::{bytes, size};
+use crate::analysis::view::View;
 
 /// About how many elements one task transforms.
 const TASK_ELEMENTS: usize = 8192;

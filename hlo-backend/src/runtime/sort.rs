@@ -2,17 +2,18 @@
 
 use std::sync::OnceLock;
 
+use hlo_cpu::Cpu;
+use hlo_kernels::{Sort, SortPlan, TopK, TopKPlan};
 use hlo_ops::dialects::{chlo, stablehlo};
 use hlo_ops::ir::{Diagnostic, Op, Value};
 use smallvec::SmallVec;
 
 use super::work::{Input, output_slice};
-use crate::codegen::{Comparator, Fusion};
-use crate::passes::graph::{bytes, captures, shape, size};
-use crate::passes::sort_keys::{key_kind, sort_keys};
-use crate::passes::view::View;
-use hlo_cpu::Cpu;
-use hlo_kernels::{Sort, SortPlan, TopK, TopKPlan};
+use crate::analysis::Fusion;
+use crate::analysis::graph::{bytes, captures, shape, size};
+use crate::analysis::sort_keys::{key_kind, sort_keys};
+use crate::analysis::view::View;
+use crate::lower::codegen::Comparator;
 
 /// Tables for this many operands need no allocation.
 const INLINE_OPERANDS: usize = 8;

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use hlo_cpu::Cpu;
 use hlo_ops::ir::{Diagnostic, Module, Region, TensorType};
 
 use super::{Parameter, Program, lower, weights};
+use crate::Stage;
+use crate::analysis::donation;
 use crate::host::{Extensions, Subroutine, Subroutines};
-use crate::passes::{Stage, decompose, donation};
-use hlo_cpu::Cpu;
+use crate::import::decompose;
 
 pub(super) struct Compiler<'m> {
     /// The module as it was given, with all its functions.

@@ -1,5 +1,7 @@
 //! The kernel that a fusion becomes.
 
+use hlo_cpu::Cpu;
+use hlo_kernels::{CopyPlan, Strided};
 use hlo_ops::dialects::fusion::Kind;
 use hlo_ops::dialects::lmhlo;
 use hlo_ops::ir::{Diagnostic, Op, TensorType, Value};
@@ -10,12 +12,11 @@ use super::fourier::Fourier;
 use super::sort::Sorting;
 use super::subroutines::Compiler;
 use crate::TensorView;
-use crate::codegen::{Fusion, Kernel};
+use crate::analysis::Fusion;
+use crate::analysis::graph::{bytes, fusion_of, size};
+use crate::analysis::view::View;
 use crate::host::{self, HostCall, Process};
-use crate::passes::graph::{bytes, fusion_of, size};
-use crate::passes::view::View;
-use hlo_cpu::Cpu;
-use hlo_kernels::{CopyPlan, Strided};
+use crate::lower::codegen::Kernel;
 
 /// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.
 const MIN_TILED_COPY: usize = 4096;
@@ -136,7 +137,7 @@ impl Work {
         ops: impl Iterator<Item = Op<'m>>,
         compiler: &Compiler<'_>,
     ) -> Result<Self, Diagnostic> {
-        let op = crate::passes::called_op(ops);
+        let op = crate::import::prepare::called_op(ops);
         if let Some(sorting) = Sorting::plan(op, fusion, &compiler.cpu)? {
             return Ok(Self::Sort(sorting));
         }
@@ -235,7 +236,8 @@ impl Host {
         let operand = |value: Value<'_>| {
             Some((Input::of(&View::whole(value), fusion)?, value.ty().as_tensor()?.clone()))
         };
-        let operands = crate::passes::packed_tensors(op.operands()).into_iter().map(operand);
+        let operands =
+            crate::import::prepare::packed_tensors(op.operands()).into_iter().map(operand);
         Ok(Self {
             call,
             operands: operands

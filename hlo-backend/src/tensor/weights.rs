@@ -5,11 +5,11 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use hlo_kernels::PackedLayout;
 use hlo_ops::Diagnostic;
 use hlo_ops::ir::ElementType;
 
 use super::{Shape, Tensor, TensorView};
-use hlo_kernels::PackedLayout;
 
 /// Tensors by name, for [`Options::bind`](crate::Options::bind). A clone shares their memory.
 ///

@@ -18,12 +18,12 @@ use hlo_ops::ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::storage::{Home, Storages, is_alias};
-use super::donation::donations;
-use super::fuse::isolate;
-use super::graph::{entry_blocks, is_control_flow, op_ids, shape};
-use crate::codegen;
+use crate::analysis;
+use crate::analysis::donation::donations;
+use crate::analysis::graph::{entry_blocks, is_control_flow, op_ids, shape};
+use crate::passes::fuse::isolate;
 
-pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     // A function that runs as a process is handed tensors, so it keeps them.
     let grids = module.walk().filter_map(Op::cast::<interpreter::RunParallel>);
     let names = grids.flat_map(|op| op.programs().into_iter().chain(op.infeed())).flatten();
@@ -297,7 +297,7 @@ fn group_loose_ops(module: &mut Module, block: BlockId) -> Result<(), Diagnostic
     for id in op_ids(module, block) {
         if !converts(module.op(id)) && !derived::exists(module, id) {
             let op = module.op(id);
-            let kind = if codegen::role(op).is_some() { Kind::Loops } else { Kind::Call };
+            let kind = if analysis::role(op).is_some() { Kind::Loops } else { Kind::Call };
             isolate(module, kind, vec![id], op.results().ids().to_vec())?;
         }
     }

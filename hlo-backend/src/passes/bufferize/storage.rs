@@ -5,8 +5,8 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Block, Op, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-use crate::codegen::{self, Role};
-use crate::passes::graph::{bytes, fusion_of, is_control_flow, reads};
+use crate::analysis::graph::{bytes, fusion_of, is_control_flow, reads};
+use crate::analysis::{self, Role};
 
 /// Where a buffer comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,7 +178,7 @@ fn updatable_operands(op: Op<'_>) -> Vec<(Vec<usize>, bool)> {
     let fusion = fusion_of(group.body());
     let roles = fusion.outputs.iter().map(|output| output.defining_op());
     let updates = roles.map(|op| {
-        op.is_some_and(|op| is_control_flow(op) || codegen::role(op) == Some(Role::Root))
+        op.is_some_and(|op| is_control_flow(op) || analysis::role(op) == Some(Role::Root))
     });
     fusion.in_place().into_iter().zip(updates).collect()
 }

@@ -6,8 +6,8 @@ use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::Op;
 use rustc_hash::FxBuildHasher;
 
-use crate::codegen::{self, Role};
-use crate::passes::graph::{shape, size};
+use crate::analysis::graph::{shape, size};
+use crate::analysis::{self, Role};
 
 /// Names a function from a kernel's position to a row-major position in a value.
 ///
@@ -76,7 +76,7 @@ pub(super) fn reads_per_element(op: Op<'_>, position: usize) -> f64 {
         Some(AnyOp::Reduce(_) | AnyOp::Concatenate(_)) => ratio,
         // Each index serves a whole slice, and is computed outside the loops over it.
         Some(AnyOp::Gather(_)) if position == 1 => ratio,
-        _ => codegen::steps(op),
+        _ => analysis::steps(op),
     }
 }
 

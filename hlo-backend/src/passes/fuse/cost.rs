@@ -6,8 +6,8 @@ use hlo_ops::ir::{Op, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::plan::is_library_contraction;
-use crate::codegen::Role;
-use crate::passes::graph::size;
+use crate::analysis::Role;
+use crate::analysis::graph::size;
 
 const LOAD: f64 = 4.0;
 const STORE: f64 = 8.0;

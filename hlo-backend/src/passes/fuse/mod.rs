@@ -14,13 +14,15 @@ use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};
 use hlo_ops::rewrite;
 
-pub(super) use outline::isolate;
+pub(crate) use outline::isolate;
 pub(crate) use plan::is_library_contraction;
 
-use super::decompose::sweep;
-use super::graph::{captures, entry_blocks, is_control_flow, op_ids, replace_uses_within, size};
+use crate::analysis::graph::{
+    captures, entry_blocks, is_control_flow, op_ids, replace_uses_within, size,
+};
+use crate::import::decompose::sweep;
 
-pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     if sweep(module, multiply_add::rule)? {
         rewrite::eliminate_dead_code(module)?;
     }

@@ -6,8 +6,8 @@ use hlo_ops::ir::{Diagnostic, InsertPoint, Module, OpId, OpState, ValueId, Value
 use rustc_hash::FxHashSet;
 
 use super::plan::{Group, Plan};
-use crate::codegen::ROUNDED;
-use crate::passes::graph::reads;
+use crate::analysis::ROUNDED;
+use crate::analysis::graph::reads;
 
 pub(super) fn apply(module: &mut Module, plan: Plan) -> Result<(), Diagnostic> {
     let mut placed = FxHashSet::default();
@@ -29,7 +29,7 @@ pub(super) fn apply(module: &mut Module, plan: Plan) -> Result<(), Diagnostic> {
 }
 
 /// Replaces `members`, which are in the order of their block, with a group that gives `outputs`.
-pub(in crate::passes) fn isolate(
+pub(crate) fn isolate(
     module: &mut Module,
     kind: Kind,
     members: Vec<OpId>,

@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
-use crate::codegen::{self, Role};
-use crate::passes::graph::{before_reshapes, captures, is_control_flow, reads, shape, size};
-use crate::passes::view::View;
+use crate::analysis::graph::{before_reshapes, captures, is_control_flow, reads, shape, size};
+use crate::analysis::view::View;
+use crate::analysis::{self, Role};
 
 /// Constants of up to this many elements become part of the code that uses them.
 pub(super) const MAX_EMBEDDED: usize = 64;
@@ -75,7 +75,7 @@ struct Planner<'m> {
 }
 
 pub(super) fn plan(module: &Module, block: BlockId) -> Plan {
-    let ops: Vec<_> = module.block(block).ops().map(|op| (op, codegen::role(op))).collect();
+    let ops: Vec<_> = module.block(block).ops().map(|op| (op, analysis::role(op))).collect();
     let mut planner = Planner {
         costs: Costs::default(),
         demands: FxHashMap::default(),
@@ -103,7 +103,7 @@ pub(super) fn plan(module: &Module, block: BlockId) -> Plan {
 
 /// Whether `op` is a loop or branch that the runtime steps through, kernel by kernel.
 pub(super) fn is_stepped(op: Op<'_>) -> bool {
-    is_control_flow(op) && !(codegen::role(op) == Some(Role::Control) && codegen::is_small(op))
+    is_control_flow(op) && !(analysis::role(op) == Some(Role::Control) && analysis::is_small(op))
 }
 
 pub(super) fn is_embedded(constant: stablehlo::Constant<'_>) -> bool {
@@ -113,7 +113,7 @@ pub(super) fn is_embedded(constant: stablehlo::Constant<'_>) -> bool {
 /// Whether `op` is a product or convolution large enough for the hand-written kernels.
 pub(crate) fn is_library_contraction(op: Op<'_>) -> bool {
     matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_)))
-        && !codegen::is_small(op)
+        && !analysis::is_small(op)
 }
 
 /// The product that can store its result in the order that `op` transposes it to.
@@ -280,7 +280,7 @@ impl<'m> Planner<'m> {
         if role == Role::Root && !is_windowed {
             for destination in op.operands().iter().take(op.results().len()) {
                 let destination = before_reshapes(destination);
-                if destination.defining_op().and_then(codegen::role) != Some(Role::Index) {
+                if destination.defining_op().and_then(analysis::role) != Some(Role::Index) {
                     self.overwritten.insert(destination.id(), self.position);
                 }
             }
@@ -304,7 +304,7 @@ impl<'m> Planner<'m> {
     }
 
     fn can_join(&self, access: &Access, deadline: usize) -> bool {
-        access.depth + 2 < codegen::MAX_DEPTH && self.traits[access.group].position < deadline
+        access.depth + 2 < analysis::MAX_DEPTH && self.traits[access.group].position < deadline
     }
 
     fn is_worth_inlining(&self, op: Op<'m>, role: Role, accesses: &[Access]) -> bool {
@@ -338,8 +338,8 @@ impl<'m> Planner<'m> {
         };
         self.groups[access.group].kind == Kind::Loops
             && self.traits[access.group].shape.is_some()
-            && self.traits[access.group].inner_loops + codegen::inner_loops(op)
-                <= codegen::MAX_INNER_LOOPS
+            && self.traits[access.group].inner_loops + analysis::inner_loops(op)
+                <= analysis::MAX_INNER_LOOPS
             && is_parallel
             && is_evaluated_once
     }
@@ -387,7 +387,7 @@ impl<'m> Planner<'m> {
             if role == Role::Reduction {
                 let traits = &mut self.traits[access.group];
                 traits.reduces = true;
-                traits.inner_loops += codegen::inner_loops(op);
+                traits.inner_loops += analysis::inner_loops(op);
                 traits.rows = reduces_rows(op).then(|| size(op.results().at(0))).or(traits.rows);
             }
             for (position, operand) in op.operands().iter().enumerate() {

@@ -4,8 +4,8 @@ use hlo_ops::dialects::stablehlo::{AnyOp, While};
 use hlo_ops::ir::{Op, Value};
 
 use super::plan::MAX_EMBEDDED;
-use crate::codegen::{self, Role};
-use crate::passes::graph::{shape, size};
+use crate::analysis::graph::{shape, size};
+use crate::analysis::{self, Role};
 
 /// A slice is a sliver if its operand has this many times its elements.
 const SLIVERS: usize = 16;
@@ -17,10 +17,13 @@ pub(super) fn is_fused_from(value: Value<'_>, source: Value<'_>) -> bool {
     for _ in 0..MAX_VISITS {
         let Some(next) = pending.pop() else { break };
         if next == source {
-            return source.defining_op().and_then(codegen::role) != Some(Role::Index);
+            return source.defining_op().and_then(analysis::role) != Some(Role::Index);
         }
         let fuses = |&op: &Op<'_>| {
-            matches!(codegen::role(op), Some(Role::Index | Role::Choice | Role::Elementwise { .. }))
+            matches!(
+                analysis::role(op),
+                Some(Role::Index | Role::Choice | Role::Elementwise { .. })
+            )
         };
         let producer = next.defining_op().filter(|_| next.uses().len() == 1).filter(fuses);
         pending.extend(producer.iter().flat_map(|op| op.operands().iter()));
@@ -34,7 +37,7 @@ pub(super) fn is_sliver_of_carried(op: Op<'_>) -> bool {
     let Some(AnyOp::Slice(_) | AnyOp::DynamicSlice(_)) = op.cast() else { return false };
     let operand = op.operands().at(0);
     let owner = operand.block().and_then(|block| block.region().parent());
-    let is_pointwise = |user| matches!(codegen::role(user), Some(Role::Elementwise { .. }));
+    let is_pointwise = |user| matches!(analysis::role(user), Some(Role::Elementwise { .. }));
     operand.defining_op().is_none()
         && owner.is_some_and(|owner| owner.is::<While>())
         && size(operand) > MAX_EMBEDDED.max(size(op.results().at(0)).saturating_mul(SLIVERS))

@@ -12,7 +12,7 @@ use hlo_ops::ir::{
 use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::passes::graph::{bytes, find_ops, shape};
+use crate::analysis::graph::{bytes, find_ops, shape};
 
 /// What a block's largest tensor may take: half the second-level cache of two cores.
 const BLOCK_BYTES: usize = 1 << 20;

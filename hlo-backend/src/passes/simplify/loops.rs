@@ -4,8 +4,8 @@ use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, While};
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
-use crate::codegen::{self, Role};
-use crate::passes::graph::{entry_blocks, op_ids, reads};
+use crate::analysis::graph::{entry_blocks, op_ids, reads};
+use crate::analysis::{self, Role};
 
 const MAX_UNROLLED_TRIPS: usize = 16;
 const MAX_UNROLLED_OPS: usize = 1024;
@@ -14,7 +14,7 @@ const MAX_UNROLLED_OPS: usize = 1024;
 pub(super) fn simplify(module: &mut Module, op: OpId) -> Result<bool, Diagnostic> {
     let op = drop_unchanged(module, op)?;
     // A small loop becomes one function, which the loop builder optimises as a whole.
-    if codegen::is_small(module.op(op)) {
+    if analysis::is_small(module.op(op)) {
         return Ok(false);
     }
     let trips = unrolled_trips(view(module, op));
@@ -79,7 +79,7 @@ fn unrolled_trips(op: While<'_>) -> Option<usize> {
     let trips = trip_count(op).filter(|&trips| trips <= MAX_UNROLLED_TRIPS)?;
     let fuses = |op: Op<'_>| {
         op.next().is_none()
-            || matches!(codegen::role(op), Some(Role::Index | Role::Elementwise { .. }))
+            || matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }))
     };
     let is_short = op.body().ops().count() * trips <= MAX_UNROLLED_OPS;
     (is_short && op.body().ops().all(fuses) && op.is_pure()).then_some(trips)
@@ -124,7 +124,7 @@ fn hoist_invariants(module: &mut Module, id: OpId) {
             module.block(block).arguments().ids().iter().copied().collect();
         for nested in op_ids(module, block) {
             let op = module.op(nested);
-            let is_total = codegen::role(op).is_some_and(|role| role != Role::Control);
+            let is_total = analysis::role(op).is_some_and(|role| role != Role::Control);
             if is_total && op.is_pure() && reads(op).all(|value| !varying.contains(&value.id())) {
                 module.move_op(nested, InsertPoint::Before(id));
             } else {

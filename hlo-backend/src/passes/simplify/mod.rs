@@ -8,10 +8,10 @@ use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
 use hlo_ops::rewrite;
 
-use super::decompose::sweep;
-use super::graph::{before_reshapes, find_ops, shape, size};
+use crate::analysis::graph::{before_reshapes, find_ops, shape, size};
+use crate::import::decompose::sweep;
 
-pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     let mut has_unrolled = false;
     for op in find_ops(module, |op| op.is::<stablehlo::While>()).into_iter().rev() {
         has_unrolled |= loops::simplify(module, op)?;

@@ -1,12 +1,12 @@
 //! Turns products and convolutions into those that the kernels are fastest at.
 
+use hlo_kernels::SHORT_BYTE_SUM;
 use hlo_ops::dialects::stablehlo::{self, Add, AnyOp, DotGeneral, Imag, Real, Subtract};
 use hlo_ops::ir::{ElementType, Op, Value, ValueId};
 
-use crate::passes::decompose::{Emitter, Replacement, Rule};
-use crate::passes::graph::{shape, size};
+use crate::analysis::graph::{shape, size};
+use crate::import::decompose::{Emitter, Replacement, Rule};
 use crate::passes::is_library_contraction;
-use hlo_kernels::SHORT_BYTE_SUM;
 
 /// A product of bytes that would take more slices is summed in `f64`.
 const MAX_SLICES: usize = 16;

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::window::{Window, WindowAttributes};
 use super::{Stop, pairwise};
-use crate::accumulator;
-use crate::einsum::Subscripts;
+use crate::analysis::accumulator;
+use crate::analysis::einsum::Subscripts;
 use crate::host::Result;
 use crate::reference::index::{at, indices, others, pick, place, tabulate};
 use crate::reference::scalar::arithmetic::{add, multiply};

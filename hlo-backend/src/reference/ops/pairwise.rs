@@ -1,6 +1,6 @@
 //! Combining a sequence as a balanced tree, so that rounding errors do not grow with its length.
 
-use crate::accumulator::MAX_ROUNDED_STEPS;
+use crate::analysis::accumulator::MAX_ROUNDED_STEPS;
 
 /// Combines `first` and `items`, keeping their order. Each run of up to [`MAX_ROUNDED_STEPS`] is
 /// combined from left to right, so a short sequence is folded as the specification writes it.

@@ -8,7 +8,7 @@ use num_complex::Complex64;
 
 use super::window::Window;
 use super::{Body, Tensors, pairwise};
-use crate::accumulator::{MAX_ROUNDED_STEPS, UNDEFINED_TENSOR_BODY, spanned_dimensions};
+use crate::analysis::accumulator::{MAX_ROUNDED_STEPS, UNDEFINED_TENSOR_BODY, spanned_dimensions};
 use crate::host::Result;
 use crate::reference::index::{
     at, bytes_at, indices, others, pick, place, position, rearrange, scalar_at, set_bytes_at,

@@ -1,0 +1,178 @@
+//! The ops of a fusion: whether they can be compiled, and which buffers they may share.
+
+use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::kind::Kind;
+use crate::analysis::role;
+use crate::analysis::shape::{bytes_of, is_compilable, len_of};
+use crate::analysis::update::Update;
+
+/// The longest chain of ops that a fusion may have, not counting those in regions.
+pub(crate) const MAX_DEPTH: usize = 384;
+
+/// The ops that lie between `inputs` and `outputs`, wherever they are in the module.
+///
+/// Constants that are not inputs are embedded. Values that regions capture count as operands.
+#[derive(Clone, Debug)]
+pub(crate) struct Fusion<'m> {
+    /// Values that are read from buffers.
+    pub inputs: Vec<Value<'m>>,
+    /// Values that are written to buffers; an input among them is copied.
+    pub outputs: Vec<Value<'m>>,
+}
+
+/// How a fusion reads a value.
+#[derive(Clone, Copy, Default)]
+struct Reads {
+    count: usize,
+    /// Some element of an output depends on one at another row-major position.
+    is_displaced: bool,
+    depth: usize,
+}
+
+/// The operands of `op`, and then the values that its regions capture.
+fn dependencies(op: Op<'_>) -> Vec<Value<'_>> {
+    if op.regions().len() == 0 {
+        return op.operands().iter().collect();
+    }
+    let inside: FxHashSet<_> =
+        op.walk().flat_map(Op::regions).flat_map(|it| it.blocks()).map(|it| it.id()).collect();
+    let is_outside =
+        |value: &Value| value.block().is_none_or(|block| !inside.contains(&block.id()));
+    op.walk().flat_map(|nested| nested.operands().iter()).filter(is_outside).collect()
+}
+
+impl<'m> Fusion<'m> {
+    /// The ops with their dependencies, each before those whose results it uses.
+    fn ops(&self) -> Vec<(Op<'m>, Vec<Value<'m>>)> {
+        let inputs: FxHashSet<ValueId> = self.inputs.iter().map(|input| input.id()).collect();
+        let producer =
+            |value: &Value<'m>| value.defining_op().filter(|_| !inputs.contains(&value.id()));
+        let mut pending: Vec<(Op, Option<Vec<Value>>)> =
+            self.outputs.iter().filter_map(producer).map(|op| (op, None)).collect();
+        let (mut seen, mut ops) = (FxHashSet::default(), Vec::new());
+        while let Some((op, known)) = pending.pop() {
+            if let Some(values) = known {
+                ops.push((op, values));
+            } else if seen.insert(op.id()) {
+                let values = dependencies(op);
+                let producers: Vec<_> =
+                    values.iter().filter_map(producer).map(|it| (it, None)).collect();
+                pending.push((op, Some(values)));
+                pending.extend(producers);
+            }
+        }
+        ops.reverse();
+        ops
+    }
+
+    fn reads(&self, ops: &[(Op<'m>, Vec<Value<'m>>)]) -> FxHashMap<ValueId, Reads> {
+        let mut reads: FxHashMap<ValueId, Reads> = FxHashMap::default();
+        for (op, values) in ops {
+            let results = || op.results().ids().iter().filter_map(|id| reads.get(id));
+            let depth = 1 + results().map(|it| it.depth).max().unwrap_or(0);
+            let keeps_order = Kind::checked(*op).is_some_and(|kind| match kind {
+                Kind::Broadcast(it) => it.broadcast_dimensions().is_sorted(),
+                _ => matches!(kind, Kind::Elementwise(_) | Kind::Reshape),
+            }) && !results().any(|it| it.is_displaced);
+            for &value in values {
+                let entry = reads.entry(value.id()).or_default();
+                entry.count += 1;
+                entry.depth = entry.depth.max(depth);
+                entry.is_displaced |= !keeps_order || len_of(value) != len_of(op.results().at(0));
+            }
+        }
+        reads
+    }
+
+    pub(crate) fn has_while(&self) -> bool {
+        let mut nested = self.ops().into_iter().flat_map(|(op, _)| op.walk());
+        nested.any(|op| op.is::<hlo_ops::dialects::stablehlo::While>())
+    }
+
+    /// Refuses what code generation cannot do, so that the rest of it need not.
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
+        if let Some(value) = self.inputs.iter().chain(&self.outputs).find(|&&it| !is_compilable(it))
+        {
+            let message = format!("values of type {} cannot be compiled", value.ty());
+            return Err(Diagnostic::new(value.location().clone(), message));
+        }
+        let (ops, inputs) =
+            (self.ops(), FxHashSet::from_iter(self.inputs.iter().map(|it| it.id())));
+        let reads = self.reads(&ops);
+        for (op, values) in &ops {
+            role(*op).ok_or_else(|| op.error("cannot be compiled with these types or regions"))?;
+            let mut results = op.results().ids().iter().filter_map(|id| reads.get(id));
+            if !Kind::of(*op).has_elements() && results.clone().next().is_some() {
+                return Err(op.error("must be the last op of its fusion"));
+            }
+            if results.any(|it| it.depth > MAX_DEPTH) {
+                return Err(op.error(format!("is more than {MAX_DEPTH} ops deep in its fusion")));
+            }
+            if values.iter().any(|it| it.defining_op().is_none() && !inputs.contains(&it.id())) {
+                return Err(op.error("uses a value that is not an input of its fusion"));
+            }
+        }
+        Ok(())
+    }
+
+    /// For each output, the inputs whose buffer it may be written to.
+    pub(crate) fn in_place(&self) -> Vec<Vec<usize>> {
+        let reads = self.reads(&self.ops());
+        let numbers: FxHashMap<ValueId, usize> =
+            self.inputs.iter().enumerate().map(|(number, input)| (input.id(), number)).collect();
+        let read = |value: Value| reads.get(&value.id()).copied().unwrap_or_default();
+        let mut earlier = FxHashSet::default();
+        let candidates = |&output: &Value<'m>| {
+            if !earlier.insert(output.id()) || !is_compilable(output) {
+                return Vec::new();
+            }
+            if let Some(&number) = numbers.get(&output.id()) {
+                return vec![number];
+            }
+            match start_of(output) {
+                Start::Operand(operand) => numbers
+                    .get(&operand.id())
+                    .copied()
+                    .filter(|_| read(operand).count == 1)
+                    .into_iter()
+                    .collect(),
+                Start::Own => Vec::new(),
+                Start::Elements => {
+                    let fits = |&input: &Value| {
+                        is_compilable(input)
+                            && (len_of(input), bytes_of(input))
+                                == (len_of(output), bytes_of(output))
+                            && !read(input).is_displaced
+                    };
+                    (0..self.inputs.len()).filter(|&number| fits(&self.inputs[number])).collect()
+                }
+            }
+        };
+        self.outputs.iter().map(candidates).collect()
+    }
+}
+
+/// How an output gets its first contents.
+pub(crate) enum Start<'m> {
+    /// Element by element, once.
+    Elements,
+    /// As a copy of an operand, which its op then updates.
+    Operand(Value<'m>),
+    /// In some other way that is up to its op.
+    Own,
+}
+
+pub(crate) fn start_of(output: Value<'_>) -> Start<'_> {
+    let Some((op, kind)) = output.defining_op().and_then(|op| Some((op, Kind::checked(op)?)))
+    else {
+        return Start::Own;
+    };
+    match (Update::of(op, kind), kind) {
+        (Some(update), _) => update.initial(output.position()).map_or(Start::Own, Start::Operand),
+        (_, Kind::While) => Start::Operand(op.operands().at(output.position())),
+        (_, Kind::Conditional) => Start::Own,
+        _ => Start::Elements,
+    }
+}

@@ -1,0 +1,18 @@
+//! Questions about ops and values, whose answers the later stages share. Nothing here runs a program.
+
+pub(crate) mod accumulator;
+pub(crate) mod donation;
+pub(crate) mod einsum;
+pub(crate) mod fusion;
+pub(crate) mod graph;
+pub(crate) mod kind;
+pub(crate) mod role;
+pub(crate) mod shape;
+pub(crate) mod sort_keys;
+pub(crate) mod update;
+pub(crate) mod view;
+pub(crate) mod window;
+
+pub(crate) use fusion::{Fusion, MAX_DEPTH};
+pub(crate) use kind::ROUNDED;
+pub(crate) use role::{MAX_INNER_LOOPS, Role, inner_loops, is_small, role, steps};

@@ -1,0 +1,155 @@
+//! What the fusion pass may ask about an op.
+
+use hlo_ops::ir::{Op, Region};
+
+use crate::analysis::kind::{Kind, computations};
+use crate::analysis::shape::{is_compilable, is_tiny, len_of, shape_of};
+use crate::analysis::update::Update;
+
+/// The most instructions, counting one for each element, that an op in sequential code may take.
+/// Beyond it, threads and tuned kernels repay their overhead.
+const MAX_SEQUENTIAL_WORK: f64 = (1 << 17) as f64;
+/// The most scalar operations that the tiny tensors of sequential code are unrolled into.
+const MAX_UNROLLED_WORK: f64 = (1 << 17) as f64;
+/// The most multiplications of a contraction that is not worth a call of a kernel.
+const MAX_SMALL_PRODUCTS: f64 = 2048.0;
+
+/// The same for each matrix of a batch, since a kernel spends about 100 ns on starting one.
+const MAX_SMALL_BATCH_PRODUCTS: f64 = 128.0;
+/// In sequential code a multiplication counts as this many instructions: the kernels reuse what
+/// they load, which makes them that much faster than loops.
+const PRODUCT_WORK: f64 = 4.0;
+
+/// The most [loops](inner_loops) that the reductions fused into one nest may have together. A nest
+/// has room for as many again, which are for the dimensions of its results.
+pub(crate) const MAX_INNER_LOOPS: usize = 64;
+
+/// Where an op may stand in a fusion, and what computing an element again would cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Anywhere; only changes an index: `reshape`, `transpose`, `dynamic_slice`, `iota`, ...
+    Index,
+    /// Anywhere; chooses among places: `pad`, `concatenate`, `gather`.
+    Choice,
+    /// Anywhere; about `cost` instructions for each element.
+    Elementwise { cost: u32 },
+    /// Anywhere; a loop for each element: `reduce`, `reduce_window`, `dot_general`, `convolution`.
+    Reduction,
+    /// Its results are only outputs: `dynamic_update_slice`, `scatter`, `select_and_scatter`,
+    /// cumulative windows.
+    Root,
+    /// Its results are only outputs, computed on one thread: `while`, `if`, `case`.
+    Control,
+}
+
+/// The role of `op`, or `None` if it cannot be compiled to loops.
+pub(crate) fn role(op: Op) -> Option<Role> {
+    let kind = Kind::checked(op)?;
+    op.regions().all(is_region_compilable).then(|| role_of(op, kind))
+}
+
+pub(crate) fn is_region_compilable(region: Region) -> bool {
+    let is_terminator = |op: Op| op.next().is_none() && op.operands().iter().all(is_compilable);
+    region.arguments().iter().all(is_compilable)
+        && region
+            .ops()
+            .flat_map(Op::walk)
+            .all(|op| is_terminator(op) || Kind::checked(op).is_some())
+}
+
+pub(crate) fn role_of<'m>(op: Op<'m>, kind: Kind<'m>) -> Role {
+    match kind {
+        Kind::Constant(_) | Kind::Iota(_) | Kind::Reshape | Kind::Broadcast(_) => Role::Index,
+        Kind::Transpose(_) | Kind::Reverse(_) | Kind::Slice(_) | Kind::DynamicSlice => Role::Index,
+        Kind::Pad(_) | Kind::Concatenate(_) | Kind::Gather(_) | Kind::Repack => Role::Choice,
+        Kind::Elementwise(operation) => Role::Elementwise { cost: operation.cost() },
+        Kind::Map(region) => Role::Elementwise { cost: 8 * computations(region).count() as u32 },
+        Kind::ReduceWindow(_) if Update::of(op, kind).is_some() => Role::Root,
+        Kind::Reduce(_) | Kind::ReduceWindow(_) | Kind::Dot(_) | Kind::Convolution(_) => {
+            Role::Reduction
+        }
+        Kind::DynamicUpdateSlice | Kind::Scatter(_) | Kind::SelectAndScatter(_) => Role::Root,
+        Kind::While | Kind::Conditional => Role::Control,
+    }
+}
+
+/// The steps of the loop that each element of the result of `op` takes; one if there is no loop.
+pub(crate) fn steps(op: Op) -> f64 {
+    Kind::checked(op).map_or(1.0, |kind| steps_per_element(op, kind))
+}
+
+/// How many loops run, one inside the other, for each element of the result of `op`.
+pub(crate) fn inner_loops(op: Op) -> usize {
+    match Kind::checked(op) {
+        Some(Kind::Reduce(it)) => it.dimensions().len(),
+        Some(Kind::ReduceWindow(it)) => it.window_dimensions().len(),
+        Some(Kind::Dot(it)) => it.dot_dimension_numbers().lhs_contracting_dimensions().len(),
+        Some(Kind::Convolution(it)) => shape_of(it.rhs()).len() - 1,
+        _ => 0,
+    }
+}
+
+/// The steps of the loop that each element of the result takes.
+pub(crate) fn steps_per_element(op: Op, kind: Kind) -> f64 {
+    let size = |operand: usize, dim: i64| shape_of(op.operands().at(operand))[dim as usize] as f64;
+    match kind {
+        Kind::Reduce(it) => it.dimensions().iter().map(|&dim| size(0, dim)).product(),
+        Kind::ReduceWindow(it) => it.window_dimensions().iter().map(|&size| size as f64).product(),
+        Kind::Dot(it) => it
+            .dot_dimension_numbers()
+            .lhs_contracting_dimensions()
+            .iter()
+            .map(|&dim| size(0, dim))
+            .product(),
+        Kind::Convolution(it) => {
+            len_of(it.rhs()) as f64
+                / size(1, it.dimension_numbers().kernel_output_feature_dimension()).max(1.0)
+        }
+        _ => 1.0,
+    }
+}
+
+/// Whether a control op or a contraction is so small that loops beat the runtime and `kernels`.
+pub(crate) fn is_small(op: Op) -> bool {
+    match role(op) {
+        Some(Role::Control) => {
+            let (mut largest, mut unrolled) = (0.0, 0.0);
+            for nested in op.walk() {
+                let work = Kind::checked(nested).map_or(0.0, |kind| work(nested, kind));
+                let is_product =
+                    matches!(Kind::checked(nested), Some(Kind::Dot(_) | Kind::Convolution(_)))
+                        && !has_small_batches(nested);
+                largest = f64::max(largest, if is_product { PRODUCT_WORK * work } else { work });
+                unrolled +=
+                    if nested.results().iter().all(is_tiny) { work.min(1024.0) } else { 0.0 };
+            }
+            largest <= MAX_SEQUENTIAL_WORK && unrolled <= MAX_UNROLLED_WORK
+        }
+        Some(_) => work(op, Kind::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
+        None => false,
+    }
+}
+
+/// Whether `op` is a batch of tiny matrix products, or of inner products of any length.
+fn has_small_batches(op: Op) -> bool {
+    let Some(kind @ Kind::Dot(dot)) = Kind::checked(op) else { return false };
+    let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
+    let (batches, matrix) = shape_of(dot.result()).split_at(batch_rank);
+    let results = matrix.iter().product::<usize>() as f64;
+    batches.iter().any(|&size| size > 1)
+        && (results == 1.0 || results * steps_per_element(op, kind) <= MAX_SMALL_BATCH_PRODUCTS)
+}
+
+/// Roughly the instructions that `op` itself takes, counting one for each element.
+fn work<'m>(op: Op<'m>, kind: Kind<'m>) -> f64 {
+    let written = op.results().iter().map(|result| len_of(result) as f64).fold(0.0, f64::max);
+    let operand = |k: usize| len_of(op.operands().at(k)) as f64;
+    match (kind, role_of(op, kind)) {
+        (Kind::While | Kind::Constant(_), _) => 0.0,
+        (Kind::DynamicUpdateSlice, _) => operand(1),
+        (Kind::Scatter(_), _) => 4.0 * operand(op.operands().len() - 1),
+        (_, Role::Root) => 4.0 * written,
+        (_, Role::Elementwise { cost }) => written * f64::from(cost.max(4)),
+        _ => written * steps_per_element(op, kind),
+    }
+}

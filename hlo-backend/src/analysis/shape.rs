@@ -1,0 +1,40 @@
+//! The shapes and element types of the tensors that generated code works on.
+
+use hlo_ops::ir::Value;
+
+use crate::scalar::Element;
+
+/// Dimensions shorter than this are not worth a vector.
+pub(crate) const SHORT: usize = 8;
+const MAX_TINY_LEN: usize = 64;
+
+/// Whether `value` is a static tensor whose bytes can be addressed.
+pub(crate) fn is_compilable(value: Value) -> bool {
+    let Some(tensor) = value.ty().as_tensor() else { return false };
+    let extent =
+        |shape: &[usize]| shape.iter().try_fold(16, |n: usize, &it| n.checked_mul(it.max(1)));
+    tensor.static_shape().and_then(extent).is_some_and(|bytes| i64::try_from(bytes).is_ok())
+        && Element::new(tensor.element()).is_some()
+}
+
+pub(crate) fn shape_of(value: Value<'_>) -> &[usize] {
+    value.ty().static_shape().expect("only static tensors are compiled")
+}
+
+pub(crate) fn element_of(value: Value) -> Element {
+    value.ty().element().and_then(Element::new).expect("only known element types are compiled")
+}
+
+pub(crate) fn len_of(value: Value) -> usize {
+    shape_of(value).iter().product()
+}
+
+pub(crate) fn bytes_of(value: Value) -> usize {
+    len_of(value) * element_of(value).bytes()
+}
+
+/// Whether sequential code keeps each element of `value` in a register of its own.
+pub(crate) fn is_tiny(value: Value) -> bool {
+    let len = len_of(value);
+    len == 0 || len <= MAX_TINY_LEN && shape_of(value).iter().all(|&size| size < SHORT)
+}

@@ -1,0 +1,124 @@
+//! The ops that fill a buffer and then update it.
+
+use hlo_loops::Builder;
+use hlo_ops::dialects::stablehlo;
+use hlo_ops::ir::{Op, Region, Value, ValueId, Values};
+use rustc_hash::FxHashMap;
+
+use super::kind::{Kind, commutative_operation, computations};
+use super::shape::{element_of, len_of, shape_of};
+use super::window::Window;
+use crate::scalar::{Element, Scalar};
+
+/// A window over fewer elements costs less than a pass that depends on its own results.
+const MIN_CUMULATIVE_LEN: usize = 5;
+/// The same for a body of several ops, whose rounding depends more on the order of its steps.
+const MIN_COMPOUND_CUMULATIVE_LEN: usize = 17;
+
+/// An op that updates its results in place.
+#[derive(Clone, Copy)]
+pub(crate) enum Update<'m> {
+    Slice(Op<'m>),
+    Scatter(stablehlo::Scatter<'m>),
+    SelectAndScatter(stablehlo::SelectAndScatter<'m>),
+    Cumulative(Cumulative<'m>),
+}
+
+/// A `reduce_window` whose windows are all the prefixes, or all the suffixes, along `dim`.
+#[derive(Clone, Copy)]
+pub(crate) struct Cumulative<'m> {
+    pub op: stablehlo::ReduceWindow<'m>,
+    pub dim: usize,
+    pub is_reversed: bool,
+}
+
+impl<'m> Update<'m> {
+    pub(crate) fn of(op: Op<'m>, kind: Kind<'m>) -> Option<Self> {
+        match kind {
+            Kind::DynamicUpdateSlice => Some(Update::Slice(op)),
+            Kind::Scatter(op) => Some(Update::Scatter(op)),
+            Kind::SelectAndScatter(op) => Some(Update::SelectAndScatter(op)),
+            Kind::ReduceWindow(op) => Self::cumulative(op),
+            _ => None,
+        }
+    }
+
+    fn cumulative(op: stablehlo::ReduceWindow<'m>) -> Option<Self> {
+        let (input, windows) = (op.inputs().at(0), Window::of_reduction(op));
+        let dim = windows.iter().position(|&window| window != Window::SINGLE)?;
+        let size = shape_of(input)[dim];
+        let is_reversed = windows[dim].padding.0 == 0;
+        let padding = if is_reversed { (0, size as i64 - 1) } else { (size as i64 - 1, 0) };
+
+        let is_compound = computations(op.body()).nth(1).is_some();
+        let is_cumulative = size
+            >= if is_compound { MIN_COMPOUND_CUMULATIVE_LEN } else { MIN_CUMULATIVE_LEN }
+            && windows[dim] == Window { size, padding, ..Window::SINGLE }
+            && windows[dim + 1..].iter().all(|&window| window == Window::SINGLE)
+            && op.results().iter().map(element_of).eq(op.inputs().iter().map(element_of))
+            && is_unmoved_by(op.body(), op.init_values());
+        is_cumulative.then_some(Update::Cumulative(Cumulative { op, dim, is_reversed }))
+    }
+
+    /// The operand that result number `k` starts as.
+    pub(crate) fn initial(self, k: usize) -> Option<Value<'m>> {
+        match self {
+            Update::Slice(op) => op.operands().get(0),
+            Update::Scatter(op) => {
+                op.inputs().get(k).filter(|&it| !is_promoted(it, op.results().at(k)))
+            }
+            Update::SelectAndScatter(_) | Update::Cumulative(_) => None,
+        }
+    }
+}
+
+/// Whether `body` gives the same for the padding `inits` taken once as for it taken many times.
+fn is_unmoved_by(body: Region, inits: Values) -> bool {
+    let Some(constants): Option<Vec<_>> = inits.iter().map(Value::as_constant).collect() else {
+        return false;
+    };
+    if let Some(operation) = commutative_operation(body) {
+        return operation.is_unmoved_by(constants[0].raw_bytes());
+    }
+    let is_unmoved = || {
+        // The builder folds constants.
+        let mut b = Builder::new();
+        let once = inits.iter().zip(constants);
+        let once: Vec<_> =
+            once.map(|(init, it)| element_of(init).constant(&mut b, it.raw_bytes())).collect();
+        let twice = apply(&mut b, body, &once.repeat(2))?;
+        let bits = |scalars| Scalar::flatten(scalars).into_iter().map(|it| b.as_constant(it));
+        Some(bits(&once).eq(bits(&twice)))
+    };
+    is_unmoved() == Some(true)
+}
+
+/// The results of a `body` that only computes on its scalar arguments and on constants.
+fn apply(b: &mut Builder, body: Region, arguments: &[Scalar]) -> Option<Vec<Scalar>> {
+    let mut known: FxHashMap<ValueId, Scalar> =
+        body.arguments().ids().iter().copied().zip(arguments.iter().copied()).collect();
+    let get = |b: &mut Builder, known: &FxHashMap<_, _>, value: Value| match value.as_constant() {
+        Some(constant) if constant.len() == 1 => {
+            Some(Element::new(constant.element())?.constant(b, constant.raw_bytes()))
+        }
+        _ => known.get(&value.id()).copied(),
+    };
+    for op in computations(body) {
+        let (kind, result) =
+            (Kind::checked(op)?, op.single_result().filter(|&it| len_of(it) == 1)?);
+        let operands =
+            op.operands().iter().map(|it| get(b, &known, it)).collect::<Option<Vec<_>>>()?;
+        let value = match kind {
+            Kind::Constant(_) => continue,
+            Kind::Elementwise(operation) => operation.apply(b, &operands),
+            Kind::Reshape | Kind::Broadcast(_) => operands[0],
+            _ => return None,
+        };
+        known.insert(result.id(), value);
+    }
+    body.yielded().iter().map(|it| get(b, &known, it)).collect()
+}
+
+fn is_promoted(input: Value, result: Value) -> bool {
+    element_of(input) != element_of(result)
+}

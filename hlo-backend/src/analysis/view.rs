@@ -1,0 +1,140 @@
+//! Chains of ops that only change how a buffer is walked.
+
+use hlo_kernels::Strided;
+use hlo_ops::dialects::stablehlo::AnyOp;
+use hlo_ops::ir::{Block, ElementType, Op, Value};
+
+use crate::analysis::graph::{shape, size, unsigned};
+
+/// Longer chains are cut, so that finding a view takes constant time.
+const MAX_CHAIN: usize = 16;
+
+/// A value as a strided walk over the elements of another.
+pub(crate) struct View<'m> {
+    /// The value whose row-major buffer is walked.
+    pub base: Value<'m>,
+    /// The position of the first element in `base`.
+    pub offset: usize,
+    /// What is added to `offset` at run time.
+    pub shifts: Vec<Shift<'m>>,
+    pub layout: Strided,
+    /// The ops between `base` and the value.
+    pub ops: Vec<Op<'m>>,
+}
+
+/// The start of a dynamic slice along one dimension.
+pub(crate) struct Shift<'m> {
+    /// An `i32` or `i64`, which is clamped to `0..=limit`.
+    pub index: Value<'m>,
+    pub limit: usize,
+    pub stride: usize,
+}
+
+impl<'m> View<'m> {
+    /// Looks through as many transposes, reshapes, slices and broadcasts as strides can express,
+    /// as long as they are in the block of `user`.
+    pub(crate) fn of(value: Value<'m>, user: Op<'m>) -> Self {
+        let is_local = |op: Op<'m>| op.block().map(Block::id) == user.block().map(Block::id);
+        let producer =
+            |value: Value<'m>| value.defining_op().filter(|&op| is_view(op) && is_local(op));
+        let chain: Vec<Op<'m>> =
+            std::iter::successors(producer(value), |op| producer(op.operands().at(0)))
+                .take(MAX_CHAIN)
+                .collect();
+        let mut view = Self::whole(chain.last().map_or(value, |op| op.operands().at(0)));
+        for &op in chain.iter().rev() {
+            if view.apply(op).is_none() {
+                view = Self::whole(op.results().at(0));
+            }
+        }
+        view
+    }
+
+    /// All of `base`, in its own order.
+    pub(crate) fn whole(base: Value<'m>) -> Self {
+        Self {
+            base,
+            offset: 0,
+            shifts: Vec::new(),
+            layout: Strided::row_major(shape(base)),
+            ops: Vec::new(),
+        }
+    }
+
+    fn apply(&mut self, op: Op<'m>) -> Option<()> {
+        let (old, sizes) = (&self.layout, shape(op.results().at(0)));
+        let strides = match op.cast()? {
+            AnyOp::Transpose(op) => old.permuted(&unsigned(op.permutation())).strides,
+            AnyOp::Reshape(_) => reshaped_strides(old, sizes)?,
+            AnyOp::Slice(op) => {
+                let starts = unsigned(op.start_indices());
+                self.offset += starts.iter().zip(&old.strides).map(|(a, b)| a * b).sum::<usize>();
+                let steps = unsigned(op.strides());
+                steps.iter().zip(&old.strides).map(|(a, &b)| a.saturating_mul(b)).collect()
+            }
+            AnyOp::DynamicSlice(op) => {
+                for (dim, index) in op.start_indices().iter().enumerate() {
+                    let (limit, stride) = (old.sizes[dim] - sizes[dim], old.strides[dim]);
+                    let is_plain =
+                        matches!(*index.ty().element()?, ElementType::I32 | ElementType::I64);
+                    self.shifts.push(is_plain.then_some(Shift { index, limit, stride })?);
+                }
+                old.strides.clone()
+            }
+            AnyOp::BroadcastInDim(op) => {
+                let mut strides = vec![0; sizes.len()];
+                for (from, &to) in op.broadcast_dimensions().iter().enumerate() {
+                    strides[to as usize] = if old.sizes[from] == 1 { 0 } else { old.strides[from] };
+                }
+                strides
+            }
+            _ => return None,
+        };
+        self.layout = Strided { sizes: sizes.to_vec(), strides };
+        self.ops.push(op);
+        Some(())
+    }
+}
+
+fn is_view(op: Op<'_>) -> bool {
+    use AnyOp::{BroadcastInDim, DynamicSlice, Reshape, Slice, Transpose};
+    matches!(
+        op.cast(),
+        Some(Transpose(_) | Reshape(_) | Slice(_) | DynamicSlice(_) | BroadcastInDim(_))
+    ) && size(op.results().at(0)) > 0
+}
+
+/// The strides that walk the elements of `old` in the same order under other sizes, if any do.
+fn reshaped_strides(old: &Strided, sizes: &[usize]) -> Option<Vec<usize>> {
+    let mut dims = old.sizes.iter().zip(&old.strides).filter(|(size, _)| **size != 1).rev();
+    let mut strides = vec![0; sizes.len()];
+    // What is left of a run of evenly spaced elements.
+    let (mut left, mut stride) = (1, 1);
+    for (dim, &size) in sizes.iter().enumerate().rev() {
+        while left % size != 0 {
+            let (&next_size, &next_stride) = dims.next()?;
+            if left == 1 {
+                stride = next_stride;
+            } else if next_stride != stride * left {
+                return None;
+            }
+            left *= next_size;
+        }
+        strides[dim] = stride;
+        (left, stride) = (left / size, stride * size);
+    }
+    Some(strides)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reshape_splits_any_dimension_but_merges_only_adjacent_ones() {
+        let transposed = Strided::row_major(&[4, 6]).permuted(&[1, 0]);
+        assert_eq!(reshaped_strides(&transposed, &[2, 3, 2, 2]), Some(vec![3, 1, 12, 6]));
+        assert_eq!(reshaped_strides(&transposed, &[24]), None);
+        assert_eq!(reshaped_strides(&Strided::row_major(&[4, 6]), &[3, 8]), Some(vec![8, 1]));
+    }
+}

@@ -1,0 +1,22 @@
+//! From fusions of StableHLO ops on static tensors to loop programs.
+//!
+//! A fusion is divided into [`phases`]. For each, [`graph`] follows one element back to its loads,
+//! [`nest`] chooses and builds the loops around that, and [`scalar`](crate::scalar) supplies the arithmetic.
+//! [`sequential`] does the same op by op, for whole loops and for the regions of reductions.
+
+#[allow(unsafe_code)]
+mod callbacks;
+mod graph;
+#[allow(unsafe_code)]
+mod kernel;
+mod nest;
+mod phases;
+mod places;
+mod sequential;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod tests;
+mod update;
+
+pub(crate) use callbacks::{Comparator, Epilogue};
+pub(crate) use kernel::Kernel;

@@ -1,0 +1,336 @@
+//! Turns the nodes of a graph into loop IR values, for the current values of its variables.
+
+use hlo_loops::{Binary, Buffer, Builder, Comparison, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::Planner;
+use crate::lower::codegen::graph::{
+    Access, Affine, Case, Graph, Id, Mask, Node, Variable, bit, members,
+};
+use crate::lower::codegen::places::{Place, Places, Tensor};
+use crate::lower::codegen::sequential;
+use crate::scalar::{Element, Function, Operation, Scalar};
+
+pub(super) type Scalars = SmallVec<[Scalar; 2]>;
+
+/// The value of a variable, which is in `low..=high`.
+#[derive(Clone, Copy)]
+struct Binding {
+    value: Value,
+    low: i64,
+    high: i64,
+    /// Later bindings have greater stamps.
+    stamp: u32,
+}
+
+pub(crate) struct Emitter<'a, 'm> {
+    pub(super) graph: &'a Graph<'m>,
+    pub(super) places: &'a mut Places<'m>,
+    pub(super) planner: Planner<'a, 'm>,
+    /// The variables whose loops are open.
+    pub(super) bound: Mask,
+    /// Set where operands are in registers, which only constants can index.
+    pub(super) unrolls_folds: bool,
+    bindings: Vec<Option<Binding>>,
+    stamps: u32,
+    /// Each node's last value, with the latest stamp of the bindings that it was computed for.
+    known: Vec<Option<(u32, Scalars)>>,
+    /// The nodes computed in the open branches, where more is assumed than holds outside.
+    assumed: Option<Vec<Id>>,
+    pub(super) rows: FxHashMap<Id, Buffer>,
+    /// Copies in memory of tensors that are in registers.
+    spills: FxHashMap<Tensor, Buffer>,
+}
+
+impl<'a, 'm> Emitter<'a, 'm> {
+    /// Returns nothing, and notes the failure in `places`, for a graph that is too large.
+    pub fn new(b: &mut Builder, graph: &'a Graph<'m>, places: &'a mut Places<'m>) -> Option<Self> {
+        if graph.is_overfull {
+            places.is_overfull = true;
+            return None;
+        }
+        let zero = Binding { value: b.index(0), low: 0, high: 0, stamp: 0 };
+        let binding = |variable| (graph.size(variable) == 1).then_some(zero);
+        Some(Emitter {
+            graph,
+            places,
+            planner: Planner::new(graph),
+            bound: 0,
+            unrolls_folds: false,
+            bindings: (0..graph.variable_count()).map(binding).collect(),
+            stamps: 0,
+            known: vec![None; graph.len()],
+            assumed: None,
+            rows: FxHashMap::default(),
+            spills: FxHashMap::default(),
+        })
+    }
+
+    /// Runs `body` with `variable` being `value`, which is in `range`.
+    pub(super) fn bind<T>(
+        &mut self,
+        variable: Variable,
+        value: Value,
+        (low, high): (i64, i64),
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.stamps += 1;
+        let binding = Binding { value, low, high, stamp: self.stamps };
+        let outer = (self.bindings[variable].replace(binding), self.bound);
+        self.bound |= bit(variable);
+        let result = body(self);
+        (self.bindings[variable], self.bound) = outer;
+        result
+    }
+
+    fn binding(&self, variable: Variable) -> Binding {
+        self.bindings[variable].expect("a node is evaluated inside the loops of its variables")
+    }
+
+    fn stamp(&self, id: Id) -> u32 {
+        members(self.graph.mask(id)).map(|variable| self.binding(variable).stamp).max().unwrap_or(0)
+    }
+
+    fn recall(&self, b: &Builder, id: Id) -> Option<&Scalars> {
+        let (stamp, values) = self.known[id.index()].as_ref()?;
+        let is_visible = values.iter().flat_map(|it| it.parts()).all(|it| b.is_visible(it));
+        (*stamp == self.stamp(id) && is_visible).then_some(values)
+    }
+
+    fn remember(&mut self, id: Id, values: Scalars) {
+        self.known[id.index()] = Some((self.stamp(id), values));
+        self.assumed.iter_mut().for_each(|assumed| assumed.push(id));
+    }
+
+    pub(super) fn scalar(&mut self, b: &mut Builder, id: Id) -> Scalar {
+        self.evaluate(b, id)[0]
+    }
+
+    pub(super) fn scalars(&mut self, b: &mut Builder, ids: &[Id]) -> Scalars {
+        let mut scalars = Scalars::new();
+        for &id in ids {
+            scalars.push(self.evaluate(b, id)[0]);
+        }
+        scalars
+    }
+
+    pub(super) fn evaluate(&mut self, b: &mut Builder, id: Id) -> Scalars {
+        if let Some(values) = self.recall(b, id) {
+            return values.clone();
+        }
+        // Chains of `Apply` are the deep ones, so they keep clear of the large frame of `compute`.
+        let values = match &self.graph[id] {
+            Node::Apply(operation, operands) => smallvec![self.apply(b, *operation, operands)],
+            _ => self.compute(b, id),
+        };
+        self.remember(id, values.clone());
+        values
+    }
+
+    fn apply(&mut self, b: &mut Builder, operation: Operation, operands: &[Id]) -> Scalar {
+        if operation.function == Function::Select {
+            let condition = self.scalar(b, operands[0]).re;
+            if let Some(holds) = b.as_constant(condition) {
+                return self.scalar(b, operands[2 - holds as usize]);
+            }
+        }
+        let operands = self.scalars(b, operands);
+        operation.apply(b, &operands)
+    }
+
+    fn compute(&mut self, b: &mut Builder, id: Id) -> Scalars {
+        let scalar = match self.graph[id] {
+            Node::Variable(variable) => self.binding(variable).value.into(),
+            Node::Quotient(ref dividend, divisor) => {
+                self.divide(b, Binary::DivU, dividend, divisor)
+            }
+            Node::Remainder(ref dividend, divisor) => {
+                self.divide(b, Binary::RemU, dividend, divisor)
+            }
+            Node::Clamped { value, is_signed, low, high } => {
+                let value = self.scalar(b, value).re;
+                clamp(b, value, is_signed, low, high).into()
+            }
+            Node::Position(ref position) => self.position(b, position).into(),
+            Node::Within { ref position, low, high } => self.within(b, position, low, high).into(),
+            Node::Constant(element, ref bytes) => element.constant(b, bytes),
+            Node::Load(ref access) => self.load(b, access),
+            Node::Apply(operation, ref operands) => self.apply(b, operation, operands),
+            Node::Choose { ref position, ref cases } => self.choose(b, position, cases),
+            Node::Result(tuple, k) => self.evaluate(b, tuple)[k],
+            Node::Kept(row) => self.kept(b, row),
+            Node::Call(region, ref arguments) => {
+                let arguments = self.scalars(b, arguments);
+                return sequential::call(b, self.places, self.graph.regions[region], &arguments)
+                    .into();
+            }
+            Node::Fold(fold) => return self.fold(b, fold),
+            Node::Tuple(ref members) => return self.scalars(b, members),
+            Node::Row { value, variable, element } => {
+                self.fill_row(b, id, value, variable, element);
+                return Scalars::new();
+            }
+        };
+        smallvec![scalar]
+    }
+
+    pub(super) fn position(&mut self, b: &mut Builder, position: &Affine) -> Value {
+        let (mut sum, mut constant) = (None, position.constant);
+        for &(term, factor) in &position.terms {
+            let term = self.scalar(b, term).re;
+            if let Some(known) = b.as_int(term) {
+                constant = constant.wrapping_add(known.wrapping_mul(factor));
+            } else {
+                let scaled = b.binary_int(Binary::Mul, term, factor);
+                sum = Some(sum.map_or(scaled, |sum| b.add(sum, scaled)));
+            }
+        }
+        let constant = b.index(constant);
+        sum.map_or(constant, |sum| b.add(sum, constant))
+    }
+
+    fn divide(&mut self, b: &mut Builder, op: Binary, dividend: &Affine, divisor: i64) -> Scalar {
+        let dividend = self.position(b, dividend);
+        b.binary_int(op, dividend, divisor).into()
+    }
+
+    fn range(&self, position: &Affine) -> (i64, i64) {
+        position.range(|term| match self.graph[term] {
+            Node::Variable(variable) => (self.binding(variable).low, self.binding(variable).high),
+            _ => self.graph.term_range(term),
+        })
+    }
+
+    fn within(&mut self, b: &mut Builder, position: &Affine, low: i64, high: i64) -> Value {
+        let (least, greatest) = self.range(position);
+        if greatest < low || high < least || low <= least && greatest <= high {
+            return b.bool(low <= least && greatest <= high);
+        }
+        let position = self.position(b, position);
+        let [first, last, span] = [low, high, high - low].map(|bound| b.index(bound));
+        if low == high {
+            b.eq(position, first)
+        } else if greatest <= high {
+            b.le(first, position)
+        } else if low <= least {
+            b.le(position, last)
+        } else {
+            let offset = b.sub(position, first);
+            b.compare(Comparison::LeU, offset, span)
+        }
+    }
+
+    /// Branches on a uniform position, and otherwise selects among the cases that can be reached.
+    fn choose(&mut self, b: &mut Builder, position: &Affine, cases: &[Case]) -> Scalar {
+        let (low, high) = self.range(position);
+        let number = |at: i64| cases.partition_point(|case| case.start <= at).saturating_sub(1);
+        let cases = &cases[number(low)..=number(high)];
+        let position = self.position(b, position);
+        let mut result = None;
+        if cases.len() > 1 && !b.is_varying(position) {
+            return self.branch(b, position, cases);
+        }
+        for case in cases {
+            let (guard, value) = (self.scalar(b, case.guard).re, self.scalar(b, case.value));
+            result = Some(result.map_or(value, |other| Scalar::select(b, guard, value, other)));
+        }
+        result.expect("a position lies in or beside some case")
+    }
+
+    fn branch(&mut self, b: &mut Builder, position: Value, cases: &[Case]) -> Scalar {
+        if let [case] = cases {
+            let outer = self.assumed.replace(Vec::new());
+            self.remember(case.guard, smallvec![b.bool(true).into()]);
+            let value = self.scalar(b, case.value);
+            for id in std::mem::replace(&mut self.assumed, outer).into_iter().flatten() {
+                self.known[id.index()] = None;
+            }
+            return value;
+        }
+        let (left, right) = cases.split_at(cases.len() / 2);
+        let boundary = b.index(right[0].start);
+        let is_left = b.lt(position, boundary);
+        let parts = b.branch(is_left, &mut |b, is_left| {
+            self.branch(b, position, if is_left { left } else { right }).parts().collect()
+        });
+        Scalar { re: parts[0], im: parts.get(1).copied() }
+    }
+
+    /// The address and the mask of an access, unless it never happens.
+    pub(super) fn locate(
+        &mut self,
+        b: &mut Builder,
+        access: &Access,
+    ) -> Option<(Value, Option<Value>)> {
+        let guard = access.guard.map(|guard| self.scalar(b, guard).re);
+        let holds = guard.and_then(|guard| b.as_constant(guard));
+        (holds != Some(0))
+            .then(|| (self.position(b, &access.address), guard.filter(|_| holds.is_none())))
+    }
+
+    fn load(&mut self, b: &mut Builder, access: &Access) -> Scalar {
+        let (element, tensor) = (access.element, access.tensor);
+        let Some((address, mask)) = self.locate(b, access) else { return element.constant(b, &[]) };
+        let buffer = match (self.places.get(tensor), b.as_int(address)) {
+            (Some(Place::Registers(scalars)), Some(at)) => {
+                return scalars
+                    .get(at as usize)
+                    .copied()
+                    .unwrap_or_else(|| element.constant(b, &[]));
+            }
+            (Some(Place::Registers(scalars)), None) if scalars.len() == 1 => return scalars[0],
+            (Some(Place::Registers(scalars)), None) => {
+                self.spills.get(&tensor).copied().unwrap_or_else(|| spill(b, scalars, element))
+            }
+            _ => self.places.buffer(b, tensor),
+        };
+        element.load(b, buffer, address, mask)
+    }
+
+    /// Stores the tensors in registers that `roots` index by anything but the variables `unrolled`.
+    pub(super) fn spill_operands(&mut self, b: &mut Builder, roots: &[Id], unrolled: Mask) {
+        for id in self.graph.reachable(roots) {
+            if let Node::Load(Access { tensor, element, ref address, .. }) = self.graph[id]
+                && let Some(Place::Registers(scalars)) = self.places.get(tensor)
+                && scalars.len() > 1
+            {
+                let is_constant = |&(term, _): &(Id, i64)| {
+                    !matches!(self.graph[term], Node::Clamped { .. })
+                        && self.graph.mask(term) & !unrolled == 0
+                };
+                if !address.terms.iter().all(is_constant) {
+                    self.spills.entry(tensor).or_insert_with(|| spill(b, scalars, element));
+                }
+            }
+        }
+    }
+
+    fn kept(&mut self, b: &mut Builder, row: Id) -> Scalar {
+        let Node::Row { value, variable, element } = self.graph[row] else { unreachable!("a row") };
+        match self.recall(b, row).and(self.rows.get(&row)) {
+            Some(&buffer) => element.load(b, buffer, self.binding(variable).value, None),
+            None => self.scalar(b, value),
+        }
+    }
+}
+
+fn spill(b: &mut Builder, scalars: &[Scalar], element: Element) -> Buffer {
+    let buffer = b.scratch(scalars.len() * element.bytes());
+    sequential::store_all(b, buffer, element, scalars);
+    buffer
+}
+
+/// Clamps in the value's own width, so that a gather's indices can stay narrow.
+fn clamp(b: &mut Builder, value: Value, is_signed: bool, low: i64, high: i64) -> Value {
+    let fits = i32::try_from(low).is_ok() && i32::try_from(high).is_ok();
+    let value = match (fits, is_signed) {
+        (true, _) => value,
+        (false, true) => b.convert(value, Type::I64),
+        (false, false) => b.convert_unsigned(value, Type::I64),
+    };
+    let value = if is_signed { value } else { b.binary_int(Binary::MinU, value, high) };
+    let raised = b.binary_int(Binary::Max, value, low);
+    let clamped = b.binary_int(Binary::Min, raised, high);
+    b.convert(clamped, Type::I64)
+}

@@ -1,0 +1,326 @@
+//! Opens the loops of nests and folds.
+
+use hlo_loops::{Binary, Builder, Value};
+
+use super::fold::Folding;
+use super::plan::loop_order;
+use super::{Emitter, Nest, Store};
+use crate::analysis::shape::SHORT;
+use crate::lower::codegen::graph::{Access, Id, Mask, Node, Variable, bit, mask_of};
+use crate::scalar::Element;
+
+/// A loop is unrolled if it has at most this many steps, and its copies at most this many nodes.
+const MAX_UNROLLED_STEPS: i64 = 8;
+const MAX_UNROLLED_NODES: i64 = 320;
+/// The most steps of all folds together that are unrolled because their operands are registers.
+const MAX_REGISTER_STEPS: i64 = 4096;
+/// A lane loop that crosses the rows of an operand takes this many at a time, which stay in cache.
+const TILE: i64 = 64;
+/// The most pieces that concatenations cut a lane loop into.
+const MAX_PIECES: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Serial,
+    Unrolled,
+    Lanes,
+    /// Steps through tiles of this length, each of which a later loop over the same variable goes
+    /// through.
+    Tiles(i64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loop {
+    pub variable: Variable,
+    pub size: i64,
+    pub start: Value,
+    pub end: Value,
+    pub(super) style: Style,
+    /// What is added to the index to give the variable, where each lane has a stretch of its own.
+    pub(super) origin: Option<Value>,
+    /// Whether the loop starts a partial result of its fold, which then joins the outer one.
+    pub(super) is_partial: bool,
+}
+
+impl Loop {
+    /// Limits the loop to the piece of `length` steps that has the number `piece`.
+    pub(super) fn narrow_to_piece(&mut self, b: &mut Builder, piece: Value, length: i64) {
+        self.start = b.binary_int(Binary::Mul, piece, length);
+        let end = b.binary_int(Binary::Add, self.start, length);
+        self.end = b.binary_int(Binary::Min, end, self.size);
+    }
+}
+
+/// What loops do.
+#[derive(Clone, Copy)]
+pub(super) enum Work<'a, 'm> {
+    Stores(&'a [Store]),
+    Fold(Folding<'a, 'm>),
+    /// Appends a node's value to the state.
+    Collect(Id),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a, 'm> {
+    pub work: Work<'a, 'm>,
+    /// The nodes that the work needs.
+    pub scope: &'a [Id],
+}
+
+impl<'m> Emitter<'_, 'm> {
+    /// The loops of `nest`, each over its whole range.
+    pub fn loops_of(&mut self, b: &mut Builder, nest: &Nest, lane: Option<Variable>) -> Vec<Loop> {
+        let order = loop_order(self.graph, &nest.variables, lane, nest.innermost);
+        self.loops(b, &order, lane, &nest.roots())
+    }
+
+    /// Builds `nest` with the given loops.
+    pub fn nest(&mut self, b: &mut Builder, nest: &Nest, mut loops: Vec<Loop>) {
+        let roots = nest.roots();
+        let unrolled = loops.iter().filter(|it| is_unrolled(b, it));
+        let unrolled = unrolled.fold(0, |mask, it| mask | bit(it.variable));
+        self.spill_operands(b, &roots, unrolled);
+        let scope = self.graph.scope(&roots);
+        let body = Body { work: Work::Stores(&nest.stores), scope: &scope };
+        self.tile(&body, &mut loops);
+        self.enter(b, &body, &loops, None, Vec::new());
+    }
+
+    /// The value of `root` for each step of `variables`, in straight-line code.
+    pub fn unrolled(&mut self, b: &mut Builder, variables: &[Variable], root: Id) -> Vec<Value> {
+        let graph = self.graph;
+        let folded = graph.folds.iter().fold(0, |mask, fold| mask | mask_of(&fold.variables));
+        self.unrolls_folds = graph.count(folded | mask_of(variables)) <= MAX_REGISTER_STEPS
+            && graph
+                .folds
+                .iter()
+                .flat_map(|fold| &fold.variables)
+                .all(|&it| graph.size(it) < SHORT as i64);
+        let unrolled = mask_of(variables) | if self.unrolls_folds { folded } else { 0 };
+        self.spill_operands(b, &[root], unrolled);
+        let unroll = |&variable: &Variable| self.whole(b, variable, Style::Unrolled);
+        let loops: Vec<Loop> = variables.iter().map(unroll).collect();
+        self.enter(b, &Body { work: Work::Collect(root), scope: &[] }, &loops, None, Vec::new())
+    }
+
+    pub(super) fn fill_row(
+        &mut self,
+        b: &mut Builder,
+        row: Id,
+        value: Id,
+        variable: Variable,
+        element: Element,
+    ) {
+        let (size, scope) = (self.graph.size(variable), self.graph.scope(&[value]));
+        let buffer =
+            *self.rows.entry(row).or_insert_with(|| b.scratch(size as usize * element.bytes()));
+        self.hoist(b, &scope, bit(variable));
+        let (start, end) = (b.index(0), b.index(size));
+        b.lanes(start, end, |b, index| {
+            let value = self.bind(variable, index, (0, size - 1), |this| this.scalar(b, value));
+            element.store(b, buffer, index, value, None);
+        });
+    }
+
+    pub(super) fn whole(&self, b: &mut Builder, variable: Variable, style: Style) -> Loop {
+        let size = self.graph.size(variable);
+        Loop {
+            variable,
+            size,
+            start: b.index(0),
+            end: b.index(size),
+            style,
+            origin: None,
+            is_partial: false,
+        }
+    }
+
+    /// Unrolls from the inside out, up to the lane loop and while the code stays small.
+    pub(super) fn loops(
+        &self,
+        b: &mut Builder,
+        order: &[Variable],
+        lane: Option<Variable>,
+        roots: &[Id],
+    ) -> Vec<Loop> {
+        let graph = self.graph;
+        let weight = |id: Id| match graph[id] {
+            Node::Fold(_) => MAX_UNROLLED_NODES / MAX_UNROLLED_STEPS,
+            Node::Apply(operation, _) => operation.cost().into(),
+            _ => 1,
+        };
+        let mut nodes: i64 = graph.reachable(roots).into_iter().map(weight).sum();
+        let style = |&variable: &Variable| {
+            let size = graph.size(variable);
+            let is_short = size <= MAX_UNROLLED_STEPS && Some(variable) != lane;
+            nodes = if is_short { nodes.saturating_mul(size) } else { i64::MAX };
+            let style = match Some(variable) == lane {
+                true => Style::Lanes,
+                false if nodes <= MAX_UNROLLED_NODES || self.unrolls_folds => Style::Unrolled,
+                false => Style::Serial,
+            };
+            self.whole(b, variable, style)
+        };
+        let mut loops: Vec<Loop> = order.iter().rev().map(style).collect();
+        loops.reverse();
+        loops
+    }
+
+    /// Where lanes cross the rows of a tensor, moves along those rows before taking further ones.
+    fn tile(&self, body: &Body, loops: &mut Vec<Loop>) {
+        let (graph, Work::Stores(stores)) = (self.graph, body.work) else { return };
+        let Some(lanes) = loops.iter().position(|it| it.style == Style::Lanes) else { return };
+        let lane = loops[lanes];
+        let is_plain = body.scope.iter().all(|&id| !matches!(graph[id], Node::Fold(_)))
+            && stores.iter().all(|store| store.mask & bit(lane.variable) != 0);
+        let along = |access: &Access| {
+            graph.stride(&access.address, lane.variable).filter(|stride| stride.abs() > 1)?;
+            loops[..lanes]
+                .iter()
+                .position(|it| graph.stride(&access.address, it.variable) == Some(1))
+        };
+        let loads = body.scope.iter().filter_map(|&id| match &graph[id] {
+            Node::Load(access) => Some(access),
+            _ => None,
+        });
+        let outer = loads.chain(stores.iter().map(|store| &store.access)).find_map(along);
+        if let Some(outer) = outer.filter(|_| is_plain && lane.size > 2 * TILE) {
+            loops.insert(outer, Loop { style: Style::Tiles(TILE), ..lane });
+        }
+    }
+
+    /// Computes the folds and rows of `scope` that do not depend on the loops still to be opened.
+    pub(super) fn hoist(&mut self, b: &mut Builder, scope: &[Id], unopened: Mask) {
+        let bound = self.bound & !unopened;
+        for &id in scope.iter().filter(|&&id| self.graph.mask(id) & !bound == 0) {
+            match self.graph[id] {
+                Node::Row { .. } if b.in_lanes() => {}
+                Node::Fold(_) | Node::Row { .. } => drop(self.evaluate(b, id)),
+                _ => {}
+            }
+        }
+    }
+
+    /// Does the work that is due before `loops`, and then runs those. `opened` is the variable of
+    /// the enclosing loop.
+    pub(super) fn enter(
+        &mut self,
+        b: &mut Builder,
+        body: &Body<'_, 'm>,
+        loops: &[Loop],
+        opened: Option<Variable>,
+        mut state: Vec<Value>,
+    ) -> Vec<Value> {
+        let unopened = loops.iter().fold(0, |mask, it| mask | bit(it.variable));
+        if !loops.is_empty() {
+            self.hoist(b, body.scope, unopened);
+        }
+        match body.work {
+            Work::Stores(stores) => {
+                let is_due = |store: &&Store| {
+                    store.mask & unopened == 0 && opened.is_none_or(|it| store.mask & bit(it) != 0)
+                };
+                self.store(b, stores.iter().filter(is_due));
+            }
+            Work::Fold(folding) if loops.is_empty() => state = self.step(b, folding, &state),
+            Work::Collect(id) if loops.is_empty() => state.extend(self.scalar(b, id).parts()),
+            _ => {}
+        }
+        if loops.is_empty() { state } else { self.open(b, body, loops, state) }
+    }
+
+    pub(super) fn open(
+        &mut self,
+        b: &mut Builder,
+        body: &Body<'_, 'm>,
+        loops: &[Loop],
+        state: Vec<Value>,
+    ) -> Vec<Value> {
+        let (it, inner) = (loops[0], &loops[1..]);
+        if let (true, Work::Fold(folding)) = (it.is_partial, body.work) {
+            let loops = [&[Loop { is_partial: false, ..it }], inner].concat();
+            return self.partial(b, folding, body.scope, &loops, &state);
+        }
+        let step = |this: &mut Self, b: &mut Builder, index, range, state| {
+            let index = it.origin.map_or(index, |origin| b.add(origin, index));
+            let enter = |this: &mut Self| this.enter(b, body, inner, Some(it.variable), state);
+            this.bind(it.variable, index, range, enter)
+        };
+        match it.style {
+            _ if is_unrolled(b, &it) => (0..it.size).fold(state, |state, number| {
+                let index = b.index(number);
+                step(self, b, index, (number, number), state)
+            }),
+            Style::Serial | Style::Unrolled => {
+                b.for_loop(it.start, it.end, 1, &state, |b, index, state| {
+                    step(self, b, index, (0, it.size - 1), state.to_vec())
+                })
+            }
+            Style::Tiles(tile) => {
+                b.for_loop(it.start, it.end, tile as i32, &state, |b, start, state| {
+                    let end = b.binary_int(Binary::Add, start, tile);
+                    let end = b.min(end, it.end);
+                    let narrow = |&other: &Loop| match other.variable == it.variable {
+                        true => Loop { start, end, ..other },
+                        false => other,
+                    };
+                    self.open(
+                        b,
+                        body,
+                        &inner.iter().map(narrow).collect::<Vec<_>>(),
+                        state.to_vec(),
+                    )
+                })
+            }
+            Style::Lanes => self.pieces(body, it).windows(2).fold(state, |state, piece| {
+                let start = b.binary_int(Binary::Max, it.start, piece[0]);
+                let end = b.binary_int(Binary::Min, it.end, piece[1]);
+                let monoid = if let Work::Fold(it) = body.work { it.fold.monoid() } else { None };
+                let each_part = state.iter().zip(monoid.into_iter().cycle());
+                let (ops, identity): (Vec<_>, Vec<_>) =
+                    each_part.map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits))).unzip();
+                let totals = b.reduce_lanes(start, end, &ops, |b, index| {
+                    step(self, b, index, (piece[0], piece[1] - 1), identity)
+                });
+                (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
+            }),
+        }
+    }
+
+    /// The bounds of the pieces of a lane loop, in each of which concatenations take one input.
+    fn pieces(&self, body: &Body, lanes: Loop) -> Vec<i64> {
+        let mut bounds = vec![0, lanes.size];
+        for &id in body.scope {
+            if let Node::Choose { position, cases } = &self.graph[id]
+                && let [(term, factor @ 1..)] = position.terms[..]
+                && term == self.graph.term(lanes.variable)
+            {
+                let starts =
+                    cases.iter().map(|case| (case.start - position.constant + factor - 1) / factor);
+                bounds.extend(starts.filter(|start| (1..lanes.size).contains(start)));
+            }
+        }
+        bounds.sort_unstable();
+        bounds.dedup();
+        let is_fine = bounds.len() > MAX_PIECES || lanes.size < 4 * (bounds.len() as i64 - 1);
+        if is_fine { vec![0, lanes.size] } else { bounds }
+    }
+
+    /// Computes all values before it stores any, as a target may be in place of an operand.
+    fn store<'s>(&mut self, b: &mut Builder, stores: impl Iterator<Item = &'s Store>) {
+        let prepare = |store: &'s Store| {
+            Some((&store.access, self.locate(b, &store.access)?, self.scalar(b, store.value)))
+        };
+        for (access, (address, mask), value) in stores.filter_map(prepare).collect::<Vec<_>>() {
+            let buffer = self.places.buffer(b, access.tensor);
+            access.element.store(b, buffer, address, value, mask);
+        }
+    }
+}
+
+/// Whether the loop is to be unrolled, and no task has cut it short.
+fn is_unrolled(b: &Builder, it: &Loop) -> bool {
+    it.style == Style::Unrolled
+        && b.as_int(it.start) == Some(0)
+        && b.as_int(it.end) == Some(it.size)
+}

@@ -1,0 +1,154 @@
+//! Moves work out of a nest's innermost loops: long folds into nests that run before it, and
+//! costly elements that several loops over a row need into a buffer.
+
+use rustc_hash::FxHashSet;
+
+use super::tasks::MAX_REPEATED_STEPS;
+use super::{Nest, Planner};
+use crate::lower::codegen::graph::{Access, Fold, Graph, Id, Node, Variable, bit, mask_of};
+use crate::lower::codegen::places::{Layout, Tensor};
+use crate::scalar::Element;
+
+/// About how many elements make one partial result of a long fold.
+const PIECE_LEN: i64 = 1 << 14;
+/// With this many results there is enough to share out without cutting the folds.
+const ENOUGH_RESULTS: i64 = 16;
+/// The fewest rows that a piece of a fold down columns adds up.
+const MIN_PIECE_ROWS: i64 = 32;
+/// A fold of more steps is not computed again by an outer loop that it does not depend on.
+const MAX_RECOMPUTED_STEPS: i64 = 16;
+/// An element that costs this much is cheaper to reload than to compute again.
+const KEPT_COST: u32 = 16;
+const MAX_KEPT_LEN: i64 = 1 << 16;
+
+/// Makes a buffer of so many bytes, which lives from one nest to the next.
+pub(super) type Allocate<'a> = &'a mut dyn FnMut(usize) -> Tensor;
+
+/// Returns the nests that have to run before `nest`, in order.
+pub(crate) fn split_folds(graph: &mut Graph, nest: &Nest, allocate: Allocate) -> Vec<Nest> {
+    let mut earlier = Vec::new();
+    if graph.folds.is_empty() {
+        return earlier;
+    }
+    let lane = Planner::new(graph).nest(nest).lane;
+    let mut scope = graph.scope(&nest.roots());
+    scope.sort_unstable();
+    for id in scope {
+        let Node::Fold(number) = graph[id] else { continue };
+        let (mask, mut fold) = (graph.mask(id), graph.folds[number].clone());
+        let outer: Vec<Variable> =
+            nest.variables.iter().copied().filter(|&it| mask & bit(it) != 0).collect();
+        let is_down_columns = lane.is_some_and(|lane| mask & bit(lane) != 0);
+        if let Some(length) = piece_length(graph, &fold, graph.count(mask), is_down_columns) {
+            let pieces;
+            (pieces, fold) = cut(graph, fold, length, &outer, allocate);
+            earlier.push(pieces);
+            graph.folds[number] = fold.clone();
+        }
+        let is_repeated = match graph.count(mask_of(&fold.variables)) {
+            _ if nest.variables.is_empty() => false,
+            steps if outer.is_empty() => steps > MAX_REPEATED_STEPS,
+            steps => steps > MAX_RECOMPUTED_STEPS && !nest.variables.starts_with(&outer),
+        };
+        if is_repeated {
+            let (once, loads) = materialise(graph, fold, outer, allocate);
+            earlier.push(once);
+            graph.replace(id, Node::Tuple(loads));
+        }
+    }
+    earlier
+}
+
+/// The steps of its first variable that each piece of a fold should take, if it is worth cutting.
+fn piece_length(graph: &Graph, fold: &Fold, results: i64, is_down_columns: bool) -> Option<i64> {
+    fold.monoid().filter(|_| graph.has_spare_variable())?;
+    let (steps, first) =
+        (graph.count(mask_of(&fold.variables)), graph.size(*fold.variables.first()?));
+    let wanted = match is_down_columns {
+        true => (PIECE_LEN / results).max(MIN_PIECE_ROWS),
+        false if results < ENOUGH_RESULTS || steps > 16 * PIECE_LEN => PIECE_LEN,
+        false => return None,
+    };
+    let length = (wanted / (steps / first)).max(1);
+    (steps >= 4 * wanted && length < first).then_some(length)
+}
+
+/// The nest that stores the result of each piece of `fold`, and the fold that combines those.
+fn cut<'m>(
+    graph: &mut Graph<'m>,
+    fold: Fold<'m>,
+    length: i64,
+    outer: &[Variable],
+    allocate: Allocate,
+) -> (Nest, Fold<'m>) {
+    let pieces = graph.variable((graph.size(fold.variables[0]) - 1) / length + 1, !0);
+    let identity = graph.constant(fold.elements[0], fold.monoid().map_or(0, |(_, bits)| bits));
+    let part = Fold { initial: vec![identity], piece: Some((pieces, length)), ..fold.clone() };
+    // Results are in the order of the elements that they come from.
+    let mut variables = outer.to_vec();
+    variables.insert(outer.len().saturating_sub(1), pieces);
+    let (mut nest, inputs) = materialise(graph, part, variables, allocate);
+    // The lanes of one loop cannot each have their own bounds.
+    nest.ordered = bit(pieces);
+    (nest, Fold { variables: vec![pieces], inputs, ..fold })
+}
+
+/// The nest that stores the results of `fold` for all of `variables`, and the loads of those.
+fn materialise<'m>(
+    graph: &mut Graph<'m>,
+    fold: Fold<'m>,
+    variables: Vec<Variable>,
+    allocate: Allocate,
+) -> (Nest, Vec<Id>) {
+    let shape: Vec<usize> = variables.iter().map(|&it| graph.size(it) as usize).collect();
+    let index: Vec<_> = variables.iter().map(|&it| graph.term(it).into()).collect();
+    let address = graph.flatten(&index, &shape, Layout::ROW_MAJOR);
+    let (elements, mut nest) = (fold.elements.clone(), Nest { variables, ..Nest::default() });
+    let id = graph.add_fold(fold);
+    let store = |(k, element): (usize, Element)| {
+        let tensor = allocate(shape.iter().product::<usize>() * element.bytes());
+        let access = Access { tensor, element, address: address.clone(), guard: None };
+        nest.store(access.clone(), graph.add(Node::Result(id, k)));
+        graph.add(Node::Load(access))
+    };
+    let loads = elements.into_iter().enumerate().map(store).collect();
+    (nest, loads)
+}
+
+impl Nest {
+    /// Keeps the costly elements that both a fold over `lane` and the stores need.
+    pub(crate) fn keep_rows(&self, graph: &mut Graph, lane: Variable) {
+        if graph.folds.is_empty() || graph.size(lane) > MAX_KEPT_LEN {
+            return;
+        }
+        let mut folded = FxHashSet::default();
+        for id in graph.scope(&self.roots()) {
+            if let Node::Fold(fold) = graph[id]
+                && graph.folds[fold].variables == [lane]
+            {
+                folded.extend(graph.scope(&graph.folds[fold].inputs));
+            }
+        }
+        let inner = self.variables.iter().skip_while(|&&it| it != lane).skip(1);
+        let inner = inner.fold(0, |mask, &it| mask | bit(it));
+        let (mut pending, mut seen) = (self.roots(), FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            if graph.mask(id) & bit(lane) == 0 || !seen.insert(id) {
+                continue;
+            }
+            match graph[id] {
+                Node::Apply(operation, _)
+                    if operation.cost() >= KEPT_COST
+                        && folded.contains(&id)
+                        && graph.mask(id) & inner == 0 =>
+                {
+                    let value = graph.add_unique(graph[id].clone(), 0);
+                    let row = graph.add(Node::Row { value, variable: lane, element: operation.to });
+                    graph.replace(id, Node::Kept(row));
+                }
+                Node::Apply(_, ref operands) => pending.extend(operands),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Divides a fusion into phases that run one after the other, and builds the program of each.
+
+use std::cmp::Reverse;
+
+use hlo_cpu::Subnormals;
+use hlo_loops::{Builder, Program};
+use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Fusion;
+use crate::analysis::fusion::{Start, start_of};
+use crate::analysis::kind::Kind;
+use crate::analysis::shape::{bytes_of, is_tiny, len_of, shape_of};
+use crate::analysis::update::Update;
+use crate::lower::codegen::graph::Graph;
+use crate::lower::codegen::nest::{
+    Emitter, Nest, Planner, Target, Tasks, merge_loops, split_folds, trace_stores,
+    transpose_operands,
+};
+use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::lower::codegen::sequential::{self, Home};
+
+/// An output with fewer elements would leave a larger one that it joins too few tasks.
+const MIN_JOINING_LEN: usize = 8;
+
+/// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
+pub(crate) enum Phase<P> {
+    /// Skipped if the two are the same buffer.
+    Copy { from: usize, to: usize, bytes: usize },
+    /// A program that takes the first `buffers` buffers and a task's number.
+    Loops { program: P, buffers: usize, tasks: usize },
+}
+
+pub(crate) struct Phases<'a, 'm> {
+    fusion: &'a Fusion<'m>,
+    inputs: FxHashMap<ValueId, usize>,
+    /// The bytes of each buffer.
+    pub sizes: Vec<usize>,
+    pub phases: Vec<Phase<Program>>,
+    /// The buffer of one byte that ends every `while` when it is not zero.
+    stop: Option<usize>,
+    subnormals: Subnormals,
+}
+
+impl<'a, 'm> Phases<'a, 'm> {
+    /// No phases yet, for a fusion that can be compiled.
+    pub fn new(fusion: &'a Fusion<'m>, subnormals: Subnormals) -> Result<Self, Diagnostic> {
+        fusion.check()?;
+        let inputs =
+            fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
+        let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
+        Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None, subnormals })
+    }
+
+    /// If the fusion has a `while`, adds a buffer for its stop flag and returns the number.
+    pub fn watch_stop_flag(&mut self) -> Option<usize> {
+        self.stop = self.fusion.has_while().then(|| allocate(&mut self.sizes, 1));
+        self.stop
+    }
+
+    /// Adds the phases that write all outputs.
+    pub fn write_outputs(&mut self) -> Result<(), Diagnostic> {
+        let (mut buffers, mut repeats) = (FxHashMap::default(), Vec::new());
+        let (mut plain, mut roots, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        for (to, &output) in (self.fusion.inputs.len()..).zip(&self.fusion.outputs) {
+            let first = *buffers.entry(output.id()).or_insert(to);
+            match (start_of(output), output.defining_op()) {
+                _ if len_of(output) == 0 => {}
+                _ if first != to => {
+                    repeats.push(Phase::Copy { from: first, to, bytes: bytes_of(output) })
+                }
+                _ if self.inputs.contains_key(&output.id()) => self.fill(output, to)?,
+                (Start::Elements, _) => plain.push((output, target(to))),
+                (_, op) => roots.extend(op.filter(|op| seen.insert(op.id()))),
+            }
+        }
+        for op in roots {
+            let buffer = |result: Value| buffers.get(&result.id()).copied();
+            let buffers: Vec<Option<usize>> = op.results().iter().map(buffer).collect();
+            match Update::of(op, Kind::of(op)) {
+                Some(update) => self.update(op, update, &buffers)?,
+                None => self.control(op, &buffers)?,
+            }
+        }
+        self.elements(plain)?;
+        self.phases.extend(repeats);
+        Ok(())
+    }
+
+    pub fn stored(&self, value: Value) -> Option<Layout> {
+        self.inputs.contains_key(&value.id()).then_some(Layout::ROW_MAJOR)
+    }
+
+    /// Outputs of one length share a nest, which also takes those with one element for each row.
+    fn elements(&mut self, mut outputs: Vec<(Value<'m>, Target)>) -> Result<(), Diagnostic> {
+        outputs.sort_by_key(|&(value, _)| Reverse(len_of(value)));
+        while let Some(&(first, _)) = outputs.first() {
+            let shape = shape_of(first);
+            let joins = |&(value, _): &(Value, Target)| {
+                let covers = |rank: usize| shape[..rank].iter().product::<usize>() == len_of(value);
+                covers(shape.len())
+                    || len_of(value) >= MIN_JOINING_LEN && (0..shape.len()).any(covers)
+            };
+            let group: Vec<_>;
+            (group, outputs) = outputs.into_iter().partition(joins);
+            let (graph, nest) = trace_stores(&group, &|value| self.stored(value));
+            self.nest(graph, nest)?;
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, value: Value<'m>, to: usize) -> Result<(), Diagnostic> {
+        match self.inputs.get(&value.id()) {
+            _ if len_of(value) == 0 => {}
+            Some(&from) => self.phases.push(Phase::Copy { from, to, bytes: bytes_of(value) }),
+            None => self.elements(vec![(value, target(to))])?,
+        }
+        Ok(())
+    }
+
+    fn update(
+        &mut self,
+        op: Op<'m>,
+        update: Update<'m>,
+        buffers: &[Option<usize>],
+    ) -> Result<(), Diagnostic> {
+        let mut targets = Vec::new();
+        for (k, result) in op.results().iter().enumerate() {
+            let buffer = buffers[k].unwrap_or_else(|| allocate(&mut self.sizes, bytes_of(result)));
+            update.initial(k).map_or(Ok(()), |initial| self.fill(initial, buffer))?;
+            targets.push(target(buffer));
+        }
+        let nests = update.nests(&targets, &|value| self.stored(value));
+        nests.into_iter().try_for_each(|(graph, nest)| self.nest(graph, nest))
+    }
+
+    /// A control op works in its outputs, unless another layout suits its vectors better.
+    fn control(&mut self, op: Op<'m>, buffers: &[Option<usize>]) -> Result<(), Diagnostic> {
+        let mut homes = Vec::new();
+        for (result, buffer) in op.results().iter().zip(buffers) {
+            let is_updated = || {
+                let last = op
+                    .regions()
+                    .last()
+                    .and_then(|body| body.yielded().at(result.position()).defining_op());
+                last.is_some_and(|op| Update::of(op, Kind::of(op)).is_some())
+            };
+            let suits = Layout::for_vectors(result) == Layout::ROW_MAJOR || is_updated();
+            let buffer = buffer.filter(|_| !is_tiny(result) && suits);
+            let operand = match start_of(result) {
+                Start::Operand(operand) if self.inputs.contains_key(&operand.id()) => Some(operand),
+                _ => None,
+            };
+            buffer.zip(operand).map_or(Ok(()), |(buffer, operand)| self.fill(operand, buffer))?;
+            homes.push(buffer.map(|buffer| (buffer, operand.is_some())));
+        }
+        let (mut b, mut places) =
+            self.begin(&buffers.iter().flatten().map(|&it| Tensor::Shared(it)).collect());
+        b.argument(0..=0);
+        let memory = |b: &mut Builder, places: &mut Places, buffer| {
+            (places.buffer(b, Tensor::Shared(buffer)), Layout::ROW_MAJOR)
+        };
+        let mut home =
+            |(buffer, is_filled)| Home { memory: memory(&mut b, &mut places, buffer), is_filled };
+        let homes: Vec<Option<Home>> = homes.into_iter().map(|it| it.map(&mut home)).collect();
+        sequential::run_control(&mut b, &mut places, op, &homes);
+        for (result, buffer) in
+            op.results().iter().zip(buffers).filter_map(|(it, &to)| Some((it, to?)))
+        {
+            let to = memory(&mut b, &mut places, buffer);
+            sequential::write(&mut b, &mut places, result, to);
+        }
+        self.end(b, places, 1)
+    }
+
+    fn nest(&mut self, mut graph: Graph<'m>, mut nest: Nest) -> Result<(), Diagnostic> {
+        merge_loops(&mut graph, &mut nest, &[]);
+        let sizes = &mut self.sizes;
+        let temporary = &mut |bytes| Tensor::Shared(allocate(sizes, bytes));
+        let mut earlier = transpose_operands(&mut graph, &nest, temporary);
+        earlier.extend(split_folds(&mut graph, &nest, temporary));
+        for nest in earlier.iter().chain([&nest]) {
+            let plan = Planner::new(&graph).nest(nest);
+            plan.lane.into_iter().for_each(|lane| nest.keep_rows(&mut graph, lane));
+            let tasks = Tasks::new(&graph, nest, plan);
+            let (mut b, mut places) =
+                self.begin(&nest.stores.iter().map(|it| it.access.tensor).collect());
+            let task = b.argument(0..=tasks.count - 1);
+            if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places) {
+                let mut loops = emitter.loops_of(&mut b, nest, plan.lane);
+                tasks.narrow(&mut b, &mut loops, task);
+                emitter.nest(&mut b, nest, loops);
+            }
+            self.end(b, places, tasks.count as usize)?;
+        }
+        Ok(())
+    }
+
+    /// Starts a program that takes all buffers so far, and writes those in `written`.
+    pub fn begin(&self, written: &FxHashSet<Tensor>) -> (Builder, Places<'m>) {
+        let block = self.fusion.outputs[0].block().expect("an output is in a module");
+        let module = block.region().parent().expect("an output is in a function").module();
+        let (mut b, mut places) = (Builder::new(), Places::new(module));
+        b.subnormals = self.subnormals;
+        for (number, &bytes) in self.sizes.iter().enumerate() {
+            let input = self.fusion.inputs.get(number);
+            let tensor = input.map_or(Tensor::Shared(number), |input| Tensor::Value(input.id()));
+            // As an output, the flag is loaded anew each time.
+            let is_stop = self.stop == Some(number);
+            let changes = is_stop || written.contains(&tensor);
+            let buffer = if changes { b.output(bytes) } else { b.input(bytes) };
+            places.stop = places.stop.or(is_stop.then_some(buffer));
+            places.set(tensor, Place::Memory(buffer, Layout::ROW_MAJOR));
+        }
+        (b, places)
+    }
+
+    fn end(&mut self, b: Builder, places: Places, tasks: usize) -> Result<(), Diagnostic> {
+        let program = places.finish(b, self.fusion.outputs[0].location())?;
+        self.phases.push(Phase::Loops { program, buffers: self.sizes.len(), tasks });
+        Ok(())
+    }
+}
+
+pub(crate) fn target(buffer: usize) -> Target {
+    Target { tensor: Tensor::Shared(buffer), layout: Layout::ROW_MAJOR }
+}
+
+fn allocate(sizes: &mut Vec<usize>, bytes: usize) -> usize {
+    sizes.push(bytes);
+    sizes.len() - 1
+}

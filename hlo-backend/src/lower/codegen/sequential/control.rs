@@ -1,0 +1,193 @@
+//! `while`, `if` and `case` as control statements of the loop IR.
+
+use hlo_loops::{Binary, Buffer, Builder, Type};
+use hlo_ops::dialects::stablehlo;
+use hlo_ops::ir::{Op, Region, Value, Values};
+use rustc_hash::FxHashSet;
+
+use super::{allocate, block, scalars, weights, write};
+use crate::analysis::shape::{element_of, is_tiny, len_of};
+use crate::lower::codegen::places::{Layout, Place, Places};
+use crate::scalar::Scalar;
+
+type Memory = (Buffer, Layout);
+
+/// Memory in which a control op may keep one of its results.
+#[derive(Clone, Copy)]
+pub(crate) struct Home {
+    pub memory: Memory,
+    /// Whether it holds the loop's operand already.
+    pub is_filled: bool,
+}
+
+/// How a value gets from one block to the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    Registers,
+    Memory(Memory),
+    /// It never changes, and stays where it is.
+    Invariant,
+}
+
+/// Gives each result of `op` that is used a place that nothing else has.
+pub(crate) fn run_control<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    op: Op<'m>,
+    homes: &[Option<Home>],
+) {
+    let as_loop = op.cast::<stablehlo::While>();
+    let slot = |(k, result): (usize, Value)| match as_loop {
+        Some(it)
+            if it.body().arguments().at(k) == it.body().yielded().at(k) && !result.is_used() =>
+        {
+            Slot::Invariant
+        }
+        _ if is_tiny(result) => Slot::Registers,
+        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, result), |home| home.memory)),
+    };
+    let slots: Vec<Slot> = op.results().iter().enumerate().map(slot).collect();
+    let registers = match as_loop {
+        Some(it) => run_while(b, places, it, &slots, homes),
+        None => {
+            let (selector, regions): (_, Vec<Region>) =
+                (op.operands().at(0), op.regions().collect());
+            let selector = scalars(b, places, selector)[0].re;
+            let number = if b.ty(selector) == Type::Bool { b.not(selector) } else { selector };
+            let number = b.convert(number, Type::I32);
+            // A number that is out of range takes the last branch.
+            let number = b.binary_int(Binary::MinU, number, regions.len() as i64 - 1);
+            run_branches(b, places, &regions, 0, number, &slots)
+        }
+    };
+    receive(places, op.results(), &slots, &registers);
+}
+
+fn run_while<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    op: stablehlo::While<'m>,
+    slots: &[Slot],
+    homes: &[Option<Home>],
+) -> Vec<hlo_loops::Value> {
+    let (condition, body, mut initial) = (op.cond(), op.body(), Vec::new());
+    for (k, operand) in op.operands().iter().enumerate() {
+        match slots[k] {
+            Slot::Registers => initial.extend(Scalar::flatten(&scalars(b, places, operand))),
+            Slot::Memory(_) if homes[k].is_some_and(|home| home.is_filled) => {}
+            Slot::Memory(memory) => write(b, places, operand, memory),
+            Slot::Invariant => {
+                let place = match places.of(operand) {
+                    Some(place) => place.clone(),
+                    None if is_tiny(operand) => Place::Registers(scalars(b, places, operand)),
+                    None => copy(b, places, operand),
+                };
+                places.assign(condition.arguments().at(k), place.clone());
+                places.assign(body.arguments().at(k), place);
+            }
+        }
+    }
+    let memory = |slot: &Slot| if let Slot::Memory(memory) = *slot { Some(memory) } else { None };
+    let homes: Vec<Option<Memory>> = slots.iter().map(memory).collect();
+    let transposed = weights::transpose(b, places, op);
+    let results = b.while_loop(
+        places,
+        &initial,
+        |b, places, carried| {
+            receive(places, condition.arguments(), slots, carried);
+            block::run(b, places, condition, &[]);
+            let holds = scalars(b, places, condition.yielded().at(0))[0].re;
+            places.stop.map_or(holds, |stop| unless_stopped(b, holds, stop))
+        },
+        |b, places, carried| {
+            receive(places, body.arguments(), slots, carried);
+            block::run(b, places, body, &homes);
+            send(b, places, body.yielded(), slots)
+        },
+    );
+    transposed.into_iter().for_each(|(value, place)| places.assign(value, place));
+    results
+}
+
+/// `condition`, but false once the call has been cancelled.
+fn unless_stopped(b: &mut Builder, condition: hlo_loops::Value, stop: Buffer) -> hlo_loops::Value {
+    let first = b.index(0);
+    let is_stopped = b.load(stop, hlo_loops::Memory::Bool, first);
+    let goes_on = b.not(is_stopped);
+    b.binary(Binary::And, condition, goes_on)
+}
+
+/// Runs the one of `regions`, counted from `first`, that has `number`.
+fn run_branches<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    regions: &[Region<'m>],
+    first: usize,
+    number: hlo_loops::Value,
+    slots: &[Slot],
+) -> Vec<hlo_loops::Value> {
+    if let [region] = *regions {
+        block::run(b, places, region, &[]);
+        return send(b, places, region.yielded(), slots);
+    }
+    let (left, right) = regions.split_at(regions.len() / 2);
+    let boundary = b.int(Type::I32, (first + left.len()) as i64);
+    let is_left = b.lt(number, boundary);
+    b.branch(is_left, &mut |b, is_left| match is_left {
+        true => run_branches(b, places, left, first, number, slots),
+        false => run_branches(b, places, right, first + left.len(), number, slots),
+    })
+}
+
+/// Puts `values` in their slots, and returns the registers.
+fn send<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    values: Values<'m>,
+    slots: &[Slot],
+) -> Vec<hlo_loops::Value> {
+    let homes = values.iter().zip(slots).filter_map(|(value, slot)| match *slot {
+        Slot::Memory(memory) => Some((value, memory)),
+        _ => None,
+    });
+    let homes: Vec<(Value, Memory)> = homes.collect();
+    // A value that moves from one slot to another leaves before anything overwrites it.
+    let buffers: FxHashSet<Buffer> = homes.iter().map(|(_, memory)| memory.0).collect();
+    for &(value, (home, _)) in &homes {
+        if matches!(places.of(value), Some(Place::Memory(it, _)) if *it != home && buffers.contains(it))
+        {
+            let place = copy(b, places, value);
+            places.assign(value, place);
+        }
+    }
+    homes.into_iter().for_each(|(value, memory)| write(b, places, value, memory));
+    let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
+    tiny.flat_map(|(value, _)| Scalar::flatten(&scalars(b, places, value))).collect()
+}
+
+/// Takes `values` from their slots.
+fn receive(
+    places: &mut Places,
+    values: Values,
+    slots: &[Slot],
+    mut registers: &[hlo_loops::Value],
+) {
+    for (value, slot) in values.iter().zip(slots) {
+        match *slot {
+            Slot::Registers => {
+                let (element, len, own) = (element_of(value), len_of(value), registers);
+                registers = &registers[len * element.parts()..];
+                let scalars = Scalar::unflatten(own, std::iter::repeat_n(element, len));
+                places.assign(value, Place::Registers(scalars.into()));
+            }
+            Slot::Memory((buffer, layout)) => places.assign(value, Place::Memory(buffer, layout)),
+            Slot::Invariant => {}
+        }
+    }
+}
+
+fn copy<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Place {
+    let (buffer, layout) = allocate(b, value);
+    write(b, places, value, (buffer, layout));
+    Place::Memory(buffer, layout)
+}

@@ -1,0 +1,118 @@
+//! Whole regions as code for one thread: loops over small tensors, and the bodies of reductions.
+//!
+//! Tiny tensors live in registers. Larger ones are fused into their readers, or written to scratch
+//! memory by a lane loop, or updated where they are.
+
+mod block;
+mod control;
+mod schedule;
+mod weights;
+
+use std::rc::Rc;
+
+use hlo_ops::ir::{Region, Value};
+
+pub(crate) use self::control::{Home, run_control};
+use crate::analysis::shape::SHORT;
+use crate::analysis::shape::bytes_of;
+use crate::analysis::shape::element_of;
+use crate::analysis::shape::len_of;
+use crate::analysis::shape::shape_of;
+use crate::lower::codegen::graph::{Graph, Tracer};
+use crate::lower::codegen::nest::{Emitter, Nest, Planner, Target, merge_loops, trace_stores};
+use crate::lower::codegen::places::Layout;
+use crate::lower::codegen::places::Place;
+use crate::lower::codegen::places::Places;
+use crate::lower::codegen::places::Tensor;
+use crate::scalar::{Element, Scalar};
+use hlo_loops::{Buffer, Builder};
+
+/// The results of a region that takes and returns scalars.
+pub(crate) fn call<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    region: Region<'m>,
+    arguments: &[Scalar],
+) -> Vec<Scalar> {
+    for (parameter, &argument) in region.arguments().iter().zip(arguments) {
+        places.assign(parameter, Place::Registers(Rc::new([argument])));
+    }
+    block::run(b, places, region, &[]);
+    region.yielded().iter().map(|value| scalars(b, places, value)[0]).collect()
+}
+
+pub(crate) fn store_all(b: &mut Builder, buffer: Buffer, element: Element, scalars: &[Scalar]) {
+    for (at, &scalar) in (0..).zip(scalars) {
+        let at = b.index(at);
+        element.store(b, buffer, at, scalar, None);
+    }
+}
+
+/// Every element of a tiny tensor.
+fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc<[Scalar]> {
+    let (element, len) = (element_of(value), len_of(value));
+    match (places.of(value), value.as_constant()) {
+        (Some(Place::Registers(scalars)), _) => return scalars.clone(),
+        (None, Some(constant)) => {
+            return constant.iter_bytes().map(|it| element.constant(b, it)).collect();
+        }
+        _ if len == 0 => return Rc::new([]),
+        _ => {}
+    }
+    let stored = |value: Value| places.of(value).map(Place::layout);
+    let (mut tracer, mut nest) = (Tracer::new(&stored), Nest::default());
+    let index = nest.cover(&mut tracer.graph, shape_of(value));
+    let root = tracer.element(value, index, None);
+    let mut graph = tracer.graph;
+    if (0..graph.variable_count()).any(|variable| graph.size(variable) >= SHORT as i64) {
+        merge_loops(&mut graph, &mut nest, &[root]);
+    }
+    match Emitter::new(b, &graph, places) {
+        Some(mut emitter) => {
+            let parts = emitter.unrolled(b, &nest.variables, root);
+            Scalar::unflatten(&parts, std::iter::repeat_n(element, len)).into()
+        }
+        None => vec![element.constant(b, &[]); len].into(),
+    }
+}
+
+/// A buffer for `value` that nothing else uses.
+fn allocate(b: &mut Builder, value: Value) -> (Buffer, Layout) {
+    (b.scratch(bytes_of(value)), Layout::for_vectors(value))
+}
+
+/// Computes or copies `value` into memory.
+pub(crate) fn write<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    value: Value<'m>,
+    to: (Buffer, Layout),
+) {
+    match places.of(value) {
+        _ if len_of(value) == 0 => {}
+        Some(&Place::Memory(buffer, _)) if buffer == to.0 => {}
+        Some(Place::Registers(scalars)) => store_all(b, to.0, element_of(value), scalars),
+        _ => {
+            let target = name(places, to);
+            let (graph, nest) =
+                trace_stores(&[(value, target)], &|it| places.of(it).map(Place::layout));
+            run_nest(b, places, graph, nest);
+        }
+    }
+}
+
+/// Gives a buffer a name by which a nest can store to it.
+fn name(places: &mut Places, (buffer, layout): (Buffer, Layout)) -> Target {
+    let tensor = Tensor::Local(buffer);
+    places.set(tensor, Place::Memory(buffer, layout));
+    Target { tensor, layout }
+}
+
+fn run_nest<'m>(b: &mut Builder, places: &mut Places<'m>, mut graph: Graph<'m>, mut nest: Nest) {
+    merge_loops(&mut graph, &mut nest, &[]);
+    let lane = Planner::new(&graph).nest(&nest).lane;
+    if let Some(mut emitter) = Emitter::new(b, &graph, places) {
+        let loops = emitter.loops_of(b, &nest, lane);
+        emitter.nest(b, &nest, loops);
+    }
+}

@@ -1,0 +1,204 @@
+//! Decides which ops of a block are computed where they stand, and finds each tensor's last reader.
+
+use hlo_ops::ir::{Op, Region, Value, ValueId};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::kind::{Kind, computations};
+use crate::analysis::role::{role_of, steps_per_element};
+use crate::analysis::shape::{SHORT, is_tiny, len_of, shape_of};
+use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
+
+/// The longest chain of ops that is fused into one reader.
+const MAX_FUSED_DEPTH: usize = 96;
+
+/// How the ops that are computed in place read a value, directly or through fused ops.
+#[derive(Clone, Copy)]
+struct Demand {
+    /// The positions of the first and last readers.
+    first: usize,
+    last: usize,
+    /// The last reader has the value as exactly one operand, and in no other way.
+    is_last_direct: bool,
+    /// The last reader takes each element only for the result's element of the same index.
+    is_last_aligned: bool,
+    is_aligned: bool,
+    /// How often each element is read, on average.
+    reads: f64,
+    depth: usize,
+    /// The elements must be in memory before they are read, though perhaps under another index.
+    needs_memory: bool,
+    /// A dimension that a reader sums over.
+    folded: Option<usize>,
+}
+
+impl Demand {
+    fn at(position: usize) -> Self {
+        Demand {
+            first: position,
+            last: position,
+            is_last_direct: true,
+            is_last_aligned: true,
+            is_aligned: true,
+            reads: 1.0,
+            depth: 0,
+            needs_memory: false,
+            folded: None,
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        let (is_tie, later) =
+            (self.last == other.last, if self.last < other.last { other } else { self });
+        let (first, is_aligned) =
+            (self.first.min(other.first), self.is_aligned && other.is_aligned);
+        Demand {
+            first,
+            is_last_direct: later.is_last_direct && !is_tie,
+            is_last_aligned: later.is_last_aligned && (!is_tie || other.is_last_aligned),
+            is_aligned,
+            reads: if is_aligned && first == later.last { 1.0 } else { self.reads + other.reads },
+            depth: self.depth.max(other.depth),
+            needs_memory: self.needs_memory || other.needs_memory,
+            folded: self.folded.or(other.folded),
+            ..later
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Schedule<'m> {
+    /// The ops that are computed where they stand, each with its position.
+    pub steps: Vec<(usize, Op<'m>, Kind<'m>)>,
+    /// Of the values that are not tiny.
+    demands: FxHashMap<ValueId, Demand>,
+}
+
+impl<'m> Schedule<'m> {
+    pub fn new(region: Region<'m>) -> Self {
+        let (mut schedule, ops): (Self, Vec<Op>) =
+            (Schedule::default(), computations(region).collect());
+        let end = Demand { depth: MAX_FUSED_DEPTH, is_last_direct: false, ..Demand::at(ops.len()) };
+        region.yielded().iter().for_each(|value| schedule.demand(value, end));
+        // For each step, the loops of the reductions that it computes.
+        let mut loops = vec![0; ops.len() + 1];
+        for (position, &op) in ops.iter().enumerate().rev() {
+            let (kind, own_loops) = (Kind::of(op), inner_loops(op));
+            let fits =
+                |reader: usize| own_loops == 0 || loops[reader] + own_loops <= MAX_INNER_LOOPS;
+            let role = role_of(op, kind);
+            let demands =
+                op.results().iter().filter_map(|it| schedule.demands.get(&it.id()).copied());
+            let demand = match demands.reduce(Demand::join) {
+                None if !op.results().iter().any(|it| is_tiny(it) && it.is_used()) => continue,
+                Some(demand) if fits(demand.last) && is_fused(op, role, demand) => {
+                    Demand { is_last_direct: false, depth: demand.depth + 1, ..demand }
+                }
+                _ => {
+                    schedule.steps.push((position, op, kind));
+                    Demand::at(position)
+                }
+            };
+            loops[demand.last] += own_loops;
+            schedule.read_operands(op, kind, role, demand);
+        }
+        schedule.steps.reverse();
+        schedule
+    }
+
+    fn read_operands(&mut self, op: Op, kind: Kind, role: Role, demand: Demand) {
+        let crooked = Demand { is_aligned: false, is_last_aligned: false, folded: None, ..demand };
+        let written = op.results().get(0).map_or(0, len_of) as f64;
+        for (k, operand) in op.operands().iter().enumerate().filter(|&(_, it)| !is_tiny(it)) {
+            let reads = written * steps_per_element(op, kind) / len_of(operand) as f64;
+            let folded = folded_dim(op, kind, demand.folded);
+            let demand = match role {
+                _ if kind.is_pointwise() && op.operands().ids()[..k].contains(&operand.id()) => {
+                    continue;
+                }
+                _ if kind.is_pointwise() => Demand { needs_memory: false, ..demand },
+                Role::Root => Demand { needs_memory: k > 0, ..crooked },
+                Role::Control => crooked,
+                Role::Choice => Demand { reads: demand.reads * reads.min(1.0), ..crooked },
+                _ => Demand { reads: demand.reads * reads, ..crooked },
+            };
+            self.demand(operand, Demand { folded, ..demand });
+        }
+        let captured = Demand { is_last_direct: false, needs_memory: true, ..crooked };
+        for nested in op.walk().skip(1) {
+            nested.operands().iter().for_each(|operand| self.demand(operand, captured));
+        }
+    }
+
+    fn demand(&mut self, value: Value, demand: Demand) {
+        if !is_tiny(value) {
+            self.demands.entry(value.id()).and_modify(|it| *it = it.join(demand)).or_insert(demand);
+        }
+    }
+
+    /// A dimension of `value` that a reader sums over.
+    pub fn folded(&self, value: Value) -> Option<usize> {
+        self.demands.get(&value.id())?.folded
+    }
+
+    /// Whether the op at `position` may update its operand `value` where it is.
+    pub fn may_consume(&self, value: Value, position: usize) -> bool {
+        self.demands.get(&value.id()).is_some_and(|it| it.last == position && it.is_last_direct)
+    }
+
+    /// Whether the result of the op at `position` may be written over `value`.
+    pub fn may_overwrite(&self, value: Value, position: usize) -> bool {
+        self.demands
+            .get(&value.id())
+            .is_none_or(|it| it.last < position || it.last == position && it.is_last_aligned)
+    }
+}
+
+/// The long dimension of its operands that `op` sums over, or that becomes `folded` of its result.
+fn folded_dim(op: Op, kind: Kind, folded: Option<usize>) -> Option<usize> {
+    let (from, to) = (shape_of(op.operands().at(0)), shape_of(op.results().get(0)?));
+    match kind {
+        Kind::Reduce(it) => {
+            it.dimensions().iter().map(|&dim| dim as usize).filter(|&dim| from[dim] >= SHORT).max()
+        }
+        Kind::Broadcast(it) => {
+            it.broadcast_dimensions().iter().position(|&dim| Some(dim as usize) == folded)
+        }
+        Kind::Reshape => {
+            let through = |shape: &[usize], dim: usize| shape[..=dim].iter().product::<usize>();
+            let wanted = through(to, folded?);
+            (0..from.len()).find(|&dim| through(from, dim) == wanted)
+        }
+        _ => folded.filter(|_| kind.is_pointwise()),
+    }
+}
+
+/// Whether the readers of `op` compute its elements as they need them.
+fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
+    let is_view = |value: Value| {
+        value.defining_op().is_some_and(|op| role_of(op, Kind::of(op)) == Role::Index)
+    };
+    match role {
+        _ if op.operands().is_empty() && role == Role::Index => true,
+        _ if demand.depth >= MAX_FUSED_DEPTH => false,
+        // A slice that is taken now does not stand in the way of a later update.
+        Role::Index | Role::Choice if is_slice_of_updated(op) => false,
+        Role::Index => true,
+        _ if demand.needs_memory => false,
+        Role::Elementwise { cost: 1 }
+            if demand.reads <= 2.0 && op.operands().iter().all(is_view) =>
+        {
+            true
+        }
+        Role::Elementwise { .. } | Role::Choice => demand.reads <= 1.0,
+        Role::Reduction => demand.reads <= 1.0 && demand.is_aligned && op.results().len() == 1,
+        Role::Root | Role::Control => false,
+    }
+}
+
+fn is_slice_of_updated(op: Op) -> bool {
+    let is_update =
+        |user: Op| matches!(Kind::checked(user), Some(Kind::DynamicUpdateSlice | Kind::Scatter(_)));
+    let operand = op.operands().at(0);
+    len_of(op.results().at(0)) < len_of(operand)
+        && operand.uses().any(|it| it.position == 0 && is_update(it.user))
+}

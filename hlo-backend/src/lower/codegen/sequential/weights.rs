@@ -1,0 +1,62 @@
+//! Transposes, once, the matrices that every step of a loop would otherwise sum along the rows of.
+
+use hlo_loops::Builder;
+use hlo_ops::dialects::stablehlo::{DotGeneral, Transpose, While};
+use hlo_ops::ir::Value;
+
+use super::write;
+use crate::analysis::shape::{SHORT, bytes_of, shape_of};
+use crate::lower::codegen::places::{Layout, Place, Places};
+
+/// Combining the lanes of a longer row is a small part of its sum.
+const MAX_ROW: usize = 256;
+
+/// Moves the unchanging factors of the dots in `op` to copies whose rows lie along those of the
+/// products. Returns the places that they had.
+pub(super) fn transpose<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    op: While<'m>,
+) -> Vec<(Value<'m>, Place)> {
+    let (body, mut moved) = (op.body(), Vec::new());
+    for (value, dim) in body.ops().filter_map(|op| lane_source(op.cast()?)) {
+        let is_inside = value.block().is_some_and(|block| block.region().id() == body.id());
+        let is_passed_on = || {
+            let k = value.position();
+            value.defining_op().is_none()
+                && body.yielded().at(k) == value
+                && !op.results().at(k).is_used()
+        };
+        let (shape, old) = (shape_of(value), places.of(value).cloned());
+        if let Some(old @ Place::Memory(_, Layout::ROW_MAJOR)) = old
+            && (!is_inside || is_passed_on())
+            && dim + 1 < shape.len()
+            && (SHORT..=MAX_ROW).contains(&shape[shape.len() - 1])
+        {
+            let (buffer, layout) = (b.scratch(bytes_of(value)), Layout::with_innermost(dim));
+            write(b, places, value, (buffer, layout));
+            places.assign(value, Place::Memory(buffer, layout));
+            moved.push((value, old));
+        }
+    }
+    moved
+}
+
+/// The tensor and its dimension that the last long dimension of a product runs along.
+fn lane_source(dot: DotGeneral<'_>) -> Option<(Value<'_>, usize)> {
+    let numbers = dot.dot_dimension_numbers();
+    let sides = [
+        (dot.rhs(), numbers.rhs_batching_dimensions(), numbers.rhs_contracting_dimensions()),
+        (dot.lhs(), numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()),
+    ];
+    let (factor, dim) = sides.into_iter().find_map(|(factor, batching, contracting)| {
+        let is_free = |dim: i64| !batching.contains(&dim) && !contracting.contains(&dim);
+        let shape = shape_of(factor);
+        Some((factor, (0..shape.len()).rfind(|&dim| is_free(dim as i64) && shape[dim] >= SHORT)?))
+    })?;
+    let is_local = |it: &Transpose| it.block().map(|it| it.id()) == dot.block().map(|it| it.id());
+    Some(match factor.defined_by::<Transpose>().filter(is_local) {
+        Some(transpose) => (transpose.operand(), transpose.permutation()[dim] as usize),
+        None => (factor, dim),
+    })
+}

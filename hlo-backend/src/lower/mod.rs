@@ -1,0 +1,3 @@
+//! From LMHLO with assigned buffers to a plan.
+
+pub(crate) mod codegen;
