@@ -1,4 +1,4 @@
-"""Follows the README's export recipe and docs/from-jax.md in an empty folder, with this JAX.
+"""Follows the README's export recipe and docs/guide/from-jax.md in an empty folder, with this JAX.
 
 The recipe must give JAX's results, and each command of the guide must print what it shows.
 
@@ -123,6 +123,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         follow_recipe((ROOT / "README.md").read_text(), Path(scratch), artifacts)
         print(f"The README's recipe gives the results of JAX {jax.__version__}")
-        passed = follow((ROOT / "docs/from-jax.md").read_text(), Path(scratch), artifacts)
+        passed = follow((ROOT / "docs/guide/from-jax.md").read_text(), Path(scratch), artifacts)
     print(f"{passed} commands print what the guide shows")
     sys.exit(passed == 0)

@@ -1,4 +1,4 @@
-//! Compares the engines and the passes on random programs. See `docs/testing.md`.
+//! Compares the engines and the passes on random programs. See `docs/internals/testing.md`.
 
 #![deny(unsafe_code)]
 

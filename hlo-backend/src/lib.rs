@@ -63,5 +63,5 @@ pub use tensor::{
 struct ReadmeExamples;
 
 #[cfg(all(doctest, feature = "safetensors"))]
-#[doc = include_str!("../../docs/calling.md")]
+#[doc = include_str!("../../docs/guide/calling.md")]
 struct CallingExamples;

@@ -74,5 +74,5 @@ debug_by_name! {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/rust-api.md")]
+#[doc = include_str!("../../docs/guide/rust-api.md")]
 struct GuideExamples;

@@ -207,7 +207,7 @@ macro_rules! __builder {
 ///
 /// Call it in a module named after the dialect. It gets the items that each of the
 /// [built-in dialects](crate::dialects) has, and a mistake in the file is a compile error.
-/// `docs/spec-language.md` describes the file, and `examples/dialect` is a whole crate.
+/// `docs/reference/spec-language.md` describes the file, and `examples/dialect` is a whole crate.
 ///
 /// ```toml
 /// format = 1

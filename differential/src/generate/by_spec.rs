@@ -168,7 +168,7 @@ fn result_facts(
         lacks_values || of_complex && (this.specials || given.fidelity < Fidelity::Identical);
     Some(match (kind, op.cast::<stablehlo::AnyOp>()) {
         (Arithmetic::None, _) => given,
-        // These are refused, as `docs/semantics.md` says.
+        // These are refused, as `docs/reference/semantics.md` says.
         _ if of_complex && op.is::<chlo::BesselI1e>() => return None,
         _ if element.bit_width() == 6 && op.is::<chlo::NextAfter>() => return None,
         (Arithmetic::Bitwise, _) if data::format(element).is_some() => {

@@ -1,4 +1,4 @@
-//! The ops on which XLA:CPU departs from the specification. `docs/semantics.md` says how.
+//! The ops on which XLA:CPU departs from the specification. `docs/reference/semantics.md` says how.
 
 use hlo_ops::dialects::{chlo, stablehlo};
 use hlo_ops::ir::{ElementType, FloatFormat, Op};

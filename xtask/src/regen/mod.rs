@@ -13,7 +13,7 @@ use hlo_spec::{Spec, pages};
 use crate::workspace;
 use outputs::Outputs;
 
-const PAGES: &str = "docs/ops";
+const PAGES: &str = "docs/reference/ops";
 const SIGNATURES: &str = "spec/signatures";
 
 pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
@@ -38,7 +38,7 @@ pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
     }
     outputs.add("spec/schema.json", &pages::json_schema());
     if !specs_only {
-        outputs.add("docs/engines.md", &engines::page(&specs)?);
+        outputs.add("docs/reference/engines.md", &engines::page(&specs)?);
     }
     stale |= update(outputs, check)?;
     if check && stale {
