@@ -7,9 +7,8 @@ use fearless_simd::Level;
 
 use super::ALIGNMENT;
 use super::ir::Program;
+use super::machine::{Emitted, Native};
 use super::portable::Portable;
-#[cfg(target_arch = "x86_64")]
-use super::x86::{Native, emit};
 use hlo_cpu::{CodeArena, Cpu, Isa, SimdLevel};
 
 /// A loop program that is ready to run, from any number of threads.
@@ -21,7 +20,6 @@ pub struct Compiled {
 
 enum Runner {
     Portable(Portable),
-    #[cfg(target_arch = "x86_64")]
     Native(Native),
 }
 
@@ -53,7 +51,6 @@ impl std::error::Error for Fault {}
 pub(super) enum Consumer {
     Portable(Level),
     /// Emitted code, or else the portable consumer.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     Native(Isa),
 }
 
@@ -83,14 +80,9 @@ impl Consumer {
             Consumer::Portable(level) => {
                 programs.iter().map(|it| portable(it, level, None)).collect()
             }
-            #[cfg(target_arch = "x86_64")]
             Consumer::Native(isa) => {
-                let emitted = Vec::from_iter(programs.iter().map(|it| emit(it, isa)));
-                let bytes = Vec::from_iter(emitted.iter().flatten().map(|it| &it.bytes[..]));
-                let mut loaded = arena.load(&bytes).into_iter().flatten();
-                let natives = emitted.into_iter().map(|emitted| {
-                    Ok(Native::new(emitted?, loaded.next().ok_or("executable memory refused")?))
-                });
+                let natives =
+                    Native::load_all(programs.iter().map(|it| emit(it, isa)).collect(), arena);
                 let compiled = programs.iter().zip(natives).map(|(program, native)| match native {
                     Ok(native) => Compiled {
                         program: Arc::clone(program),
@@ -101,13 +93,18 @@ impl Consumer {
                 });
                 compiled.collect()
             }
-            #[cfg(not(target_arch = "x86_64"))]
-            Consumer::Native(_) => {
-                let (_, reason) = (arena, Some("no emitter for this CPU"));
-                programs.iter().map(|it| portable(it, Level::new(), reason)).collect()
-            }
         }
     }
+}
+
+/// Runs this architecture's emitter, if it has one for `isa`.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn emit(program: &Program, isa: Isa) -> Result<Emitted, &'static str> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(emitter) = super::x86::X86::new(isa) {
+        return Emitted::new(emitter, program);
+    }
+    Err("no emitter for this CPU")
 }
 
 /// Compiles one program into pages of its own.
@@ -129,7 +126,6 @@ impl Compiled {
     fn aligned_scratch_bytes(&self) -> usize {
         match &self.runner {
             Runner::Portable(portable) => portable.scratch_bytes(&self.program),
-            #[cfg(target_arch = "x86_64")]
             Runner::Native(native) => native.scratch_bytes(&self.program),
         }
     }
@@ -158,7 +154,6 @@ impl Compiled {
             Runner::Portable(portable) => unsafe {
                 portable.run(program, buffers, arguments, scratch)
             },
-            #[cfg(target_arch = "x86_64")]
             Runner::Native(native) => {
                 // SAFETY: passed on from the caller; the scratch memory was cut to measure above.
                 unsafe { native.run(program, buffers, arguments, scratch) };
@@ -176,7 +171,6 @@ impl Compiled {
     pub fn dump(&self) -> String {
         match &self.runner {
             Runner::Portable(_) => self.program.to_string(),
-            #[cfg(target_arch = "x86_64")]
             Runner::Native(native) => format!("{}{}", self.program, native.dump()),
         }
     }
@@ -185,5 +179,56 @@ impl Compiled {
 impl fmt::Debug for Compiled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.dump())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Builder, Memory};
+
+    /// Stores `value` in its output, by way of a scratch buffer of so many bytes.
+    fn program(value: i64, scratch_bytes: usize) -> Arc<Program> {
+        let mut b = Builder::new();
+        let (output, scratch) = (b.output(8), b.scratch(scratch_bytes));
+        let (zero, value) = (b.index(0), b.index(value));
+        b.store(scratch, Memory::I64, zero, value);
+        let value = b.load(scratch, Memory::I64, zero);
+        b.store(output, Memory::I64, zero, value);
+        Arc::new(b.finish())
+    }
+
+    fn result(compiled: &Compiled) -> i64 {
+        let (mut output, mut scratch) = (0i64, vec![0; compiled.scratch_bytes()]);
+        // SAFETY: the program writes the eight bytes that it declared.
+        unsafe { compiled.run(&[(&raw mut output).cast()], &[], &mut scratch) }.unwrap();
+        output
+    }
+
+    #[test]
+    fn a_batch_keeps_its_order_around_a_program_that_falls_back() {
+        let programs = [program(1, 8), program(2, 1 << 30), program(3, 8)];
+        for cpu in Cpu::each_supported(1) {
+            let arena = CodeArena::default();
+            let batch = compile_all(&programs, &cpu, &arena);
+            let has_emitter = cpu.isa() != Isa::Baseline;
+            let expected = match has_emitter {
+                true => [None, Some("frame too large"), None],
+                false => [Some("no emitter for this CPU"); 3],
+            };
+            assert_eq!(Vec::from_iter(batch.iter().map(Compiled::fallback)), expected);
+            assert_eq!([result(&batch[0]), result(&batch[2])], [1, 3]);
+            assert_eq!(arena.bytes() > 0, has_emitter);
+            drop(batch);
+            assert_eq!(arena.bytes(), 0);
+        }
+    }
+
+    #[test]
+    fn the_interpreter_is_no_fallback_where_it_was_asked_for() {
+        for level in [SimdLevel::Portable, SimdLevel::Baseline] {
+            let batch = compile_all(&[program(7, 8)], &Cpu::new(level, 1), &CodeArena::default());
+            assert_eq!((batch[0].fallback(), result(&batch[0])), (None, 7));
+        }
     }
 }

@@ -1,5 +1,31 @@
 //! What every emitter of machine code needs, whatever its instruction set.
+//!
+//! An [`Emitter`] selects instructions on virtual registers, with the help of `interleave` and
+//! `prefetch`. Then `dead_code` drops those that are unused, `allocate` gives the rest registers,
+//! `assemble` lays out their bytes, and `native` runs them in a `frame`.
 
-#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "there is no emitter"))]
+#![cfg_attr(
+    not(target_arch = "x86_64"),
+    allow(dead_code, unused_imports, reason = "this architecture has no emitter")
+)]
 
-pub(crate) mod tiles;
+mod allocate;
+mod assemble;
+mod dead_code;
+mod emitter;
+mod frame;
+mod instruction;
+mod interleave;
+#[allow(unsafe_code)]
+mod native;
+mod prefetch;
+mod register;
+
+pub(crate) use dead_code::Usage;
+pub(crate) use emitter::{Emitter, Residence};
+pub(crate) use frame::{Frame, Request};
+pub(crate) use instruction::{Address, Base, Code, Inst, Item, Moves, Operand, RegInfo};
+pub(crate) use interleave::{Interleaving, MAX_PARTS};
+pub(crate) use native::{Emitted, Native};
+pub(crate) use prefetch::{Stream, find_streams, streams_of};
+pub(crate) use register::{Class, Kind, Reg, RegSet};

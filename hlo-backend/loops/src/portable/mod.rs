@@ -1,9 +1,9 @@
 //! The portable consumer: an interpreter whose varying operations each cover a tile of lanes, so
 //! that dispatch costs little beside the vector work. It checks every access.
 
+mod allocation;
+mod interpreter;
 mod kernels;
-mod layout;
-mod machine;
 #[allow(unsafe_code)]
 mod memory;
 #[allow(unsafe_code)]
@@ -11,38 +11,39 @@ mod registers;
 
 use fearless_simd::Level;
 
+use self::allocation::Allocation;
+use self::interpreter::Interpreter;
 use self::kernels::Instruction;
-use self::layout::Layout;
-use self::machine::Machine;
 use self::memory::Buffers;
 use self::registers::Registers;
 use super::Fault;
 use super::ir::Program;
 use super::scalar::Function;
 
-/// Lanes in a tile.
+/// Lanes in a tile: enough to repay a dispatch, and few enough for a loop's tiles to stay in the
+/// first-level cache.
 const TILE: usize = 256;
 
 pub(super) struct Portable {
     level: Level,
-    layout: Layout,
+    allocation: Allocation,
     /// For each value that is a function of its operands.
     instructions: Vec<Option<Instruction>>,
 }
 
 impl Portable {
     pub(super) fn new(program: &Program, level: Level) -> Self {
-        let layout = Layout::new(program);
-        let instructions = program.nodes.iter().zip(&layout.places).map(|(node, &result)| {
+        let allocation = Allocation::new(program);
+        let instructions = program.nodes.iter().zip(&allocation.places).map(|(node, &result)| {
             let (function, operands) = Function::of(program, node.op, node.ty)?;
-            let operands = operands.map(|operand| layout.places[operand.index()]);
+            let operands = operands.map(|operand| allocation.places[operand.index()]);
             Some(Instruction::new(function, node.varying, level, operands, result))
         });
-        Portable { instructions: instructions.collect(), level, layout }
+        Portable { instructions: instructions.collect(), level, allocation }
     }
 
     pub(super) fn scratch_bytes(&self, program: &Program) -> usize {
-        program.scratch_bytes + self.layout.bytes
+        program.scratch_bytes + self.allocation.bytes
     }
 
     /// # Safety
@@ -56,13 +57,13 @@ impl Portable {
         scratch: &mut [u8],
     ) -> Result<(), Fault> {
         let (scratch, registers) = scratch.split_at_mut(program.scratch_bytes);
-        let registers = &mut registers[..self.layout.bytes];
-        registers[..self.layout.constants.len()].copy_from_slice(&self.layout.constants);
-        // SAFETY: the caller vouches for the buffers. The machine touches only the layout's places,
-        // and no more lanes of them than a tile has.
+        let registers = &mut registers[..self.allocation.bytes];
+        registers[..self.allocation.constants.len()].copy_from_slice(&self.allocation.constants);
+        // SAFETY: the caller vouches for the buffers. The interpreter touches only the allocated
+        // places, and no more lanes of them than a tile has.
         let (buffers, registers) =
             unsafe { (Buffers::new(program, buffers, scratch), Registers::new(registers)) };
-        Machine { code: self, program, buffers, arguments, registers, first_lane: 0, lanes: 0 }
+        Interpreter { code: self, program, buffers, arguments, registers, first_lane: 0, lanes: 0 }
             .run(&program.body)
     }
 }

@@ -25,7 +25,8 @@ impl Place {
     }
 }
 
-/// The values of one run. Offsets come from the [`Layout`](super::layout::Layout) that sized it.
+/// The values of one run. Offsets come from the
+/// [`Allocation`](super::allocation::Allocation) that sized it.
 #[derive(Clone, Copy)]
 pub(super) struct Registers<'a> {
     start: *mut u8,

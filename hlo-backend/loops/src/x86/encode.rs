@@ -1,7 +1,8 @@
 //! Turns an instruction on physical registers into bytes.
 
-use super::instruction::{Address, Base, Class, Inst, Operand, Reg};
+use super::instruction::{FRAME, Inst, class_of, number_of};
 use super::opcodes::{Encoding, Map, Prefix};
+use crate::machine::{Address, Base, Class, Operand, Reg};
 
 /// An instruction's operands by where they are encoded.
 struct Fields {
@@ -18,24 +19,27 @@ struct Fields {
 
 impl Fields {
     fn of(inst: &Inst) -> Self {
-        let number = |reg: Option<Reg>| reg.map_or(0, Reg::number);
+        let number = |reg: Option<Reg>| reg.map_or(0, number_of);
         let is_legacy = inst.op.encoding == Encoding::Legacy;
         let (reg, mut vvvv, rm) = match (inst.op.digit, inst.dst) {
             (Some(digit), Some(dst)) if is_legacy => (digit, None, dst.into()),
             (Some(digit), dst) => (digit, dst, inst.rm),
             (None, Some(dst)) if inst.op.is_reversed => (number(inst.a), None, dst.into()),
-            (None, Some(dst)) => (dst.number(), inst.a, inst.rm),
+            (None, Some(dst)) => (number_of(dst), inst.a, inst.rm),
             (None, None) => (number(inst.a), None, inst.rm),
         };
         let (mut mask, mut immediate) = (0, inst.immediate);
         match inst.mask {
-            Some(reg) if reg.class() == Class::Mask => mask = reg.number(),
+            Some(reg) if class_of(reg) == Class::Mask => mask = number_of(reg),
             Some(reg) if vvvv.is_none() => vvvv = Some(reg),
-            Some(reg) => immediate = i32::from(reg.number()) << 4,
+            Some(reg) => immediate = i32::from(number_of(reg)) << 4,
             None => {}
         }
         let (base, index) = match rm {
-            Operand::Reg(reg) => (reg.number(), reg.number() >> 4 << 3),
+            Operand::Reg(reg) => (number_of(reg), number_of(reg) >> 4 << 3),
+            Operand::Memory(Address { base: Base::Frame, index, .. }) => {
+                (number_of(FRAME), number(index))
+            }
             _ => inst.address_registers().map(number).into(),
         };
         let (b, x, high_index) = (base >> 3 & 1, index >> 3 & 1, index >> 4);
@@ -43,7 +47,7 @@ impl Fields {
     }
 
     fn needs_evex(&self) -> bool {
-        let is_high_rm = matches!(self.rm, Operand::Reg(reg) if reg.number() > 15);
+        let is_high_rm = matches!(self.rm, Operand::Reg(reg) if number_of(reg) > 15);
         self.reg > 15 || self.vvvv > 15 || is_high_rm || self.high_index != 0 || self.mask != 0
     }
 }
@@ -86,14 +90,17 @@ pub(super) fn encode(inst: &Inst, out: &mut Vec<u8>) {
     out.push(op.byte);
     let (reg, immediate_bytes) = ((reg & 7) << 3, usize::from(op.immediate_bytes));
     match fields.rm {
-        Operand::Reg(rm) => out.push(0xc0 | reg | rm.number() & 7),
+        Operand::Reg(rm) => out.push(0xc0 | reg | number_of(rm) & 7),
         Operand::Memory(Address { base: Base::Pool, offset, .. }) => {
             let end = out.len() + 5 + immediate_bytes;
             out.push(reg | 5);
             out.extend_from_slice(&(offset - end as i32).to_le_bytes());
         }
         Operand::Memory(address @ Address { base: Base::Reg(base), .. }) => {
-            encode_address(reg, base.number() & 7, address, displacement_unit, out);
+            encode_address(reg, number_of(base) & 7, address, displacement_unit, out);
+        }
+        Operand::Memory(address @ Address { base: Base::Frame, .. }) => {
+            encode_address(reg, number_of(FRAME), address, displacement_unit, out);
         }
         other => unreachable!("{inst:?} has no encoding for {other:?}"),
     }
@@ -112,7 +119,7 @@ fn encode_address(reg: u8, base: u8, address: Address, unit: i32, out: &mut Vec<
         None => 0x80,
     };
     if index.is_some() || base == STACK_POINTER {
-        let index = index.map_or(STACK_POINTER, |index| index.number() & 7);
+        let index = index.map_or(STACK_POINTER, |index| number_of(index) & 7);
         out.extend_from_slice(&[mode | reg | 4, (scale.ilog2() as u8) << 6 | index << 3 | base]);
     } else {
         out.push(mode | reg | base);
@@ -130,6 +137,7 @@ mod tests {
 
     use super::*;
     use crate::testing::Random;
+    use crate::x86::instruction::first_of;
     use crate::x86::opcodes::{ALL, Opcode};
 
     fn decode(inst: &Inst) -> Option<Instruction> {
@@ -153,7 +161,7 @@ mod tests {
             _ => [16, 16, if class == Class::Vector { 32 } else { 16 }][random.below(3)],
         };
         let reg = |random: &mut Random, class: Class, limit: usize| {
-            Reg::new(class.scratch().index() + 1 + random.below(limit - 1))
+            Reg::new(first_of(class).index() + 1 + random.below(limit - 1))
         };
         let width = if class == Class::Vector || name.starts_with('K') {
             16 << random.below(3)
@@ -170,7 +178,7 @@ mod tests {
             let is_gather = name.contains("GATHER") || name.contains("SCATTER");
             let index =
                 if is_gather { reg(random, class, limit) } else { reg(random, Class::General, 16) };
-            let is_indexed = is_gather || index.number() != 4 && random.below(2) == 0;
+            let is_indexed = is_gather || number_of(index) != 4 && random.below(2) == 0;
             inst = inst.rm(if is_indexed {
                 address.indexed(index, 1 << random.below(4))
             } else {
@@ -209,11 +217,11 @@ mod tests {
                 let registers: Vec<_> =
                     registers.map(|it| number(decoded.op_register(it))).collect();
                 let is_mask = |it| decoded.op_register(it).is_k();
-                if let Some(dst) = inst.dst.filter(|dst| {
+                if let Some(dst) = inst.dst.filter(|&dst| {
                     !is_mask(0)
-                        && (dst.number() < 16 || decoded.op_register(0).is_vector_register())
+                        && (number_of(dst) < 16 || decoded.op_register(0).is_vector_register())
                 }) {
-                    assert!(registers.contains(&dst.number()), "{name}: {inst:?} is {decoded:?}");
+                    assert!(registers.contains(&number_of(dst)), "{name}: {inst:?} is {decoded:?}");
                 }
                 if let Operand::Memory(Address { base: Base::Reg(base), index, scale, offset }) =
                     inst.rm
@@ -226,7 +234,7 @@ mod tests {
                             decoded_index.map(number),
                             decoded.memory_index_scale()
                         ),
-                        (base.number(), index.map(Reg::number), scale.into()),
+                        (number_of(base), index.map(number_of), scale.into()),
                         "{name}: {inst:?}"
                     );
                     assert_eq!(

@@ -1,17 +1,15 @@
-//! The native consumer: x86-64 machine code for AVX2 or AVX-512.
+//! The emitter of x86-64 machine code, for AVX2 or AVX-512.
 //!
-//! `select` turns the loop IR into instructions on virtual registers, `peephole` tidies them,
-//! `allocate` gives them registers, `assemble` makes bytes of them, and `native` runs those.
+//! `select` turns the loop IR into instructions, `peephole` and `operands` choose their forms, and
+//! `encode` and `sequences` make bytes of them. The rest is the work of [`crate::machine`].
 
-mod allocate;
-mod assemble;
+mod emitter;
 mod encode;
-mod frame;
 mod instruction;
-#[allow(unsafe_code)]
-mod native;
 mod opcodes;
+mod operands;
 mod peephole;
 mod select;
+mod sequences;
 
-pub(super) use native::{Native, emit};
+pub(super) use emitter::X86;

@@ -4,7 +4,7 @@ use Map::*;
 use Prefix::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Encoding {
+pub(crate) enum Encoding {
     Legacy,
     /// VEX where the operands allow it, and otherwise EVEX.
     Vex,
@@ -12,7 +12,7 @@ pub(super) enum Encoding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Prefix {
+pub(crate) enum Prefix {
     Bare,
     P66,
     PF3,
@@ -20,7 +20,7 @@ pub(super) enum Prefix {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Map {
+pub(crate) enum Map {
     Primary,
     M0F,
     M38,
@@ -39,7 +39,7 @@ enum Size {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Opcode {
+pub(crate) struct Opcode {
     pub encoding: Encoding,
     pub prefix: Prefix,
     pub map: Map,

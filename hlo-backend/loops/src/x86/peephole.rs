@@ -1,25 +1,10 @@
-//! Drops the instructions that selection turned out not to need, and folds loads into their users.
+//! Turns loads into memory operands.
 
-use super::instruction::{Code, Inst, Item, Operand, Reg};
-
-pub(super) fn clean_up(code: &mut Code) {
-    let mut uses = vec![0u32; code.registers.len()];
-    let mut is_dead = vec![false; code.items.len()];
-    // Every use follows its definition, so one backward pass sees all of a register's uses first.
-    for (item, is_dead) in code.items.iter().zip(&mut is_dead).rev() {
-        *is_dead =
-            matches!(item, Item::Inst(Inst { dst: Some(dst), .. }) if uses[dst.index()] == 0);
-        if !*is_dead {
-            item.for_each_source(|source| uses[source.index()] += 1);
-        }
-    }
-    fold_loads(&mut code.items, &uses, &mut is_dead);
-    let mut is_dead = is_dead.into_iter();
-    code.items.retain(|_| is_dead.next() == Some(false));
-}
+use super::instruction::Item;
+use crate::machine::{Operand, Reg, Usage};
 
 /// A load moves into its only user, unless a store or control flow lies between them.
-fn fold_loads(items: &mut [Item], uses: &[u32], is_dead: &mut [bool]) {
+pub(super) fn merge_loads(items: &mut [Item], Usage { uses, is_dead }: &mut Usage) {
     let mut loads = vec![None; uses.len()];
     let mut barrier = 0;
     for position in 0..items.len() {

@@ -3,7 +3,8 @@
 use super::mask::UNORDERED;
 use super::{Selector, Shape};
 use crate::ir::{Binary, Cast, Comparison, Negate, Type};
-use crate::x86::instruction::{Class, Condition, Inst, Kind, Reg};
+use crate::machine::{Class, Kind, Reg};
+use crate::x86::instruction::{Condition, Inst};
 use crate::x86::opcodes::*;
 
 /// The instruction between an integer and a float vector, in either direction.

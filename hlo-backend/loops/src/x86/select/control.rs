@@ -2,7 +2,8 @@
 
 use super::Selector;
 use crate::ir::{Binary, If, Loop, Merge, Repeat, Type, Value};
-use crate::x86::instruction::{Condition, Item, Kind, Moves, Reg};
+use crate::machine::{Kind, Moves, Reg};
+use crate::x86::instruction::{Condition, Item};
 
 fn moves(destinations: &[Reg], sources: &[Reg]) -> Moves {
     destinations.iter().copied().zip(sources.iter().copied()).collect()

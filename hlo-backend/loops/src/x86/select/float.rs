@@ -3,7 +3,8 @@
 use super::mask::{NOT_LESS, ORDERED, UNORDERED};
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Negate, Type, Unary};
-use crate::x86::instruction::{Condition, Inst, Reg};
+use crate::machine::Reg;
+use crate::x86::instruction::{Condition, Inst};
 use crate::x86::opcodes::{self, Opcode};
 
 impl Shape {

@@ -2,7 +2,8 @@
 
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Op, Type, Unary, Value};
-use crate::x86::instruction::{Address, Base, Condition, Inst, Kind, Reg};
+use crate::machine::{Address, Base, Kind, Reg};
+use crate::x86::instruction::{Condition, Inst};
 use crate::x86::opcodes::{self, Opcode};
 
 impl Selector<'_> {

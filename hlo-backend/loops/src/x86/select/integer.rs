@@ -2,7 +2,8 @@
 
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Type, Unary};
-use crate::x86::instruction::{Inst, Reg};
+use crate::machine::Reg;
+use crate::x86::instruction::Inst;
 use crate::x86::opcodes::*;
 
 impl Selector<'_> {

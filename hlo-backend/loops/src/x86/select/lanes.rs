@@ -1,20 +1,11 @@
 //! Lane loops: a main loop over several interleaved vectors, and a masked tail.
 
-use rustc_hash::FxHashSet;
-
 use super::control::{Carried, Counter};
-use super::prefetch::Stream;
 use super::{Selector, Shape};
-use crate::ir::{
-    Binary, Comparison, Lanes, Negate, Op, Program, Reduction, Statement, Type, Unary, Value, walk,
-};
-use crate::x86::instruction::{Condition, Inst, Reg};
+use crate::ir::{Binary, Comparison, Lanes, Negate, Op, Reduction, Type, Unary};
+use crate::machine::{Interleaving, Reg, Stream};
+use crate::x86::instruction::{Condition, FRAME, Inst};
 use crate::x86::opcodes::{VEXTRACTI_128, VEXTRACTI_256, VPSHUFD};
-
-/// The most vectors that are interleaved.
-pub(super) const MAX_PARTS: usize = 8;
-/// Interleaving beyond this many instructions would overflow the cache of decoded ones.
-const MAX_BODY: usize = 700;
 
 /// The lanes that one copy of a lane loop's body covers.
 #[derive(Clone, Copy)]
@@ -34,14 +25,7 @@ pub(super) struct Group {
 
 impl Default for Group {
     fn default() -> Self {
-        Group {
-            lanes: 1,
-            widest: Type::I32,
-            parts: 1,
-            first: Reg::FRAME,
-            tail: None,
-            tail_lanes: None,
-        }
+        Group { lanes: 1, widest: Type::I32, parts: 1, first: FRAME, tail: None, tail_lanes: None }
     }
 }
 
@@ -56,75 +40,12 @@ impl Group {
     }
 }
 
-/// What decides a lane loop's width and interleaving.
-struct Survey {
-    is_wide: bool,
-    has_loop: bool,
-    /// The varying operations, and roughly how many of their values are live at once.
-    size: usize,
-    pressure: usize,
-}
-
-impl Survey {
-    fn new(program: &Program, it: &Lanes) -> Self {
-        let mut statements = Vec::new();
-        walk(&it.body, &mut |statement| statements.push(statement));
-        let has_loop = statements.iter().any(|it| matches!(it, Statement::Loop(_)));
-        let mut survey = Survey { is_wide: false, has_loop, size: 0, pressure: 1 };
-        let mut live = FxHashSet::<Value>::default();
-        let is_own = |value: Value| program[value].varying && program.unsplat(value) == value;
-        let is_wide = |value: Value| program[value].varying && program[value].ty.bits() == 64;
-        for reduction in &it.reductions {
-            survey.is_wide |= is_wide(reduction.value);
-            live.insert(reduction.value);
-        }
-        let mut carried = it.reductions.len();
-        for statement in statements.into_iter().rev() {
-            statement.for_each_result(|result| {
-                survey.is_wide |= is_wide(result);
-                survey.size += usize::from(is_own(result));
-                live.remove(&result);
-            });
-            statement.for_each_operand(program, |operand| survey.is_wide |= is_wide(operand));
-            match statement {
-                Statement::Define(_) | Statement::Store(_) => {}
-                Statement::Loop(inner) => {
-                    carried = carried.max(inner.carried.len());
-                    continue;
-                }
-                _ => continue,
-            }
-            statement.for_each_operand(program, |it| live.extend(is_own(it).then_some(it)));
-            survey.pressure = survey.pressure.max(live.len());
-        }
-        survey.pressure = survey.pressure.max(carried + 1);
-        survey
-    }
-
-    /// How many vectors to interleave, of so many in all.
-    fn parts(&self, registers: usize, vectors: Option<usize>) -> usize {
-        let fits =
-            |parts: usize| parts * self.pressure <= registers && parts * self.size <= MAX_BODY;
-        // An inner loop carries a chain of dependencies in each part, so it needs more of them.
-        let most = if self.has_loop { MAX_PARTS } else { 4 };
-        match vectors {
-            Some(vectors) if vectors <= most && fits(vectors) => vectors.max(1),
-            _ => [8, 4, 2].into_iter().find(|&it| it <= most && fits(it)).unwrap_or(1),
-        }
-    }
-}
-
 impl Selector<'_> {
     pub(super) fn lane_loop(&mut self, it: &Lanes, streams: &[Stream]) {
         self.streams = streams.to_vec();
-        let survey = Survey::new(self.program, it);
+        let Interleaving { lanes, widest, parts } =
+            Interleaving::choose(self.emitter, self.program, it);
         let count = self.program.constant(it.count).map(|count| count as usize);
-        let (vector_bytes, registers) = if self.has_avx512() { (64, 31) } else { (32, 15) };
-        let widest = if survey.is_wide { Type::I64 } else { Type::I32 };
-        let most_lanes = vector_bytes * 8 / widest.bits() as usize;
-        let lanes =
-            count.map_or(most_lanes, |count| count.clamp(4, most_lanes).next_power_of_two());
-        let parts = survey.parts(registers, count.map(|count| count.div_ceil(lanes)));
         self.group = Group { lanes, widest, parts, ..Group::default() };
         self.block(&it.prologue);
 

@@ -6,7 +6,8 @@
 
 use super::{Selector, Shape};
 use crate::ir::{Binary, Cast, Comparison, Type, Unary};
-use crate::x86::instruction::{Condition, Inst, Kind, Reg};
+use crate::machine::{Kind, Reg};
+use crate::x86::instruction::{Condition, Inst};
 use crate::x86::opcodes::*;
 
 pub(super) const UNORDERED: i32 = 3;

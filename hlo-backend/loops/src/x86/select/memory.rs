@@ -7,8 +7,8 @@ use super::{Selector, Shape};
 use crate::ir::{
     Access, Binary, Buffer, Comparison, Lanewise, Memory, Op, Storage, Store, Type, Value,
 };
-use crate::x86::frame::Frame;
-use crate::x86::instruction::{Address, Base, Condition, Inst, Kind, Reg};
+use crate::machine::{Address, Base, Frame, Kind, Reg};
+use crate::x86::instruction::{Condition, Inst};
 use crate::x86::opcodes::*;
 
 /// The largest distance from a pointer that is folded into an address, beside an access's own.
@@ -250,8 +250,11 @@ impl Selector<'_> {
         let inst = match (indices, active, elements.is_narrow()) {
             (None, ..) if self.has_avx512() => store.mask(active),
             (None, None, false) => store,
-            (None, None, true) => packed_kind(shape, memory.bytes())
-                .store(address, self.pack(shape, memory.bytes(), value)),
+            (None, None, true) => Inst::store(
+                packed_kind(shape, memory.bytes()),
+                address,
+                self.pack(shape, memory.bytes(), value),
+            ),
             (None, Some(active), false) => Inst {
                 op: VPMASKMOV_STORE.wide(shape.is_wide()),
                 ..store.mask(self.boolean_to_mask(shape, active))
@@ -267,16 +270,16 @@ impl Selector<'_> {
     /// Gathers the elements in the frame, and returns the load from there.
     fn load_each_lane(&mut self, elements: &Elements) -> Inst {
         let (kind, zero) = (elements.shape.kind(), self.constant(elements.shape, 0));
-        self.emit(kind.store(Frame::exchange(0), zero));
+        self.emit(Inst::store(kind, Frame::exchange(0), zero));
         self.for_each_lane(elements, |this, element, lane| {
             let value = this.load_scalar(elements.as_integers(), element);
             this.store_scalar(Memory::I32, lane, value);
         });
-        kind.load(Frame::exchange(0))
+        Inst::load(kind, Frame::exchange(0))
     }
 
     fn store_each_lane(&mut self, elements: &Elements, value: Reg) {
-        self.emit(elements.shape.kind().store(Frame::exchange(0), value));
+        self.emit(Inst::store(elements.shape.kind(), Frame::exchange(0), value));
         self.for_each_lane(elements, |this, element, lane| {
             let value = this.load_scalar(elements.shape.integers().ty.into(), lane);
             this.store_scalar(elements.as_integers(), element, value);
@@ -292,7 +295,7 @@ impl Selector<'_> {
     ) {
         let (shape, address) = (elements.shape, self.without_index(elements.address));
         if let Some((shape, indices)) = elements.indices {
-            self.emit(shape.kind().store(Frame::exchange(1), indices));
+            self.emit(Inst::store(shape.kind(), Frame::exchange(1), indices));
         }
         let bits = match elements.active {
             Some(active) => self.mask_bits(self.shape(Type::Bool), active),

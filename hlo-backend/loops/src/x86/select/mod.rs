@@ -17,14 +17,16 @@ mod strided;
 
 use rustc_hash::FxHashMap;
 
-use self::lanes::{Group, MAX_PARTS};
-use self::prefetch::{Stream, find_streams, streams_of};
-use super::frame::{Frame, Request};
-use super::instruction::{Address, Base, Class, Code, Inst, Item, Kind, Operand, Reg, RegInfo};
+use self::lanes::Group;
+use super::X86;
+use super::instruction::{Code, FRAME, Inst, Item};
 use super::opcodes::{self, Opcode};
 use crate::ir::{Binary, Block, Lanewise, Node, Op, Program, Statement, Type, Value};
+use crate::machine::{
+    Address, Base, Class, Frame, Kind, MAX_PARTS, Operand, Reg, RegInfo, Request, Stream,
+    find_streams, streams_of,
+};
 use crate::scalar::{Function, Kind as Operation};
-use hlo_cpu::Isa;
 
 /// The type of a value in a vector or mask register, and how many lanes it has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +77,7 @@ impl Shape {
 
 struct Selector<'a> {
     program: &'a Program,
-    isa: Isa,
+    emitter: X86,
     code: Code,
     requests: Vec<Request>,
     /// Each value's register in each interleaved part; a uniform one has only the first.
@@ -90,14 +92,14 @@ struct Selector<'a> {
     streams: Vec<Stream>,
 }
 
-pub(super) fn select(program: &Program, isa: Isa) -> (Code, Vec<Request>) {
+pub(super) fn select(emitter: X86, program: &Program) -> (Code, Vec<Request>) {
     let registers = vec![RegInfo { kind: Kind::GENERAL, home: None }; Reg::PHYSICAL];
     let mut selector = Selector {
         program,
-        isa,
+        emitter,
         code: Code { items: Vec::with_capacity(program.nodes.len()), registers, pool: Vec::new() },
         requests: Vec::new(),
-        values: vec![[Reg::FRAME; MAX_PARTS]; program.nodes.len()],
+        values: vec![[FRAME; MAX_PARTS]; program.nodes.len()],
         constants: FxHashMap::default(),
         known: vec![None; Reg::PHYSICAL],
         halves: FxHashMap::default(),
@@ -110,7 +112,7 @@ pub(super) fn select(program: &Program, isa: Isa) -> (Code, Vec<Request>) {
 
 impl Selector<'_> {
     fn has_avx512(&self) -> bool {
-        self.isa == Isa::Avx512
+        self.emitter.has_avx512()
     }
 
     fn register(&mut self, kind: Kind, home: Option<Address>) -> Reg {
@@ -364,7 +366,7 @@ impl Selector<'_> {
         for (address, reg) in
             [(Frame::exchange(0), a), (Frame::exchange(1), b), (Frame::request(), number)]
         {
-            self.emit(self.kind(reg).store(address, reg));
+            self.emit(Inst::store(self.kind(reg), address, reg));
         }
         self.code.items.push(Item::Call);
         let to = request.function.to;
@@ -375,6 +377,6 @@ impl Selector<'_> {
     }
 
     fn copy(&mut self, kind: Kind, from: impl Into<Operand>) -> Reg {
-        self.define(kind, kind.load(from))
+        self.define(kind, Inst::load(kind, from))
     }
 }

@@ -3,7 +3,8 @@
 use super::cast::packed_kind;
 use super::{Selector, Shape};
 use crate::ir::Type;
-use crate::x86::instruction::{Address, Class, Inst, Kind, Reg};
+use crate::machine::{Address, Class, Kind, Reg};
+use crate::x86::instruction::Inst;
 use crate::x86::opcodes::*;
 
 /// The first `count` lanes of `shape`, from elements of `bytes` that are `stride` elements apart.
@@ -94,7 +95,9 @@ impl Selector<'_> {
             let (piece, place) = (&mut pieces[lane / per_piece], lane % per_piece);
             let element = it.element(lane as i32 * it.stride);
             *piece = match place {
-                0 if it.bytes >= 4 => self.define(kind(16), kind(it.bytes as u8).load(element)),
+                0 if it.bytes >= 4 => {
+                    self.define(kind(16), Inst::load(kind(it.bytes as u8), element))
+                }
                 _ => self.define(
                     kind(16),
                     Inst::scalar(op).a(*piece).rm(element).immediate(place as i32),

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::x86::instruction::{Code, Item, Reg};
+use crate::machine::emitter::Emitter;
+use crate::machine::instruction::{Code, Item};
+use crate::machine::register::Reg;
 
 pub(super) struct Liveness {
     /// 0 for registers that have a home.
@@ -19,7 +21,7 @@ pub(super) struct Liveness {
 }
 
 impl Liveness {
-    pub(super) fn new(code: &Code) -> Self {
+    pub(super) fn new(code: &Code<impl Emitter>) -> Self {
         let count = code.registers.len();
         let (mut closers, mut open) = (FxHashMap::default(), Vec::new());
         let mut cursors = vec![1; count];
@@ -45,7 +47,7 @@ impl Liveness {
         liveness
     }
 
-    fn find_ranges(&mut self, code: &Code) {
+    fn find_ranges(&mut self, code: &Code<impl Emitter>) {
         let mut filled = self.cursors.clone();
         let mut loops: Vec<(u32, u32)> = Vec::new();
         for (position, item) in (1..).zip(&code.items) {
@@ -67,7 +69,7 @@ impl Liveness {
         }
     }
 
-    fn find_pressures(&mut self, code: &Code) {
+    fn find_pressures(&mut self, code: &Code<impl Emitter>) {
         let mut deaths = vec![[0; 3]; code.items.len() + 1];
         // Registers with a home are live from the start, and so made in no loop.
         let mut live = [0; 3];

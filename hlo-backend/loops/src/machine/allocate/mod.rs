@@ -12,37 +12,32 @@ mod slots;
 use self::edges::Open;
 use self::liveness::Liveness;
 pub(super) use self::slots::Slots;
+use super::emitter::{Emitter, Residence};
 use super::frame::Frame;
-use super::instruction::{Address, Base, Class, Code, Condition, Inst, Item, Kind, Operand, Reg};
-use super::opcodes::{self, FMA_TO_132, FMA_TO_213};
-use hlo_cpu::Isa;
+use super::instruction::{Address, Base, Code, Inst, Item, Operand};
+use super::register::{Kind, Reg, RegSet};
 
 pub(super) type Label = u32;
 
 /// Code on physical registers.
-pub(super) enum Step {
-    Inst(Inst),
+pub(super) enum Step<E: Emitter> {
+    Inst(Inst<E>),
     /// The virtual register is now in the physical one, from where it is stored if it is spilled.
     Defined(Reg, Reg),
     Label {
         label: Label,
         is_loop: bool,
     },
-    Jump(Option<Condition>, Label),
-    ZeroUpper,
+    Jump(Option<E::Condition>, Label),
+    /// Calls the frame's callback.
+    Call,
     Return,
 }
 
 /// The virtual register that each physical one holds.
 type Holders = [Option<Reg>; Reg::PHYSICAL];
 
-/// A set of physical registers.
-type Set = u64;
-
-/// `rbx` and `r12` to `r15`.
-const CALLEE_SAVED: Set = 0xf008;
-
-fn members(mut set: Set) -> impl Iterator<Item = Reg> {
+fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| Reg::new(set.trailing_zeros() as usize));
         set &= set.wrapping_sub(1);
@@ -50,35 +45,39 @@ fn members(mut set: Set) -> impl Iterator<Item = Reg> {
     })
 }
 
-fn only(reg: Reg) -> Set {
+fn only(reg: Reg) -> RegSet {
     1 << reg.index()
 }
 
-struct Allocator<'a> {
-    code: &'a Code,
-    isa: Isa,
+struct Allocator<'a, E: Emitter> {
+    code: &'a Code<E>,
+    emitter: E,
     saved_offset: usize,
     liveness: Liveness,
     slots: Slots,
     position: u32,
     holders: Holders,
-    occupied: Set,
+    occupied: RegSet,
     /// The registers that the current instruction reads.
-    locked: Set,
+    locked: RegSet,
     locations: Vec<Option<Reg>>,
     /// The physical register that would save a move at a loop's end.
     hints: Vec<Option<Reg>>,
     open: Vec<Open>,
     labels: Label,
-    steps: Vec<Step>,
-    rare_steps: Vec<Step>,
+    steps: Vec<Step<E>>,
+    rare_steps: Vec<Step<E>>,
 }
 
-pub(super) fn allocate(code: &Code, isa: Isa, saved_offset: usize) -> (Vec<Step>, Slots) {
+pub(super) fn allocate<E: Emitter>(
+    emitter: E,
+    code: &Code<E>,
+    saved_offset: usize,
+) -> (Vec<Step<E>>, Slots) {
     let (count, liveness) = (code.registers.len(), Liveness::new(code));
     let mut allocator = Allocator {
         code,
-        isa,
+        emitter,
         saved_offset,
         liveness,
         slots: Slots::new(count),
@@ -90,6 +89,7 @@ pub(super) fn allocate(code: &Code, isa: Isa, saved_offset: usize) -> (Vec<Step>
         hints: vec![None; count],
         open: Vec::new(),
         labels: 0,
+        // Most items become an instruction and a definition, and some need a move too.
         steps: Vec::with_capacity(code.items.len() * 5 / 2),
         rare_steps: Vec::new(),
     };
@@ -109,25 +109,15 @@ pub(super) fn allocate(code: &Code, isa: Isa, saved_offset: usize) -> (Vec<Step>
         }
     }
     let Allocator { mut steps, rare_steps, mut slots, liveness, .. } = allocator;
-    steps.extend([Step::ZeroUpper, Step::Return]);
+    steps.push(Step::Return);
     steps.extend(rare_steps);
     slots.lay_out(code, &liveness);
     (steps, slots)
 }
 
-impl Allocator<'_> {
+impl<E: Emitter> Allocator<'_, E> {
     fn kind(&self, reg: Reg) -> Kind {
         self.code.registers[reg.index()].kind
-    }
-
-    /// All of a class but its scratch register, and the stack and frame pointers.
-    fn allocatable(&self, class: Class) -> Set {
-        match class {
-            Class::General => 0xffce,
-            Class::Mask => 0xfe << 16,
-            Class::Vector if self.isa == Isa::Avx512 => 0xffff_fffe << 32,
-            Class::Vector => 0xfffe << 32,
-        }
     }
 
     fn location(&self, reg: Reg) -> Option<Reg> {
@@ -136,11 +126,6 @@ impl Allocator<'_> {
 
     fn is_dead_after(&self, reg: Reg, position: u32) -> bool {
         self.liveness.end[reg.index()] <= position
-    }
-
-    /// Whether the current instruction may overwrite the register that holds `reg`.
-    fn is_reusable(&self, reg: Reg) -> bool {
-        self.location(reg).is_some() && self.is_dead_after(reg, self.position)
     }
 
     /// Where `reg` can be read from memory.
@@ -166,8 +151,8 @@ impl Allocator<'_> {
     }
 
     /// An unlocked register for `reg`: a preferred one if it is free, else any, else the least needed.
-    fn choose(&mut self, reg: Reg, preferred: Set) -> Reg {
-        let candidates = self.allocatable(self.kind(reg).class) & !self.locked;
+    fn choose(&mut self, reg: Reg, preferred: RegSet) -> Reg {
+        let candidates = self.emitter.allocatable(self.kind(reg).class) & !self.locked;
         let free = candidates & !self.occupied;
         let hinted = self.hints[reg.index()].map_or(0, only);
         let choice =
@@ -198,42 +183,11 @@ impl Allocator<'_> {
 
     fn copy_to(&mut self, physical: Reg, reg: Reg) {
         let source = self.operand(reg);
-        self.steps.push(Step::Inst(self.kind(reg).load(source).dst(physical)));
+        self.steps.push(Step::Inst(Inst::load(self.kind(reg), source).dst(physical)));
     }
 
-    /// Orders the operands so that one in memory is `rm`, and one that dies here is tied.
-    fn arrange(&self, inst: &mut Inst) {
-        let Operand::Reg(second) = inst.rm else { return self.arrange_fma(inst) };
-        let prefers_swap = match (inst.a, inst.tied) {
-            (Some(first), _) => self.location(first).is_none(),
-            (None, Some(tied)) => !self.is_reusable(tied) && self.is_reusable(second),
-            (None, None) => false,
-        };
-        if prefers_swap {
-            inst.commute();
-        }
-        self.arrange_fma(inst);
-    }
-
-    fn arrange_fma(&self, inst: &mut Inst) {
-        let Some(addend) = inst.tied.filter(|&it| inst.op.is_fma() && !self.is_reusable(it)) else {
-            return;
-        };
-        if matches!(inst.rm, Operand::Reg(second) if self.is_reusable(second)) {
-            inst.commute();
-        }
-        let Some(factor) = inst.a.filter(|&factor| self.is_reusable(factor)) else { return };
-        *inst = match inst.rm {
-            Operand::Reg(other) if self.location(addend).is_none() => {
-                Inst { op: inst.op.plus(FMA_TO_213), ..inst.a(other).rm(addend) }
-            }
-            _ => Inst { op: inst.op.plus(FMA_TO_132), ..inst.a(addend) },
-        }
-        .tied(factor);
-    }
-
-    fn instruction(&mut self, mut inst: Inst) {
-        self.arrange(&mut inst);
+    fn instruction(&mut self, mut inst: Inst<E>) {
+        E::arrange(&mut inst, self);
         self.locked = 0;
         inst.for_each_source(|source| self.locked |= self.location(source).map_or(0, only));
         let mut out = inst;
@@ -241,20 +195,22 @@ impl Allocator<'_> {
         out.mask = inst.mask.map(|mask| self.require(mask));
         out.rm = match inst.rm {
             Operand::Reg(reg)
-                if self.location(reg).is_none() && inst.can_read(self.kind(reg).bytes) =>
+                if self.location(reg).is_none() && E::can_read(&inst, self.kind(reg).bytes) =>
             {
                 self.memory(reg).into()
             }
             Operand::Reg(reg) => self.require(reg).into(),
-            Operand::Memory(address @ Address { base: Base::Reg(base), index, .. }) => {
-                let (base, index) =
-                    (Base::Reg(self.require(base)), index.map(|it| self.require(it)));
-                Address { base, index, ..address }.into()
+            Operand::Memory(address) => {
+                let base = match address.base {
+                    Base::Reg(base) => Base::Reg(self.require(base)),
+                    other => other,
+                };
+                Address { base, index: address.index.map(|it| self.require(it)), ..address }.into()
             }
             other => other,
         };
         out.dst = inst.dst.zip(inst.tied).map(|(dst, tied)| match self.location(tied) {
-            // A gather faults if its destination is its index.
+            // A gather writes its destination while it still reads its index.
             Some(physical)
                 if self.is_reusable(tied) && inst.address_registers()[1] != Some(tied) =>
             {
@@ -280,19 +236,25 @@ impl Allocator<'_> {
     }
 
     fn call(&mut self) {
-        let exposed = members(self.occupied & !CALLEE_SAVED);
+        let exposed = members(self.occupied & !E::CALLEE_SAVED);
         let exposed = exposed.filter_map(|it| Some((it, self.kind(self.holders[it.index()]?))));
         let exposed: Vec<_> = exposed.collect();
         let offset = self.saved_offset;
         let saved = |reg| Frame::saved(offset, reg);
-        let saves = exposed.iter().map(|&(reg, kind)| kind.store(saved(reg), reg));
+        let saves = exposed.iter().map(|&(reg, kind)| Inst::store(kind, saved(reg), reg));
         self.steps.extend(saves.map(Step::Inst));
-        self.steps.extend([
-            Step::ZeroUpper,
-            Step::Inst(Kind::GENERAL.load(Reg::FRAME).dst(Reg::RDI)),
-            Step::Inst(Inst::scalar(opcodes::CALL).rm(Frame::callback())),
-        ]);
-        let restores = exposed.iter().map(|&(reg, kind)| kind.load(saved(reg)).dst(reg));
+        self.steps.push(Step::Call);
+        let restores = exposed.iter().map(|&(reg, kind)| Inst::load(kind, saved(reg)).dst(reg));
         self.steps.extend(restores.map(Step::Inst));
+    }
+}
+
+impl<E: Emitter> Residence for Allocator<'_, E> {
+    fn is_in_register(&self, reg: Reg) -> bool {
+        self.location(reg).is_some()
+    }
+
+    fn is_reusable(&self, reg: Reg) -> bool {
+        self.is_in_register(reg) && self.is_dead_after(reg, self.position)
     }
 }

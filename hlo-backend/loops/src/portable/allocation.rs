@@ -14,7 +14,7 @@ const CHUNK_BYTES: usize = CHUNK * WORD_BYTES;
 const TILE_BYTES: usize = TILE * WORD_BYTES;
 
 /// The constants come first, then the other words, the chunks of splats, and the tiles.
-pub(super) struct Layout {
+pub(super) struct Allocation {
     pub places: Vec<Place>,
     /// What the registers start with.
     pub constants: Vec<u8>,
@@ -25,7 +25,7 @@ pub(super) struct Layout {
     accumulators: usize,
 }
 
-impl Layout {
+impl Allocation {
     pub(super) fn new(program: &Program) -> Self {
         let (mut is_used, mut most) = (vec![false; program.nodes.len()], [0, 1, 0]);
         walk(&program.body, &mut |statement| {
@@ -82,7 +82,7 @@ impl Layout {
             places[value.index()] = tile(first_tile, number, program[value].ty);
         });
         let bytes = first_tile + tiles * TILE_BYTES;
-        Layout { places, constants, bytes, spare_words, spare_tiles, accumulators }
+        Allocation { places, constants, bytes, spare_words, spare_tiles, accumulators }
     }
 
     /// One of as many places as a loop carries values. There is always one tile.

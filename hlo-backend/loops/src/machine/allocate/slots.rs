@@ -5,7 +5,9 @@ use std::collections::BinaryHeap;
 
 use super::liveness::Liveness;
 use crate::ALIGNMENT;
-use crate::x86::instruction::{Address, Base, Code, Reg};
+use crate::machine::emitter::Emitter;
+use crate::machine::instruction::{Address, Base, Code};
+use crate::machine::register::Reg;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -18,7 +20,7 @@ struct Slot {
     offset: i32,
 }
 
-pub(in crate::x86) struct Slots {
+pub(in crate::machine) struct Slots {
     slots: Vec<Slot>,
     bytes: usize,
 }
@@ -55,7 +57,7 @@ impl Slots {
     }
 
     /// Places small slots nearest to the frame pointer, where addresses are shortest.
-    pub(super) fn lay_out(&mut self, code: &Code, liveness: &Liveness) {
+    pub(super) fn lay_out(&mut self, code: &Code<impl Emitter>, liveness: &Liveness) {
         let mut owners = Vec::new();
         for reg in (0..self.slots.len()).map(Reg::new) {
             if self.slots[reg.index()].is_spilled {

@@ -13,7 +13,7 @@ use crate::scalar::{Function, Kind};
 use crate::tile::lane_bytes;
 
 /// The state of one run.
-pub(super) struct Machine<'a> {
+pub(super) struct Interpreter<'a> {
     pub code: &'a Portable,
     pub program: &'a Program,
     pub buffers: Buffers<'a>,
@@ -24,7 +24,7 @@ pub(super) struct Machine<'a> {
     pub lanes: usize,
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn run(&mut self, block: &Block) -> Result<(), Fault> {
         let (instructions, registers) = (&self.code.instructions[..], self.registers);
         for statement in block {
@@ -43,7 +43,7 @@ impl Machine<'_> {
     }
 
     fn place(&self, value: Value) -> Place {
-        self.code.layout.places[value.index()]
+        self.code.allocation.places[value.index()]
     }
 
     fn word(&self, value: Value) -> i64 {
@@ -159,7 +159,7 @@ impl Machine<'_> {
         }
         let spare = |number, merge: &Merge| {
             let node = &program[merge.variable];
-            self.code.layout.spare(number, node.ty, node.varying)
+            self.code.allocation.spare(number, node.ty, node.varying)
         };
         for (number, merge) in carried.iter().enumerate() {
             self.copy(merge.variable, self.place(merge.second), spare(number, merge));
@@ -202,8 +202,10 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn lane_loop(&mut self, it: &Lanes) -> Result<(), Fault> {
-        let (count, layout, program) = (self.word(it.count), &self.code.layout, self.program);
-        let totals = || it.reductions.iter().enumerate().map(|(n, it)| (it, layout.accumulator(n)));
+        let (count, allocation, program) =
+            (self.word(it.count), &self.code.allocation, self.program);
+        let totals =
+            || it.reductions.iter().enumerate().map(|(n, it)| (it, allocation.accumulator(n)));
         self.lanes = (count as usize).min(TILE);
         self.run(&it.prologue)?;
         for (reduction, total) in totals() {
@@ -240,7 +242,7 @@ impl Machine<'_> {
         let mut combine = self.combination(reduction, total, terms);
         combine.run(self.registers, whole);
         if left > 0 {
-            let last = self.code.layout.spare(0, ty, true);
+            let last = self.code.allocation.spare(0, ty, true);
             self.splat(last, ty, reduction.identity(self.program));
             for lane in 0..left {
                 let bits = get_lane(self.registers, terms, ty, whole + lane);

@@ -5,32 +5,33 @@
 
 use std::mem::offset_of;
 
-use super::instruction::{Address, Reg};
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::instruction::Address;
+use super::register::Reg;
 use crate::ALIGNMENT;
-use crate::ir::{Buffer, Program};
-use crate::machine::tiles::Tiles;
-use crate::scalar::Function;
+use crate::ir::{Buffer, Program, Type};
+use crate::scalar::{Function, Kind};
 
 /// The bytes of the widest register.
 type Cell = [u64; 8];
 
 #[repr(C)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     /// The operands and result of the callback; also where vectors are taken apart into lanes.
     pub exchange: [Cell; 4],
     /// For breaking a cycle of moves.
     spare: Cell,
-    pub callback: Callback,
+    /// The address of the function that serves requests.
+    pub callback: *const (),
     pub requests: *const Request,
     /// Which of `requests` the callback is to serve.
     pub request: usize,
 }
 
-pub(super) type Callback = unsafe extern "sysv64" fn(*mut Frame);
-
 /// An operation that has no instructions of its own, on so many lanes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Request {
+pub(crate) struct Request {
     pub function: Function,
     pub lanes: usize,
 }
@@ -38,47 +39,65 @@ pub(super) struct Request {
 impl Request {
     pub(super) fn serve(self, exchange: &mut [Cell; 4]) {
         let [a, b, c, result] = exchange;
-        Tiles { lanes: self.lanes, operands: [a, b, c], result }.apply_to_each(self.function);
+        let Function { kind, from, to, .. } = self.function;
+        let first = if kind == Kind::Select { Type::Bool } else { from };
+        for lane in 0..self.lanes {
+            let operands = [get(a, first, lane), get(b, from, lane), get(c, from, lane)];
+            set(result, to, lane, self.function.apply(operands));
+        }
+    }
+}
+
+#[inline]
+fn get(cell: &Cell, ty: Type, lane: usize) -> u64 {
+    if ty.bits() == 64 { cell[lane] } else { cast_slice::<_, u32>(cell)[lane].into() }
+}
+
+#[inline]
+fn set(cell: &mut Cell, ty: Type, lane: usize, bits: u64) {
+    match ty.bits() {
+        64 => cell[lane] = bits,
+        _ => cast_slice_mut::<_, u32>(cell)[lane] = bits as u32,
     }
 }
 
 impl Frame {
-    pub(super) const SAVED_BYTES: usize = Reg::PHYSICAL * size_of::<Cell>();
+    pub(crate) const SAVED_BYTES: usize = Reg::PHYSICAL * size_of::<Cell>();
 
-    pub(super) fn exchange(cell: usize) -> Address {
+    pub(crate) fn exchange(cell: usize) -> Address {
         Address::frame(offset_of!(Frame, exchange) + cell * size_of::<Cell>())
     }
 
-    pub(super) fn spare() -> Address {
+    pub(crate) fn spare() -> Address {
         Address::frame(offset_of!(Frame, spare))
     }
 
     /// Where `reg` is while the callback runs.
-    pub(super) fn saved(saved_offset: usize, reg: Reg) -> Address {
+    pub(crate) fn saved(saved_offset: usize, reg: Reg) -> Address {
         Address::frame(saved_offset + reg.index() * size_of::<Cell>())
     }
 
-    pub(super) fn saved_offset(program: &Program) -> usize {
+    pub(crate) fn saved_offset(program: &Program) -> usize {
         (Frame::scratch_offset(program) + program.scratch_bytes).next_multiple_of(ALIGNMENT)
     }
 
-    pub(super) fn callback() -> Address {
+    pub(crate) fn callback() -> Address {
         Address::frame(offset_of!(Frame, callback))
     }
 
-    pub(super) fn request() -> Address {
+    pub(crate) fn request() -> Address {
         Address::frame(offset_of!(Frame, request))
     }
 
-    pub(super) fn argument_offset(number: usize) -> usize {
+    pub(crate) fn argument_offset(number: usize) -> usize {
         size_of::<Frame>() + 8 * number
     }
 
-    pub(super) fn pointer_offset(program: &Program, buffer: Buffer) -> usize {
+    pub(crate) fn pointer_offset(program: &Program, buffer: Buffer) -> usize {
         Frame::argument_offset(program.arguments.len() + buffer.0 as usize)
     }
 
-    pub(super) fn scratch_offset(program: &Program) -> usize {
+    pub(crate) fn scratch_offset(program: &Program) -> usize {
         Frame::argument_offset(program.arguments.len() + program.buffers.len())
             .next_multiple_of(ALIGNMENT)
     }

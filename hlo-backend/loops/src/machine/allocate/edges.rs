@@ -5,8 +5,14 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::moves::Move;
-use super::{Allocator, Holders, Label, Set, Step, members, only};
-use crate::x86::instruction::{Class, Condition, Inst, Item, Moves, Operand, Reg};
+use super::{Allocator, Holders, Label, Step, members, only};
+use crate::machine::emitter::Emitter;
+use crate::machine::instruction::{Item, Moves, Operand};
+use crate::machine::register::{Class, Reg, RegSet};
+
+/// A loop that needs more registers than there are gives its parameters only this many quarters of
+/// them, so that its body has some to compute in.
+const PARAMETER_QUARTERS: u32 = 3;
 
 /// A loop or a branch that has begun.
 pub(super) enum Open {
@@ -29,18 +35,18 @@ pub(super) enum Open {
 }
 
 /// The registers at the far end of an edge, while they are being chosen.
-struct Target {
+struct FarEnd {
     holders: Holders,
-    taken: Set,
+    taken: RegSet,
 }
 
-impl Target {
+impl FarEnd {
     fn new() -> Self {
-        Target { holders: [None; Reg::PHYSICAL], taken: 0 }
+        FarEnd { holders: [None; Reg::PHYSICAL], taken: 0 }
     }
 
     /// Gives `reg` the first of `choices` that is still free.
-    fn place(&mut self, reg: Reg, choices: Set) -> bool {
+    fn place(&mut self, reg: Reg, choices: RegSet) -> bool {
         let Some(physical) = members(choices & !self.taken).next() else { return false };
         self.holders[physical.index()] = Some(reg);
         self.taken |= only(physical);
@@ -52,7 +58,7 @@ fn find(holders: &Holders, reg: Reg) -> Option<Reg> {
     holders.iter().position(|&held| held == Some(reg)).map(Reg::new)
 }
 
-impl Allocator<'_> {
+impl<E: Emitter> Allocator<'_, E> {
     fn label(&mut self) -> Label {
         self.labels += 1;
         self.labels - 1
@@ -63,11 +69,12 @@ impl Allocator<'_> {
     }
 
     /// Gives each register, where possible, the place of the one that it gets its value from.
-    fn place_all(&self, target: &mut Target, wanted: &[(Reg, Reg)]) {
+    fn place_all(&self, far_end: &mut FarEnd, wanted: &[(Reg, Reg)]) {
         let mut unplaced = wanted.to_vec();
-        unplaced.retain(|&(reg, source)| !target.place(reg, self.location(source).map_or(0, only)));
+        unplaced
+            .retain(|&(reg, source)| !far_end.place(reg, self.location(source).map_or(0, only)));
         for (reg, _) in unplaced {
-            target.place(reg, self.allocatable(self.kind(reg).class));
+            far_end.place(reg, self.emitter.allocatable(self.kind(reg).class));
         }
     }
 
@@ -87,11 +94,11 @@ impl Allocator<'_> {
         self.steps.extend(defined);
     }
 
-    /// Makes the assignments, and puts every value where `target` has it.
-    fn reconcile(&mut self, target: &Holders, assignments: &[(Reg, Reg)]) {
+    /// Makes the assignments, and puts every value where `far_end` has it.
+    fn reconcile(&mut self, far_end: &Holders, assignments: &[(Reg, Reg)]) {
         let (mut moves, mut assigned) = (Vec::new(), 0);
         for &(reg, source) in assignments {
-            let to = match find(target, reg) {
+            let to = match find(far_end, reg) {
                 Some(physical) => {
                     assigned |= only(physical);
                     Operand::Reg(physical)
@@ -102,7 +109,7 @@ impl Allocator<'_> {
             moves.push(Move { to, from: self.operand(source), kind: self.kind(reg) });
         }
         for physical in members(!assigned) {
-            if let Some(reg) = target[physical.index()] {
+            if let Some(reg) = far_end[physical.index()] {
                 moves.push(Move {
                     to: physical.into(),
                     from: self.operand(reg),
@@ -122,7 +129,7 @@ impl Allocator<'_> {
             match &self.code.items[position as usize - 1] {
                 Item::Inst(inst) => inst.for_each_source(|source| {
                     if self.liveness.start[source.index()] < self.position {
-                        *weights.entry(source).or_default() += weight(inst, source);
+                        *weights.entry(source).or_default() += E::reload_cost(inst, source);
                     }
                 }),
                 Item::Loop(_) => {
@@ -138,9 +145,9 @@ impl Allocator<'_> {
     }
 
     /// Parameters come first. What the body's own values leave over goes to invariants.
-    fn plan_header(&mut self, first: &Moves, end: u32) -> Holders {
+    fn choose_header(&mut self, first: &Moves, end: u32) -> Holders {
         let pressure = self.liveness.pressures[&self.position];
-        let size = Class::ALL.map(|class| self.allocatable(class).count_ones());
+        let size = Class::ALL.map(|class| self.emitter.allocatable(class).count_ones());
         let take = |room: &mut [u32; 3], class: Class| {
             let left = room[class as usize].checked_sub(1);
             left.inspect(|&left| room[class as usize] = left).is_some()
@@ -157,22 +164,21 @@ impl Allocator<'_> {
 
         let mut parameters = first.clone();
         parameters.sort_by_cached_key(|&(reg, _)| self.liveness.next_use(reg, self.position));
-        let mut room =
-            std::array::from_fn(
-                |it| if pressure[it] > size[it] { size[it] * 3 / 4 } else { size[it] },
-            );
+        let mut room = std::array::from_fn(|it| {
+            if pressure[it] > size[it] { size[it] * PARAMETER_QUARTERS / 4 } else { size[it] }
+        });
         parameters.retain(|&(reg, _)| take(&mut room, self.kind(reg).class));
 
         let wanted: Vec<_> =
             invariants.into_iter().map(|reg| (reg, reg)).chain(parameters).collect();
-        let mut target = Target::new();
-        self.place_all(&mut target, &wanted);
-        target.holders
+        let mut far_end = FarEnd::new();
+        self.place_all(&mut far_end, &wanted);
+        far_end.holders
     }
 
     pub(super) fn enter_loop(&mut self, first: &Moves) {
         let end = self.liveness.closers[&self.position];
-        let header = self.plan_header(first, end);
+        let header = self.choose_header(first, end);
         self.reconcile(&header, first);
         self.resume(&header);
         let top = self.label();
@@ -198,7 +204,7 @@ impl Allocator<'_> {
         }
     }
 
-    pub(super) fn exit_loop(&mut self, condition: Condition) {
+    pub(super) fn exit_loop(&mut self, condition: E::Condition) {
         let (label, holders) = (self.label(), self.holders);
         self.steps.push(Step::Jump(Some(condition), label));
         let Some(Open::Loop { exit, .. }) = self.open.last_mut() else { unreachable!() };
@@ -206,7 +212,12 @@ impl Allocator<'_> {
         self.resume(&holders);
     }
 
-    pub(super) fn repeat(&mut self, condition: Option<Condition>, next: &Moves, results: &[Reg]) {
+    pub(super) fn repeat(
+        &mut self,
+        condition: Option<E::Condition>,
+        next: &Moves,
+        results: &[Reg],
+    ) {
         let Some(Open::Loop { top, header, exit }) = self.open.pop() else { unreachable!() };
         self.reconcile(&header, next);
         self.steps.push(Step::Jump(condition, top));
@@ -226,7 +237,7 @@ impl Allocator<'_> {
         self.define_all(results.iter().copied());
     }
 
-    pub(super) fn branch(&mut self, condition: Condition, is_rare: bool) {
+    pub(super) fn branch(&mut self, condition: E::Condition, is_rare: bool) {
         let second = self.label();
         self.steps.push(Step::Jump(Some(condition), second));
         self.open.push(Open::FirstBranch { second, entry: self.holders, is_rare });
@@ -240,9 +251,9 @@ impl Allocator<'_> {
         let end = self.liveness.closers[&self.position];
         let staying = self.holders.into_iter().flatten().filter(|&it| !self.is_dead_after(it, end));
         let wanted: Vec<_> = staying.map(|reg| (reg, reg)).chain(results.iter().copied()).collect();
-        let mut target = Target::new();
-        self.place_all(&mut target, &wanted);
-        self.reconcile(&target.holders, results);
+        let mut far_end = FarEnd::new();
+        self.place_all(&mut far_end, &wanted);
+        self.reconcile(&far_end.holders, results);
         let join = self.label();
         if !is_rare {
             self.steps.push(Step::Jump(None, join));
@@ -250,7 +261,7 @@ impl Allocator<'_> {
         let rare_from = is_rare.then_some(self.steps.len());
         self.bind(second);
         self.resume(&entry);
-        self.open.push(Open::SecondBranch { join, joined: target.holders, rare_from });
+        self.open.push(Open::SecondBranch { join, joined: far_end.holders, rare_from });
     }
 
     pub(super) fn end_second_branch(&mut self, results: &Moves) {
@@ -269,11 +280,4 @@ impl Allocator<'_> {
         }
         self.define_all(results.iter().map(|&(result, _)| result));
     }
-}
-
-/// What it costs `inst` to find `source` in memory.
-fn weight(inst: &Inst, source: Reg) -> u32 {
-    let is_free_to_fold =
-        inst.rm == Operand::Reg(source) || inst.op.commutes || inst.tied == Some(source);
-    if is_free_to_fold && !inst.address_registers().contains(&Some(source)) { 1 } else { 3 }
 }

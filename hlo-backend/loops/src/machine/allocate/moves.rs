@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Step;
-use crate::x86::frame::Frame;
-use crate::x86::instruction::{Kind, Operand};
+use crate::machine::emitter::Emitter;
+use crate::machine::frame::Frame;
+use crate::machine::instruction::{Inst, Operand};
+use crate::machine::register::Kind;
 
 #[derive(Clone, Copy)]
 pub(super) struct Move {
@@ -18,15 +20,15 @@ impl Move {
         matches!((self.to, self.from), (Operand::Memory(_), Operand::Memory(_)))
     }
 
-    /// None of these instructions changes the flags.
-    fn emit(self, steps: &mut Vec<Step>) {
+    /// None of these instructions changes the outcome of a condition.
+    fn emit<E: Emitter>(self, steps: &mut Vec<Step<E>>) {
         match (self.to, self.from) {
-            (Operand::Reg(to), from) => steps.push(Step::Inst(self.kind.load(from).dst(to))),
+            (Operand::Reg(to), from) => steps.push(Step::Inst(Inst::load(self.kind, from).dst(to))),
             (Operand::Memory(to), Operand::Reg(from)) => {
-                steps.push(Step::Inst(self.kind.store(to, from)))
+                steps.push(Step::Inst(Inst::store(self.kind, to, from)))
             }
             _ => {
-                let scratch = self.kind.class.scratch().into();
+                let scratch = E::scratch(self.kind.class).into();
                 Move { to: scratch, ..self }.emit(steps);
                 Move { from: scratch, ..self }.emit(steps);
             }
@@ -34,7 +36,7 @@ impl Move {
     }
 }
 
-pub(super) fn sequence(mut moves: Vec<Move>, steps: &mut Vec<Step>) {
+pub(super) fn sequence<E: Emitter>(mut moves: Vec<Move>, steps: &mut Vec<Step<E>>) {
     moves.retain(|it| it.to != it.from);
     let writers: FxHashMap<Operand, usize> = moves.iter().map(|it| it.to).zip(0..).collect();
     // For each move, the one that overwrites its source, and how many still read its destination.
@@ -62,7 +64,7 @@ pub(super) fn sequence(mut moves: Vec<Move>, steps: &mut Vec<Step>) {
         let Some(last) = cycle.pop() else { continue };
         let spare = match cycle.iter().any(Move::is_within_memory) {
             true => Frame::spare().into(),
-            false => last.kind.class.scratch().into(),
+            false => E::scratch(last.kind.class).into(),
         };
         Move { to: spare, ..last }.emit(steps);
         cycle.into_iter().for_each(|it| it.emit(steps));
