@@ -4,12 +4,20 @@ use std::cmp::Reverse;
 
 use super::Strided;
 use super::layout::{Walk, extent, product, share};
-use super::memory::{SharedBytes, Tasks};
+use super::memory::{SharedBytes, Tasks, l1_elements};
 use super::simd::{MatrixCopy, Mover};
 use hlo_cpu::Cpu;
 
-/// The side of a transposed tile, in elements; such a tile fits the L1 cache.
-const TILE_SIDE: usize = 64;
+/// The sides of a tile are multiples of the widest square that is transposed in registers.
+const SIDE_MULTIPLE: usize = 16;
+/// The widest element that has a routine of its own.
+const MAX_UNIT: usize = 16;
+/// About what a copy gets through. An element counts as at least `MIN_ELEMENT_BYTES`, since narrower
+/// ones are not moved in vectors.
+const BYTES_PER_CYCLE: usize = 8;
+const MIN_ELEMENT_BYTES: usize = 4;
+/// Finding a tile in both arrays takes a few divisions.
+const START_TILE_CYCLES: usize = 20;
 
 /// A loop of a copy, with its steps in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +49,7 @@ impl CopyKernel {
         if let Some(inner) = dims.pop_if(|inner| inner.from == inner.to && inner.size > 0) {
             bytes = bytes.saturating_mul(inner.size);
         }
-        let unit = 1 << bytes.trailing_zeros().min(4);
+        let unit = 1 << bytes.trailing_zeros().min(MAX_UNIT.ilog2());
         dims.push(Dim { size: bytes / unit, from: unit as isize, to: unit as isize });
         Self::with_mover(dims, Mover::of_width(cpu, unit), cpu)
     }
@@ -73,12 +81,17 @@ impl CopyKernel {
             .min_by_key(|&dim| dims[dim].from);
         let rows = closest.or(dims.len().checked_sub(1)).map_or(single, |dim| dims.remove(dim));
 
-        let area = TILE_SIDE * TILE_SIDE;
+        // A square tile and its copy fit the L1 cache together.
+        let side = ((l1_elements(cpu.target()) / 2).isqrt() / SIDE_MULTIPLE).max(1) * SIDE_MULTIPLE;
+        let area = side * side;
         let streams = columns.from == from_width as isize
             && rows.to == columns.to.saturating_mul(columns.size as isize);
-        let least_rows = if streams { 1 } else { rows.size.clamp(1, TILE_SIDE) };
-        let tile_columns = columns.size.clamp(1, area / least_rows / 16 * 16);
-        let tile = [rows.size.clamp(1, (area / tile_columns).div_ceil(16) * 16), tile_columns];
+        let least_rows = if streams { 1 } else { rows.size.clamp(1, side) };
+        let tile_columns = columns.size.clamp(1, area / least_rows / SIDE_MULTIPLE * SIDE_MULTIPLE);
+        let tile = [
+            rows.size.clamp(1, (area / tile_columns).next_multiple_of(SIDE_MULTIPLE)),
+            tile_columns,
+        ];
         let planes = [
             Walk::new(dims.iter().map(|dim| (dim.size, dim.from))),
             Walk::new(dims.iter().map(|dim| (dim.size, dim.to))),
@@ -88,7 +101,8 @@ impl CopyKernel {
             rows.size.div_ceil(tile[0]),
             columns.size.div_ceil(tile[1]),
         ]);
-        let tasks = Tasks::balanced(cpu, tiles, tile[0] * tile[1] * to_width.max(4) / 8 + 20, 0);
+        let cycles = tile[0] * tile[1] * to_width.max(MIN_ELEMENT_BYTES) / BYTES_PER_CYCLE;
+        let tasks = Tasks::balanced(cpu.target(), tiles, cycles + START_TILE_CYCLES, 0);
         Self { mover, inner: [rows, columns], tile, planes, extents, tasks }
     }
 
@@ -181,6 +195,15 @@ mod tests {
             }
             check(&from, random.pick(&[1, 2, 3, 4, 4, 8, 16, 24]));
         }
+    }
+
+    #[test]
+    fn a_shrunk_target_cuts_and_shares_a_small_transpose() {
+        let from = Strided::row_major(&[20, 35]).permuted(&[1, 0]);
+        let [_, _, shrunk] = &CPUS[0];
+        let kernel = CopyKernel::new(&from, 4, shrunk);
+        assert!(kernel.tile[0] < 35 && kernel.tile[1] < 20 && kernel.tasks.count() > 1);
+        check(&from, 4);
     }
 
     #[test]

@@ -66,7 +66,7 @@ impl DotKernel {
             ..Contraction::default()
         };
 
-        let mut block_columns = product(problem.columns.iter().map(|axis| axis.size));
+        let mut epilogue_columns = product(problem.columns.iter().map(|axis| axis.size));
         let groups = [&mut problem.batch, &mut problem.rows, &mut problem.columns];
         let mut result: Vec<&mut Axis> = groups.into_iter().flatten().collect();
         let order = dot.result_order.clone().unwrap_or_else(|| (0..result.len()).collect());
@@ -76,9 +76,9 @@ impl DotKernel {
             result[dim].out = stored.step(position, dot.result.bytes());
         }
         if dot.result_order.is_some() {
-            block_columns = stored.sizes.last().copied().unwrap_or(1);
+            epilogue_columns = stored.sizes.last().copied().unwrap_or(1);
         }
-        Self(ContractionKernel::new(problem, routines, block_columns, cpu))
+        Self(ContractionKernel::new(problem, routines, epilogue_columns, cpu))
     }
 
     pub fn scratch_bytes(&self) -> usize {

@@ -1,14 +1,17 @@
-//! Work that the caller does on each block of a result while the block is still in cache.
+//! Work that the caller does on each tile of a result while the tile is still in cache.
 
 use std::ops::Range;
 
 use super::layout::{pieces, share};
-use super::memory::{SharedBytes, Tasks};
+use super::memory::{SharedBytes, Tasks, l1_elements};
 use hlo_cpu::Cpu;
 
-/// Called, from any thread, on blocks that together cover a kernel's output exactly once.
+/// About what an epilogue of a few operations gets through.
+const ELEMENTS_PER_CYCLE: usize = 2;
+
+/// Called, from any thread, on tiles that together cover a kernel's output exactly once.
 ///
-/// The kernel never touches a block again, so the epilogue may overwrite it.
+/// The kernel never touches a tile again, so the epilogue may overwrite it.
 pub type Epilogue<'a> = dyn Fn(OutputTile) + Sync + 'a;
 
 /// A finished part of an output that is seen as a row-major matrix.
@@ -29,14 +32,14 @@ pub(super) fn run_afterwards(
     [rows, columns]: [usize; 2],
     epilogue: &Epilogue<'_>,
 ) {
-    const BLOCK_ELEMENTS: usize = 8192;
     if columns == 0 {
         return;
     }
     let output = SharedBytes::new(output);
-    let tasks = Tasks::balanced(cpu, rows, columns.div_ceil(2), 0);
+    let tasks = Tasks::balanced(cpu.target(), rows, columns.div_ceil(ELEMENTS_PER_CYCLE), 0);
+    let tile_rows = l1_elements(cpu.target()).div_ceil(columns);
     tasks.run(cpu, &mut [], &|task, worker, _| {
-        for rows in pieces(share(rows, tasks.count(), task), BLOCK_ELEMENTS.div_ceil(columns)) {
+        for rows in pieces(share(rows, tasks.count(), task), tile_rows) {
             epilogue(OutputTile { rows, columns: 0..columns, worker, output: output.start() });
         }
     });

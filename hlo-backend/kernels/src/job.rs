@@ -3,7 +3,7 @@
 use super::Epilogue;
 use super::memory::Scratch;
 
-/// The memory of one run. A plan panics if a slice is too short for it.
+/// The memory of one run. A kernel panics if a slice is too short for it.
 pub struct Job<'a> {
     pub(super) operands: [&'a [u8]; 2],
     pub(super) out: &'a mut [u8],
@@ -13,7 +13,7 @@ pub struct Job<'a> {
 }
 
 /// An array with the shape of the result, which the epilogue reads or writes. A kernel may fetch its
-/// blocks while it computes, but never touches them.
+/// tiles while it computes, but never touches them.
 #[derive(Clone, Copy)]
 pub struct Companion {
     pub address: usize,

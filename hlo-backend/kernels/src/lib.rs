@@ -1,8 +1,9 @@
 //! Hand-written kernels for the operations that generated loops serve poorly.
 //!
-//! Kernels know nothing of the IR. Each is planned once from sizes and strides, says how much
-//! scratch memory it needs, and then runs on byte slices without allocating. Results have the same
-//! bits, but for those of a NaN, for any number of threads.
+//! Kernels know nothing of the IR. A problem, such as a [`Dot`], is plain data that says whether it
+//! is supported. Its kernel is made once for a CPU, says how much scratch memory it needs, and then
+//! runs on byte slices without allocating. Results have the same bits, but for those of a NaN, for
+//! any caches and any number of threads.
 //!
 //! **This is an implementation detail of `hlo-backend`, with no stable API.**
 

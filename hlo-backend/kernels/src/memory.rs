@@ -3,17 +3,23 @@
 use std::marker::PhantomData;
 use std::slice;
 
-use hlo_cpu::Cpu;
+use hlo_cpu::{Cpu, Target};
 
-/// The alignment of every piece of scratch memory: a cache line, and the widest vector.
-pub(super) const LINE: usize = 64;
+/// The alignment of every piece of scratch memory: the widest vector of any instruction set.
+const ALIGNMENT: usize = 64;
 
-/// Work that takes fewer cycles than this is done sooner than it is shared between threads.
-const SHARING_CYCLES: usize = 8000;
+/// More tasks than this for each thread balance no better, and each has to be claimed.
+const MAX_TASKS_PER_THREAD: usize = 16;
 
-/// How many of the CPU's threads work of about `cycles` keeps usefully busy.
-pub(super) fn useful_threads(cpu: &Cpu, cycles: usize) -> usize {
-    (2 * (cycles / SHARING_CYCLES)).clamp(1, cpu.threads())
+/// How many threads work of about `cycles` keeps usefully busy: two, if it is worth sharing at all,
+/// and two more each time that it is worth it again.
+pub(super) fn useful_threads(target: &Target, cycles: usize) -> usize {
+    (cycles / target.sharing_cycles).saturating_mul(2).clamp(1, target.threads)
+}
+
+/// How many elements of four bytes, the usual width, fit the L1 cache, as a power of two.
+pub(super) fn l1_elements(target: &Target) -> usize {
+    1 << (target.caches.l1 / size_of::<f32>()).ilog2()
 }
 
 /// A buffer that several threads write to, each at its own places.
@@ -46,7 +52,7 @@ impl<'a> Scratch<'a> {
 
     /// The bytes from which pieces of these sizes can be taken, whatever the alignment.
     pub(super) fn bytes_for(pieces: impl IntoIterator<Item = usize>) -> usize {
-        let padded = |bytes: usize| if bytes == 0 { 0 } else { bytes.saturating_add(LINE) };
+        let padded = |bytes: usize| if bytes == 0 { 0 } else { bytes.saturating_add(ALIGNMENT) };
         pieces.into_iter().map(padded).fold(0, usize::saturating_add)
     }
 
@@ -55,7 +61,7 @@ impl<'a> Scratch<'a> {
             return &mut [];
         }
         let bytes = std::mem::take(&mut self.0);
-        let padding = bytes.as_ptr().addr().wrapping_neg() % LINE;
+        let padding = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         let (piece, rest) = bytes[padding..].split_at_mut(count * size_of::<T>());
         self.0 = rest;
         bytemuck::cast_slice_mut(piece)
@@ -76,22 +82,19 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
-    /// `count` tasks, which are shared among the CPU's threads if `threads` is above one.
-    pub(super) fn new(cpu: &Cpu, threads: usize, count: usize, bytes_each: usize) -> Self {
-        Self {
-            count,
-            workers: if threads > 1 && count > 1 { cpu.threads() } else { 1 },
-            bytes_each,
-        }
-    }
-
     /// Enough tasks to balance `items` of `cycles` each between threads, and no more than pay.
-    pub(super) fn balanced(cpu: &Cpu, items: usize, cycles: usize, bytes_each: usize) -> Self {
+    pub(super) fn balanced(
+        target: &Target,
+        items: usize,
+        cycles: usize,
+        bytes_each: usize,
+    ) -> Self {
         let total = items.saturating_mul(cycles);
-        let threads = useful_threads(cpu, total);
-        let each =
-            if threads == 1 { 1 } else { (total / threads / SHARING_CYCLES / 2).clamp(1, 16) };
-        Self::new(cpu, threads, items.min(threads * each), bytes_each)
+        let threads = useful_threads(target, total);
+        // A task is stolen only if it takes well over the time that sharing it does.
+        let each = (total / threads / (2 * target.sharing_cycles)).clamp(1, MAX_TASKS_PER_THREAD);
+        let count = items.min(if threads == 1 { 1 } else { threads * each });
+        Self { count, workers: if count > 1 { target.threads } else { 1 }, bytes_each }
     }
 
     pub(super) fn count(self) -> usize {
@@ -125,7 +128,7 @@ impl Tasks {
         if self.workers == 1 {
             (0..self.count).for_each(|index| run(index, 0));
         } else {
-            assert!(cpu.threads() <= self.workers, "a kernel runs on the CPU it was planned for");
+            assert!(cpu.threads() <= self.workers, "a kernel runs on the CPU it was made for");
             cpu.pool().run(self.count, &run);
         }
     }

@@ -1,9 +1,9 @@
-//! The copies of unchanging operands that plans ask for, and what tells two of them apart.
+//! The copies of unchanging operands that kernels ask for, and what tells two of them apart.
 
 use super::contraction::Panels;
 use super::{Element, Strided};
 
-/// The copy of an operand that a plan wants in its place.
+/// The copy of an operand that a kernel wants in its place.
 pub struct Packing {
     /// 0 for the left operand, and 1 for the right.
     pub side: usize,
@@ -11,7 +11,7 @@ pub struct Packing {
     pub layout: PackedLayout,
 }
 
-/// All that the bytes of a packed copy depend on, besides those of the operand. Plans with equal
+/// All that the bytes of a packed copy depend on, besides those of the operand. Kernels with equal
 /// layouts can share one copy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PackedLayout {

@@ -4,11 +4,16 @@ use std::fmt::Debug;
 use std::sync::{LazyLock, Mutex};
 
 use super::{Element, Epilogue, OutputTile, Strided};
-use hlo_cpu::Cpu;
+use hlo_cpu::{Cpu, Isa, SimdLevel, Target};
 
-/// For each supported instruction set, a CPU with one thread and one with three.
-pub(super) static CPUS: LazyLock<Vec<[Cpu; 2]>> =
-    LazyLock::new(|| Cpu::each_supported(1).zip(Cpu::each_supported(3)).map(Into::into).collect());
+/// For each supported instruction set, a CPU with one thread, one with three, and that one shrunk.
+pub(super) static CPUS: LazyLock<Vec<[Cpu; 3]>> = LazyLock::new(|| {
+    let cpus = |isa| {
+        [Target::new(isa, 1), Target::new(isa, 3), Target::new(isa, 3).shrunk()]
+            .map(|target| Cpu::for_target(SimdLevel::Native, target).unwrap())
+    };
+    Isa::available().map(cpus).collect()
+});
 
 pub(super) const TYPES: [(Element, Element); 8] = {
     use Element::*;
@@ -133,7 +138,7 @@ impl Sum {
 }
 
 /// Checks that `run(cpu, out, epilogue)` gives `expected` on every instruction set, with the same
-/// bits for any number of threads, and shows each finished result to the epilogue once.
+/// bits for any threads and caches, and shows each finished result to the epilogue once.
 #[allow(unsafe_code)]
 pub(super) fn assert_sums(
     problem: &(dyn Debug + Sync),
@@ -143,19 +148,18 @@ pub(super) fn assert_sums(
 ) {
     let width = element.bytes();
     for cpus in &*CPUS {
-        let [serial, threaded] = cpus.each_ref().map(|cpu| {
+        let [serial, threaded, shrunk] = cpus.each_ref().map(|cpu| {
             let mut out = vec![0xff; 1 + expected.len() * width + 64];
             let seen = Mutex::new(vec![None; expected.len() * width]);
-            run(cpu, &mut out[1..][..expected.len() * width], &|block: OutputTile| {
-                assert!(block.worker < cpu.threads() && block.columns.end <= columns);
+            run(cpu, &mut out[1..][..expected.len() * width], &|tile: OutputTile| {
+                assert!(tile.worker < cpu.threads() && tile.columns.end <= columns);
                 let mut seen = seen.lock().unwrap();
-                for row in block.rows.map(|row| row * columns) {
-                    for byte in
-                        (row + block.columns.start) * width..(row + block.columns.end) * width
+                for row in tile.rows.map(|row| row * columns) {
+                    for byte in (row + tile.columns.start) * width..(row + tile.columns.end) * width
                     {
                         assert!(seen[byte].is_none(), "a result was shown twice in {problem:?}");
-                        // SAFETY: the byte is within the output, in a block that is ours.
-                        seen[byte] = Some(unsafe { *block.output.add(byte) });
+                        // SAFETY: the byte is within the output, in a tile that is ours.
+                        seen[byte] = Some(unsafe { *tile.output.add(byte) });
                     }
                 }
             });
@@ -168,6 +172,7 @@ pub(super) fn assert_sums(
             seen
         });
         assert!(serial == threaded, "threads change the bits of {problem:?}");
+        assert!(serial == shrunk, "caches change the bits of {problem:?}");
         for (index, (actual, sum)) in decode(element, &serial).into_iter().zip(expected).enumerate()
         {
             let (isa, value) = (cpus[0].isa(), sum.value);

@@ -1,24 +1,24 @@
-//! Runs a planned contraction.
+//! Runs a contraction.
 //!
-//! `execute` checks each slice against the extent of its axes, and the plan has checked that no two
+//! `execute` checks each slice against the extent of its axes, and `new` has checked that no two
 //! results overlap. Every address below is that of an index within the sizes, or lies in a buffer
 //! sized by `Blocking::buffers`; and units, which are what threads divide, share no result.
 
 use std::ops::Range;
 
 use super::ContractionKernel;
-use super::blocking::Method;
 use super::matrices::{Matrices, Rectangle};
 use super::schedule::Work;
+use super::summation::Method;
 use crate::layout::{fill_steps, pieces, share};
 use crate::memory::SharedBytes;
-use crate::simd::{Panel, Upcoming, VectorMatrix};
+use crate::simd::{Panel, PrefetchList, VectorMatrix};
 use crate::{Companion, Element, Epilogue, Job, OutputTile};
 use hlo_cpu::Cpu;
 
 /// What every thread of one run shares.
 struct Call<'a> {
-    plan: &'a ContractionKernel,
+    kernel: &'a ContractionKernel,
     lhs: &'a [u8],
     rhs: &'a [u8],
     out: SharedBytes<'a>,
@@ -36,14 +36,14 @@ struct Workspace<'a> {
     depth_offsets: &'a mut [isize],
     lhs_rows: &'a mut [isize],
     out_rows: &'a mut [isize],
-    upcoming: &'a mut [usize],
+    prefetches: &'a mut [usize],
 }
 
 impl ContractionKernel {
     pub(super) fn execute(&self, cpu: &Cpu, job: Job<'_>) {
         let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
         let call = Call {
-            plan: self,
+            kernel: self,
             lhs: &lhs[..self.arrays.lhs.extent],
             rhs: &rhs
                 [..if self.is_prepacked { self.packed_bytes() } else { self.arrays.rhs.extent }],
@@ -62,7 +62,7 @@ impl ContractionKernel {
                 depth_offsets: scratch.take(buffers.depth_offsets),
                 lhs_rows: scratch.take(buffers.row_offsets),
                 out_rows: scratch.take(buffers.row_offsets),
-                upcoming: scratch.take(buffers.upcoming),
+                prefetches: scratch.take(buffers.prefetches),
             };
             let units = share(all_units, self.tasks.count(), task);
             // The same thread will probably take the next task too, so look ahead into it.
@@ -82,7 +82,7 @@ impl ContractionKernel {
 
 impl Call<'_> {
     fn run_block(&self, work: &Work, next: Option<&Work>, space: &mut Workspace<'_>) {
-        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, .. } = self.kernel;
         let (width, uses_tiles) = (routines.working.bytes(), blocking.method.uses_tiles());
         let packed_steps = [work.depth.len() * width, width];
         let [packed_row_step, packed_depth_step] = packed_steps.map(|step| step as isize);
@@ -102,12 +102,15 @@ impl Call<'_> {
                 arrays.lhs.rows.tabulate(rows.clone(), space.lhs_rows)
             };
             let (buffer, out_rows) = self.place_sums(work, &rows, space.out, space.out_rows);
-            let mut upcoming = Upcoming::new(space.upcoming);
-            self.list_upcoming(work, &rows, next, &mut upcoming);
+            let mut prefetches = PrefetchList::new(space.prefetches);
+            self.list_prefetches(work, &rows, next, &mut prefetches);
             for batch in work.batches.clone() {
                 let mut lhs = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
                 if blocking.packs_lhs {
-                    self.pack(&arrays.lhs, lhs, [&rows, &work.depth], space.lhs, packed_steps);
+                    // SAFETY: the chunk lies within the matrix, and the buffer is sized for it.
+                    unsafe {
+                        self.pack(&arrays.lhs, lhs, [&rows, &work.depth], space.lhs, packed_steps)
+                    };
                     lhs = space.lhs.as_ptr();
                 }
                 let in_place = || {
@@ -128,45 +131,48 @@ impl Call<'_> {
                     columns: work.columns.len(),
                     accumulate: !work.is_first,
                     streams: blocking.keeps_panels(),
-                    upcoming: upcoming.addresses(),
+                    prefetches: prefetches.addresses(),
                 };
-                if uses_tiles {
-                    self.multiply_tiles(
-                        work,
-                        batch,
-                        &chunk,
-                        rows.start == work.rows.start,
-                        space.rhs,
-                    );
-                } else {
-                    self.multiply_lines(work, &chunk);
-                }
-                if work.is_last && blocking.buffers_out {
-                    let first = chunk.out.wrapping_offset(out_rows[0]);
-                    self.write_out(batch, [&rows, &work.columns], first, blocking.unit[1]);
+                // SAFETY: the chunk describes rows of this unit; see the module's comment.
+                unsafe {
+                    if uses_tiles {
+                        self.multiply_tiles(
+                            work,
+                            batch,
+                            &chunk,
+                            rows.start == work.rows.start,
+                            space.rhs,
+                        );
+                    } else {
+                        self.multiply_lines(work, &chunk);
+                    }
+                    if work.is_last && blocking.buffers_out {
+                        let first = chunk.out.wrapping_offset(out_rows[0]);
+                        self.write_out(batch, [&rows, &work.columns], first, blocking.unit[1]);
+                    }
                 }
             }
             if let Some(epilogue) = self.epilogue.filter(|_| work.is_last) {
-                epilogue(self.block(work, rows, space.worker));
+                epilogue(self.output_tile(work, rows, space.worker));
             }
         }
     }
 
     /// Lists what to fetch while the chunk with these `rows` is computed, the most urgent first.
-    fn list_upcoming(
+    fn list_prefetches(
         &self,
         work: &Work,
         rows: &Range<usize>,
         next: Option<&Work>,
-        list: &mut Upcoming<'_>,
+        list: &mut PrefetchList<'_>,
     ) {
-        let ContractionKernel { blocking, arrays, block_columns, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, epilogue_columns, .. } = self.kernel;
         let (batch, whole) = (work.batches.start, || (0..1, 1));
         if blocking.prefetches_out && work.is_last && self.epilogue.is_some() {
-            let OutputTile { rows, columns, .. } = self.block(work, rows.clone(), 0);
+            let OutputTile { rows, columns, .. } = self.output_tile(work, rows.clone(), 0);
             for &Companion { address, width } in self.companions {
-                let first = address + (rows.start * block_columns + columns.start) * width;
-                let (bytes, step) = (columns.len() * width, (block_columns * width) as isize);
+                let first = address + (rows.start * epilogue_columns + columns.start) * width;
+                let (bytes, step) = (columns.len() * width, (epilogue_columns * width) as isize);
                 list.add(std::ptr::without_provenance(first), bytes, rows.len(), step);
             }
         }
@@ -175,15 +181,14 @@ impl Call<'_> {
             let matrix = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
             arrays.lhs.list_share(matrix, [&following, &work.depth], whole(), list);
         }
-        // A deeper tile has the time to fetch its own results.
-        if blocking.prefetches_out && blocking.block_depth < 64 && !following.is_empty() {
+        if blocking.prefetches_next_results() && !following.is_empty() {
             let matrix = arrays.out.matrix(self.out.start(), batch);
             arrays.out.list_share(matrix, [&following, &work.columns], whole(), list);
         }
-        if let Some(next) = next.filter(|_| blocking.prefetches) {
+        if let Some(next) = next.filter(|_| blocking.prefetches_rhs) {
             let share = (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
-            if self.plan.is_prepacked {
-                self.plan.list_packed(self.rhs, next, share, list);
+            if self.kernel.is_prepacked {
+                self.kernel.list_packed(self.rhs, next, share, list);
             } else {
                 let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
                 arrays.rhs.list_share(matrix, [&next.depth, &next.columns], share, list);
@@ -192,7 +197,10 @@ impl Call<'_> {
     }
 
     /// Copies a rectangle of an operand's `matrix` to `packed`, in the working type.
-    fn pack(
+    ///
+    /// # Safety
+    /// The rectangle lies within `matrix`, which is one of `operand`, and fits `packed` at `steps`.
+    unsafe fn pack(
         &self,
         operand: &Matrices,
         matrix: *const u8,
@@ -201,8 +209,8 @@ impl Call<'_> {
         steps: [usize; 2],
     ) {
         operand.for_each_copy(matrix, rectangle, (packed.as_mut_ptr(), steps), |copy| {
-            // SAFETY: see the module's comment.
-            unsafe { (self.plan.routines.read.copy)(&copy) }
+            // SAFETY: passed on to the caller.
+            unsafe { (self.kernel.routines.read.copy)(&copy) }
         });
     }
 
@@ -214,7 +222,7 @@ impl Call<'_> {
         buffer: &mut [u8],
         table: &'t mut [isize],
     ) -> (Option<*mut u8>, &'t [isize]) {
-        let ContractionKernel { blocking, arrays, routines, sizes, .. } = self.plan;
+        let ContractionKernel { blocking, arrays, routines, sizes, .. } = self.kernel;
         let width = routines.working.bytes();
         let (start, first_row, columns) = if blocking.depth_parts > 1 {
             let start = self.partial.start().wrapping_add(work.columns.start * width);
@@ -229,7 +237,10 @@ impl Call<'_> {
     }
 
     /// Cuts `chunk`, whose `rhs` is the whole matrix, into panels and multiplies each.
-    fn multiply_tiles(
+    ///
+    /// # Safety
+    /// `chunk` describes rows of `work` in this call's arrays, whose sums no other thread touches.
+    unsafe fn multiply_tiles(
         &self,
         work: &Work,
         batch: usize,
@@ -237,15 +248,15 @@ impl Call<'_> {
         is_first_chunk: bool,
         packed: &mut [u8],
     ) {
-        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
-        let (width, each_panel) = (routines.working.bytes(), self.plan.panels_of(work));
+        let ContractionKernel { blocking, arrays, routines, .. } = self.kernel;
+        let (width, each_panel) = (routines.working.bytes(), self.kernel.panels_of(work));
         let panels = each_panel.len();
         for (index, (columns, row_bytes)) in each_panel.enumerate() {
             let (first, skipped) = (columns.start, columns.start - work.columns.start);
             let mut panel = Panel {
                 out: chunk.out.wrapping_add(skipped * width),
                 columns: columns.len(),
-                upcoming: &chunk.upcoming[share(chunk.upcoming.len(), panels, index)],
+                prefetches: &chunk.prefetches[share(chunk.prefetches.len(), panels, index)],
                 ..*chunk
             };
             // Whole vectors may run past the end of a row, but not past the end of the operand.
@@ -257,8 +268,8 @@ impl Call<'_> {
             };
             let fits =
                 |depth: usize| row(depth).wrapping_add(row_bytes) <= self.rhs.as_ptr_range().end;
-            if self.plan.is_prepacked {
-                let start = self.plan.packed_offset(batch, &work.depth, first);
+            if self.kernel.is_prepacked {
+                let start = self.kernel.packed_offset(batch, &work.depth, first);
                 let packed = &self.rhs[start..][..row_bytes * work.depth.len()];
                 (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);
             } else if blocking.method == Method::TilesInPlace
@@ -275,23 +286,28 @@ impl Call<'_> {
                         // The spare lanes are never stored, but a subnormal in one would be slow.
                         packed.fill(0);
                     }
-                    self.pack(
-                        &arrays.rhs,
-                        chunk.rhs,
-                        [&work.depth, &columns],
-                        packed,
-                        [row_bytes, width],
-                    );
+                    // SAFETY: the panel lies within the matrix, and `packed` was just cut to fit it.
+                    unsafe {
+                        self.pack(
+                            &arrays.rhs,
+                            chunk.rhs,
+                            [&work.depth, &columns],
+                            packed,
+                            [row_bytes, width],
+                        )
+                    };
                 }
                 (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);
             }
-            // SAFETY: see the module's comment.
+            // SAFETY: the panel is a part of the chunk, with whole vectors of the right operand.
             unsafe { (routines.multiply_panel)(&panel) };
         }
     }
 
-    fn multiply_lines(&self, work: &Work, chunk: &Panel<'_>) {
-        let ContractionKernel { blocking, arrays, routines, .. } = self.plan;
+    /// # Safety
+    /// As for [`multiply_tiles`](Self::multiply_tiles).
+    unsafe fn multiply_lines(&self, work: &Work, chunk: &Panel<'_>) {
+        let ContractionKernel { blocking, arrays, routines, .. } = self.kernel;
         let (rhs, width) = (&arrays.rhs, routines.working.bytes());
         let (routine, line_step) = match blocking.method {
             Method::CombineLines => (routines.combine_lines, rhs.rows.step()),
@@ -313,28 +329,38 @@ impl Call<'_> {
                     out_rows: chunk.out_rows,
                     accumulate: chunk.accumulate || depth.skipped > 0,
                 };
-                // SAFETY: see the module's comment; the method was chosen for these strides.
+                // SAFETY: passed on to the caller; the method was chosen for these strides.
                 unsafe { routine(&job) };
             }
         }
     }
 
     /// Converts and scatters a rectangle of sums whose rows have room for `row_length`.
-    fn write_out(&self, batch: usize, rectangle: Rectangle<'_>, sums: *mut u8, row_length: usize) {
-        let ContractionKernel { arrays, routines, .. } = self.plan;
+    ///
+    /// # Safety
+    /// `sums` holds the rectangle, which lies within the output and which no other thread touches.
+    unsafe fn write_out(
+        &self,
+        batch: usize,
+        rectangle: Rectangle<'_>,
+        sums: *mut u8,
+        row_length: usize,
+    ) {
+        let ContractionKernel { arrays, routines, .. } = self.kernel;
         let width = routines.working.bytes();
         let out = arrays.out.matrix(self.out.start(), batch);
         arrays.out.for_each_copy(out, rectangle, (sums, [row_length * width, width]), |copy| {
-            // SAFETY: see the module's comment.
+            // SAFETY: passed on to the caller.
             unsafe { (routines.write.copy)(&copy.reversed()) }
         });
     }
 
     /// Sums the parts of the depth, a group at a time, until the first holds the total.
     fn add_up_parts(&self) {
+        /// As many as `combine_lines` reads side by side, so that a group takes one pass.
         const GROUP: usize = 8;
-        let ContractionKernel { blocking, routines, .. } = self.plan;
-        let [batches, rows, columns, _] = self.plan.sizes;
+        let ContractionKernel { blocking, routines, .. } = self.kernel;
+        let [batches, rows, columns, _] = self.kernel.sizes;
         let matrix_bytes = rows * columns * routines.working.bytes();
         let part =
             |number: usize| self.partial.start().wrapping_add(number * batches * matrix_bytes);
@@ -365,15 +391,16 @@ impl Call<'_> {
         }
         for batch in 0..batches {
             let sums = part(0).wrapping_add(batch * matrix_bytes);
-            self.write_out(batch, [&(0..rows), &(0..columns)], sums, columns);
+            // SAFETY: the first part holds every matrix, and all the tasks have ended.
+            unsafe { self.write_out(batch, [&(0..rows), &(0..columns)], sums, columns) };
         }
     }
 
-    fn block(&self, work: &Work, rows: Range<usize>, worker: usize) -> OutputTile {
-        let (rows, columns, batch_rows) = if self.plan.transposes {
-            (work.columns.clone(), rows, self.plan.sizes[2])
+    fn output_tile(&self, work: &Work, rows: Range<usize>, worker: usize) -> OutputTile {
+        let (rows, columns, batch_rows) = if self.kernel.transposes {
+            (work.columns.clone(), rows, self.kernel.sizes[2])
         } else {
-            (rows, work.columns.clone(), self.plan.sizes[1])
+            (rows, work.columns.clone(), self.kernel.sizes[1])
         };
         let [first, last] =
             [work.batches.start, work.batches.end - 1].map(|batch| batch * batch_rows);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Axis;
 use crate::layout::{Walk, extent};
-use crate::simd::{MatrixCopy, Upcoming};
+use crate::simd::{MatrixCopy, PrefetchList};
 
 /// Some rows and some columns.
 pub(super) type Rectangle<'a> = [&'a Range<usize>; 2];
@@ -65,7 +65,7 @@ impl Matrices {
         matrix: *const u8,
         [rows, columns]: Rectangle<'_>,
         (share, whole): (Range<usize>, usize),
-        list: &mut Upcoming<'_>,
+        list: &mut PrefetchList<'_>,
     ) {
         let (outer, lines, inner, within) = match self.width as isize {
             width if self.columns.step() == width => (&self.rows, rows, &self.columns, columns),

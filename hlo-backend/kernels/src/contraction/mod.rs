@@ -5,12 +5,14 @@
 //! the L2 cache, and through its rows in *chunks*, which it hands to the epilogue as they finish.
 
 mod blocking;
+mod cost;
 #[allow(unsafe_code)]
 mod execute;
 mod matrices;
 #[allow(unsafe_code)]
 mod prepack;
 mod schedule;
+mod summation;
 
 use std::cmp::Reverse;
 
@@ -126,18 +128,18 @@ pub(super) struct ContractionKernel {
     /// Whether the rows of `arrays` are the columns of the epilogue's matrix.
     transposes: bool,
     /// Whether chunks are rectangles of the epilogue's matrix; if not, it takes a pass of its own.
-    chunks_are_blocks: bool,
-    block_columns: usize,
+    chunks_are_tiles: bool,
+    epilogue_columns: usize,
     /// Whether runs are given a packed copy in place of the right operand of `arrays`.
     is_prepacked: bool,
 }
 
 impl ContractionKernel {
-    /// An epilogue will see the output as a dense matrix with `block_columns` columns.
+    /// An epilogue will see the output as a dense matrix with `epilogue_columns` columns.
     pub(super) fn new(
         problem: Contraction,
         routines: Routines,
-        block_columns: usize,
+        epilogue_columns: usize,
         cpu: &Cpu,
     ) -> Self {
         let width = routines.result.bytes();
@@ -145,23 +147,21 @@ impl ContractionKernel {
         assert!(is_empty || problem.writes_apart(width), "the results of a contraction overlap");
         let mut problems = [(problem.swapped(), true), (problem, false)];
         // A transposed result is the epilogue's matrix if the operands are exchanged.
-        let is_block_matrix = |problem: &Contraction| {
-            product(problem.columns.iter().map(|axis| axis.size)) == block_columns
+        let is_epilogue_matrix = |problem: &Contraction| {
+            product(problem.columns.iter().map(|axis| axis.size)) == epilogue_columns
                 && Walk::new(problem.output_axes().map(|axis| (axis.size, axis.out)))
                     .has_step(width)
         };
-        if is_block_matrix(&problems[0].0) && !is_block_matrix(&problems[1].0) {
+        if is_epilogue_matrix(&problems[0].0) && !is_epilogue_matrix(&problems[1].0) {
             problems.reverse();
         }
-        let has_blocks = is_block_matrix(&problems[1].0);
+        let has_tiles = is_epilogue_matrix(&problems[1].0);
         let [other, natural] =
             problems.map(|(problem, swapped)| (Arrays::new(&problem, &routines), swapped));
-        // The estimates are rough, and the natural order writes its results in place.
-        let transposes =
-            blocking::cycles(&other.0, &routines) < blocking::cycles(&natural.0, &routines) / 8 * 7;
+        let transposes = cost::is_clearly_faster(&other.0, &natural.0, &routines);
         let (arrays, swapped) = if transposes { other } else { natural };
-        let (blocking, tasks) = Blocking::new(&arrays, &routines, cpu);
-        let chunks_are_blocks = has_blocks && blocking.depth_parts == 1;
+        let (blocking, tasks) = Blocking::new(&arrays, &routines, cpu.target());
+        let chunks_are_tiles = has_tiles && blocking.depth_parts == 1;
         Self {
             routines,
             sizes: arrays.sizes(),
@@ -170,8 +170,8 @@ impl ContractionKernel {
             tasks,
             swapped,
             transposes,
-            chunks_are_blocks,
-            block_columns,
+            chunks_are_tiles,
+            epilogue_columns,
             is_prepacked: false,
         }
     }
@@ -199,11 +199,40 @@ impl ContractionKernel {
         if self.swapped {
             job.operands.reverse();
         }
-        let afterwards = job.epilogue.take_if(|_| !self.chunks_are_blocks);
+        let afterwards = job.epilogue.take_if(|_| !self.chunks_are_tiles);
         self.execute(cpu, job.reborrow());
         if let Some(epilogue) = afterwards {
-            let shape = [self.results() / self.block_columns, self.block_columns];
+            let shape = [self.results() / self.epilogue_columns, self.epilogue_columns];
             epilogue::run_afterwards(cpu, job.out, shape, epilogue);
         }
+    }
+}
+
+#[cfg(test)]
+impl ContractionKernel {
+    /// Each way in which a run can differ, and whether this one takes it.
+    pub(super) fn paths(&self) -> [(&'static str, bool); 18] {
+        use summation::Method;
+        let Self { blocking, routines, sizes, .. } = self;
+        [
+            ("packed tiles", blocking.method == Method::PackedTiles),
+            ("tiles in place", blocking.method == Method::TilesInPlace),
+            ("combined lines", blocking.method == Method::CombineLines),
+            ("dot lines", blocking.method == Method::DotLines),
+            ("exchanged operands", self.swapped),
+            ("packed lhs", blocking.packs_lhs),
+            ("prepacked rhs", self.is_prepacked),
+            ("kept panels", blocking.keeps_panels() && blocking.unit[1] > routines.panel_columns()),
+            ("buffered sums", blocking.buffers_out),
+            ("parts", blocking.depth_parts > 1),
+            ("blocks", blocking.block_depth * blocking.depth_parts < sizes[3]),
+            ("chunks", blocking.chunk_rows < blocking.unit[0]),
+            ("cut rows", blocking.cuts[0] > 1),
+            ("cut columns", blocking.cuts[1] > 1),
+            ("prefetched lhs", blocking.prefetches_lhs),
+            ("prefetched rhs", blocking.prefetches_rhs),
+            ("prefetched results", blocking.prefetches_next_results()),
+            ("threads", self.tasks.count() > 1),
+        ]
     }
 }

@@ -6,12 +6,16 @@
 use std::ops::Range;
 
 use super::ContractionKernel;
-use super::blocking::Method;
 use super::matrices::Matrices;
 use super::schedule::Work;
+use super::summation::Method;
 use crate::layout::product;
-use crate::simd::Upcoming;
+use crate::simd::PrefetchList;
 use crate::{PackedLayout, Packing};
+
+/// A copy may have this many times the elements of its operand, for the sake of whole vectors. That
+/// of a broadcast operand would hold all its repeats.
+const MAX_GROWTH: usize = 4;
 
 /// How an operand is cut into panels.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,9 +33,8 @@ impl ContractionKernel {
     pub(crate) fn prepack(&mut self, is_fixed: [bool; 2]) -> Option<Packing> {
         let (side, bytes) = (usize::from(!self.swapped), self.packed_bytes());
         let (blocking, rhs, routines) = (&self.blocking, &self.arrays.rhs, &self.routines);
-        // The copy of a broadcast operand would hold all its repeats.
         let is_compact =
-            bytes / routines.working.bytes() / 4 <= rhs.extent / routines.operand.bytes();
+            bytes / routines.working.bytes() / MAX_GROWTH <= rhs.extent / routines.operand.bytes();
         if !(is_fixed[side] && blocking.method == Method::PackedTiles && bytes > 0 && is_compact) {
             return None;
         }
@@ -69,7 +72,7 @@ impl ContractionKernel {
         packed: &[u8],
         work: &Work,
         (share, whole): (Range<usize>, usize),
-        list: &mut Upcoming<'_>,
+        list: &mut PrefetchList<'_>,
     ) {
         let [start, end] = [work.columns.start, work.columns.end]
             .map(|column| self.packed_offset(work.batches.start, &work.depth, column));

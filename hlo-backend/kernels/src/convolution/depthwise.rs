@@ -9,17 +9,28 @@ use super::geometry::{Geometry, Spatial};
 use crate::contraction::Axis;
 use crate::layout::{pieces, product, share};
 use crate::memory::{Scratch, SharedBytes, Tasks};
-use crate::simd::{Lanewise, Routines};
+use crate::simd::{Lanewise, Routines, TILE_PIXELS};
 use crate::{Job, OutputTile};
-use hlo_cpu::Cpu;
+use hlo_cpu::{Cpu, Target};
 
-/// Long lines are cut into pieces of this many outputs, so that threads can share one.
-const PIECE: usize = 252;
+/// A tap of one vector loads both of its factors.
+const TAP_CYCLES: usize = 2;
+/// Starting and storing a sum takes as long as this many taps, so no window counts as shorter.
+const MIN_TAPS: usize = 8;
+/// A cheap output, of two vectors. It sets the length of the pieces that threads can share.
+const OUTPUT_CYCLES: usize = 2 * MIN_TAPS * TAP_CYCLES;
+/// With fewer lines than this for each thread, the channels are cut too, to balance the threads.
+const MIN_LINES_PER_THREAD: usize = 4;
+/// A cut of the channels keeps this many vectors, which is the width of the widest tile.
+const MIN_CUT_VECTORS: usize = 4;
+/// The groups must fill this many times the lanes that a group's features do, since a product
+/// reuses what it loads and this method does not.
+const MIN_LANE_GAIN: usize = 4;
 
 /// Whether the groups fill a vector of `lanes` better than the output features of one group do.
 pub(super) fn suits(geometry: &Geometry, lanes: usize) -> bool {
     let (lanes, features) = (geometry.group.size.min(lanes), geometry.out_features.size);
-    geometry.is_regular() && (features == 1 && lanes > 1 || lanes >= 4 * features)
+    geometry.is_regular() && (features == 1 && lanes > 1 || lanes >= MIN_LANE_GAIN * features)
 }
 
 /// Works line by line, a line being the outputs along the last spatial dimension.
@@ -29,6 +40,8 @@ pub(super) struct Depthwise {
     routines: Routines,
     /// How many lines there are, and into how many pieces the outputs and the channels of each are cut.
     counts: [usize; 3],
+    /// The most outputs in a piece of a line.
+    piece: usize,
     tap_rows: usize,
     tasks: Tasks,
 }
@@ -43,7 +56,7 @@ struct Line<'a> {
 
 impl Depthwise {
     /// The arrays have the working type and contiguous groups, and the result is dense.
-    pub(super) fn new(geometry: Geometry, routines: Routines, cpu: &Cpu) -> Self {
+    pub(super) fn new(geometry: Geometry, routines: Routines, target: &Target) -> Self {
         let (inner, outer) = geometry.split();
         let most_taps =
             |dim: &Spatial| dim.phases.iter().map(|phase| phase.taps).max().unwrap_or(0);
@@ -57,18 +70,28 @@ impl Depthwise {
                 .chain([geometry.batch.size, geometry.out_features.size]),
         );
         let vectors = geometry.group.size.div_ceil(routines.lanes);
-        let channel_cuts =
-            if lines < 4 * cpu.threads() { (vectors / 4).clamp(1, cpu.threads()) } else { 1 };
-        let counts = [lines, inner.outputs.div_ceil(PIECE), channel_cuts];
+        let channel_cuts = if lines < MIN_LINES_PER_THREAD * target.threads {
+            (vectors / MIN_CUT_VECTORS).clamp(1, target.threads)
+        } else {
+            1
+        };
+        let piece = target.sharing_cycles.div_ceil(OUTPUT_CYCLES).next_multiple_of(TILE_PIXELS);
+        let counts = [lines, inner.outputs.div_ceil(piece), channel_cuts];
         let cycles = product([
-            inner.outputs.min(PIECE),
+            inner.outputs.min(piece),
             vectors / channel_cuts,
-            product([tap_rows, most_taps(inner)]).max(8),
-            2,
+            product([tap_rows, most_taps(inner)]).max(MIN_TAPS),
+            TAP_CYCLES,
         ]);
         let table_bytes = Scratch::bytes_for([product([tap_rows, size_of::<[isize; 2]>()])]);
-        let tasks = Tasks::balanced(cpu, product(counts), cycles, table_bytes);
-        Self { geometry, routines, counts, tap_rows, tasks }
+        let tasks = Tasks::balanced(target, product(counts), cycles, table_bytes);
+        Self { geometry, routines, counts, piece, tap_rows, tasks }
+    }
+
+    /// Into how many pieces the outputs and the channels of a line are cut.
+    #[cfg(test)]
+    pub(super) fn cuts(&self) -> [usize; 2] {
+        [self.counts[1], self.counts[2]]
     }
 
     pub(super) fn scratch_bytes(&self) -> usize {
@@ -89,11 +112,12 @@ impl Depthwise {
             for item in share(product(self.counts), self.tasks.count(), task) {
                 let (index, piece) =
                     (item / channel_cuts / piece_cuts, item / channel_cuts % piece_cuts);
-                let pixels = piece * PIECE..outputs.min((piece + 1) * PIECE);
+                let pixels = piece * self.piece..outputs.min((piece + 1) * self.piece);
                 let vectors = share(groups.div_ceil(lanes), channel_cuts, item % channel_cuts);
                 let columns = vectors.start * lanes..groups.min(vectors.end * lanes);
                 let line = self.line(index, [lhs, rhs], out, columns.start, table);
-                self.run_line(&line, &pixels, columns.len());
+                // SAFETY: the slices span their arrays, and no other item has these outputs.
+                unsafe { self.run_line(&line, &pixels, columns.len()) };
                 if let Some(epilogue) = epilogue {
                     let rows = index * outputs + pixels.start..index * outputs + pixels.end;
                     epilogue(OutputTile { rows, columns, worker, output: out.start() });
@@ -147,7 +171,10 @@ impl Depthwise {
         }
     }
 
-    fn run_line(&self, line: &Line<'_>, pixels: &Range<usize>, channels: usize) {
+    /// # Safety
+    /// `line` lies in arrays of the geometry's extents and has these `pixels` and `channels`, whose
+    /// outputs no other thread touches.
+    unsafe fn run_line(&self, line: &Line<'_>, pixels: &Range<usize>, channels: usize) {
         let (dim, outer) = self.geometry.split();
         let next_line =
             outer.last().map_or(self.geometry.batch, |dim| dim.outputs_of(&dim.phases[0]));
@@ -165,7 +192,7 @@ impl Depthwise {
             let middle =
                 middle_start..reaching(dim.inputs as isize - span).clamp(middle_start, end);
             let runs = pieces(start..middle.start, 1)
-                .chain(pieces(middle.clone(), PIECE))
+                .chain(pieces(middle.clone(), self.piece))
                 .chain(pieces(middle.end..end, 1));
             for run in runs {
                 let (taps, [lhs, rhs]) = dim.inner_taps(phase, run.start);
@@ -181,10 +208,9 @@ impl Depthwise {
                     tap_rows: line.tap_rows,
                     row_taps: taps.size,
                     tap_steps: [taps.lhs, taps.rhs],
-                    upcoming: [last_row.wrapping_add(next_line.lhs), next_line.out],
+                    prefetch_offsets: [last_row.wrapping_add(next_line.lhs), next_line.out],
                 };
-                // SAFETY: the slices span their arrays, every tap meets the input itself, and no
-                // other item has these outputs.
+                // SAFETY: passed on to the caller; every tap meets the input itself.
                 unsafe { (self.routines.multiply_lanes)(&job) };
             }
         }

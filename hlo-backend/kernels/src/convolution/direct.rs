@@ -49,7 +49,7 @@ impl Direct {
         window: &[WindowDim],
         mut arrays: [Strided; 3],
         routines: Routines,
-        block_columns: usize,
+        epilogue_columns: usize,
         cpu: &Cpu,
     ) -> Self {
         let types = [routines.operand, routines.result];
@@ -57,15 +57,15 @@ impl Direct {
         let margins = margins(&geometry);
         let mut padding = None;
         if margins.iter().any(|&margins| margins != [0; 2]) {
-            let (plan, padded) = Padding::new(&arrays[0], &margins, routines.operand.bytes(), cpu);
-            (padding, arrays[0]) = (Some(plan), padded);
+            let (copy, padded) = Padding::new(&arrays[0], &margins, routines.operand.bytes(), cpu);
+            (padding, arrays[0]) = (Some(copy), padded);
             geometry = Geometry::new(window, &arrays, types).expect(SUPPORTED);
             for (dim, &[low, _]) in geometry.spatial.iter_mut().zip(&margins[2..]) {
                 dim.phases.iter_mut().for_each(|phase| phase.first_input += low as isize);
             }
         }
-        let plan = |problem| ContractionKernel::new(problem, routines, block_columns, cpu);
-        Self { padding, contractions: contractions(&geometry).into_iter().map(plan).collect() }
+        let kernel = |problem| ContractionKernel::new(problem, routines, epilogue_columns, cpu);
+        Self { padding, contractions: contractions(&geometry).into_iter().map(kernel).collect() }
     }
 
     pub(super) fn can_run_epilogue(&self) -> bool {

@@ -13,6 +13,9 @@ pub(super) const GROUP: usize = 0;
 /// More phases than this come only from a dilation that no kernel here would serve well.
 const MAX_PHASES: usize = 4096;
 
+/// Positions up to this far from the input leave room in an `isize` for all that is done with them.
+const MAX_REACH: usize = 1 << 32;
+
 /// Why a [`Geometry`] exists: no padding or staging of the arrays changes whether it does.
 pub(super) const SUPPORTED: &str = "the convolution is supported";
 
@@ -78,7 +81,7 @@ impl Spatial {
             .max(window.padding_low.unsigned_abs() as usize);
         let (output_period, tap_period) =
             (spacing / gcd(stride, spacing), spacing / gcd(dilation, spacing));
-        if reach.max(spacing) > 1 << 32 || output_period.max(tap_period) > MAX_PHASES {
+        if reach.max(spacing) > MAX_REACH || output_period.max(tap_period) > MAX_PHASES {
             return None;
         }
         let (rhs_start, rhs_step) = match window.reversed {

@@ -136,7 +136,7 @@ impl ConvKernel {
                 (routines.read, conv.operands)
             };
             if array.strides[GROUP] != 1 || element != routines.working {
-                let staged = with_innermost(&array.sizes, GROUP);
+                let staged = with_groups_innermost(&array.sizes);
                 let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
                 let bytes = product([array.count(), routines.working.bytes()]);
                 *copy = Some((CopyKernel::converting(from, to, mover, cpu), bytes));
@@ -151,7 +151,7 @@ impl ConvKernel {
             Geometry::new(&conv.window, &arrays, [routines.working; 2]).expect(SUPPORTED);
         let runs_epilogue =
             copies[2].is_none() && conv.result_dims.is_sorted() && geometry.out_features.size == 1;
-        let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu));
+        let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu.target()));
         let types = [routines.working, conv.result];
         let skipped = SkippedZeros::new(&conv.window, [&arrays[0], &arrays[1], &out], types);
         Self { method, copies, early_copy: None, staged_rhs, skipped, runs_epilogue, matrix }
@@ -171,7 +171,9 @@ impl ConvKernel {
     pub fn pack(&self, cpu: &Cpu, rhs: &[u8], packed: &mut [u8]) {
         match &self.method {
             Method::Direct(method) => method.pack(rhs, packed),
-            _ => self.early_copy.iter().for_each(|copy| copy.run(cpu, rhs, packed)),
+            Method::Depthwise(_) => {
+                self.early_copy.iter().for_each(|copy| copy.run(cpu, rhs, packed))
+            }
         }
     }
 
@@ -220,9 +222,7 @@ impl ConvKernel {
     }
 }
 
-/// A dense array of `sizes`, row-major but for the dimension `innermost`.
-fn with_innermost(sizes: &[usize], innermost: usize) -> Strided {
-    let order: Vec<_> =
-        (0..sizes.len()).filter(|&dim| dim != innermost).chain([innermost]).collect();
-    Strided::dense(sizes, &order)
+/// A dense array of `sizes`, row-major but for its groups.
+fn with_groups_innermost(sizes: &[usize]) -> Strided {
+    Strided::dense(sizes, &Vec::from_iter((GROUP + 1..sizes.len()).chain([GROUP])))
 }

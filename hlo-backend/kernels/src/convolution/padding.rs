@@ -4,9 +4,12 @@ use std::cmp::Reverse;
 
 use crate::Strided;
 use crate::layout::{Walk, extent, pieces, product, share};
-use crate::memory::{SharedBytes, Tasks};
+use crate::memory::{SharedBytes, Tasks, l1_elements};
 use crate::simd::{MatrixCopy, Mover};
 use hlo_cpu::Cpu;
+
+/// About what clearing and then copying gets through.
+const ELEMENTS_PER_CYCLE: usize = 2;
 
 #[derive(Debug)]
 pub(super) struct Padding {
@@ -16,6 +19,8 @@ pub(super) struct Padding {
     to: Walk,
     start: usize,
     extents: [usize; 2],
+    /// How many elements are cleared and then overwritten while they are in the L1 cache.
+    piece: usize,
     tasks: Tasks,
 }
 
@@ -36,15 +41,17 @@ impl Padding {
             order.iter().map(|&dim| (from.sizes[dim], array.step(dim, width))).collect()
         };
         let low_bytes = |dim: usize| product([margins[dim][0], padded.strides[dim], width]);
-        let plan = Self {
+        let padding = Self {
             mover: Mover::of_width(cpu, width),
             from: Walk::new(dims(from).into_iter()),
             to: Walk::new(dims(&padded).into_iter()),
             start: (0..sizes.len()).map(low_bytes).fold(0, usize::saturating_add),
             extents: [extent(0, dims(from), width), product([padded.count(), width])],
-            tasks: Tasks::balanced(cpu, from.count().div_ceil(2), 1, 0),
+            // A piece is there twice, in the source and in the copy, and both take half of the cache.
+            piece: l1_elements(cpu.target()) / 4,
+            tasks: Tasks::balanced(cpu.target(), from.count().div_ceil(ELEMENTS_PER_CYCLE), 1, 0),
         };
-        (plan, padded)
+        (padding, padded)
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -52,8 +59,6 @@ impl Padding {
     }
 
     pub(super) fn run(&self, cpu: &Cpu, from: &[u8], to: &mut [u8]) {
-        /// Elements that are cleared and then overwritten while they are in the L1 cache.
-        const PIECE: usize = 2048;
         let (from, to, count) =
             (&from[..self.extents[0]], &mut to[..self.bytes()], self.from.count());
         if count == 0 {
@@ -67,7 +72,7 @@ impl Padding {
             _ => self.start + self.to.offset(index) as usize,
         };
         self.tasks.run(cpu, &mut [], &|task, _, _| {
-            for piece in pieces(share(count, self.tasks.count(), task), PIECE) {
+            for piece in pieces(share(count, self.tasks.count(), task), self.piece) {
                 let span = boundary(piece.start)..boundary(piece.end);
                 // SAFETY: offsets in the copy rise with the index, so spans are apart and within it.
                 unsafe { to.start().add(span.start).write_bytes(0, span.len()) };

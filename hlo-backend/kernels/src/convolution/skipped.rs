@@ -42,6 +42,7 @@ impl SkippedZeros {
         let edges =
             (0..window.len()).flat_map(|dim| this.edge_taps(dim).map(|taps| (dim + 1, taps)));
         let slabs: Vec<_> = edges.filter(|(_, taps)| !taps.is_empty()).collect();
+        // Beyond a quarter of the taps, one contiguous look at them all is faster than the slabs.
         let is_mostly_edge = slabs.iter().any(|(dim, taps)| 4 * taps.len() > rhs.sizes[*dim]);
         this.suspects = match is_mostly_edge {
             true => vec![this.slab(0, 0..rhs.sizes[0])],

@@ -47,13 +47,14 @@ fn check(conv: &Conv) {
     let expected = by_definition(conv, &lhs.numbers, &rhs.numbers);
     let columns = conv.result_sizes[conv.result_sizes.len() - 1];
     assert_sums(conv, (conv.result, columns), &expected, |cpu, out, epilogue| {
-        let plan = ConvKernel::new(conv, cpu);
-        plan.run(
+        assert_eq!(conv.extents(), [lhs.bytes().len(), rhs.bytes().len(), out.len()]);
+        let kernel = ConvKernel::new(conv, cpu);
+        kernel.run(
             cpu,
             Job::new(
                 [lhs.bytes(), rhs.bytes()],
                 out,
-                &mut dirty(plan.scratch_bytes()),
+                &mut dirty(kernel.scratch_bytes()),
                 Some(epilogue),
             ),
         );
@@ -145,6 +146,24 @@ fn large_enough_for_threads() {
     }
 }
 
+#[test]
+fn a_shrunk_target_cuts_a_small_depthwise_line() {
+    let conv = channels_last(&[1, 20, 131], &[3, 1, 131]);
+    for [_, _, shrunk] in &*CPUS {
+        let Method::Depthwise(method) = ConvKernel::new(&conv, shrunk).method else { panic!() };
+        assert!(method.cuts().iter().all(|&cuts| cuts > 1));
+    }
+    check(&conv);
+}
+
+#[test]
+fn small_groups_with_vast_padding_run_on_any_vectors() {
+    let mut conv = channels_last(&[1, 3, 16], &[2, 1, 32]);
+    conv.window[0] = WindowDim { stride: 1 << 20, ..SAME };
+    assert!(conv.is_supported());
+    check(&conv);
+}
+
 fn wide_layers() -> [Conv; 3] {
     let mut strided = channels_last(&[2, 19, 25, 17], &[2, 5, 17, 67]);
     strided.window = vec![
@@ -184,10 +203,10 @@ fn an_infinite_weight_makes_nan_of_padding_and_holes() {
         let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
         rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
         let (cpu, spacing) = (&CPUS[CPUS.len() - 1][1], conv.window[1].lhs_dilation);
-        let plan = ConvKernel::new(&conv, cpu);
+        let kernel = ConvKernel::new(&conv, cpu);
         let mut out = dirty(product(conv.result_sizes.clone()) * 4);
         let operands = [&lhs, &rhs].map(|values| bytemuck::cast_slice(values));
-        plan.run(cpu, Job::new(operands, &mut out, &mut dirty(plan.scratch_bytes()), None));
+        kernel.run(cpu, Job::new(operands, &mut out, &mut dirty(kernel.scratch_bytes()), None));
         for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
             let meets_zero = index[1] == 0 || index[2] % spacing != 0;
             let expected = (index[3] != 5, index[3] == 5 && meets_zero);

@@ -1,15 +1,28 @@
+use std::collections::BTreeMap;
+
 use super::*;
-use crate::SHORT_BYTE_SUM;
 use crate::testing::{CPUS, Random, Sum, TYPES, assert_sums, dirty, indices, position};
+use crate::{Companion, SHORT_BYTE_SUM};
 
 /// Checks a product of operands with dimensions `[batch, free, contracting]` of the given ranks.
 fn check(
     types: (Element, Element),
     lhs: Strided,
     rhs: Strided,
-    [batch, depth]: [usize; 2],
+    ranks: [usize; 2],
     order: Option<Vec<usize>>,
 ) {
+    check_with(types, [lhs, rhs], ranks, order, false);
+}
+
+/// As [`check`], with prepacking if the operands are `fixed`. Returns the product.
+fn check_with(
+    types: (Element, Element),
+    [lhs, rhs]: [Strided; 2],
+    [batch, depth]: [usize; 2],
+    order: Option<Vec<usize>>,
+    fixed: bool,
+) -> Dot {
     let (lhs_kept, rhs_kept) = (lhs.sizes.len() - depth, rhs.sizes.len() - depth);
     let mut random = Random(1);
     let (left, right) = (random.values(types.0, &lhs), random.values(types.0, &rhs));
@@ -46,25 +59,29 @@ fn check(
         result_order: order,
     };
     assert_sums(&dot, (dot.result, columns), &expected, |cpu, out, epilogue| {
-        let plan = DotKernel::new(&dot, cpu);
-        plan.run(
-            cpu,
-            Job::new(
-                [left.bytes(), right.bytes()],
-                out,
-                &mut dirty(plan.scratch_bytes()),
-                Some(epilogue),
-            ),
-        );
+        let mut kernel = DotKernel::new(&dot, cpu);
+        let (mut operands, mut packed) = ([left.bytes(), right.bytes()], Vec::new());
+        assert_eq!(dot.extents(), [operands[0].len(), operands[1].len(), out.len()]);
+        if let Some(Packing { side, bytes, .. }) = kernel.prepack([fixed; 2]) {
+            packed.resize(bytes, 0);
+            kernel.pack(operands[side], &mut packed);
+            operands[side] = &packed;
+        }
+        let companions = [Companion { address: out.as_ptr().addr(), width: dot.result.bytes() }];
+        let scratch = &mut dirty(kernel.scratch_bytes());
+        let job = Job::new(operands, out, scratch, Some(epilogue));
+        kernel.run(cpu, job.with_companions(&companions));
     });
+    dot
+}
+
+fn layouts(free: usize, depth: usize) -> [Strided; 2] {
+    [Strided::row_major(&[free, depth]), Strided::row_major(&[depth, free]).permuted(&[1, 0])]
 }
 
 fn check_matrices(types: (Element, Element), [rows, columns, depth]: [usize; 3]) {
-    let layouts = |free| {
-        [Strided::row_major(&[free, depth]), Strided::row_major(&[depth, free]).permuted(&[1, 0])]
-    };
-    for lhs in layouts(rows) {
-        for rhs in layouts(columns) {
+    for lhs in layouts(rows, depth) {
+        for rhs in layouts(columns, depth) {
             check(types, lhs.clone(), rhs, [0, 1], None);
         }
     }
@@ -86,6 +103,36 @@ fn several_blocks_chunks_and_parts() {
     {
         check_matrices(TYPES[0], sizes);
     }
+}
+
+#[test]
+fn small_products_take_every_path_on_a_shrunk_target() {
+    let mut taken = BTreeMap::new();
+    for (types, [rows, columns, depth], [lhs, rhs], fixed) in [
+        (TYPES[0], [200, 80, 6], [0, 1], false),
+        (TYPES[0], [250, 140, 3], [0, 1], false),
+        (TYPES[0], [60, 70, 9], [0, 0], true),
+        (TYPES[0], [40, 3, 20], [1, 1], false),
+        (TYPES[0], [9, 16, 300], [0, 1], false),
+        (TYPES[0], [1, 150, 4], [0, 1], false),
+        (TYPES[0], [3, 4, 64], [0, 0], false),
+        (TYPES[2], [30, 40, 5], [0, 1], false),
+        (TYPES[2], [9, 16, 3000], [0, 0], true),
+    ] {
+        let operands = [layouts(rows, depth)[lhs].clone(), layouts(columns, depth)[rhs].clone()];
+        let dot = check_with(types, operands, [0, 1], None, fixed);
+        for [_, _, shrunk] in &*CPUS {
+            let mut kernel = DotKernel::new(&dot, shrunk);
+            kernel.prepack([fixed; 2]);
+            for (path, is_taken) in kernel.0.paths() {
+                *taken.entry((shrunk.isa(), path)).or_insert(false) |= is_taken;
+            }
+        }
+    }
+    // Only narrow vectors prefetch the left operand.
+    taken.remove(&(hlo_cpu::Isa::Avx512, "prefetched lhs"));
+    taken.retain(|_, is_taken| !*is_taken);
+    assert!(taken.is_empty(), "no product takes {:?}", taken.keys());
 }
 
 #[test]
@@ -131,8 +178,8 @@ fn the_largest_sums_of_bytes_are_exact() {
             Dot { operands, result, lhs, rhs, batch: vec![], contracting, result_order: None };
         let (mut bytes, mut out, cpu) = (vec![i8::MIN as u8; depth], [0; 4], &CPUS[0][0]);
         bytes[0] = 1;
-        let plan = DotKernel::new(&dot, cpu);
-        plan.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(plan.scratch_bytes()), None));
+        let kernel = DotKernel::new(&dot, cpu);
+        kernel.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(kernel.scratch_bytes()), None));
         assert_eq!(i32::from_ne_bytes(out), 1 + (depth as i32 - 1) * 128 * 128);
     }
 }
@@ -179,9 +226,9 @@ fn a_short_operand_is_refused() {
         result_order: None,
     };
     let cpu = &CPUS[0][0];
-    let plan = DotKernel::new(&dot, cpu);
-    plan.run(
+    let kernel = DotKernel::new(&dot, cpu);
+    kernel.run(
         cpu,
-        Job::new([&[0; 16], &[0; 15]], &mut [0; 4], &mut dirty(plan.scratch_bytes()), None),
+        Job::new([&[0; 16], &[0; 15]], &mut [0; 4], &mut dirty(kernel.scratch_bytes()), None),
     );
 }

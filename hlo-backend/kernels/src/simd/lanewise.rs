@@ -1,7 +1,12 @@
 //! Sums of products in which each lane is a channel of its own: the depthwise convolution.
 
+use super::prefetch::prefetch;
 use super::stored::Stored;
-use super::vector::{Vector, prefetch};
+use super::vector::Vector;
+
+/// The pixels of the largest tile: enough sums to hide the latency of each, and a divisor of the
+/// usual widths of images.
+pub(crate) const TILE_PIXELS: usize = 7;
 
 /// A window of more taps is summed in blocks, so that the rounding error does not grow with it.
 const MAX_SERIAL_TAPS: usize = 512;
@@ -24,11 +29,11 @@ pub(crate) struct Lanewise<'a> {
     pub row_taps: usize,
     pub tap_steps: [isize; 2],
     /// For `lhs` and `out`: how far from each pixel lies one that the next call will need.
-    pub upcoming: [isize; 2],
+    pub prefetch_offsets: [isize; 2],
 }
 
 /// # Safety
-/// The CPU has `V`, and every address that `job` describes, but for `upcoming`, is valid.
+/// The CPU has `V`, and every address that `job` describes, but for `prefetch_offsets`, is valid.
 pub(super) unsafe fn multiply<V: Vector>(job: &Lanewise<'_>) {
     // SAFETY: passed on to the caller.
     unsafe {
@@ -46,7 +51,7 @@ unsafe fn choose_tile<V: Vector, const BLOCKED: bool>(job: &Lanewise<'_>) {
         V::enable(
             #[inline(always)]
             || match job.pixels {
-                7.. => cover::<V, 7, 1, BLOCKED>(*job),
+                TILE_PIXELS.. => cover::<V, TILE_PIXELS, 1, BLOCKED>(*job),
                 4.. if !BLOCKED => cover::<V, 4, 1, BLOCKED>(*job),
                 _ if job.channels >= 4 * V::LANES => cover::<V, 1, 4, BLOCKED>(*job),
                 _ => cover::<V, 1, 1, BLOCKED>(*job),
@@ -124,8 +129,10 @@ unsafe fn tile<V: Vector, const PIXELS: usize, const WIDTH: usize, const BLOCKED
             for (index, &sum) in sums.iter().enumerate() {
                 let to = out.offset(place(pixel, out_step, index));
                 V::Lane::store(sum, to, lanes);
-                prefetch::<2>(lhs.wrapping_offset(place(pixel, lhs_step, index) + job.upcoming[0]));
-                prefetch::<2>(to.wrapping_offset(job.upcoming[1]));
+                prefetch::<2>(
+                    lhs.wrapping_offset(place(pixel, lhs_step, index) + job.prefetch_offsets[0]),
+                );
+                prefetch::<2>(to.wrapping_offset(job.prefetch_offsets[1]));
             }
         }
     }

@@ -6,6 +6,9 @@ use super::stored::Stored;
 use super::tile::widest;
 use super::vector::{MAX_LANES, Vector};
 
+/// Up to this many elements are moved one by one sooner than `memcpy` is called.
+const SHORT_ROW: usize = 8;
+
 /// A matrix to copy. Steps are in bytes, between rows and then between columns.
 #[derive(Clone, Copy)]
 pub(crate) struct MatrixCopy {
@@ -51,7 +54,7 @@ pub(super) unsafe fn copy_bytes<const WIDTH: usize>(job: &MatrixCopy) {
     for row in 0..rows {
         // SAFETY: passed on to the caller; every access is within the sizes.
         unsafe {
-            if is_contiguous && columns > 8 {
+            if is_contiguous && columns > SHORT_ROW {
                 let (from, to) = job.addresses(row, 0);
                 to.copy_from_nonoverlapping(from, columns * WIDTH);
                 continue;

@@ -1,7 +1,8 @@
 //! The product of a few vectors with a matrix that is read once, in its memory order.
 
+use super::prefetch::prefetch;
 use super::stored::Stored;
-use super::vector::{MAX_LANES, Vector, prefetch};
+use super::vector::{MAX_LANES, Vector};
 
 /// Lines that are read side by side, so that many cache misses overlap. They are taken from far
 /// apart, which makes each one part of a long run for the hardware to prefetch.

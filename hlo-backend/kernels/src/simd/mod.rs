@@ -23,17 +23,19 @@ macro_rules! in_vectors {
 mod lanewise;
 mod matrix_copy;
 mod matrix_vector;
+mod prefetch;
 mod stored;
 mod tile;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(super) use lanewise::Lanewise;
+pub(super) use lanewise::{Lanewise, TILE_PIXELS};
 pub(super) use matrix_copy::MatrixCopy;
 pub(super) use matrix_vector::VectorMatrix;
+pub(super) use prefetch::{PREFETCH_BYTES, PrefetchList};
 use stored::{Bf16, F16, Stored};
-pub(super) use tile::{Panel, ROW_MULTIPLE, Upcoming};
+pub(super) use tile::{Panel, ROW_MULTIPLE};
 use vector::{Portable, Vector};
 
 use super::Element;
@@ -114,6 +116,11 @@ impl Routines {
             _ => Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, terms),
         };
         routines.expect("the kernels support this pair of types")
+    }
+
+    /// The most columns of a [`Panel`].
+    pub(super) fn panel_columns(&self) -> usize {
+        self.panel_vectors * self.lanes
     }
 
     /// How many vectors `elements` take.

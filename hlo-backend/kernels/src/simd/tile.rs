@@ -1,7 +1,7 @@
 //! The GEMM microkernel: a few rows by a few vectors of the result, held in registers.
 
-use super::vector::{Vector, prefetch};
-use crate::memory::LINE;
+use super::prefetch::{PREFETCH_BYTES, prefetch_lines};
+use super::vector::Vector;
 
 /// Every tile's height divides this.
 pub(crate) const ROW_MULTIPLE: usize = 24;
@@ -11,6 +11,9 @@ const STREAM_BYTES: usize = 1024;
 
 /// The most pairs of lines that are fetched at once. A core has about ten misses in flight.
 const MAX_BURST: usize = 4;
+
+/// The fewest steps of depth between two prefetches. A burst of them would wait for each other.
+const MIN_INTERVAL: usize = 3;
 
 // The ways in which a tile reads the right operand.
 const STRIDED: u8 = 0;
@@ -39,44 +42,7 @@ pub(crate) struct Panel<'a> {
     /// Whether the right operand and the output are too large to stay in the L1 cache.
     pub streams: bool,
     /// Addresses of pairs of cache lines that will be needed soon, to fetch while computing.
-    pub upcoming: &'a [usize],
-}
-
-/// Collects addresses for [`Panel::upcoming`], as far as its table has room.
-pub(crate) struct Upcoming<'a> {
-    table: &'a mut [usize],
-    listed: usize,
-}
-
-impl<'a> Upcoming<'a> {
-    pub(crate) fn new(table: &'a mut [usize]) -> Self {
-        Self { table, listed: 0 }
-    }
-
-    /// Adds `count` stretches of `bytes`, which start at `first` and are `step` bytes apart.
-    pub(crate) fn add(
-        &mut self,
-        first: *const u8,
-        mut bytes: usize,
-        mut count: usize,
-        step: isize,
-    ) {
-        if (0..=bytes as isize).contains(&step) {
-            (count, bytes) = (1, (count - 1) * step as usize + bytes);
-        }
-        let (mut start, pairs) = (first.addr(), (first.addr() % LINE + bytes).div_ceil(2 * LINE));
-        for entries in self.table[self.listed..].chunks_mut(pairs).take(count) {
-            for (pair, entry) in entries.iter_mut().enumerate() {
-                *entry = start + pair * 2 * LINE;
-            }
-            start = start.wrapping_add_signed(step);
-            self.listed += entries.len();
-        }
-    }
-
-    pub(crate) fn addresses(&self) -> &[usize] {
-        &self.table[..self.listed]
-    }
+    pub prefetches: &'a [usize],
 }
 
 /// The most vectors in a row of a tile.
@@ -113,19 +79,19 @@ unsafe fn cover<
 ) {
     let rows = panel.lhs_rows.len();
     let (whole, left) = (rows - rows % TALL, rows % TALL);
-    let quota = if panel.upcoming.is_empty() {
+    let quota = if panel.prefetches.is_empty() {
         0
     } else {
-        panel.upcoming.len().div_ceil(rows.div_ceil(TALL))
+        panel.prefetches.len().div_ceil(rows.div_ceil(TALL))
     };
-    let (early, late) = panel.upcoming.split_at(panel.upcoming.len().min(rows / TALL * quota));
+    let (early, late) = panel.prefetches.split_at(panel.prefetches.len().min(rows / TALL * quota));
     // SAFETY: passed on to the caller; the rows are the panel's.
     unsafe {
         if whole > 0 {
-            let tall = &Panel { upcoming: early, ..*panel };
+            let tall = &Panel { prefetches: early, ..*panel };
             let is_packed = panel.rhs_step == (WIDTH * V::BYTES) as isize;
             // Narrower vectors take their lines slowly enough for the hardware to fetch them.
-            if const { WIDTH > 2 && V::BYTES == LINE } && is_packed && panel.streams {
+            if const { WIDTH > 2 && V::BYTES == PREFETCH_BYTES } && is_packed && panel.streams {
                 tiles::<V, TALL, WIDTH, STREAMED>(tall, quota);
             } else if const { WIDTH > 1 && V::KEEPS_ORDER } && is_packed {
                 tiles::<V, TALL, WIDTH, PACKED>(tall, quota);
@@ -142,7 +108,7 @@ unsafe fn cover<
         let last = Panel {
             lhs_rows: &lhs_rows,
             out_rows: &panel.out_rows[whole..],
-            upcoming: late,
+            prefetches: late,
             ..*panel
         };
         if left <= LOW {
@@ -167,14 +133,14 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
             #[inline(always)]
             move || {
                 let mut panel = *panel;
-                // Prefetches that come in a burst wait for each other.
-                let interval = panel.lhs_depth.len().checked_div(quota).unwrap_or(0).max(3);
+                let interval =
+                    panel.lhs_depth.len().checked_div(quota).unwrap_or(0).max(MIN_INTERVAL);
                 let burst = (4 * quota).div_ceil(panel.lhs_depth.len().max(1)).clamp(1, MAX_BURST);
                 let (tiles, _) = panel.lhs_rows.as_chunks::<HEIGHT>();
                 for (lhs_rows, out_rows) in tiles.iter().zip(panel.out_rows.chunks(HEIGHT)) {
                     let now;
-                    (now, panel.upcoming) =
-                        panel.upcoming.split_at(quota.min(panel.upcoming.len()));
+                    (now, panel.prefetches) =
+                        panel.prefetches.split_at(quota.min(panel.prefetches.len()));
                     if panel.streams {
                         for &row in out_rows {
                             prefetch_lines::<2>(panel.out.wrapping_offset(row), WIDTH * V::BYTES);
@@ -199,19 +165,19 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
 unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
     panel: &Panel<'_>,
     rows: &[isize; HEIGHT],
-    upcoming: &[usize],
+    prefetches: &[usize],
     interval: usize,
 ) -> [[V; WIDTH]; HEIGHT] {
     let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
-    let (mut rhs, mut upcoming) = (panel.rhs, upcoming.iter());
+    let (mut rhs, mut prefetches) = (panel.rhs, prefetches.iter());
     let mut depths = panel.lhs_depth;
     // SAFETY: passed on to the caller.
     unsafe {
         let mut sums = [[V::zero(); WIDTH]; HEIGHT];
         while !depths.is_empty() {
             let mut steps = depths.len();
-            if let Some(&address) = upcoming.next() {
-                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
+            if let Some(&address) = prefetches.next() {
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * PREFETCH_BYTES);
                 steps = steps.min(interval);
             }
             for &depth in &depths[..steps] {
@@ -228,12 +194,12 @@ unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
 unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
     panel: &Panel<'_>,
     rows: &[isize; HEIGHT],
-    upcoming: &[usize],
+    prefetches: &[usize],
     burst: usize,
 ) -> [[V; WIDTH]; HEIGHT] {
     let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
     let (mut rhs, (groups, rest)) = (panel.rhs, panel.lhs_depth.as_chunks::<4>());
-    let mut bursts = upcoming.chunks(burst);
+    let mut bursts = prefetches.chunks(burst);
     // SAFETY: passed on to the caller.
     unsafe {
         let mut sums = [[V::zero(); WIDTH]; HEIGHT];
@@ -248,7 +214,7 @@ unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const 
         }
         for group in groups {
             for &address in bursts.next().unwrap_or_default() {
-                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * LINE);
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * PREFETCH_BYTES);
             }
             steps!(group[0], group[1], group[2], group[3]);
         }
@@ -256,13 +222,6 @@ unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const 
             steps!(depth);
         }
         sums
-    }
-}
-
-#[inline(always)]
-fn prefetch_lines<const LEVEL: u8>(first: *const u8, bytes: usize) {
-    for line in 0..bytes.div_ceil(LINE) {
-        prefetch::<LEVEL>(first.wrapping_add(line * LINE));
     }
 }
 

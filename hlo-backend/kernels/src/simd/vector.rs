@@ -7,9 +7,7 @@ use std::ops::{Add, Mul};
 pub(super) const MAX_LANES: usize = 16;
 
 /// A type that arithmetic is done in.
-pub(super) trait Float:
-    Copy + Default + Into<f64> + Add<Output = Self> + Mul<Output = Self>
-{
+pub(super) trait Float: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
     /// `self * factor + addend`, fused if the target always has an instruction for that.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
 }
@@ -154,21 +152,4 @@ impl<T: Float, const N: usize> Vector for Portable<T, N> {
             |start: usize| Self(array::from_fn(|lane| [self, other][lane % 2].0[start + lane / 2]));
         [half(0), half(N / 2)]
     }
-}
-
-/// Asks for the cache line at `address`, which need not be valid, to be brought to the cache of
-/// this `LEVEL`, 1 or 2.
-#[inline(always)]
-pub(super) fn prefetch<const LEVEL: u8>(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-        match LEVEL {
-            1 => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
-            _ => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

@@ -16,6 +16,9 @@ use super::layout::{product, share};
 use super::memory::{Scratch, Tasks};
 use hlo_cpu::Cpu;
 
+/// About what the passes of a radix sort and the final gather take for each element.
+const ELEMENT_CYCLES: usize = 30;
+
 /// A sort of row-major operands of the same sizes along one dimension.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sort {
@@ -64,9 +67,9 @@ impl SortKernel {
             (key.operand, Encoding::new(key.kind, sort.widths[key.operand], key.descending))
         };
         let tasks = Tasks::balanced(
-            cpu,
+            cpu.target(),
             rows,
-            30 * length,
+            ELEMENT_CYCLES * length,
             Scratch::bytes_for([length * size_of::<u64>(); 2]),
         );
         Self {

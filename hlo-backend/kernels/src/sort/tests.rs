@@ -37,12 +37,12 @@ fn elements(random: &mut Random, bytes: usize) -> Vec<u8> {
 
 /// The outputs of `run`, which must not depend on the threads.
 fn outputs(sizes: &[usize], run: impl Fn(&Cpu, &mut [&mut [u8]])) -> Vec<Vec<u8>> {
-    let [serial, threaded] = CPUS[0].each_ref().map(|cpu| {
+    let [serial, threaded, shrunk] = CPUS[0].each_ref().map(|cpu| {
         let mut outputs: Vec<_> = sizes.iter().map(|&bytes| dirty(bytes)).collect();
         run(cpu, &mut outputs.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
         outputs
     });
-    assert!(serial == threaded);
+    assert!(serial == threaded && serial == shrunk);
     serial
 }
 
@@ -91,12 +91,12 @@ fn keys_and_comparators_sort_stably() {
         }
         for by_keys in [true, false] {
             let actual = outputs(&bytes, |cpu, outputs| {
-                let plan = SortKernel::new(&sort, cpu);
-                let scratch = &mut dirty(plan.scratch_bytes());
+                let kernel = SortKernel::new(&sort, cpu);
+                let scratch = &mut dirty(kernel.scratch_bytes());
                 if by_keys {
-                    plan.run(cpu, &inputs, outputs, scratch);
+                    kernel.run(cpu, &inputs, outputs, scratch);
                 } else {
-                    plan.run_by(cpu, &inputs, outputs, scratch, &|a, b, _| order(a, b).is_lt());
+                    kernel.run_by(cpu, &inputs, outputs, scratch, &|a, b, _| order(a, b).is_lt());
                 }
             });
             assert!(actual == expected, "{sort:?}");
@@ -112,8 +112,14 @@ fn a_comparator_that_is_no_order_still_permutes() {
         [|_, _, _| true, |a, b, _| (a * 7 + b * 13) % 3 == 0];
     for less in comparators {
         let mut sorted = outputs(&[200, 0], |cpu, outputs| {
-            let plan = SortKernel::new(&sort, cpu);
-            plan.run_by(cpu, &[&input, &input], outputs, &mut dirty(plan.scratch_bytes()), &less);
+            let kernel = SortKernel::new(&sort, cpu);
+            kernel.run_by(
+                cpu,
+                &[&input, &input],
+                outputs,
+                &mut dirty(kernel.scratch_bytes()),
+                &less,
+            );
         });
         sorted[0].sort_unstable();
         assert_eq!(sorted[0], input);
@@ -141,10 +147,10 @@ fn top_k_is_the_start_of_a_stable_sort() {
                 }
             }
             let actual = outputs(&[rows * k * width, rows * k * 4], |cpu, outputs| {
-                let ([values, indices], plan) = (outputs, TopKKernel::new(&problem, cpu)) else {
+                let ([values, indices], kernel) = (outputs, TopKKernel::new(&problem, cpu)) else {
                     unreachable!()
                 };
-                plan.run(cpu, &input, values, indices, &mut dirty(plan.scratch_bytes()));
+                kernel.run(cpu, &input, values, indices, &mut dirty(kernel.scratch_bytes()));
             });
             assert!(actual == expected, "{problem:?}");
         }

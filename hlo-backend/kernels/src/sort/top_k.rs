@@ -8,6 +8,14 @@ use crate::layout::share;
 use crate::memory::{Scratch, Tasks};
 use hlo_cpu::Cpu;
 
+/// Dropping the worst candidates takes a pass over them all, so enough are collected in between to
+/// repay it, even when `k` is small.
+const CANDIDATES_PER_RESULT: usize = 3;
+const SPARE_CANDIDATES: usize = 64;
+/// About what it takes to look at an element, and to select and sort one that is kept.
+const SCAN_CYCLES: usize = 5;
+const RESULT_CYCLES: usize = 100;
+
 /// The `k` largest or smallest elements of each contiguous row; ties go to the lower index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TopK {
@@ -44,14 +52,18 @@ impl TopKKernel {
     pub fn new(problem: &TopK, cpu: &Cpu) -> Self {
         let &TopK { rows, length, k, width, kind, largest } = problem;
         assert!(problem.is_supported(), "no kernel supports {problem:?}");
-        let capacity = (3 * k + 64).min(length + 1);
+        let capacity = (CANDIDATES_PER_RESULT * k + SPARE_CANDIDATES).min(length + 1);
         let bytes = Scratch::bytes_for([
             capacity * size_of::<u128>(),
             k * size_of::<u64>(),
             k * size_of::<u32>(),
         ]);
-        let tasks =
-            Tasks::balanced(cpu, if k == 0 { 0 } else { rows }, 5 * length + 100 * k, bytes);
+        let tasks = Tasks::balanced(
+            cpu.target(),
+            if k == 0 { 0 } else { rows },
+            SCAN_CYCLES * length + RESULT_CYCLES * k,
+            bytes,
+        );
         Self {
             problem: problem.clone(),
             encoding: Encoding::new(kind, width, largest),
