@@ -15,7 +15,7 @@
 //! # Ok::<(), String>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[cfg_attr(not(feature = "factorizations"), path = "no_factorization.rs")]
 mod factorization;

@@ -1,11 +1,9 @@
-//! Column-major matrices, and their way into `faer`.
+//! Column-major matrices in borrowed memory.
 
 use std::ops::{Index, IndexMut, Range};
 
-use faer::linalg::matmul::matmul_with_conj;
-use faer::{Accum, Conj, MatMut, MatRef, Par};
-
 use super::scalar::Scalar;
+use super::view::{View, ViewMut};
 
 pub struct Matrix<'a, T> {
     pub data: &'a mut [T],
@@ -61,12 +59,13 @@ impl<'a, T: Scalar> Matrix<'a, T> {
         }
     }
 
-    pub fn view(&self) -> MatRef<'_, T> {
-        MatRef::from_column_major_slice(self.data, self.rows, self.columns)
+    pub fn view(&self) -> View<'_, T> {
+        let Self { rows, columns, .. } = *self;
+        View { data: self.data, rows, columns, strides: [1, rows], is_conjugated: false }
     }
 
-    pub fn view_mut(&mut self) -> MatMut<'_, T> {
-        MatMut::from_column_major_slice_mut(self.data, self.rows, self.columns)
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut::new(self.data, self.rows, self.columns)
     }
 }
 
@@ -87,24 +86,4 @@ impl<T> IndexMut<(usize, usize)> for Matrix<'_, T> {
 /// The rows of column `j` that are in a triangle of an `n` by `n` matrix, with its diagonal.
 pub fn triangle(lower: bool, j: usize, n: usize) -> Range<usize> {
     if lower { j..n } else { 0..j + 1 }
-}
-
-/// Adds `weight` times a product to `target`. `conj` is about `lhs`.
-pub fn add_product<T: Scalar>(
-    target: MatMut<'_, T>,
-    weight: T,
-    (lhs, conj): (MatRef<'_, T>, Conj),
-    rhs: MatRef<'_, T>,
-) {
-    matmul_with_conj(target, Accum::Add, lhs, conj, rhs, Conj::No, weight, Par::Seq);
-}
-
-/// Subtracts the product of `lhs` and the adjoint of `rhs` from `target`.
-pub fn subtract_outer_product<T: Scalar>(
-    target: MatMut<'_, T>,
-    lhs: MatRef<'_, T>,
-    rhs: MatRef<'_, T>,
-) {
-    let rhs = rhs.transpose();
-    matmul_with_conj(target, Accum::Add, lhs, Conj::No, rhs, Conj::Yes, -T::ONE, Par::Seq);
 }

@@ -1,12 +1,15 @@
 //! The memory that a routine allocates as it runs, where a failure would abort the process.
 
-use std::cell::Cell;
-
+use super::product::{BUFFER_BYTES, reserve_buffer};
+use super::routines::SYSTEMS;
 use super::signature::Signature;
 use crate::{Element, Routine};
 
 /// A process that cannot have this much is lost anyway.
 const NEGLIGIBLE: usize = 1 << 16;
+
+/// The products within a matrix of this size are all too small for a kernel.
+const MAX_WITHOUT_KERNELS: f64 = 6.0;
 
 /// A bound on what a routine takes beside the copies of its arguments.
 pub struct Workspace {
@@ -30,6 +33,10 @@ impl Workspace {
         let [m, n] = sides(0);
         let (short, long) = (m.min(n), m.max(n));
         let matrices = match routine {
+            Routine::Lu | Routine::Cholesky { .. } | Routine::CholeskyOrNan { .. } => {
+                short * (short / 2.0 + n.min(SYSTEMS as f64)) * width
+            }
+            Routine::TriangularSolve { left: true, .. } => m * n.min(SYSTEMS as f64) * width,
             Routine::FormQ | Routine::ApplyQ { left: false, .. } => area(0),
             Routine::HermitianEigen { vectors: false, .. } | Routine::Svd { vectors: false } => {
                 2.0 * area(0)
@@ -42,31 +49,18 @@ impl Workspace {
         // A block of reflectors with its products, and a few vectors.
         let vectors = 4.0 + if short < 16.0 { 0.0 } else { 3.0 * short.min(32.0) };
         let bytes = matrices + vectors * long * width + 256.0 * short;
-        Self { bytes: bytes as usize, has_products: long > 16.0 && short > 1.0 }
+        Self { bytes: bytes as usize, has_products: long > MAX_WITHOUT_KERNELS }
     }
 
     /// Fails unless the allocator has room now.
     pub fn check(&self) -> Result<(), String> {
-        thread_local!(static HAS_PACKED: Cell<bool> = const { Cell::new(false) });
-        let must_pack = self.has_products && !HAS_PACKED.get();
-        let bytes = self.bytes.saturating_add(if must_pack { packing_bytes() } else { 0 });
+        let bytes = self.bytes;
+        if self.has_products && !reserve_buffer() {
+            return Err(format!("cannot allocate {BUFFER_BYTES} bytes to work in"));
+        }
         if bytes > NEGLIGIBLE && !crate::can_allocate(bytes) {
             return Err(format!("cannot allocate {bytes} bytes to work in"));
         }
-        if must_pack {
-            // This product is just large enough for `faer` to take its buffers while they fit.
-            let side = faer::Mat::<f64>::zeros(17, 17);
-            let (lhs, mut product) = ((side.as_ref(), faer::Conj::No), side.clone());
-            super::matrix::add_product(product.as_mut(), 1.0, lhs, side.as_ref());
-            HAS_PACKED.set(true);
-        }
         Ok(())
     }
-}
-
-/// What `faer` reserves, on each thread's first large product, to pack operands in: twice all
-/// the last-level caches, taken to be one for every eight threads.
-fn packing_bytes() -> usize {
-    let caches = std::thread::available_parallelism().map_or(1, |it| it.get().div_ceil(8));
-    2 * caches * gemm_common::cache::CACHE_INFO[2].cache_bytes + NEGLIGIBLE
 }

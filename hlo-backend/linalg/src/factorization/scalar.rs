@@ -6,7 +6,7 @@ use num_complex::{Complex, Complex64};
 
 /// An element of a matrix. Lengths, factors and thresholds are `f64` for all of them.
 pub trait Scalar:
-    faer::traits::ComplexField
+    PartialEq
     + bytemuck::Pod
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -19,6 +19,8 @@ pub trait Scalar:
     /// The real type of the same precision.
     type Part: Scalar;
 
+    /// How many real numbers it is made of.
+    const PARTS: usize = size_of::<Self>() / size_of::<Self::Part>();
     const ZERO: Self;
     const ONE: Self;
     const NAN: Self;

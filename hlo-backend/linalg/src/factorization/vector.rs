@@ -3,9 +3,9 @@
 use std::iter::zip;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use faer::traits::pulp::{Arch, Simd, WithSimd};
 use num_complex::Complex64;
 
+use super::dispatch::dispatch;
 use super::scalar::{Scalar, power_of_two};
 
 /// So many partial sums keep the vector units busy.
@@ -13,25 +13,10 @@ const LANES: usize = 16;
 /// The sums of so many products are added in double precision, so that error does not grow with length.
 const RUN: usize = 1024;
 
-/// Runs a loop over `len` elements, compiled for the widest vectors that the processor has.
+/// Runs a loop over `len` elements, with wide vectors if it is long enough.
 #[inline(always)]
 pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
     if len < LANES { work() } else { dispatch(work) }
-}
-
-#[inline(always)]
-fn dispatch<R>(work: impl FnOnce() -> R) -> R {
-    struct Work<F>(F);
-
-    impl<R, F: FnOnce() -> R> WithSimd for Work<F> {
-        type Output = R;
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, _: S) -> R {
-            self.0()
-        }
-    }
-    Arch::new().dispatch(Work(work))
 }
 
 /// The sum of `conj(a[k]) * b[k]`.
@@ -101,7 +86,7 @@ pub fn subtract_sum<'a, T: Scalar>(
     terms: impl Iterator<Item = (T, &'a [T])>,
     sums: &mut [T],
 ) {
-    let is_complex = size_of::<T>() > size_of::<T::Part>();
+    let is_complex = T::PARTS > 1;
     let sums = &mut sums[..y.len() * (1 + usize::from(is_complex))];
     sums.fill(T::ZERO);
     let (of_real, of_imaginary) = sums.split_at_mut(y.len());

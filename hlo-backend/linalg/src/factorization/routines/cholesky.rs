@@ -4,12 +4,12 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatMut, MatRef};
-
 use super::triangular::System;
-use crate::factorization::matrix::{Matrix, subtract_outer_product, triangle};
+use crate::factorization::matrix::{Matrix, triangle};
+use crate::factorization::product::{add_product, product};
 use crate::factorization::scalar::Scalar;
 use crate::factorization::vector::{add_fused, scale, subtract_sum};
+use crate::factorization::view::{View, ViewMut};
 
 /// The steps of more columns than this are applied as matrix products.
 const MAX_PLAIN: usize = 8;
@@ -55,11 +55,12 @@ fn factor_block<T: Scalar>(a: &mut Matrix<'_, T>, rows: Range<usize>) -> Result<
     let half = rows.len() / 2;
     factor_block(a, start..start + half)?;
     if half > MAX_PLAIN {
-        let (l, _, mut below, rest) =
-            a.view_mut().get_mut(rows.clone(), rows).split_at_mut(half, half);
-        let system = System { matrix: l.as_ref(), lower: true, conjugate: true, unit: false };
-        system.solve(below.as_mut().transpose_mut());
-        update_lower(rest, below.as_ref());
+        let (done, rest) = (start..start + half, start + half..end);
+        let mut below = a.view().part(rest.clone(), done.clone()).to_dense();
+        let matrix = a.view().part(done.clone(), done.clone()).conjugated();
+        System { matrix, lower: true, unit: false }.solve_rows(below.view_mut());
+        a.view_mut().part(rest.clone(), done).copy_from(below.view());
+        update_lower(a.view_mut().part(rest.clone(), rest), below.view());
     } else {
         eliminate(a, start..start + half, end);
     }
@@ -85,17 +86,15 @@ fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize) {
     }
 }
 
-/// Subtracts the first columns of `l lᴴ` from `target`, on and below its diagonal.
-fn update_lower<T: Scalar>(target: MatMut<'_, T>, l: MatRef<'_, T>) {
-    let n = target.ncols();
-    let ((mut square, below), (top, bottom)) = (target.split_at_row_mut(n), l.split_at_row(n));
-    subtract_outer_product(below, bottom, top);
+/// Subtracts `l lᴴ` from `target`, on and below its diagonal.
+fn update_lower<T: Scalar>(mut target: ViewMut<'_, T>, l: View<'_, T>) {
+    let (n, half) = (target.rows, target.rows / 2);
     if n > MAX_SQUARE {
-        let (left, right) = square.split_at_col_mut(n / 2);
-        update_lower(left, top);
-        return update_lower(right.get_mut(n / 2.., ..), top.get(n / 2.., ..));
+        let (top, bottom) = (l.part(..half, ..), l.part(half.., ..));
+        update_lower(target.part(..half, ..half), top);
+        add_product(target.part(half.., ..half), -1.0, bottom, top.adjoint());
+        return update_lower(target.part(half.., half..), bottom);
     }
-    let mut change = Mat::<T>::zeros(n, n);
-    subtract_outer_product(change.as_mut(), top, top);
-    (0..n).for_each(|j| (j..n).for_each(|i| square[(i, j)] += change[(i, j)]));
+    let change = product(l, l.adjoint());
+    (0..n).for_each(|j| (j..n).for_each(|i| target[(i, j)] -= change[(i, j)]));
 }

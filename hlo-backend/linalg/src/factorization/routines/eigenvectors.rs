@@ -1,12 +1,12 @@
 //! Eigenvalues and eigenvectors of a general matrix, from its Schur form.
 
-use faer::Conj;
 use num_complex::Complex64;
 
 use super::Failure;
 use super::balance::Balance;
 use super::schur::{self, Form};
-use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::product::add_product;
 use crate::factorization::scalar::{Double, Scalar};
 use crate::factorization::vector::{add_scaled, divide, largest, norm, normalize, scale};
 
@@ -52,7 +52,7 @@ fn find_vectors(
         let Some(mut vectors) = vectors else { continue };
         let mut x = if left { of_adjoint(&t) } else { of_triangle(&t) };
         let x = Matrix::new(&mut x, n, n);
-        add_product(vectors.view_mut(), Scalar::ONE, (z.view(), Conj::No), x.view());
+        add_product(vectors.view_mut(), 1.0, z.view(), x.view());
         balance.restore(&mut vectors, left);
         for k in 0..n {
             let (earlier, mut rest) = vectors.split(k);

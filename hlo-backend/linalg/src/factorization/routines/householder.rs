@@ -1,10 +1,10 @@
 //! Reflectors `I - tau v vᴴ` as LAPACK stores them: `v` starts with a one, which is left out.
 
-use faer::{Conj, Mat};
-
-use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::product::{add_product, product};
 use crate::factorization::scalar::{Scalar, hypot};
 use crate::factorization::vector::{add_scaled, divide_by_reciprocal, dot, norm, normalize};
+use crate::factorization::view::Dense;
 
 /// So many reflectors are applied together, as matrix products.
 pub const BLOCK: usize = 32;
@@ -129,27 +129,22 @@ impl<'a, T: Scalar> Reflectors<'a, T> {
             return;
         }
         // Together the reflectors are `I - V T Vᴴ`, for an upper triangular `T`.
-        let mut v = Mat::<T>::zeros(height, count);
+        let mut v = Dense::<T>::zeros(height, count);
         for k in 0..count {
             v[(k, k)] = T::ONE;
-            v.col_as_slice_mut(k)[k + 1..].copy_from_slice(self.stored(k));
+            v.column_mut(k)[k + 1..].copy_from_slice(self.stored(k));
         }
-        let product = |lhs: (faer::MatRef<'_, T>, Conj), rhs: faer::MatRef<'_, T>| {
-            let mut product = Mat::<T>::zeros(lhs.0.nrows(), rhs.ncols());
-            add_product(product.as_mut(), T::ONE, lhs, rhs);
-            product
-        };
-        let overlaps = product((v.transpose(), Conj::Yes), v.as_ref());
-        let mut t = Mat::<T>::zeros(count, count);
+        let overlaps = product(v.view().adjoint(), v.view());
+        let mut t = Dense::<T>::zeros(count, count);
         for (k, &tau) in self.taus.iter().enumerate() {
             for i in 0..k {
                 t[(i, k)] = (i..k).fold(T::ZERO, |sum, j| sum - t[(i, j)] * overlaps[(j, k)]) * tau;
             }
             t[(k, k)] = tau;
         }
-        let t = if adjoint { (t.transpose(), Conj::Yes) } else { (t.as_ref(), Conj::No) };
-        let parts = product((v.transpose(), Conj::Yes), c.view().subrows(self.top, height));
-        let target = c.view_mut().subrows_mut(self.top, height);
-        add_product(target, -T::ONE, (v.as_ref(), Conj::No), product(t, parts.as_ref()).as_ref());
+        let t = if adjoint { t.view().adjoint() } else { t.view() };
+        let parts = product(v.view().adjoint(), c.view().part(self.top.., ..));
+        let weights = product(t, parts.view());
+        add_product(c.view_mut().part(self.top.., ..), -1.0, v.view(), weights.view());
     }
 }

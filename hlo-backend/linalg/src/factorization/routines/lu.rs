@@ -4,11 +4,9 @@
 
 use std::ops::Range;
 
-use faer::Conj;
-use faer::reborrow::{Reborrow, ReborrowMut};
-
 use super::triangular::System;
-use crate::factorization::matrix::{Matrix, add_product};
+use crate::factorization::matrix::Matrix;
+use crate::factorization::product::add_product;
 use crate::factorization::scalar::Scalar;
 use crate::factorization::vector::{add_fused, divide_by_reciprocal, largest, subtract_sum};
 
@@ -66,9 +64,13 @@ fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize, s
         }
         return;
     }
-    let (first, rows) = (done.start, a.rows);
-    let part = a.view_mut().submatrix_mut(first, first, rows - first, end - first);
-    let (l, mut u, below, rest) = part.split_at_mut(done.len(), done.len());
-    System { matrix: l.rb(), lower: true, conjugate: false, unit: true }.solve(u.rb_mut());
-    add_product(rest, -T::ONE, (below.rb(), Conj::No), u.rb());
+    let (count, mut all) = (done.len(), a.view_mut());
+    let mut part = all.part(done.start.., done.start..end);
+    let [l, mut rest] = part.split(count);
+    let (matrix, below) = (l.view().part(..count, ..), l.view().part(count.., ..));
+    System { matrix, lower: true, unit: true }.solve_columns(rest.part(..count, ..));
+    if below.rows > 0 {
+        let u = rest.view().part(..count, ..).to_dense();
+        add_product(rest.part(count.., ..), -1.0, below, u.view());
+    }
 }

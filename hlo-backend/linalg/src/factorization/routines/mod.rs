@@ -1,8 +1,4 @@
 //! The routines, each on one column-major matrix.
-//!
-//! `faer` does the matrix products and large triangular solves. The rest is here because `faer`
-//! stores reflectors in another way than LAPACK, divides by zero pivots, does not expose the Schur
-//! form, and gives unsorted values or NaN for the SVD of many matrices of low rank.
 
 mod balance;
 mod banded;
@@ -20,6 +16,8 @@ mod tridiagonal;
 use crate::Routine;
 use crate::factorization::scalar::{Double, Scalar};
 use crate::factorization::slot::Slot;
+
+pub use triangular::SYSTEMS;
 
 /// An iteration did not converge, or could not because an element is not finite.
 struct Failure;
@@ -41,9 +39,10 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot]) {
             let (a, mut b) = (a.matrix::<T>(), b.matrix());
             // A solve from the right is one from the left with everything transposed.
             let flip = transpose == left;
-            let a = if flip { a.view().transpose() } else { a.view() };
-            let b = if left { b.view_mut() } else { b.view_mut().transpose_mut() };
-            triangular::System { matrix: a, lower: lower != flip, conjugate, unit }.solve(b);
+            let a = if flip { a.view().transposed() } else { a.view() };
+            let matrix = if conjugate { a.conjugated() } else { a };
+            let system = triangular::System { matrix, lower: lower != flip, unit };
+            if left { system.solve_columns(b.view_mut()) } else { system.solve_rows(b.view_mut()) }
         }
         (Routine::TridiagonalSolve, [below, diagonal, above, b, status]) => {
             let bands = [below, diagonal, above].map(Slot::vector);

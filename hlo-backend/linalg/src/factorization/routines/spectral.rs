@@ -3,13 +3,12 @@
 
 use std::iter::zip;
 
-use faer::Mat;
-
 use super::householder::Reflectors;
 use super::{Failure, banded, qr, reduction};
 use crate::factorization::matrix::Matrix;
 use crate::factorization::scalar::Scalar;
 use crate::factorization::vector::{normalize_to, scale};
+use crate::factorization::view::Dense;
 
 /// The largest element is brought near this, which leaves more room below it than one would.
 const LEVEL: f64 = (1u64 << 32) as f64;
@@ -20,10 +19,10 @@ fn floor<T: Scalar>() -> f64 {
 }
 
 /// Writes `corner` over the top left of the identity.
-fn embed<T: Scalar>(corner: &Mat<f64>, target: &mut Matrix<'_, T>) {
+fn embed<T: Scalar>(corner: &Dense<f64>, target: &mut Matrix<'_, T>) {
     target.set_identity();
-    for j in 0..corner.ncols() {
-        zip(target.column_mut(j), corner.col_as_slice(j)).for_each(|(x, &real)| *x = T::of(real));
+    for j in 0..corner.columns {
+        zip(target.column_mut(j), corner.column(j)).for_each(|(x, &real)| *x = T::of(real));
     }
 }
 

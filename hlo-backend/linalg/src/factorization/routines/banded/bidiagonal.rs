@@ -2,25 +2,26 @@
 //!
 //! The values replace `d`, in no order. The vectors start as the identity.
 
-use faer::MatMut;
-use faer::reborrow::ReborrowMut;
-
 use super::rotation::Rotation;
-use super::{DEFLATION, Failure, LEAF, Sweeps, TINY, ascending, normalize, of_block, secular};
+use super::{DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, normalize, secular};
 use crate::factorization::scalar::hypot;
 use crate::factorization::vector::scale;
+use crate::factorization::view::ViewMut;
 
 /// Demmel and Kahan's QR iteration, which finds even the small values to full precision.
 pub(super) fn iterate(
     d: &mut [f64],
     e: &mut [f64],
-    mut u: MatMut<'_, f64>,
-    mut v: MatMut<'_, f64>,
+    mut u: ViewMut<'_, f64>,
+    mut v: ViewMut<'_, f64>,
 ) -> Result<(), Failure> {
     let mut sweeps = Sweeps::new(d.len());
     while sweeps.next((d, e), |d, e, start, is_upward| {
         let Some(least) = least_or_split(d, e) else { return };
-        let [u, v] = [u.rb_mut(), v.rb_mut()].map(|all| of_block(all, start, d.len(), is_upward));
+        let (u, v) = (
+            Swept::new(&mut u, start, d.len(), is_upward),
+            Swept::new(&mut v, start, d.len(), is_upward),
+        );
         // Reversed, the bands are those of the transpose.
         let sides = if is_upward { [v, u] } else { [u, v] };
         let most = d.iter().chain(&*e).fold(0.0, |most, x| x.abs().max(most));
@@ -35,9 +36,9 @@ pub(super) fn iterate(
     Ok(())
 }
 
-fn make_positive(d: &mut [f64], k: usize, v: &mut MatMut<'_, f64>) {
+fn make_positive(d: &mut [f64], k: usize, v: &mut ViewMut<'_, f64>) {
     if d[k] < 0.0 {
-        (0..v.nrows()).for_each(|i| v[(i, k)] = -v[(i, k)]);
+        (0..v.rows).for_each(|i| v[(i, k)] = -v[(i, k)]);
     }
     d[k] = d[k].abs();
 }
@@ -63,7 +64,7 @@ fn least_or_split(d: &[f64], e: &mut [f64]) -> Option<f64> {
 }
 
 /// The shift is the lesser singular value of the last two rows.
-fn sweep(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [MatMut<'_, f64>; 2]) {
+fn sweep(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [Swept<'_>; 2]) {
     let last = e.len();
     let (a, b, corner) = (d[last - 1].abs(), d[last].abs(), e[last - 1]);
     let shift = a * (2.0 * b / (hypot(a + b, corner) + hypot(a - b, corner)));
@@ -81,13 +82,13 @@ fn sweep(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [MatMut<'_, f64>; 2]) {
         if k + 1 < last {
             (lead, (bulge, e[k + 1])) = (e[k], left.turn(0.0, e[k + 1]));
         }
-        left.turn_columns(&mut u, k, k + 1);
-        right.turn_columns(&mut v, k, k + 1);
+        u.turn(left, k);
+        v.turn(right, k);
     }
 }
 
 /// This subtracts nothing, so that each element keeps its relative accuracy.
-fn sweep_without_shift(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [MatMut<'_, f64>; 2]) {
+fn sweep_without_shift(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [Swept<'_>; 2]) {
     let [mut left, mut right] = [Rotation { cos: 1.0, sin: 0.0 }; 2];
     let last = e.len();
     for k in 0..last {
@@ -97,8 +98,8 @@ fn sweep_without_shift(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [MatMut<'_,
             e[k - 1] = left.sin * length;
         }
         (left, d[k]) = Rotation::clearing(left.cos * length, d[k + 1] * right.sin);
-        left.turn_columns(&mut u, k, k + 1);
-        right.turn_columns(&mut v, k, k + 1);
+        u.turn(left, k);
+        v.turn(right, k);
     }
     (e[last - 1], d[last]) = left.turn(0.0, d[last] * right.cos);
 }
@@ -108,8 +109,8 @@ fn sweep_without_shift(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [MatMut<'_,
 pub(super) fn divide(
     d: &mut [f64],
     e: &mut [f64],
-    mut u: MatMut<'_, f64>,
-    mut v: MatMut<'_, f64>,
+    mut u: ViewMut<'_, f64>,
+    mut v: ViewMut<'_, f64>,
 ) -> Result<(), Failure> {
     let (n, seam) = (d.len(), d.len() / 2);
     if n <= LEAF {
@@ -120,13 +121,12 @@ pub(super) fn divide(
     }
     // Row `seam` links two blocks. With their vectors the matrix is diagonal, but for `z` in that row.
     let after = seam + 1;
-    let (upper_u, upper_v) =
-        (u.rb_mut().get_mut(..seam, ..seam), v.rb_mut().get_mut(..after, ..after));
+    let (upper_u, upper_v) = (u.part(..seam, ..seam), v.part(..after, ..after));
     divide(&mut d[..seam], &mut e[..seam], upper_u, upper_v)?;
-    let [lower_u, lower_v] = [u.rb_mut(), v.rb_mut()].map(|side| side.get_mut(after.., after..));
+    let (lower_u, lower_v) = (u.part(after.., after..), v.part(after.., after..));
     divide(&mut d[after..], &mut e[after..], lower_u, lower_v)?;
     let (own, next) = (std::mem::take(&mut d[seam]), e[seam]);
-    let mut z = Vec::from_iter((0..v.ncols()).map(|j| own * v[(seam, j)] + next * v[(after, j)]));
+    let mut z = Vec::from_iter((0..v.columns).map(|j| own * v[(seam, j)] + next * v[(after, j)]));
     if let Some(&extra) = z.get(n) {
         let rotation;
         (rotation, z[seam]) = Rotation::clearing(z[seam], extra);
@@ -134,7 +134,7 @@ pub(super) fn divide(
     }
 
     let unit = normalize(d, &mut z[..n]);
-    let kept = deflate(d, &mut z, seam, [u.rb_mut(), v.rb_mut()]);
+    let kept = deflate(d, &mut z, seam, [u.reborrow(), v.reborrow()]);
     if kept.len() == 1 {
         d[seam] = z[seam];
         make_positive(d, seam, &mut v);
@@ -146,7 +146,7 @@ pub(super) fn divide(
         let mut left = vectors.clone();
         for (k, (&j, root)) in kept.iter().zip(roots).enumerate() {
             d[j] = (poles[root.pole].powi(2) + root.offset).sqrt();
-            left.col_as_slice_mut(k).iter_mut().zip(&poles).for_each(|(x, pole)| *x *= pole);
+            left.column_mut(k).iter_mut().zip(&poles).for_each(|(x, pole)| *x *= pole);
             left[(0, k)] = -1.0;
         }
         secular::combine(u, after, &kept, &mut left);
@@ -157,7 +157,7 @@ pub(super) fn divide(
 }
 
 /// Chases the one element of the extra column up and out of the matrix.
-fn clear_last_column(d: &mut [f64], e: &mut [f64], v: &mut MatMut<'_, f64>) {
+fn clear_last_column(d: &mut [f64], e: &mut [f64], v: &mut ViewMut<'_, f64>) {
     let mut bulge = e[d.len() - 1];
     for k in (0..d.len()).rev() {
         let rotation;
@@ -175,7 +175,7 @@ fn deflate(
     d: &mut [f64],
     z: &mut [f64],
     seam: usize,
-    mut sides: [MatMut<'_, f64>; 2],
+    mut sides: [ViewMut<'_, f64>; 2],
 ) -> Vec<usize> {
     let mut kept = vec![seam];
     for j in ascending(d) {

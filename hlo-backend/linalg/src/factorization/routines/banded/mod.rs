@@ -8,11 +8,11 @@ mod rotation;
 mod secular;
 mod symmetric;
 
-use faer::{Mat, MatMut};
-
+use self::rotation::Rotation;
 use super::Failure;
 use crate::factorization::scalar::power_of_two;
 use crate::factorization::vector::scale;
+use crate::factorization::view::{Dense, ViewMut};
 
 /// A matrix with more rows than this is torn in two.
 const LEAF: usize = 25;
@@ -26,11 +26,11 @@ pub(super) fn eigen(
     diagonal: &mut [f64],
     beside: &mut [f64],
     vectors: bool,
-) -> Result<Option<Mat<f64>>, Failure> {
+) -> Result<Option<Dense<f64>>, Failure> {
     let (n, unit) = (diagonal.len(), normalize(diagonal, beside));
-    let mut z = vectors.then(|| Mat::identity(n, n));
+    let mut z = vectors.then(|| Dense::identity(n));
     match &mut z {
-        Some(z) => symmetric::divide(diagonal, beside, z.as_mut())?,
+        Some(z) => symmetric::divide(diagonal, beside, z.view_mut())?,
         None => symmetric::iterate(diagonal, beside, no_vectors(n))?,
     }
     scale(diagonal, unit);
@@ -45,11 +45,11 @@ pub(super) fn svd(
     diagonal: &mut [f64],
     above: &mut [f64],
     vectors: bool,
-) -> Result<Option<[Mat<f64>; 2]>, Failure> {
+) -> Result<Option<[Dense<f64>; 2]>, Failure> {
     let (n, unit) = (diagonal.len(), normalize(diagonal, above));
-    let mut sides = vectors.then(|| [Mat::identity(n, n), Mat::identity(n, n)]);
+    let mut sides = vectors.then(|| [Dense::identity(n), Dense::identity(n)]);
     match &mut sides {
-        Some([u, v]) => bidiagonal::divide(diagonal, above, u.as_mut(), v.as_mut())?,
+        Some([u, v]) => bidiagonal::divide(diagonal, above, u.view_mut(), v.view_mut())?,
         None => bidiagonal::iterate(diagonal, above, no_vectors(n), no_vectors(n))?,
     }
     scale(diagonal, -unit);
@@ -60,8 +60,8 @@ pub(super) fn svd(
 }
 
 /// Columns without rows, which cost nothing to rotate.
-fn no_vectors(count: usize) -> MatMut<'static, f64> {
-    MatMut::from_column_major_slice_mut(&mut [], 0, count)
+fn no_vectors(count: usize) -> ViewMut<'static, f64> {
+    ViewMut::new(&mut [], 0, count)
 }
 
 /// Brings the largest element of both near one, and returns the factor that undoes this.
@@ -79,8 +79,8 @@ fn ascending(values: &[f64]) -> Vec<usize> {
     order
 }
 
-fn reordered(columns: &Mat<f64>, order: &[usize]) -> Mat<f64> {
-    Mat::from_fn(columns.nrows(), order.len(), |i, j| columns[(i, order[j])])
+fn reordered(columns: &Dense<f64>, order: &[usize]) -> Dense<f64> {
+    Dense::from_fn(columns.rows, order.len(), |i, j| columns[(i, order[j])])
 }
 
 /// The state of a QR iteration, which sweeps the last block of the bands that has not split.
@@ -128,7 +128,20 @@ impl Sweeps {
 }
 
 /// The columns that belong to a block, in the order in which it is swept.
-fn of_block(all: MatMut<'_, f64>, start: usize, len: usize, is_upward: bool) -> MatMut<'_, f64> {
-    let own = all.subcols_mut(start, len);
-    if is_upward { own.reverse_cols_mut() } else { own }
+struct Swept<'a> {
+    columns: ViewMut<'a, f64>,
+    is_upward: bool,
+}
+
+impl<'a> Swept<'a> {
+    fn new(all: &'a mut ViewMut<'_, f64>, start: usize, len: usize, is_upward: bool) -> Self {
+        Self { columns: all.part(.., start..start + len), is_upward }
+    }
+
+    /// Turns column `k` and the next.
+    fn turn(&mut self, rotation: Rotation, k: usize) {
+        let last = self.columns.columns - 1;
+        let (a, b) = if self.is_upward { (last - k, last - k - 1) } else { (k, k + 1) };
+        rotation.turn_columns(&mut self.columns, a, b);
+    }
 }

@@ -1,8 +1,9 @@
 //! Plane rotations.
 
-use faer::MatMut;
+use std::iter::zip;
 
 use crate::factorization::scalar::hypot;
+use crate::factorization::view::ViewMut;
 
 #[derive(Clone, Copy)]
 pub struct Rotation {
@@ -29,9 +30,10 @@ impl Rotation {
     }
 
     /// Turns each pair of elements in the columns `a` and `b`.
-    pub fn turn_columns(self, matrix: &mut MatMut<'_, f64>, a: usize, b: usize) {
-        for i in 0..matrix.nrows() {
-            (matrix[(i, a)], matrix[(i, b)]) = self.turn(matrix[(i, a)], matrix[(i, b)]);
+    pub fn turn_columns(self, matrix: &mut ViewMut<'_, f64>, a: usize, b: usize) {
+        if matrix.rows > 0 {
+            let [a, b] = matrix.two_columns(a, b);
+            zip(a, b).for_each(|(a, b)| (*a, *b) = self.turn(*a, *b));
         }
     }
 }

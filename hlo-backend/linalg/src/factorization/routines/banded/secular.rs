@@ -3,11 +3,9 @@
 
 use std::iter::zip;
 
-use faer::reborrow::ReborrowMut;
-use faer::{Conj, Mat, MatMut};
-
-use crate::factorization::matrix::add_product;
+use crate::factorization::product::product;
 use crate::factorization::vector::{norm, scale, vectorized};
+use crate::factorization::view::{Dense, ViewMut};
 
 /// After so many steps of interpolation, every other step is a bisection.
 const PATIENCE: usize = 10;
@@ -24,13 +22,13 @@ pub struct Root {
 /// The roots, and their eigenvectors, which are not normalised.
 ///
 /// The poles ascend strictly, and `gap(a, b)` is pole `a` less pole `b`. No `z` is zero.
-pub fn solve(z: &[f64], gap: impl Fn(usize, usize) -> f64) -> (Vec<Root>, Mat<f64>) {
+pub fn solve(z: &[f64], gap: impl Fn(usize, usize) -> f64) -> (Vec<Root>, Dense<f64>) {
     let (n, weights) = (z.len(), Vec::from_iter(z.iter().map(|z| z * z)));
-    let mut vectors = Mat::zeros(n, n);
+    let mut vectors = Dense::zeros(n, n);
     // The roots as found are exact for a nearby `z`. Vectors made from that one are orthogonal.
     let mut squares = vec![1.0; n];
     let roots = Vec::from_iter((0..n).map(|i| {
-        let distances = vectors.col_as_slice_mut(i);
+        let distances = vectors.column_mut(i);
         let root = find_root(i, &weights, &gap, distances);
         for (j, (square, distance)) in zip(&mut squares, distances).enumerate() {
             *distance -= root.offset;
@@ -40,7 +38,7 @@ pub fn solve(z: &[f64], gap: impl Fn(usize, usize) -> f64) -> (Vec<Root>, Mat<f6
     }));
     let nearby = Vec::from_iter(zip(squares, z).map(|(it, &z)| it.abs().sqrt().copysign(z)));
     for i in 0..n {
-        zip(vectors.col_as_slice_mut(i), &nearby).for_each(|(x, z)| *x = z / *x);
+        zip(vectors.column_mut(i), &nearby).for_each(|(x, z)| *x = z / *x);
     }
     (roots, vectors)
 }
@@ -127,21 +125,20 @@ fn terms(weights: &[f64], poles: &[f64], x: f64) -> (f64, f64) {
 /// Replaces the `kept` columns of `basis` by their combinations in `vectors`, normalised.
 ///
 /// Most of those columns are zero either above row `seam` or from it on, which halves the work.
-pub fn combine(basis: MatMut<'_, f64>, seam: usize, kept: &[usize], vectors: &mut Mat<f64>) {
+pub fn combine(mut basis: ViewMut<'_, f64>, seam: usize, kept: &[usize], vectors: &mut Dense<f64>) {
     for vector in 0..kept.len() {
-        let vector = vectors.col_as_slice_mut(vector);
+        let vector = vectors.column_mut(vector);
         scale(vector, norm(vector).recip());
     }
-    let (top, bottom) = basis.split_at_row_mut(seam);
-    for mut half in [top, bottom] {
-        let is_used = |&k: &usize| half.as_ref().col(kept[k]).iter().any(|&x| x != 0.0);
+    for rows in [0..seam, seam..basis.rows] {
+        let mut half = basis.part(rows, ..);
+        let is_used = |&k: &usize| half.column_mut(kept[k]).iter().any(|&x| x != 0.0);
         let used = Vec::from_iter((0..kept.len()).filter(is_used));
-        let lhs = Mat::from_fn(half.nrows(), used.len(), |i, k| half[(i, kept[used[k]])]);
-        let rhs = Mat::from_fn(used.len(), kept.len(), |k, j| vectors[(used[k], j)]);
-        let mut product = Mat::zeros(half.nrows(), kept.len());
-        add_product(product.as_mut(), 1.0, (lhs.as_ref(), Conj::No), rhs.as_ref());
+        let lhs = Dense::from_fn(half.rows, used.len(), |i, k| half[(i, kept[used[k]])]);
+        let rhs = Dense::from_fn(used.len(), kept.len(), |k, j| vectors[(used[k], j)]);
+        let product = product(lhs.view(), rhs.view());
         for (j, &column) in kept.iter().enumerate() {
-            half.rb_mut().col_mut(column).copy_from(product.col(j));
+            half.column_mut(column).copy_from_slice(product.column(j));
         }
     }
 }

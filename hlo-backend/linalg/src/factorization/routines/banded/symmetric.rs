@@ -2,20 +2,22 @@
 //!
 //! The values replace `d`, in no order. The vectors start as the identity.
 
-use faer::MatMut;
-use faer::reborrow::ReborrowMut;
-
 use super::rotation::Rotation;
-use super::{DEFLATION, Failure, LEAF, Sweeps, TINY, ascending, normalize, of_block, secular};
+use super::{DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, normalize, secular};
 use crate::factorization::scalar::hypot;
 use crate::factorization::vector::{norm, scale};
+use crate::factorization::view::ViewMut;
 
 /// The QR iteration, with Wilkinson's shift.
-pub(super) fn iterate(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Result<(), Failure> {
+pub(super) fn iterate(
+    d: &mut [f64],
+    e: &mut [f64],
+    mut q: ViewMut<'_, f64>,
+) -> Result<(), Failure> {
     let mut sweeps = Sweeps::new(d.len());
     while sweeps.next((d, e), |d, e, start, is_upward| {
         if !split(d, e) {
-            sweep(d, e, of_block(q.rb_mut(), start, d.len(), is_upward));
+            sweep(d, e, Swept::new(&mut q, start, d.len(), is_upward));
         }
     })? {}
     Ok(())
@@ -32,13 +34,13 @@ fn split(d: &[f64], e: &mut [f64]) -> bool {
     has_split
 }
 
-fn sweep(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) {
+fn sweep(d: &mut [f64], e: &mut [f64], mut q: Swept<'_>) {
     let last = e.len();
     let (half, corner) = ((d[last - 1] - d[last]) / 2.0, e[last - 1]);
     let step = corner * (corner / (half + hypot(half, corner).copysign(half)));
     if last == 1 {
         // The shift is an eigenvalue, so that the other follows from the trace.
-        Rotation::clearing(corner, step).0.turn_columns(&mut q, 0, 1);
+        q.turn(Rotation::clearing(corner, step).0, 0);
         (d[0], d[1], e[0]) = (d[0] + step, d[1] - step, 0.0);
         return;
     }
@@ -53,12 +55,12 @@ fn sweep(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) {
         if k + 1 < last {
             (lead, (bulge, e[k + 1])) = (e[k], rotation.turn(0.0, e[k + 1]));
         }
-        rotation.turn_columns(&mut q, k, k + 1);
+        q.turn(rotation, k);
     }
 }
 
 /// Divide and conquer.
-pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Result<(), Failure> {
+pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: ViewMut<'_, f64>) -> Result<(), Failure> {
     let (n, seam) = (d.len(), d.len() / 2);
     if n <= LEAF {
         return iterate(d, e, q);
@@ -66,8 +68,8 @@ pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Re
     // The matrix is two blocks plus `z zᵀ`, where `z` is zero except on both sides of the seam.
     let link = e[seam - 1];
     d[seam - 1..=seam].iter_mut().for_each(|d| *d -= link.abs());
-    divide(&mut d[..seam], &mut e[..seam - 1], q.rb_mut().get_mut(..seam, ..seam))?;
-    divide(&mut d[seam..], &mut e[seam..], q.rb_mut().get_mut(seam.., seam..))?;
+    divide(&mut d[..seam], &mut e[..seam - 1], q.part(..seam, ..seam))?;
+    divide(&mut d[seam..], &mut e[seam..], q.part(seam.., seam..))?;
 
     let mut link = [link];
     let unit = normalize(d, &mut link);
@@ -84,7 +86,7 @@ pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: MatMut<'_, f64>) -> Re
 
 /// The columns that are not eigenvectors already, by ascending `d`. Of two whose values are nearly
 /// equal, one is rotated to become one.
-fn deflate(d: &mut [f64], z: &mut [f64], q: &mut MatMut<'_, f64>) -> Vec<usize> {
+fn deflate(d: &mut [f64], z: &mut [f64], q: &mut ViewMut<'_, f64>) -> Vec<usize> {
     let (mut kept, length) = (Vec::<usize>::new(), norm(z));
     for j in ascending(d) {
         if z[j].abs() * length <= DEFLATION {
