@@ -18,13 +18,7 @@ impl Builder {
 
     pub fn unary(&mut self, op: Unary, a: Value) -> Value {
         let ty = self.ty(a);
-        let accepted = match op {
-            Unary::Neg | Unary::Abs => ty != Type::Bool,
-            Unary::Not => !ty.is_float(),
-            Unary::Popcount | Unary::LeadingZeros => ty.is_integer(),
-            _ => ty.is_float(),
-        };
-        assert!(accepted, "{op:?} of {ty:?}");
+        assert!(op.accepts(ty), "{op:?} of {ty:?}");
         match (op, self.op(a)) {
             (Unary::Not, _) => self.binary_int(Binary::Xor, a, -1),
             (Unary::Neg, Op::Unary(Unary::Neg, inner)) => inner,

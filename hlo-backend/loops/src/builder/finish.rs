@@ -1,17 +1,19 @@
-//! Dead code removal, the one pass that needs the whole program.
+//! Dead code removal.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Builder;
+use super::guard::guard;
 use crate::ir::{Block, Merge, Op, Program, Repeat, Statement, Value};
 
 impl Builder {
+    /// The program without dead code, and with a guard on each access that the checker cannot prove.
     pub fn finish(mut self) -> Program {
         let mut body = self.close();
         let uses = count_uses(&self.program, &body);
         sweep(&mut body, &uses);
-        Program { body, ..self.program }
+        guard(Program { body, ..self.program })
     }
 }
 

@@ -7,12 +7,9 @@ use super::Builder;
 use super::index::Linear;
 use crate::ALIGNMENT;
 use crate::ir::{
-    Access, Binary, Buffer, BufferInfo, Lanewise, MAX_STRIDE, Memory, Node, Op, Statement, Storage,
-    Store, Type, Value,
+    Access, Binary, Buffer, BufferInfo, Lanewise, MAX_OFFSET, MAX_STRIDE, Memory, Node, Op,
+    Statement, Storage, Store, Type, Value,
 };
-
-/// Larger constant offsets go into the pointer, which leaves consumers room to add their own.
-const MAX_OFFSET: u64 = 1 << 30;
 
 impl Builder {
     /// Declares the next entry of the pointer table, which the program only reads. Loads from it are

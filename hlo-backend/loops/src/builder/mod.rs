@@ -8,6 +8,7 @@ mod arithmetic;
 mod control;
 mod divide;
 mod finish;
+mod guard;
 mod index;
 mod memory;
 mod range;
@@ -77,6 +78,12 @@ enum Runs {
     AtLeastOnce,
     AnyNumber,
     AtMostOnce,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Builder {

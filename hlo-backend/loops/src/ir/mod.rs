@@ -5,6 +5,7 @@ mod types;
 
 use std::num::NonZeroU32;
 use std::ops::{Index, RangeInclusive};
+use std::sync::Arc;
 
 pub use self::operations::{Binary, Cast, Comparison, Libm, Negate, Unary};
 pub use self::types::{Memory, Type};
@@ -47,6 +48,8 @@ pub struct BufferInfo {
 
 /// Keeps the bytes that a vector's lanes span within a 32-bit displacement.
 pub(super) const MAX_STRIDE: u64 = 1 << 20;
+/// Larger constant offsets go into the pointer, which leaves consumers room to add their own.
+pub(super) const MAX_OFFSET: u64 = 1 << 30;
 
 /// How the address of an access differs from lane to lane, in elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -229,6 +232,8 @@ pub struct Program {
     pub(super) arguments: Vec<RangeInclusive<i64>>,
     pub(super) scratch_bytes: usize,
     pub(super) tables: Vec<u8>,
+    /// The program before it was given guards, if it needed any.
+    pub(super) unguarded: Option<Arc<Program>>,
 }
 
 /// What a program asks of one entry of the caller's pointer table.
@@ -249,6 +254,12 @@ impl Program {
     /// The values that each argument may have.
     pub fn arguments(&self) -> &[RangeInclusive<i64>] {
         &self.arguments
+    }
+
+    /// The program without its run-time guards, which would hide a stray access from a consumer
+    /// that checks each one. Only such a consumer may run it.
+    pub fn without_guards(self: &Arc<Self>) -> &Arc<Program> {
+        self.unguarded.as_ref().unwrap_or(self)
     }
 
     /// The bits of a constant, or of a splat of one.

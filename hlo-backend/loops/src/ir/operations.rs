@@ -18,6 +18,17 @@ pub enum Unary {
     RoundEven,
 }
 
+impl Unary {
+    pub(crate) fn accepts(self, ty: Type) -> bool {
+        match self {
+            Unary::Neg | Unary::Abs => ty != Type::Bool,
+            Unary::Not => !ty.is_float(),
+            Unary::Popcount | Unary::LeadingZeros => ty.is_integer(),
+            _ => ty.is_float(),
+        }
+    }
+}
+
 /// A change of type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cast {
