@@ -11,8 +11,8 @@ use std::vec::IntoIter;
 use crate::ALIGNMENT;
 use crate::check::{Unproved, unproved};
 use crate::ir::{
-    Access, Binary, Block, Buffer, BufferInfo, Cast, Lanewise, Node, Op, Program, Repeat,
-    Statement, Storage, Type, Value,
+    Access, Binary, Block, Buffer, BufferInfo, Cast, Lanewise, Node, Op, Program, Statement,
+    Storage, Type, Value,
 };
 
 /// Makes a well-formed program pass the checker.
@@ -58,20 +58,7 @@ impl Guards<'_> {
                 block.append(&mut self.added);
             }
             self.statements += 1;
-            match &mut statement {
-                Statement::Define(_) | Statement::Store(_) => {}
-                Statement::Loop(it) => {
-                    if let Repeat::While { head, .. } = &mut it.repeat {
-                        self.block(head);
-                    }
-                    self.block(&mut it.body);
-                }
-                Statement::If(it) => it.branches.iter_mut().for_each(|it| self.block(it)),
-                Statement::Lanes(it) => {
-                    self.block(&mut it.prologue);
-                    self.block(&mut it.body);
-                }
-            }
+            statement.for_each_block_mut(|inner| self.block(inner));
             block.push(statement);
         }
     }

@@ -352,6 +352,21 @@ impl Statement {
             Statement::Lanes(it) => [&it.prologue, &it.body].into_iter().for_each(visit),
         }
     }
+
+    /// As [`Self::for_each_block`], to change them.
+    pub(super) fn for_each_block_mut(&mut self, mut visit: impl FnMut(&mut Block)) {
+        match self {
+            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Loop(it) => {
+                if let Repeat::While { head, .. } = &mut it.repeat {
+                    visit(head);
+                }
+                visit(&mut it.body);
+            }
+            Statement::If(it) => it.branches.iter_mut().for_each(visit),
+            Statement::Lanes(it) => [&mut it.prologue, &mut it.body].into_iter().for_each(visit),
+        }
+    }
 }
 
 /// Visits every statement in and below `block`, outer ones first.

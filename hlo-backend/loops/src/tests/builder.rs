@@ -1,11 +1,13 @@
 //! What the builder makes of a program, and that its index arithmetic keeps the value.
 
+use std::sync::Arc;
+
 use fearless_simd::Level;
 
-use crate::compiled::Target;
+use crate::compiled::Consumer;
 use crate::scalar::Scalar;
 use crate::testing::{Random, each_consumer, run, to_bytes};
-use crate::{Binary, Builder, Fault, Memory, Type, Value};
+use crate::{Binary, Builder, Fault, Memory, Program, Type, Value};
 
 /// The dump, with values numbered in order of appearance.
 fn text(b: Builder) -> String {
@@ -75,7 +77,8 @@ fn nothing_is_hoisted_out_of_a_branch_or_an_unsafe_load_out_of_a_loop() {
         vec![b.add(sum[0], term)]
     });
     b.store(y, Memory::I64, zero, sum[0]);
-    let (program, portable) = (b.finish(), Target::Portable(Level::new()));
+    let (program, portable) = (Arc::new(b.finish()), Consumer::Portable(Level::new()));
+    let program = Program::clone(program.without_guards());
     let result = |arguments: &[i64]| {
         let mut buffers = [to_bytes(Memory::I64, &[5]), vec![1; 8]];
         run(program.clone(), portable, &mut buffers, arguments).map(|()| buffers[1][0])
@@ -115,7 +118,7 @@ fn scratch_and_tables_hold_their_contents() {
 }
 
 /// A random expression of the terms, with its value in each lane.
-fn expression(
+pub(super) fn expression(
     b: &mut Builder,
     random: &mut Random,
     terms: &[(Value, Vec<u64>)],
@@ -166,6 +169,7 @@ fn index_arithmetic_keeps_its_value() {
             b.store(looked_up, Memory::U8, lane, element);
         });
         let (program, mut buffers) = (b.finish(), [vec![0; 8 * LANES], vec![0; LANES]]);
+        assert_eq!(crate::check(&program), Ok(()), "seed {seed}:\n{program}");
         let consumers = each_consumer();
         run(
             program.clone(),

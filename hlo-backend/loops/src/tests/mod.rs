@@ -1,6 +1,8 @@
 mod builder;
+mod check;
 mod operations;
 mod programs;
+mod shapes;
 
 use super::Type;
 

@@ -1,7 +1,7 @@
 //! Each operation, on every consumer, against its scalar definition.
 
 use super::{TYPES, is_same};
-use crate::compiled::Target;
+use crate::compiled::Consumer;
 use crate::testing::{Random, each_consumer, elementwise};
 use crate::{Binary, Builder, Comparison, Type, Unary, Value};
 
@@ -37,7 +37,14 @@ fn folded(ty: Type, operands: &[u64], build: Build<'_>) -> (Type, u64) {
     (b.ty(result), b.as_constant(result).unwrap())
 }
 
-fn check_on(consumers: &[Target], name: &str, ty: Type, xs: &[u64], ys: &[u64], build: Build<'_>) {
+fn check_on(
+    consumers: &[Consumer],
+    name: &str,
+    ty: Type,
+    xs: &[u64],
+    ys: &[u64],
+    build: Build<'_>,
+) {
     let expected: Vec<_> = xs.iter().zip(ys).map(|(&x, &y)| folded(ty, &[x, y], build)).collect();
     for (consumer, in_lanes) in consumers.iter().flat_map(|&it| [(it, true), (it, false)]) {
         let results = elementwise(consumer, in_lanes, &[(ty, xs), (ty, ys)], build);

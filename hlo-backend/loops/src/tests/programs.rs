@@ -3,7 +3,7 @@
 use super::operations::{BINARY, comparisons, unary_ops};
 use super::{TYPES, is_same};
 use crate::testing::{Random, each_consumer, run, to_bytes};
-use crate::{Binary, Buffer, Builder, Memory, Type, Value, math};
+use crate::{Binary, Buffer, Builder, Memory, Program, Type, Value, math};
 
 const MEMORIES: [Memory; 9] = {
     use Memory::*;
@@ -227,7 +227,21 @@ impl Generator {
     }
 }
 
-fn check(seed: u64) {
+/// A program, with the contents of its buffers and a value for its argument.
+pub(super) struct Case {
+    pub program: Program,
+    pub buffers: Vec<Vec<u8>>,
+    argument: i64,
+    /// The elements of the buffers after the inputs.
+    outputs: Vec<(Memory, usize)>,
+}
+
+/// How many programs to try. `HLO_LOOP_PROGRAMS` asks for a longer run.
+pub(super) fn count() -> u64 {
+    std::env::var("HLO_LOOP_PROGRAMS").map_or(60, |count| count.parse().unwrap())
+}
+
+pub(super) fn generate(seed: u64) -> Case {
     let (mut b, mut random) = (Builder::new(), Random::new(seed));
     let mut element = |memory: Memory| match (random.below(8), memory.ty()) {
         (0, ty) => Random::specials(ty)[random.below(24)],
@@ -253,16 +267,21 @@ fn check(seed: u64) {
     let results = generator.lanes(&mut b, 1);
     generator.values.extend(results);
     generator.block(&mut b, 0, true, &[]);
-    let (program, count) = (b.finish(), generator.one_of(&COUNTS));
+    let (argument, outputs) = (generator.one_of(&COUNTS), generator.outputs);
+    let zeros = outputs.iter().map(|&(memory, length)| vec![0; length * memory.bytes()]);
+    let buffers = inputs.into_iter().chain(zeros).collect();
+    Case { program: b.finish(), buffers, argument, outputs }
+}
 
+fn compare_consumers(seed: u64) {
+    let Case { program, buffers, argument, outputs } = generate(seed);
+    assert_eq!(crate::check(&program), Ok(()), "{program}seed {seed}");
     let mut expected: Option<Vec<Vec<u8>>> = None;
     for consumer in each_consumer() {
-        let outputs =
-            generator.outputs.iter().map(|&(memory, length)| vec![0; length * memory.bytes()]);
-        let mut buffers: Vec<_> = inputs.iter().cloned().chain(outputs).collect();
-        run(program.clone(), consumer, &mut buffers, &[count]).unwrap();
+        let mut buffers = buffers.clone();
+        run(program.clone(), consumer, &mut buffers, &[argument]).unwrap();
         let expected = expected.get_or_insert_with(|| buffers.clone());
-        for (number, &(memory, _)) in (inputs.len()..).zip(&generator.outputs) {
+        for (number, &(memory, _)) in (MEMORIES.len()..).zip(&outputs) {
             let elements = |bytes: &[u8]| {
                 bytes.chunks(memory.bytes()).map(|it| memory.read(it)).collect::<Vec<_>>()
             };
@@ -275,11 +294,9 @@ fn check(seed: u64) {
     }
 }
 
-/// `HLO_LOOP_PROGRAMS` asks for a longer run.
 #[test]
 fn consumers_agree() {
-    let count = std::env::var("HLO_LOOP_PROGRAMS").map_or(60, |count| count.parse().unwrap());
-    (0..count).for_each(check);
+    (0..count()).for_each(compare_consumers);
 }
 
 /// Large buffers are fetched ahead, also beyond their end.
