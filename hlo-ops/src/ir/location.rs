@@ -16,13 +16,23 @@ use super::Attribute;
 pub struct SourceFile {
     name: String,
     text: String,
+    /// The encoding that some bytes did not follow. They have become replacement characters.
+    pub(crate) broken_encoding: Option<&'static str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     /// The file called `name` in diagnostics.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        Self::decoded(name.into(), text.into(), None)
+    }
+
+    pub(crate) fn decoded(
+        name: String,
+        text: String,
+        broken_encoding: Option<&'static str>,
+    ) -> Arc<Self> {
+        Arc::new(Self { name, text, broken_encoding, line_starts: OnceLock::new() })
     }
 
     /// The name shown in diagnostics.

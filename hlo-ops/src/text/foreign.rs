@@ -31,9 +31,14 @@ pub(super) fn text_format(text: &str) -> Option<Format> {
     Some(Format { name, advice: LOWER_AGAIN })
 }
 
-/// The format of `bytes`, which are not valid text.
+/// The format of `bytes`, if it is one that is not text.
 pub(super) fn binary_format(bytes: &[u8]) -> Option<Format> {
-    Some(match bytes.windows(BYTECODE_MAGIC.len()).position(|at| at == BYTECODE_MAGIC)? {
+    // An export is a FlatBuffer, which starts with the small, aligned offset of its root.
+    let is_flat_buffer = matches!(bytes, [low, _, 0, 0, ..] if low % 4 == 0);
+    if !is_flat_buffer && !bytes.starts_with(BYTECODE_MAGIC) {
+        return proto_format(bytes);
+    }
+    Some(match memchr::memmem::find(bytes, BYTECODE_MAGIC)? {
         0 => Format {
             name: "MLIR bytecode",
             advice: "for the text, save `str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))` after `import jax.extend`",
@@ -47,7 +52,7 @@ pub(super) fn binary_format(bytes: &[u8]) -> Option<Format> {
 
 /// Recognises XLA's `HloModuleProto`, alone or as the first field of an `HloProto`, which may be the
 /// first of an `HloSnapshot`. A small one can be valid UTF-8.
-pub(super) fn proto_format(bytes: &[u8]) -> Option<Format> {
+fn proto_format(bytes: &[u8]) -> Option<Format> {
     let messages = std::iter::successors(Some(bytes), |message| Some(field(message, 1)?.0));
     Some(match messages.take(3).position(is_hlo_module)? {
         0 => Format {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::foreign::{Format, binary_format, proto_format};
+use super::foreign::binary_format;
 use crate::ir::{Diagnostic, Location, SourceFile};
 
 /// The line at which [`Chunk::split`] cuts a file.
@@ -13,8 +13,8 @@ pub const SPLIT_MARKER: &str = "// -----";
 /// bytes. `name` is the file name in diagnostics.
 ///
 /// # Errors
-/// If there are other bytes outside comments. MLIR bytecode, a serialized `jax.export` and an HLO
-/// proto are named.
+/// If they are MLIR bytecode, a serialized `jax.export` or an HLO proto. The parser reports other
+/// bytes that are not text, unless they are in a comment.
 ///
 /// ```
 /// use hlo_ops::text::{Chunk, ParseOptions, decode};
@@ -25,47 +25,20 @@ pub const SPLIT_MARKER: &str = "// -----";
 /// # Ok::<(), hlo_ops::Diagnostics>(())
 /// ```
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<Arc<SourceFile>, Diagnostic> {
-    let refuse =
-        |format: Format| format.refusal(Location::in_source(&SourceFile::new(name, ""), 0));
-    if let Some(format) = proto_format(&bytes) {
-        return Err(refuse(format));
-    }
-    // Text with weights in it is too large to copy for nothing.
-    let bytes = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') => return Ok(SourceFile::new(name, text)),
-        Ok(text) => text.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    let source = SourceFile::new(name, text);
-    let Some(offset) = is_damaged.then(|| damage_outside_comments(source.text())).flatten() else {
-        return Ok(source);
-    };
     if let Some(format) = binary_format(&bytes) {
-        return Err(refuse(format));
+        return Err(format.refusal(Location::in_source(&SourceFile::new(name, ""), 0)));
     }
-    let message = format!("this is not MLIR text: it is not valid {}", encoding.name());
-    Err(Diagnostic::new(Location::in_source(&source, offset), message))
-}
-
-/// Where the first character that could not be decoded is.
-fn damage_outside_comments(text: &str) -> Option<usize> {
-    let (mut in_string, mut in_comment) = (false, false);
-    let mut characters = text.char_indices();
-    while let Some((offset, character)) = characters.next() {
-        match character {
-            '\n' | '\r' => (in_string, in_comment) = (false, false),
-            _ if in_comment => {}
-            char::REPLACEMENT_CHARACTER => return Some(offset),
-            '"' => in_string = !in_string,
-            '\\' if in_string && text[offset + 1..].starts_with(['"', '\\']) => {
-                _ = characters.next()
-            }
-            '/' if !in_string => in_comment = text[offset..].starts_with("//"),
-            _ => {}
+    Ok(match String::from_utf8(bytes) {
+        // Text with weights in it is too large to copy for nothing.
+        Ok(mut text) => {
+            text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+            SourceFile::new(name, text)
         }
-    }
-    None
+        Err(error) => {
+            let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(error.as_bytes());
+            SourceFile::decoded(name.into(), text.into(), is_damaged.then(|| encoding.name()))
+        }
+    })
 }
 
 /// A part of a file that is parsed on its own. Diagnostics give the lines of the whole file.

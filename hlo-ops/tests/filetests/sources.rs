@@ -3,8 +3,13 @@
 use hlo_ops::ir::SourceFile;
 use hlo_ops::text::{Chunk, ParseOptions, decode};
 
+fn read(bytes: &[u8]) -> Result<String, hlo_ops::Diagnostics> {
+    let source = decode("f", bytes.to_vec())?;
+    Ok(ParseOptions::new().parse_chunk(&Chunk::whole(&source))?.to_string())
+}
+
 fn refusal(bytes: &[u8]) -> String {
-    decode("f", bytes.to_vec()).unwrap_err().to_string()
+    read(bytes).unwrap_err().to_string()
 }
 
 #[test]
@@ -25,13 +30,29 @@ fn an_hlo_proto_is_named() {
 
 #[test]
 fn a_bad_byte_is_located() {
-    assert!(refusal(b"module {\n  \xff }").starts_with("f:2:3: error:"));
+    for (bytes, place) in [
+        (&b"module {\n  \xff }"[..], "2:3"),
+        (b"\x93NUMPY", "1:1"),
+        (b"module @caf\xe9 {}", "1:12"),
+        (b"module @\"caf\xe9\" {}", "1:13"),
+        (b"module attributes {a.b = #a.b<caf\xe9>} {}", "1:34"),
+        (b"module attributes {a.b = dense<[1, \xe9]> : tensor<2xi8>} {}", "1:36"),
+        (b"// \xe9\nmodule {} loc(\"\\\"//\xe9\")", "2:20"),
+    ] {
+        let errors = refusal(bytes);
+        let start = format!("f:{place}: error: this is not MLIR text: it is not valid UTF-8");
+        assert!(errors.starts_with(&start), "{errors}");
+    }
+    assert!(
+        refusal(b"\xff\xfe\"\0\0\xd8\"\0")
+            .contains("1:2: error: this is not MLIR text: it is not valid UTF-16LE")
+    );
 }
 
 #[test]
-fn only_comments_may_hold_bad_bytes() {
-    assert!(decode("f", b"module { // caf\xe9 \"\n}".to_vec()).is_ok());
-    assert!(refusal(b"// \xe9\nloc(\"\\\"//\xe9\")").starts_with("f:2:10: error:"));
+fn comments_may_hold_bad_bytes_and_strings_a_replacement_character() {
+    assert!(read(b"module { // caf\xe9 \" ML\xefR\n}").is_ok());
+    assert!(read("module @\"\u{fffd}\" {}".as_bytes()).is_ok());
 }
 
 #[test]
@@ -69,9 +90,7 @@ func.func @main(%x: tensor<2x?xcomplex<f32>>) -> tensor<2x?xcomplex<f32>> {
         format!("module {{\n{clean}}}").into(),
         clean.replace("  ", "\t").trim_end().into(),
     ];
-    let read = |bytes| {
-        let source = decode("f", bytes).unwrap();
-        ParseOptions::new().parse_chunk(&Chunk::whole(&source)).unwrap().to_string()
-    };
-    forms.into_iter().for_each(|form| assert_eq!(read(form), read(clean.into())));
+    for form in forms {
+        assert_eq!(read(&form).unwrap(), read(clean.as_bytes()).unwrap());
+    }
 }

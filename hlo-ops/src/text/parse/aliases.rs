@@ -177,6 +177,7 @@ impl<'t> Parser<'t> {
             }
             at += length;
         }
+        self.check_decoded(start..start + at)?;
         text += &self.advance(at)[copied..];
         Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
     }

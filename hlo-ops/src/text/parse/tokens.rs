@@ -1,6 +1,7 @@
 //! Punctuation, names and strings, and errors at the reading position.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
@@ -142,10 +143,21 @@ impl<'t> Parser<'t> {
             }
             end += distance + 1;
             if content.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0 {
+                self.check_decoded(start..end)?;
                 return Ok(end - start);
             }
         }
         Err(self.error_at(start, "this string has no closing `\"`"))
+    }
+
+    /// Fails at the first character in `range` that stands for bytes which could not be decoded.
+    pub(super) fn check_decoded(&self, range: Range<usize>) -> Result<()> {
+        let Some(encoding) = self.source.broken_encoding else { return Ok(()) };
+        let Some(at) = self.text[range.clone()].find(char::REPLACEMENT_CHARACTER) else {
+            return Ok(());
+        };
+        let message = format!("this is not MLIR text: it is not valid {encoding}");
+        Err(self.error_at(range.start + at, message))
     }
 
     /// Reads a string literal, and returns what is between the quotes as it is written.
@@ -263,6 +275,9 @@ impl<'t> Parser<'t> {
         let Some(first) = rest.chars().next() else {
             return self.error(format!("expected {what}, but the text ends"));
         };
+        if let Err(error) = self.check_decoded(self.offset()..self.offset() + first.len_utf8()) {
+            return error;
+        }
         let is_word = first.is_ascii_alphanumeric() || "_%@#!^".contains(first);
         let found = match is_word {
             true => rest[..1 + self.span(1, continues_identifier).min(40)].to_owned(),
