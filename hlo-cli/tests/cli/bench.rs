@@ -30,7 +30,7 @@ fn the_profile_names_the_source_ops() {
 fn the_generated_code_can_be_saved() {
     let folder = Folder::with_program(SUBTRACT);
     folder.succeeds("bench p.mlir -i unnamed.npz --iterations 1 --dump-code code.txt");
-    assert_contains(&String::from_utf8(folder.read("code.txt")).unwrap().to_lowercase(), "sub");
+    assert_contains(&String::from_utf8(folder.read("code.txt")).unwrap(), "i32 = sub v");
 }
 
 #[test]

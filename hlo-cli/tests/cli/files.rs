@@ -1,5 +1,5 @@
 //! Each `tests/files/NAME.mlir` has `// RUN: hlo ...` lines, in which `%s` is the file. Every
-//! command must succeed, and print what `NAME.out` holds if there is one. `BLESS=1` rewrites those.
+//! command must succeed, and print what `NAME.out` holds, or nothing. `BLESS=1` rewrites those.
 
 use std::{env, fs};
 
@@ -17,12 +17,12 @@ fn each_file_prints_what_is_expected() {
         let expectation = path.with_extension("out");
         for (index, arguments) in runs.into_iter().enumerate() {
             let printed = succeeds(hlo(&arguments.replace("%s", name)).current_dir(&folder));
-            if index == 0 && expectation.exists() && env::var_os("BLESS").is_some() {
+            if index == 0 && !printed.is_empty() && env::var_os("BLESS").is_some() {
                 fs::write(&expectation, &printed).unwrap();
             }
-            if let Ok(expected) = fs::read_to_string(&expectation) {
-                assert_eq!(printed, expected.replace("\r\n", "\n"), "{name}: hlo {arguments}");
-            }
+            // A file that only expects errors prints nothing.
+            let expected = fs::read_to_string(&expectation).unwrap_or_default();
+            assert_eq!(printed, expected.replace("\r\n", "\n"), "{name}: hlo {arguments}");
         }
     }
 }
