@@ -56,8 +56,12 @@ pub fn add_product<T: Scalar>(
     if strips * columns * depth * T::PARTS * T::PARTS <= MAX_PLAIN_STEPS {
         return add_plain(target, sign, lhs, rhs, has_strips);
     }
-    for across in pieces(columns, TILE[1] / T::PARTS) {
-        for down in pieces(rows, TILE[0] / T::PARTS) {
+    // The tiles of a thin product are longer, for the same area.
+    let [height, width] = TILE.map(|side| side / T::PARTS);
+    let area = height * width;
+    let height = height.max(area / columns).min(rows);
+    for across in pieces(columns, area / height) {
+        for down in pieces(rows, height) {
             let (lhs, rhs) = (lhs.part(down.clone(), ..), rhs.part(.., across.clone()));
             add_tile(target.part(down, across.clone()), sign, lhs, rhs);
         }
