@@ -74,14 +74,29 @@ impl<'a, T: FromAttribute<'a>> FromAttribute<'a> for Vec<T> {
     }
 }
 
+// Thousands of accessors are one call to these. Inlining would copy the bodies into all of them.
+
+#[inline(never)]
+pub fn operand(op: Op<'_>, group: usize) -> Value<'_> {
+    op.operand_group(group).at(0)
+}
+
+#[inline(never)]
+pub fn result(op: Op<'_>, group: usize) -> Value<'_> {
+    op.result_group(group).at(0)
+}
+
+#[inline(never)]
 pub fn optional<'a, T: FromAttribute<'a>>(attribute: Option<&'a Attribute>) -> Option<T> {
     T::from_attribute(attribute?)
 }
 
+#[inline(never)]
 pub fn required<'a, T: FromAttribute<'a>>(attribute: Option<&'a Attribute>) -> T {
-    optional(attribute).expect("attributes are checked when they are set")
+    attribute.and_then(T::from_attribute).expect("attributes are checked when they are set")
 }
 
+#[inline(never)]
 pub fn region(op: Op<'_>, index: usize) -> Region<'_> {
     op.region_group(index).next().expect("regions are counted when an op is created")
 }
@@ -107,6 +122,7 @@ pub fn attribute_at(op: Op<'_>, index: usize) -> Option<&Attribute> {
 }
 
 /// An op with these operand groups.
+#[inline(never)]
 pub fn start(def: &'static OpDef, groups: &[&[ValueId]]) -> OpState {
     let state = OpState::new(def).operands(groups.iter().copied().flatten().copied());
     if !def.has_segment_sizes() {
@@ -117,6 +133,7 @@ pub fn start(def: &'static OpDef, groups: &[&[ValueId]]) -> OpState {
 }
 
 /// Sets or clears a `unit` attribute.
+#[inline(never)]
 pub fn flag(mut state: OpState, name: &str, on: bool) -> OpState {
     if on {
         return state.attribute(name, Attribute::Unit);
@@ -146,10 +163,12 @@ pub fn with_field(value: &StructAttr, index: usize, field: Option<Attribute>) ->
 macro_rules! __view {
     ($name:ident, |$op:ident| $accepts:expr) => {
         impl<'m> $crate::ir::OpView<'m> for $name<'m> {
+            #[inline]
             fn from_op($op: $crate::ir::Op<'m>) -> ::core::option::Option<Self> {
                 $accepts.then_some(Self($op))
             }
 
+            #[inline]
             fn op(self) -> $crate::ir::Op<'m> {
                 self.0
             }
@@ -158,6 +177,7 @@ macro_rules! __view {
         impl<'m> ::core::ops::Deref for $name<'m> {
             type Target = $crate::ir::Op<'m>;
 
+            #[inline]
             fn deref(&self) -> &Self::Target {
                 &self.0
             }
@@ -177,6 +197,7 @@ macro_rules! __builder {
 
         impl $name {
             /// States the result types instead of having them inferred.
+            #[inline]
             pub fn result_types(
                 self,
                 types: impl ::core::iter::IntoIterator<Item = $crate::ir::Type>,
@@ -185,17 +206,20 @@ macro_rules! __builder {
             }
 
             /// States the shape of the results.
+            #[inline]
             pub fn result_shape(self, shape: &[usize]) -> $crate::ir::OpState {
                 self.0.result_shape(shape)
             }
 
             /// States the element type of the results.
+            #[inline]
             pub fn result_element(self, element: $crate::ir::ElementType) -> $crate::ir::OpState {
                 self.0.result_element(element)
             }
         }
 
         impl ::core::convert::From<$name> for $crate::ir::OpState {
+            #[inline]
             fn from(builder: $name) -> Self {
                 builder.0
             }

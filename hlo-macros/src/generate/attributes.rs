@@ -132,7 +132,7 @@ impl Generator<'_> {
             }
         };
         let doc = doc(&format!("`{attribute}`"), "");
-        quote!(#doc pub fn #name(#receiver) -> #ty { #body })
+        quote!(#doc #[inline] pub fn #name(#receiver) -> #ty { #body })
     }
 
     fn kind(&self, kind: &Kind) -> TokenStream {
@@ -246,6 +246,7 @@ impl Generator<'_> {
                 #getter
                 #[doc = #doc]
                 #[must_use]
+                #[inline]
                 pub fn #setter(self, #parameter) -> Self { Self(__s::with_field(&self.0, #index, #value)) }
             }
         });
@@ -265,6 +266,7 @@ impl Generator<'_> {
             #[allow(clippy::all)]
             impl #ty {
                 /// The struct with its required fields.
+                #[inline]
                 pub fn new(#(#parameters),*) -> Self { Self(__tables::#table.assemble(::std::vec![#(#initial),*])) }
                 #(#methods)*
             }
@@ -279,16 +281,19 @@ impl Generator<'_> {
 fn conversions(ty: &proc_macro2::Ident, into: TokenStream, from: TokenStream) -> TokenStream {
     quote! {
         impl ::core::convert::From<#ty> for __s::Attribute {
+            #[inline]
             fn from(value: #ty) -> Self { #into }
         }
 
         impl __s::FromAttribute<'_> for #ty {
+            #[inline]
             fn from_attribute(attribute: &__s::Attribute) -> ::core::option::Option<Self> { #from }
         }
 
         impl<'a> ::core::convert::TryFrom<&'a __s::Attribute> for #ty {
             type Error = &'a __s::Attribute;
 
+            #[inline]
             fn try_from(attribute: &'a __s::Attribute) -> ::core::result::Result<Self, &'a __s::Attribute> {
                 __s::FromAttribute::from_attribute(attribute).ok_or(attribute)
             }

@@ -1,5 +1,5 @@
 //! From a checked spec to Rust. Logic stays in `hlo-ops`; what is generated is tables and thin
-//! accessors.
+//! accessors. Those are `#[inline]`, so that only the few that a program uses are ever compiled.
 
 mod attributes;
 mod definitions;

@@ -9,16 +9,21 @@ use super::attributes::{is_required, to_attribute};
 use super::expressions::number;
 use super::names::{Depth, doc, docs, table_name, type_name, value_name};
 
-fn value_getters(groups: &[Value], method: TokenStream) -> impl Iterator<Item = TokenStream> {
+/// `side` is `operand` or `result`.
+fn value_getters(groups: &[Value], side: &str) -> impl Iterator<Item = TokenStream> {
+    let (only, group_of) = (format_ident!("{side}"), format_ident!("{side}_group"));
     groups.iter().enumerate().map(move |(index, group)| {
         let (name, index, doc) =
             (value_name(&group.name), number(index), doc(&format!("`{group}`"), ""));
-        let (ty, pick) = match group.arity {
-            Arity::One => (quote!(__s::Value<'m>), quote!(.at(0))),
-            Arity::Optional => (quote!(::core::option::Option<__s::Value<'m>>), quote!(.get(0))),
-            Arity::Variadic => (quote!(__s::Values<'m>), quote!()),
+        let all = quote!(self.0.#group_of(#index));
+        let (ty, body) = match group.arity {
+            Arity::One => (quote!(__s::Value<'m>), quote!(__s::#only(self.0, #index))),
+            Arity::Optional => {
+                (quote!(::core::option::Option<__s::Value<'m>>), quote!(#all.get(0)))
+            }
+            Arity::Variadic => (quote!(__s::Values<'m>), all),
         };
-        quote!(#doc pub fn #name(self) -> #ty { self.0.#method(#index) #pick })
+        quote!(#doc #[inline] pub fn #name(self) -> #ty { #body })
     })
 }
 
@@ -47,8 +52,8 @@ impl Generator<'_> {
     pub(super) fn op_struct(&self, op: &Op) -> TokenStream {
         let (root, view, table, docs) =
             (&self.root, type_name(&op.path.name), table_name(&op.path.name), op_docs(op));
-        let operands = value_getters(&op.operands, quote!(operand_group));
-        let results = value_getters(&op.results, quote!(result_group));
+        let operands = value_getters(&op.operands, "operand");
+        let results = value_getters(&op.results, "result");
         let attributes = op.attributes.iter().map(|attribute| {
             let name = &attribute.name;
             self.getter(attribute, quote!(self), quote!('m), quote!(self.0.attribute(#name)))
@@ -68,7 +73,7 @@ impl Generator<'_> {
                     (quote!(__s::Region<'m>), quote!(__s::region(self.0, #index)))
                 }
             };
-            quote!(#doc pub fn #name(self) -> #ty { #body })
+            quote!(#doc #[inline] pub fn #name(self) -> #ty { #body })
         });
         let hooks = op
             .hooks
@@ -86,6 +91,7 @@ impl Generator<'_> {
             #[allow(clippy::all)]
             impl<'m> #view<'m> {
                 /// The op's definition.
+                #[inline]
                 pub fn def() -> &'static __s::OpDef { &__tables::#table }
                 #build
                 #(#operands)* #(#results)* #(#attributes)* #(#regions)*
@@ -125,11 +131,12 @@ impl Generator<'_> {
             };
             let doc = format!("Sets `{key}`.");
             setters.push(
-                quote!(#[doc = #doc] pub fn #name(self, #name: #ty) -> Self { Self(#state) }),
+                quote!(#[doc = #doc] #[inline] pub fn #name(self, #name: #ty) -> Self { Self(#state) }),
             );
         }
         let build = quote! {
             /// The op with its operands, required attributes and regions, to be given to a `Builder`.
+            #[inline]
             pub fn build(#(#operands,)* #(#parameters,)* #(#regions,)*) -> #builder {
                 #builder(__s::start(&__tables::#table, &[#(#groups),*]) #(#required)* #(.regions((#region_groups).iter().copied()))*)
             }

@@ -123,6 +123,7 @@ impl Generator<'_> {
             let (name, doc) = (value_name(role), format!("The {kind} in the role `{role}`."));
             quote! {
                 #[doc = #doc]
+                #[inline]
                 pub fn #name(self) -> #ty {
                     let index = __s::roles(self.0, #runtime).unwrap_or_default()[#position];
                     #body
@@ -135,6 +136,7 @@ impl Generator<'_> {
             let doc = format!("The field in the role `{role}`, if `attribute` is a struct with this interface.");
             quote! {
                 #[doc = #doc]
+                #[inline]
                 pub fn #name(attribute: &__s::Attribute) -> ::core::option::Option<__s::Attribute> {
                     __s::field_in_role(attribute, #runtime, #position)
                 }

@@ -127,12 +127,14 @@ impl OpState {
     }
 
     /// States the shape of the results, and leaves their element type to be inferred.
+    #[inline(never)] // Each op's builder forwards to it.
     pub fn result_shape(mut self, shape: &[usize]) -> Self {
         self.hints.shape = Some(shape.to_vec());
         self
     }
 
     /// States the element type of the results, and leaves their shape to be inferred.
+    #[inline(never)] // Each op's builder forwards to it.
     pub fn result_element(mut self, element: ElementType) -> Self {
         self.hints.element = Some(element);
         self
