@@ -1,8 +1,8 @@
 //! Run-time guards, for what the checker cannot prove.
 //!
-//! A guard clamps the final index into the buffer, which changes nothing in a correct program.
-//! So that it hides no fault of the compiler, the program also keeps its form without guards, for
-//! a consumer that checks each access itself.
+//! A guard clamps the final index into the buffer. To keep a stride, it masks off the lanes outside
+//! instead. Neither changes a correct program. So that no fault of the compiler is hidden, the
+//! program also keeps its form without guards, for a consumer that checks each access itself.
 
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -11,25 +11,29 @@ use std::vec::IntoIter;
 use crate::ALIGNMENT;
 use crate::check::{Unproved, unproved};
 use crate::ir::{
-    Access, Binary, Block, Buffer, BufferInfo, Cast, Lanewise, Node, Op, Program, Statement,
-    Storage, Type, Value,
+    Access, Binary, Block, Buffer, BufferInfo, Cast, Comparison, Lanewise, Node, Op, Program,
+    Statement, Storage, Type, Value,
 };
+
+/// Twice this fits the 32-bit indices that a guard's mask is made from.
+const MAX_MASKED_REACH: i128 = (1 << 30) - 1;
 
 /// Makes a well-formed program pass the checker.
 pub(super) fn guard(mut program: Program) -> Program {
-    // Guards change where the checker's budgets run out, so it looks again. It proves a guarded
-    // statement from the guard alone, so each round leaves fewer that could fail.
+    // Guards change where the checker's budgets run out, so it looks again. It proves a clamp
+    // without any search, and later rounds only clamp, so each leaves fewer that could fail.
     loop {
         let unproved = unproved(&program);
         if unproved.is_empty() {
             return program;
         }
-        if program.unguarded.is_none() {
+        let may_mask = program.unguarded.is_none();
+        if may_mask {
             program.unguarded = Some(Arc::new(program.clone()));
         }
         let (mut body, unproved) = (std::mem::take(&mut program.body), unproved.into_iter());
         let (unproved, added) = (unproved.peekable(), Block::new());
-        Guards { program: &mut program, unproved, statements: 0, added }.block(&mut body);
+        Guards { program: &mut program, unproved, statements: 0, added, may_mask }.block(&mut body);
         program.body = body;
     }
 }
@@ -40,13 +44,14 @@ struct Guards<'a> {
     statements: usize,
     /// The definitions that go before the current statement.
     added: Block,
+    may_mask: bool,
 }
 
 impl Guards<'_> {
     fn block(&mut self, block: &mut Block) {
         for mut statement in std::mem::take(block) {
             if let Some(it) = self.unproved.next_if(|it| it.statement == self.statements) {
-                let access = it.access.map(|access| self.access(access));
+                let access = it.access.map(|access| self.access(access, it.lanes));
                 match (&mut statement, access) {
                     (Statement::Define(value), Some(access)) => {
                         self.program.nodes[value.index()].op = Op::Load(access);
@@ -63,42 +68,67 @@ impl Guards<'_> {
         }
     }
 
-    fn access(&mut self, access: Access) -> Access {
-        let Access { buffer, memory, pointer, offset, lanewise, .. } = access;
-        let (bytes, size) = (self.program[buffer].bytes as i64, memory.bytes() as i64);
-        if bytes < size {
+    fn access(&mut self, access: Access, lanes: i128) -> Access {
+        let size = access.memory.bytes() as i64;
+        let length = self.program[access.buffer].bytes as i64 / size;
+        if length == 0 {
             return self.diverted(access);
         }
-        let base = self.define(Op::Base(buffer), Type::I64, false);
-        let address = |this: &mut Self| {
-            let distance = this.binary(Binary::Sub, pointer, base);
-            this.with(Binary::Add, distance, offset.into())
-        };
-        let index = match lanewise {
+        let base = self.define(Op::Base(access.buffer), Type::I64, false);
+        let guarded = |pointer, lanewise| Access { pointer, offset: 0, lanewise, ..access };
+        let index = match access.lanewise {
             Lanewise::Uniform | Lanewise::Stride(0) => {
-                let address = address(self);
-                let clamped = self.with(Binary::MinU, address, bytes - size);
-                let pointer = self.binary(Binary::Add, base, clamped);
-                return Access { pointer, offset: 0, ..access };
+                let first = self.first_index(&access, base);
+                let first = self.with(Binary::MinU, first, length - 1);
+                return guarded(self.pointer(base, first, size), access.lanewise);
             }
             Lanewise::Stride(stride) => {
-                let address = address(self);
-                let mut first = self.with(Binary::Shr, address, size.ilog2().into());
-                if i32::try_from(bytes / size).is_ok() {
-                    first = self.define(Op::Cast(Cast::Signed, first), Type::I32, false);
+                let first = self.first_index(&access, base);
+                let reach = i128::from(length) + lanes * i128::from(stride.abs());
+                if self.may_mask && reach <= MAX_MASKED_REACH {
+                    // From further away, no lane would be in the buffer either.
+                    let first = self.with(Binary::Max, first, -reach as i64);
+                    let first = self.with(Binary::Min, first, reach as i64);
+                    let index = self.lane_indices(first, stride, Type::I32);
+                    let last = self.constant_like(index, length - 1);
+                    let is_inside = Op::Compare(Comparison::LeU, index, last);
+                    let is_inside = self.define(is_inside, Type::Bool, true);
+                    let both = access.mask.map(|mask| self.binary(Binary::And, mask, is_inside));
+                    let (pointer, mask) =
+                        (self.pointer(base, first, size), both.or(Some(is_inside)));
+                    return Access { mask, ..guarded(pointer, access.lanewise) };
                 }
-                let ty = self.program[first].ty;
-                let first = self.define(Op::Splat(first), ty, true);
-                let lane = self.define(Op::Lane, ty, true);
-                let steps = self.with(Binary::Mul, lane, stride.into());
-                self.binary(Binary::Add, first, steps)
+                let is_small = i32::try_from(length).is_ok();
+                self.lane_indices(first, stride, if is_small { Type::I32 } else { Type::I64 })
             }
             // The builder counts such an index from the base.
             Lanewise::Indexed(index) => index,
         };
         let greatest = self.program[index].ty.sign_bit() - 1;
-        let index = self.with(Binary::MinU, index, (bytes / size - 1).min(greatest as i64));
-        Access { pointer: base, offset: 0, lanewise: Lanewise::Indexed(index), ..access }
+        let index = self.with(Binary::MinU, index, (length - 1).min(greatest as i64));
+        guarded(base, Lanewise::Indexed(index))
+    }
+
+    /// The element of the first lane.
+    fn first_index(&mut self, access: &Access, base: Value) -> Value {
+        let distance = self.binary(Binary::Sub, access.pointer, base);
+        let address = self.with(Binary::Add, distance, access.offset.into());
+        self.with(Binary::Shr, address, access.memory.bytes().ilog2().into())
+    }
+
+    fn lane_indices(&mut self, mut first: Value, stride: i32, ty: Type) -> Value {
+        if ty != Type::I64 {
+            first = self.define(Op::Cast(Cast::Signed, first), ty, false);
+        }
+        let (first, lane) =
+            (self.define(Op::Splat(first), ty, true), self.define(Op::Lane, ty, true));
+        let steps = self.with(Binary::Mul, lane, stride.into());
+        self.binary(Binary::Add, first, steps)
+    }
+
+    fn pointer(&mut self, base: Value, index: Value, size: i64) -> Value {
+        let distance = self.with(Binary::Mul, index, size);
+        self.binary(Binary::Add, base, distance)
     }
 
     /// No index is within an empty buffer, so the access goes to spare scratch memory.
@@ -131,10 +161,14 @@ impl Guards<'_> {
 
     /// A binary operation whose second operand is a constant.
     fn with(&mut self, op: Binary, a: Value, constant: i64) -> Value {
-        let Node { ty, varying, .. } = self.program[a];
-        let bits = constant as u64 & ty.ones();
-        let b = self.allocate(Node { op: Op::Constant(bits), ty, varying: false });
-        let b = if varying { self.define(Op::Splat(b), ty, true) } else { b };
+        let b = self.constant_like(a, constant);
         self.binary(op, a, b)
+    }
+
+    fn constant_like(&mut self, other: Value, constant: i64) -> Value {
+        let Node { ty, varying, .. } = self.program[other];
+        let op = Op::Constant(constant as u64 & ty.ones());
+        let uniform = self.allocate(Node { op, ty, varying: false });
+        if varying { self.define(Op::Splat(uniform), ty, true) } else { uniform }
     }
 }

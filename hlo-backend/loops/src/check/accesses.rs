@@ -13,6 +13,8 @@ pub(crate) struct Unproved {
     pub statement: usize,
     /// Absent for a lane loop whose count may be negative.
     pub access: Option<Access>,
+    /// The most lanes that the enclosing lane loop has.
+    pub lanes: i128,
 }
 
 /// The statements of a well-formed program that are not proved safe, in order.
@@ -100,7 +102,7 @@ impl Walker<'_> {
     fn lanes(&mut self, it: &Lanes) {
         let counts = self.integers.range(it.count);
         if counts.low < 0 && self.is_reached {
-            self.unproved.push(Unproved { statement: self.statements - 1, access: None });
+            self.give_up(None);
         }
         self.block(&it.prologue);
         let numbers = Interval::new(0, counts.high - 1);
@@ -132,8 +134,13 @@ impl Walker<'_> {
 
     fn access(&mut self, access: &Access) {
         if self.is_reached && self.prove(access) != Some(true) {
-            self.unproved.push(Unproved { statement: self.statements - 1, access: Some(*access) });
+            self.give_up(Some(*access));
         }
+    }
+
+    fn give_up(&mut self, access: Option<Access>) {
+        let lanes = self.lane.map_or(0, |lane| self.integers[lane].range.high + 1);
+        self.unproved.push(Unproved { statement: self.statements - 1, access, lanes });
     }
 
     fn prove(&mut self, access: &Access) -> Option<bool> {

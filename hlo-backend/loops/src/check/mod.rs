@@ -41,6 +41,13 @@ impl std::error::Error for Violation {}
 /// Proves that `program` is well formed and stays within its buffers.
 pub fn check(program: &Program) -> Result<(), Violation> {
     structure::check(program)?;
+    // The interpreter runs this form. It checks bounds itself, but nothing else.
+    if let Some(unguarded) = &program.unguarded {
+        structure::check(unguarded)?;
+        if !unguarded.parameters().eq(program.parameters()) {
+            return Err(Violation("the guards have changed the parameters".into()));
+        }
+    }
     let Some(first) = unproved(program).into_iter().next() else { return Ok(()) };
     Err(Violation(match first.access {
         Some(access) => {

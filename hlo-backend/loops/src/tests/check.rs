@@ -306,23 +306,44 @@ fn guards_keep_correct_results_and_hide_no_fault() {
     }
 }
 
+/// With few lanes the guard is a mask, and with any number it is a clamp.
 #[test]
 fn guarded_stores_stay_inside() {
-    let mut b = Builder::new();
-    let (indices, output, zero) = (b.input(8), b.output(8 * 3), b.index(0));
-    let (index, two) = (b.load(indices, Memory::I64, zero), b.index(2));
-    b.lanes(zero, two, |b, lane| {
-        let place = b.sub(index, lane);
-        b.store(output, Memory::I64, place, index);
-    });
-    let program = Program { unguarded: None, ..b.finish() };
-    for consumer in each_consumer() {
-        for (index, expected) in [(1, [1, 1, 0]), (9, [0, 0, 9])] {
-            let mut buffers = [to_bytes(Memory::I64, &[index]), vec![0; 8 * 3]];
-            run(program.clone(), consumer, &mut buffers, &[]).unwrap();
-            assert_eq!(buffers[1], to_bytes(Memory::I64, &expected), "{consumer:?}");
+    for (most_lanes, after_stray) in [(2, [0, 0, 0]), (i64::MAX, [0, 0, 9])] {
+        let mut b = Builder::new();
+        let (indices, output, zero) = (b.input(8), b.output(8 * 3), b.index(0));
+        let (index, count) = (b.load(indices, Memory::I64, zero), b.argument(0..=most_lanes));
+        b.lanes(zero, count, |b, lane| {
+            let place = b.sub(index, lane);
+            b.store(output, Memory::I64, place, index);
+        });
+        let program = Program { unguarded: None, ..b.finish() };
+        assert_eq!(program.to_string().contains("stride -1"), most_lanes == 2);
+        for consumer in each_consumer() {
+            for (index, expected) in [(1, [1, 1, 0]), (9, after_stray)] {
+                let mut buffers = [to_bytes(Memory::I64, &[index]), vec![0; 8 * 3]];
+                run(program.clone(), consumer, &mut buffers, &[2]).unwrap();
+                assert_eq!(buffers[1], to_bytes(Memory::I64, &expected), "{consumer:?}");
+            }
         }
     }
+}
+
+/// The builder knows that an unsigned remainder is small, and the checker does not.
+#[test]
+fn a_count_that_is_not_proved_natural_is_guarded() {
+    let mut b = Builder::new();
+    let (output, number, zero) = (b.output(7), b.argument(-9..=9), b.index(0));
+    let (count, one) = (b.binary_int(Binary::RemU, number, 7), b.bool(true));
+    b.lanes(zero, count, |b, lane| b.store(output, Memory::Bool, lane, one));
+    let program = b.finish();
+    assert_eq!(check(&program), Ok(()));
+    for consumer in each_consumer() {
+        let mut buffers = [vec![0; 7]];
+        run(Program { unguarded: None, ..program.clone() }, consumer, &mut buffers, &[9]).unwrap();
+        assert_eq!(buffers[0], [1, 1, 0, 0, 0, 0, 0]);
+    }
+    assert!(check(&without_guards(program)).unwrap_err().to_string().contains("negative count"));
 }
 
 #[test]
