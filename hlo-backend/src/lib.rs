@@ -39,19 +39,22 @@ mod host;
 mod import;
 mod lower;
 mod passes;
+mod plan;
 mod reference;
 mod runtime;
 mod scalar;
 mod tensor;
+#[cfg(test)]
+mod tests;
 
 pub use api::{
-    Caller, Engine, Error, Executable, KernelProfile, Options, ParseEngineError, Port, Profile,
-    Signature, Stage,
+    Caller, Engine, Error, Executable, Options, ParseEngineError, Port, Signature, Stage,
 };
 pub use hlo_cpu::{ParseSimdLevelError, SimdLevel};
 #[cfg(feature = "mpi")]
 pub use host::World;
 pub use host::{Cancellation, Feeds, KernelError};
+pub use runtime::{KernelProfile, Profile};
 #[doc(hidden)]
 pub use tensor::stored_as;
 pub use tensor::{

@@ -25,8 +25,6 @@ mod routine;
 #[doc(hidden)]
 pub use factorization::Factorization;
 #[doc(hidden)]
-pub use factorization::Factorization as Plan;
-#[doc(hidden)]
 pub use fft::{Fft, FftKernel, FftKind};
 #[doc(hidden)]
 pub use routine::{Array, Element, Routine};

@@ -54,9 +54,6 @@ pub(super) enum Consumer {
     Native(Isa),
 }
 
-#[cfg(test)]
-pub(super) use Consumer as Target;
-
 impl Consumer {
     fn new(level: SimdLevel, isa: Isa) -> Self {
         match level {
@@ -66,14 +63,15 @@ impl Consumer {
         }
     }
 
+    #[cfg(test)]
     pub(super) fn compile(self, program: Program) -> Compiled {
         self.compile_all(&[Arc::new(program)], &CodeArena::default()).remove(0)
     }
 
     fn compile_all(self, programs: &[Arc<Program>], arena: &CodeArena) -> Vec<Compiled> {
         let portable = |program: &Arc<Program>, level, fallback| Compiled {
-            program: Arc::clone(program),
-            runner: Runner::Portable(Portable::new(program, level)),
+            program: Arc::clone(program.without_guards()),
+            runner: Runner::Portable(Portable::new(program.without_guards(), level)),
             fallback,
         };
         match self {
@@ -105,11 +103,6 @@ fn emit(program: &Program, isa: Isa) -> Result<Emitted, &'static str> {
         return Emitted::new(emitter, program);
     }
     Err("no emitter for this CPU")
-}
-
-/// Compiles one program into pages of its own.
-pub fn compile(program: Program, level: SimdLevel) -> Compiled {
-    Consumer::new(level, level.isa()).compile(program)
 }
 
 /// Compiles `programs`, in order. Their machine code shares one mapping of `arena`.

@@ -29,7 +29,7 @@ mod x86;
 
 pub use builder::Builder;
 pub use check::{Violation, check};
-pub use compiled::{Compiled, Fault, compile, compile_all};
+pub use compiled::{Compiled, Fault, compile_all};
 pub use ir::{Binary, Buffer, Comparison, Memory, Parameter, Program, Type, Unary, Value};
 
 /// The alignment of scratch buffers and tables: a cache line, and the widest vector.

@@ -1,6 +1,7 @@
 //! Questions about ops and values, whose answers the later stages share. Nothing here runs a program.
 
 pub(crate) mod accumulator;
+pub(crate) mod contraction;
 pub(crate) mod donation;
 pub(crate) mod einsum;
 pub(crate) mod fusion;

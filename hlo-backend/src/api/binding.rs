@@ -3,7 +3,7 @@
 use hlo_ops::ir::{Diagnostic, Dim, TensorType};
 
 use super::{Options, Port, Signature};
-use crate::runtime::Parameter;
+use crate::lower::Parameter;
 
 /// The signature that callers see, and where each parameter of `function` gets its tensor.
 pub(super) fn apply(

@@ -1,9 +1,9 @@
 use hlo_ops::ir::Diagnostic;
 use smallvec::SmallVec;
 
-use super::{Error, Executable, Profile};
+use super::{Error, Executable};
 use crate::host::{Cancellation, Cluster, Feeds, Process};
-use crate::runtime::Arguments;
+use crate::runtime::{Arguments, Profile};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
 /// The views of so many results need no allocation.

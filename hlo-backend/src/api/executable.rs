@@ -4,10 +4,10 @@ use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
 use super::specialize::Specializations;
-use super::{Caller, Error, Options, Port, Profile, Signature, binding};
+use super::{Caller, Error, Options, Port, Signature, binding};
 use crate::host::{Cancellation, Feeds};
 use crate::import::{bounded, raise, specialize};
-use crate::runtime::{Arguments, Program};
+use crate::runtime::{Arguments, Callable, Profile};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
 /// A function that is ready to run. Any number of threads may call it at once, and a clone shares
@@ -199,21 +199,27 @@ impl Executable {
     /// The temporary memory that one call works in; zero for the reference engine, which plans
     /// none. With symbolic shapes, that of the latest call.
     pub fn arena_bytes(&self) -> usize {
-        self.of_program(Program::arena_bytes)
+        self.of_callable(Callable::workspace_bytes)
     }
 
     /// The loop programs of the generated kernels, with their machine code if there is any. With
     /// symbolic shapes, those of the latest call. The text is for people, and its form may change.
     pub fn generated_code(&self) -> String {
-        self.of_program(Program::generated_code)
+        self.of_callable(Callable::generated_code)
     }
 
-    fn of_program<T: Default>(&self, ask: fn(&Program) -> T) -> T {
+    /// The plan as text, for people.
+    #[doc(hidden)]
+    pub fn plan(&self) -> String {
+        self.of_callable(|callable| callable.plan().to_string())
+    }
+
+    fn of_callable<T: Default>(&self, ask: fn(&Callable) -> T) -> T {
         let latest = match &self.0 {
             Code::Static(instance) => Some(instance.clone()),
             Code::Symbolic(code) => code.1.latest(),
         };
-        latest.and_then(|instance| instance.program().map(ask)).unwrap_or_default()
+        latest.and_then(|instance| instance.callable().map(ask)).unwrap_or_default()
     }
 
     pub(super) fn is_symbolic(&self) -> bool {

@@ -1,19 +1,20 @@
 //! A function compiled for one set of shapes, on either engine.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use hlo_cpu::{Cpu, SimdLevel};
+use hlo_cpu::SimdLevel;
 use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, OpId};
 
+use super::compiler::Compiler;
 use super::signature::entry;
-use super::{Engine, Options, Profile, Signature, binding, padding};
+use super::{Engine, Options, Signature, binding, padding};
 use crate::host::{Extensions, Process, Processes, check_memory};
 use crate::import::bounded;
 use crate::import::specialize::partition_count;
+use crate::lower::Parameter;
 use crate::reference;
-use crate::runtime::{Arguments, Parameter, Program};
+use crate::runtime::{Arguments, Callable, Device, Interpreting, Profile};
 use crate::tensor::{Tensor, TensorView, TensorViewMut};
 
 pub(super) struct Instance {
@@ -26,7 +27,7 @@ pub(super) struct Instance {
 
 #[allow(clippy::large_enum_variant, reason = "made once and kept behind a pointer")]
 enum Runner {
-    Compiled(Program),
+    Compiled(Callable),
     Reference { module: Module, entry: OpId, extensions: Extensions, parameters: Vec<Parameter> },
 }
 
@@ -58,8 +59,13 @@ impl Instance {
                         *parameter = Parameter::Given { donated_to: None };
                     }
                 }
-                let cpu = shared_cpu(level, threads);
-                Runner::Compiled(Program::compile(&module, name, parameters, extensions, cpu)?)
+                let device = Device::shared(level.unwrap_or_default(), threads);
+                let interpreting = match level {
+                    Some(SimdLevel::Native) => Interpreting::Refused,
+                    _ => Interpreting::Allowed,
+                };
+                let compiler = Compiler::new(&module, extensions, device, interpreting);
+                Runner::Compiled(compiler.compile(Module::clone(&module), name, parameters)?)
             }
             Engine::Reference => Runner::Reference {
                 entry: entry(&module, Some(name))?.id(),
@@ -71,13 +77,13 @@ impl Instance {
         Ok(Self { signature, processes, limits: extensions.limits, runner })
     }
 
-    pub fn program(&self) -> Option<&Program> {
-        if let Runner::Compiled(program) = &self.runner { Some(program) } else { None }
+    pub fn callable(&self) -> Option<&Callable> {
+        if let Runner::Compiled(callable) = &self.runner { Some(callable) } else { None }
     }
 
-    /// The program, if it works straight on the caller's memory.
-    fn direct_program(&self, host: Process<'_>) -> Option<&Program> {
-        self.program()
+    /// The compiled function, if it works straight on the caller's memory.
+    fn direct_callable(&self, host: Process<'_>) -> Option<&Callable> {
+        self.callable()
             .filter(|_| self.processes.is_alone(host) && !has_bounded_results(&self.signature))
     }
 
@@ -87,8 +93,8 @@ impl Instance {
         host: Process<'_>,
         arguments: &[TensorView<'_>],
     ) -> Result<Vec<Tensor>, Diagnostic> {
-        if let (Some(program), count @ 2..) = (self.program(), self.processes.local_count(host)) {
-            check_memory(&self.limits, program.call_bytes().saturating_mul(count)).map_err(
+        if let (Some(callable), count @ 2..) = (self.callable(), self.processes.local_count(host)) {
+            check_memory(&self.limits, callable.call_bytes().saturating_mul(count)).map_err(
                 |fault| {
                     let message = format!("a call of {count} processes {fault}");
                     Diagnostic::new(self.signature.location().clone(), message)
@@ -96,8 +102,8 @@ impl Instance {
             )?;
         }
         let run = |process: Process<'_>, arguments: &[TensorView<'_>]| match &self.runner {
-            Runner::Compiled(program) => {
-                padding::remove(program.call(process, arguments)?, self.signature.results().len())
+            Runner::Compiled(callable) => {
+                padding::remove(callable.call(process, arguments)?, self.signature.results().len())
             }
             Runner::Reference { module, entry, extensions, parameters } => {
                 let mut given = arguments.iter().cloned();
@@ -119,8 +125,8 @@ impl Instance {
         arguments: Arguments<'_>,
         results: &mut [TensorViewMut<'_>],
     ) -> Result<(), Diagnostic> {
-        if let Some(program) = self.direct_program(host) {
-            return program.run(host, arguments, results, None);
+        if let Some(callable) = self.direct_callable(host) {
+            return callable.run(host, arguments, results, None);
         }
         let all: Vec<_> = self.signature.arguments(arguments, results).collect();
         for (new, old) in self.call(host, &all)?.iter().zip(results) {
@@ -140,45 +146,16 @@ impl Instance {
     ) -> Result<Profile, Diagnostic> {
         let message =
             "only the compiled engine, without replicas or partitions, has kernels to profile";
-        let program = self.program().filter(|_| self.processes.is_alone(host));
-        let program = program.ok_or_else(|| Diagnostic::unlocated(message))?;
-        let (mut results, mut kernels) = (program.call(host, arguments)?, program.blank_profile());
+        let callable = self.callable().filter(|_| self.processes.is_alone(host));
+        let callable = callable.ok_or_else(|| Diagnostic::unlocated(message))?;
+        let (mut results, mut kernels) =
+            (callable.call(host, arguments)?, callable.blank_profile());
         let mut results: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
-        program.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;
+        callable.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;
         Ok(Profile::new(kernels))
     }
 }
 
 fn has_bounded_results(function: &Signature) -> bool {
     function.results().iter().any(|port| port.shape().is_none())
-}
-
-/// Executables that ask for the same threads share them, for as long as one of them lives.
-fn shared_cpu(level: SimdLevel, threads: usize) -> Arc<Cpu> {
-    type Entry = ((SimdLevel, usize), Weak<Cpu>);
-    static IN_USE: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
-    let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-    in_use.retain(|(_, cpu)| cpu.strong_count() > 0);
-    let mut alike = in_use.iter().filter(|(key, _)| *key == (level, threads));
-    alike.find_map(|(_, cpu)| cpu.upgrade()).unwrap_or_else(|| {
-        let cpu = Arc::new(Cpu::new(level, threads));
-        in_use.push(((level, threads), Arc::downgrade(&cpu)));
-        cpu
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn threads_are_shared_and_end_with_their_last_user() {
-        let [first, second, other] =
-            [7, 7, 6].map(|threads| shared_cpu(SimdLevel::Native, threads));
-        assert!(Arc::ptr_eq(&first, &second));
-        assert_eq!((first.threads(), other.threads()), (7, 6));
-        let pool = Arc::downgrade(&first);
-        drop((first, second));
-        assert!(pool.upgrade().is_none());
-    }
 }

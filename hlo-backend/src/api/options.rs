@@ -1,6 +1,7 @@
 use std::fmt;
 use std::num::NonZero;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use hlo_cpu::Subnormals;
 use hlo_ops::dialect::OpDef;
@@ -254,20 +255,25 @@ impl Options {
     }
 
     pub(super) fn thread_count(&self) -> Result<usize, Diagnostic> {
-        let cores = || Ok(std::thread::available_parallelism().map_or(1, NonZero::get));
-        self.threads.map_or_else(cores, |threads| check_count(threads, "threads"))
+        // Asking reads several files, which takes longer than compiling a small program.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        self.threads.map_or_else(|| Ok(*CORES), |threads| check_count(threads, "threads"))
     }
 
     pub(super) fn replica_count(&self) -> Result<Option<usize>, Diagnostic> {
         self.replicas.map(|replicas| check_count(replicas, "replicas")).transpose()
     }
 
-    pub(super) fn simd_level(&self) -> Result<SimdLevel, Diagnostic> {
+    /// The level that was asked for by name, if any.
+    pub(super) fn simd_level(&self) -> Result<Option<SimdLevel>, Diagnostic> {
         let named = std::env::var("HLO_SIMD").ok().filter(|name| !name.is_empty());
         let (None, Some(name)) = (self.simd, named) else {
-            return Ok(self.simd.unwrap_or_default());
+            return Ok(self.simd);
         };
-        name.parse().map_err(|error| Diagnostic::unlocated(format!("in HLO_SIMD: {error}")))
+        name.parse()
+            .map(Some)
+            .map_err(|error| Diagnostic::unlocated(format!("in HLO_SIMD: {error}")))
     }
 }
 

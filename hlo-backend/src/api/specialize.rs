@@ -9,7 +9,7 @@ use super::instance::Instance;
 use super::recent::Recent;
 use super::signature::entry;
 use super::{Options, Signature, buffers};
-use crate::runtime::Parameter;
+use crate::lower::Parameter;
 
 pub(super) struct Specializations {
     module: Module,

@@ -1,6 +1,6 @@
 //! JAX's calls to LAPACK, which `hlo-linalg` serves.
 
-use hlo_linalg::{Array, Element, Plan, Routine};
+use hlo_linalg::{Array, Element, Factorization, Routine};
 use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Attribute, DenseElements, ElementType, Op, Values};
 use smallvec::SmallVec;
@@ -29,17 +29,20 @@ pub(super) fn plan_custom_call(op: CustomCall<'_>) -> Option<Result<Action<'stat
         // Without layouts the routine is handed row-major memory, as under XLA.
         let operands = arrays(op.operands(), Some(&op.operand_layouts().unwrap_or_default()))?;
         let results = arrays(op.results(), Some(&op.result_layouts().unwrap_or_default()))?;
-        action(*op, Plan::new(routine, operands, results)?)
+        action(*op, Factorization::new(routine, operands, results)?)
     });
     Some(planned.map_err(refuse))
 }
 
 /// Runs `routine` on the operands of an op, whose last two dimensions are rows and columns.
 pub(crate) fn plan_routine(op: Op<'_>, routine: Routine) -> Result<Action<'static>> {
-    action(op, Plan::new(routine, arrays(op.operands(), None)?, arrays(op.results(), None)?)?)
+    action(
+        op,
+        Factorization::new(routine, arrays(op.operands(), None)?, arrays(op.results(), None)?)?,
+    )
 }
 
-fn action(op: Op<'_>, plan: Plan) -> Result<Action<'static>> {
+fn action(op: Op<'_>, plan: Factorization) -> Result<Action<'static>> {
     let types = tensor_types(op.results().types());
     Ok(Box::new(move |_, operands| {
         let mut results = types.iter().map(zeros).collect::<Result<Vec<_>>>()?;

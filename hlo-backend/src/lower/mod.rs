@@ -1,3 +1,14 @@
-//! From LMHLO with assigned buffers to a plan.
+//! From LMHLO with assigned buffers to a [`Plan`](crate::plan::Plan).
 
 pub(crate) mod codegen;
+mod contraction;
+mod factorization;
+mod fingerprint;
+mod function;
+mod host;
+mod kernel;
+mod parameter;
+mod sort;
+
+pub(crate) use function::lower;
+pub(crate) use parameter::Parameter;

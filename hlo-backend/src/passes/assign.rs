@@ -16,7 +16,7 @@ use crate::analysis::graph::{bytes, op_ids};
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
 /// A cache line, and the widest vector.
-const ALIGNMENT: usize = 64;
+pub(crate) const ALIGNMENT: usize = 64;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {

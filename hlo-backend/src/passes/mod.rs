@@ -7,4 +7,3 @@ pub(crate) mod hoist_weights;
 pub(crate) mod simplify;
 
 pub(crate) use assign::{ARENA_OFFSET, constant_in};
-pub(crate) use fuse::is_library_contraction;

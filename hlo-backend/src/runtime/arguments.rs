@@ -1,4 +1,4 @@
-use crate::TensorView;
+use crate::tensor::TensorView;
 
 /// The tensors that a caller passes for the parameters.
 #[derive(Clone, Copy)]

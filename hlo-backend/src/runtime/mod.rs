@@ -1,116 +1,65 @@
-//! Runs a bufferized function: a tree of steps over arguments, results, constants and one arena.
+//! Links a [`Plan`] for a [`Device`], and runs it.
 
 mod arguments;
 #[allow(unsafe_code)]
+mod buffers;
+#[allow(unsafe_code)]
 mod contraction;
-mod describe;
+mod device;
 #[allow(unsafe_code)]
 mod execute;
-mod factorization;
-mod fingerprint;
-mod fourier;
-mod lower;
+#[allow(unsafe_code)]
+mod host;
+#[allow(unsafe_code)]
+mod kernel;
+mod link;
+#[allow(unsafe_code)]
+mod loops;
+mod profile;
 #[allow(unsafe_code)]
 mod sort;
-mod subroutines;
-mod weights;
-#[allow(unsafe_code)]
-mod work;
 
 use std::sync::{Arc, Mutex};
 
-use hlo_ops::ir::{Diagnostic, Location, Module, TensorType};
+use hlo_ops::ir::{Diagnostic, TensorType};
 
 pub(crate) use self::arguments::{Argument, Arguments};
-use self::describe::Description;
-use self::execute::Frame;
-pub(crate) use self::weights::Parameter;
-use self::work::Work;
-use crate::KernelProfile;
-use crate::host::{Extensions, Process};
-use crate::tensor::{Tensor, TensorView, Weight};
-use hlo_cpu::{Cpu, Subnormals};
+pub(crate) use self::device::Device;
+use self::execute::Workspace;
+use self::kernel::Linked;
+pub(crate) use self::link::{Interpreting, link};
+pub use self::profile::{KernelProfile, Profile};
+use crate::host::Process;
+use crate::plan::{Buffer, Launch, Plan};
+use crate::tensor::{Tensor, TensorView};
 
-/// A compiled function.
-pub(crate) struct Program {
-    cpu: Arc<Cpu>,
-    subnormals: Subnormals,
-    location: Location,
-    /// The parameters that are not bound, and the result whose buffer each may share.
-    parameters: Vec<TensorType>,
-    donations: Vec<Option<usize>>,
-    results: Vec<TensorType>,
-    constants: Vec<Tensor>,
-    weights: Vec<Weight>,
-    steps: Vec<Step>,
-    tasks: Vec<Task>,
-    loops: usize,
-    /// The arena holds the temporary buffers, and then the scratch memory of the running kernel.
-    buffer_bytes: usize,
+/// A plan that has been checked and linked. Only [`link`] makes one, and it never changes.
+pub(crate) struct Callable {
+    /// Its weights are followed by the packed copies that linking has made.
+    plan: Plan,
+    device: Arc<Device>,
+    kernels: Vec<Linked>,
+    /// The buffers of each launch, and last the packed copy that its kernel reads, if any.
+    buffers: Vec<Vec<Buffer>>,
+    /// The memory that the hungriest kernel works in, which follows the arena.
     scratch_bytes: usize,
-    /// The frames of finished calls, for later ones to use.
-    idle_frames: Mutex<Vec<Frame>>,
+    /// The workspaces of finished calls, for later ones to use.
+    idle: Mutex<Vec<Workspace>>,
 }
 
-/// Where a buffer lies during a call.
-#[derive(Clone, Copy, Debug)]
-enum Place {
-    /// The arguments are numbered first, then the results.
-    Parameter(usize),
-    Constant(usize),
-    Weight(usize),
-    Arena {
-        offset: usize,
-    },
-    /// The byte in which the condition of the loop with this number leaves its result.
-    Verdict(usize),
-}
-
-enum Step {
-    /// Runs the task with this number.
-    Run(usize),
-    While {
-        condition: Vec<Step>,
-        verdict: Place,
-        body: Vec<Step>,
-    },
-    Case {
-        index: Place,
-        branches: Vec<Vec<Step>>,
-    },
-}
-
-/// A kernel and the buffers that it runs on: its inputs, then its outputs.
-struct Task {
-    work: Arc<Work>,
-    buffers: Vec<Place>,
-    description: Description,
-}
-
-impl Program {
-    /// Compiles the function `entry` of a verified module.
-    pub(crate) fn compile(
-        module: &Module,
-        entry: &str,
-        parameters: Vec<Parameter>,
-        extensions: &Extensions,
-        cpu: Arc<Cpu>,
-    ) -> Result<Self, Diagnostic> {
-        subroutines::Compiler::new(module, extensions, cpu).bound_program(
-            module.clone(),
-            entry,
-            parameters,
-        )
+impl Callable {
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
     }
 
-    pub(crate) fn arena_bytes(&self) -> usize {
-        self.buffer_bytes.saturating_add(self.scratch_bytes)
+    /// The arena and the scratch memory.
+    pub(crate) fn workspace_bytes(&self) -> usize {
+        self.plan.arena_bytes.saturating_add(self.scratch_bytes)
     }
 
-    /// The arena and the results, which calls at the same time cannot share.
+    /// The workspace and the results, which calls at the same time cannot share.
     pub(crate) fn call_bytes(&self) -> usize {
-        let bytes = |ty: &TensorType| ty.element_count()?.checked_mul(ty.element().byte_size());
-        self.results.iter().filter_map(bytes).fold(self.arena_bytes(), usize::saturating_add)
+        self.workspace_bytes().saturating_add(self.plan.result_bytes())
     }
 
     /// Runs the function on new result tensors.
@@ -121,22 +70,32 @@ impl Program {
     ) -> Result<Vec<Tensor>, Diagnostic> {
         let allocate = |ty: &TensorType| {
             Tensor::zeros(ty.element().clone(), ty.static_shape().unwrap_or_default())
-                .map_err(|error| error.at(self.location.clone()))
+                .map_err(|error| error.at(self.plan.location.clone()))
         };
-        let mut results = self.results.iter().map(allocate).collect::<Result<Vec<_>, _>>()?;
+        let mut results = self.plan.results.iter().map(allocate).collect::<Result<Vec<_>, _>>()?;
         let mut views: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
         self.run(process, Arguments::All(arguments), &mut views, None)?;
         Ok(results)
     }
 
-    /// An entry for each kernel, for [`run`](Self::run) to fill in.
+    /// An entry for each launch, for [`run`](Self::run) to fill in.
     pub(crate) fn blank_profile(&self) -> Vec<KernelProfile> {
-        self.tasks.iter().map(|task| task.description.blank_profile(task.work.name())).collect()
+        self.plan.launches.iter().map(|launch| self.blank_entry(launch)).collect()
+    }
+
+    fn blank_entry(&self, launch: &Launch) -> KernelProfile {
+        let linked = &self.kernels[launch.kernel];
+        let packed = if linked.is_prepacked() { "prepacked " } else { "" };
+        let (kind, result) = (self.plan.kernels[launch.kernel].name(), launch.description.result());
+        let fallback = linked.fallback().map(|reason| format!(" (interpreted: {reason})"));
+        let name = format!("{packed}{kind} {result}{}", fallback.unwrap_or_default());
+        KernelProfile::blank(name, &launch.description)
     }
 
     pub(crate) fn generated_code(&self) -> String {
-        let sections = self.tasks.iter().zip(self.blank_profile()).filter_map(|(task, kernel)| {
-            Some(format!("; {}  {}\n{}\n", kernel.name, kernel.source, task.work.dump()?))
+        let sections = self.plan.launches.iter().filter_map(|launch| {
+            let (code, entry) = (self.kernels[launch.kernel].dump()?, self.blank_entry(launch));
+            Some(format!("; {}  {}\n{code}\n", entry.name(), entry.source()))
         });
         sections.collect()
     }

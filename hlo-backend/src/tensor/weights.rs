@@ -149,14 +149,14 @@ impl From<Tensor> for Weight {
 mod tests {
     use super::*;
     use hlo_cpu::{Cpu, SimdLevel};
-    use hlo_kernels::{Dot, DotPlan, Element, Strided};
+    use hlo_kernels::{Dot, DotKernel, Element, Strided};
 
     /// The layout in which a product wants a matrix of bytes that it sums into `result`.
     fn layout(result: Element) -> PackedLayout {
         let [lhs, rhs] = [[300, 64], [64, 512]].map(|sizes| Strided::row_major(&sizes));
         let (operands, batch, contracting) = (Element::I8, Vec::new(), vec![(1, 0)]);
         let dot = Dot { operands, result, lhs, rhs, batch, contracting, result_order: None };
-        let mut plan = DotPlan::new(&dot, &Cpu::new(SimdLevel::Baseline, 1)).unwrap();
+        let mut plan = DotKernel::new(&dot, &Cpu::new(SimdLevel::Baseline, 1));
         plan.prepack([true, true]).unwrap().layout
     }
 

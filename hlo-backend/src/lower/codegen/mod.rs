@@ -4,19 +4,13 @@
 //! [`nest`] chooses and builds the loops around that, and [`scalar`](crate::scalar) supplies the arithmetic.
 //! [`sequential`] does the same op by op, for whole loops and for the regions of reductions.
 
-#[allow(unsafe_code)]
 mod callbacks;
 mod graph;
-#[allow(unsafe_code)]
-mod kernel;
 mod nest;
 mod phases;
 mod places;
 mod sequential;
-#[cfg(test)]
-#[allow(unsafe_code)]
-mod tests;
 mod update;
 
-pub(crate) use callbacks::{Comparator, Epilogue};
-pub(crate) use kernel::Kernel;
+pub(crate) use callbacks::{comparator, epilogue};
+pub(crate) use phases::loops;

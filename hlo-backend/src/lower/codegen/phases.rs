@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use hlo_cpu::Subnormals;
-use hlo_loops::{Builder, Program};
+use hlo_loops::Builder;
 use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,24 +19,27 @@ use crate::lower::codegen::nest::{
 };
 use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
 use crate::lower::codegen::sequential::{self, Home};
+use crate::plan::{Loops, Phase};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
 
-/// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
-pub(crate) enum Phase<P> {
-    /// Skipped if the two are the same buffer.
-    Copy { from: usize, to: usize, bytes: usize },
-    /// A program that takes the first `buffers` buffers and a task's number.
-    Loops { program: P, buffers: usize, tasks: usize },
+/// The loop programs that write all outputs of `fusion`.
+pub(crate) fn loops(fusion: &Fusion, subnormals: Subnormals) -> Result<Loops, Diagnostic> {
+    let mut phases = Phases::new(fusion, subnormals)?;
+    phases.stop = fusion.has_while().then(|| allocate(&mut phases.sizes, 1));
+    phases.write_outputs()?;
+    let temporaries = phases.sizes.split_off(fusion.inputs.len() + fusion.outputs.len());
+    Ok(Loops { phases: phases.phases, temporaries, stop: phases.stop, in_place: fusion.in_place() })
 }
 
+/// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
 pub(crate) struct Phases<'a, 'm> {
     fusion: &'a Fusion<'m>,
     inputs: FxHashMap<ValueId, usize>,
     /// The bytes of each buffer.
     pub sizes: Vec<usize>,
-    pub phases: Vec<Phase<Program>>,
+    phases: Vec<Phase>,
     /// The buffer of one byte that ends every `while` when it is not zero.
     stop: Option<usize>,
     subnormals: Subnormals,
@@ -52,14 +55,8 @@ impl<'a, 'm> Phases<'a, 'm> {
         Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None, subnormals })
     }
 
-    /// If the fusion has a `while`, adds a buffer for its stop flag and returns the number.
-    pub fn watch_stop_flag(&mut self) -> Option<usize> {
-        self.stop = self.fusion.has_while().then(|| allocate(&mut self.sizes, 1));
-        self.stop
-    }
-
     /// Adds the phases that write all outputs.
-    pub fn write_outputs(&mut self) -> Result<(), Diagnostic> {
+    fn write_outputs(&mut self) -> Result<(), Diagnostic> {
         let (mut buffers, mut repeats) = (FxHashMap::default(), Vec::new());
         let (mut plain, mut roots, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for (to, &output) in (self.fusion.inputs.len()..).zip(&self.fusion.outputs) {
@@ -217,7 +214,7 @@ impl<'a, 'm> Phases<'a, 'm> {
 
     fn end(&mut self, b: Builder, places: Places, tasks: usize) -> Result<(), Diagnostic> {
         let program = places.finish(b, self.fusion.outputs[0].location())?;
-        self.phases.push(Phase::Loops { program, buffers: self.sizes.len(), tasks });
+        self.phases.push(Phase::Loops { program: program.into(), tasks });
         Ok(())
     }
 }

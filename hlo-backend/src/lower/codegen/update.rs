@@ -225,7 +225,8 @@ fn select_and_scatter<'m>(
     let equals = Operation { function, from: counter, to: Element::Bool };
     let guard = tracer.graph.apply(equals, &[selected, offset]);
     let source = (tracer.element(op.source(), index, None), element);
-    accumulate(tracer, nest, op.scatter(), &[target], &place, Some(guard), &[source]);
+    let guard = tracer.graph.both(Some(guard), exists);
+    accumulate(tracer, nest, op.scatter(), &[target], &place, guard, &[source]);
 }
 
 /// Combines the elements at `place` of the targets with `updates`, where `guard` holds.

@@ -5,8 +5,8 @@
 use hlo_ops::ir::{Op, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::plan::is_library_contraction;
 use crate::analysis::Role;
+use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::graph::size;
 
 const LOAD: f64 = 4.0;
@@ -55,7 +55,7 @@ impl Costs {
             Some(Role::Index) => 0.0,
             Some(Role::Choice) => CHOICE,
             Some(Role::Elementwise { cost }) => cost.into(),
-            _ if is_library_contraction(op) => {
+            _ if is_large_contraction(op) => {
                 self.0.insert(result.id(), Cost { follows_contraction: true, ..Cost::OF_A_BUFFER });
                 return;
             }

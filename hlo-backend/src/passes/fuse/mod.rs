@@ -10,15 +10,16 @@ mod outline;
 mod plan;
 mod updates;
 
+use hlo_ops::dialects::fusion::{Group, Kind};
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};
 use hlo_ops::rewrite;
 
 pub(crate) use outline::isolate;
-pub(crate) use plan::is_library_contraction;
 
+use crate::analysis::contraction::Root;
 use crate::analysis::graph::{
-    captures, entry_blocks, is_control_flow, op_ids, replace_uses_within, size,
+    captures, entry_blocks, find_ops, is_control_flow, op_ids, replace_uses_within, size,
 };
 use crate::import::decompose::sweep;
 
@@ -37,6 +38,17 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
         outline::apply(module, plan)?;
         let stepped = module.block(block).ops().filter(|&op| is_control_flow(op));
         blocks.extend(stepped.flat_map(entry_blocks));
+    }
+    choose_kernels(module)
+}
+
+/// Leaves the kind `contraction` on just those groups that the hand-written kernels take. Lowering
+/// obeys the kind.
+fn choose_kernels(module: &mut Module) -> Result<(), Diagnostic> {
+    let is_declined =
+        |group: Group<'_>| group.kind() == Kind::Contraction && Root::of(group.body()).is_none();
+    for group in find_ops(module, |op| op.cast().is_some_and(is_declined)) {
+        module.set_attribute(group, "kind", Kind::Loops)?;
     }
     Ok(())
 }

@@ -5,13 +5,14 @@
 //! the earliest, or starts a group. A group runs where its last op stood, so no cycle can arise.
 
 use hlo_ops::dialects::fusion::{self, Kind};
-use hlo_ops::dialects::stablehlo::{self, AnyOp};
+use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{BlockId, Module, Op, OpId, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
+use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::graph::{before_reshapes, captures, is_control_flow, reads, shape, size};
 use crate::analysis::view::View;
 use crate::analysis::{self, Role};
@@ -110,18 +111,12 @@ pub(super) fn is_embedded(constant: stablehlo::Constant<'_>) -> bool {
     constant.value().is_splat() || constant.value().len() <= MAX_EMBEDDED
 }
 
-/// Whether `op` is a product or convolution large enough for the hand-written kernels.
-pub(crate) fn is_library_contraction(op: Op<'_>) -> bool {
-    matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_)))
-        && !analysis::is_small(op)
-}
-
 /// The product that can store its result in the order that `op` transposes it to.
 fn transposed_product(op: Op<'_>) -> Option<Op<'_>> {
     let operand = op.cast::<stablehlo::Transpose>()?.operand();
     let dot = *operand.defined_by::<stablehlo::DotGeneral>()?;
     let is_local = dot.block()?.id() == op.block()?.id();
-    (is_local && operand.uses().len() == 1 && is_library_contraction(dot)).then_some(dot)
+    (is_local && operand.uses().len() == 1 && is_large_contraction(dot)).then_some(dot)
 }
 
 impl<'m> Planner<'m> {
@@ -147,7 +142,7 @@ impl<'m> Planner<'m> {
             return false;
         }
         match role {
-            _ if is_library_contraction(op) => self.place_contraction(op, op, &demand),
+            _ if is_large_contraction(op) => self.place_contraction(op, op, &demand),
             Some(Role::Index) => return self.place_index(op, demand),
             Some(role @ (Role::Elementwise { .. } | Role::Choice | Role::Reduction)) => {
                 self.place_computation(op, role, &demand);

@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::graph::{bytes, find_ops, shape};
 
-/// What a block's largest tensor may take: half the second-level cache of two cores.
+/// What a block's largest tensor may take, so that it stays in a second-level cache. It is not taken
+/// from the machine, since the size of a product decides the order of its sums.
 const BLOCK_BYTES: usize = 1 << 20;
 /// Fewer rows would not repay packing a product's other operand again.
 const MIN_ROWS: usize = 48;

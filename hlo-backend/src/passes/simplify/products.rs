@@ -4,9 +4,9 @@ use hlo_kernels::SHORT_BYTE_SUM;
 use hlo_ops::dialects::stablehlo::{self, Add, AnyOp, DotGeneral, Imag, Real, Subtract};
 use hlo_ops::ir::{ElementType, Op, Value, ValueId};
 
+use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::graph::{shape, size};
 use crate::import::decompose::{Emitter, Replacement, Rule};
-use crate::passes::is_library_contraction;
 
 /// A product of bytes that would take more slices is summed in `f64`.
 const MAX_SLICES: usize = 16;
@@ -23,7 +23,7 @@ pub(super) fn narrowing(op: Op<'_>) -> Option<Rule> {
 
 /// The rule that splits an op into several.
 pub(super) fn splitting(op: Op<'_>) -> Option<Rule> {
-    if !is_library_contraction(op) {
+    if !is_large_contraction(op) {
         return None;
     }
     let result = element(op.results().at(0));

@@ -5,12 +5,14 @@ mod generate;
 mod structure;
 
 use hlo_cpu::{Cpu, SimdLevel};
-use hlo_ops::ir::{ElementType, Op, Value};
+use hlo_ops::ir::{Diagnostic, ElementType, Op, TensorType, Value};
 
 use crate::analysis::Fusion;
 use crate::analysis::shape::{bytes_of, len_of, shape_of};
 use crate::host::{Feeds, Process};
-use crate::lower::codegen::Kernel;
+use crate::lower::codegen;
+use crate::plan::{Buffer, Description, Kernel, Launch, Place, Plan, Step, Work};
+use crate::runtime::{Arguments, Device, Interpreting, link};
 use crate::{Tensor, reference};
 
 /// A xorshift generator.
@@ -76,23 +78,54 @@ fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// Runs `kernel`, with each output in the buffer of the input that `sharing` gives it.
-fn run(
-    kernel: &Kernel,
-    cpu: &Cpu,
-    fusion: &Fusion,
-    inputs: &[Vec<u8>],
-    sharing: &[Option<usize>],
-) -> Vec<Vec<u8>> {
-    let outputs = fusion.outputs.iter().map(|&output| vec![0xa5; bytes_of(output)]);
-    let mut buffers: Vec<Vec<u8>> = inputs.iter().cloned().chain(outputs).collect();
-    let pointers: Vec<*mut u8> = buffers.iter_mut().map(Vec::as_mut_ptr).collect();
-    let homes = sharing.iter().zip(inputs.len()..).map(|(shared, own)| shared.unwrap_or(own));
-    let table: Vec<*mut u8> =
-        (0..inputs.len()).chain(homes.clone()).map(|at| pointers[at]).collect();
-    // SAFETY: each buffer has the size of its tensor, and is shared only as the fusion allows.
-    unsafe { kernel.run(cpu, &table, &mut vec![0x5a; kernel.scratch_bytes()], &0.into()) }.unwrap();
-    homes.map(|at| buffers[at].clone()).collect()
+/// A plan of one launch, with each output in the memory of the input that `sharing` gives it.
+fn plan(main: Op, fusion: &Fusion, sharing: &[Option<usize>]) -> Result<Plan, Diagnostic> {
+    let work = Work::Loops(codegen::loops(fusion, Default::default())?);
+    let types =
+        |values: &[Value]| values.iter().map(|it| it.ty().as_tensor().unwrap().clone()).collect();
+    let (inputs, outputs) = (0..fusion.inputs.len(), 0..fusion.outputs.len());
+    let places = inputs.clone().map(Place::Argument).chain(outputs.map(Place::Result));
+    let sizes: Vec<usize> =
+        fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
+    let description = Description::new(main, None);
+    Ok(Plan {
+        name: "main".into(),
+        location: main.location().clone(),
+        subnormals: Default::default(),
+        arguments: types(&fusion.inputs),
+        donations: inputs.map(|input| sharing.iter().position(|&it| it == Some(input))).collect(),
+        results: types(&fusion.outputs),
+        constants: Vec::new(),
+        weights: Vec::new(),
+        arena_bytes: 0,
+        loops: 0,
+        buffers: places.zip(&sizes).map(|(place, &bytes)| Buffer { place, bytes }).collect(),
+        launches: vec![Launch { kernel: 0, buffers: (0..sizes.len()).collect(), description }],
+        kernels: vec![Kernel { sizes, inputs: fusion.inputs.len(), work }],
+        steps: vec![Step::Launch(0)],
+    })
+}
+
+/// Runs `plan` on results that start as garbage, or as the input that is donated to them.
+fn run(plan: Plan, cpu: Cpu, inputs: &[Tensor]) -> Vec<Vec<u8>> {
+    let blank = |ty: &TensorType| Tensor::zeros(ty.element().clone(), ty.static_shape().unwrap());
+    let mut results: Vec<Tensor> = plan.results.iter().map(|ty| blank(ty).unwrap()).collect();
+    results.iter_mut().for_each(|result| result.as_bytes_mut().fill(0xa5));
+    let mut undonated = Vec::new();
+    for (input, donation) in inputs.iter().zip(&plan.donations) {
+        match *donation {
+            Some(result) => results[result].as_bytes_mut().copy_from_slice(input.as_bytes()),
+            None => undonated.push(input.view()),
+        }
+    }
+    let device = Device::new(cpu).into();
+    let callable = link(plan, device, &Default::default(), Interpreting::Allowed).unwrap();
+    let mut views: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
+    let feeds = Feeds::new();
+    callable
+        .run(Process::alone(&feeds), Arguments::Undonated(&undonated), &mut views, None)
+        .unwrap();
+    results.iter().map(|result| result.as_bytes().to_vec()).collect()
 }
 
 /// Checks `main` at every SIMD level, on one thread and on three, apart and in place. Floats may be
@@ -123,10 +156,9 @@ fn check_with(text: &str, fill: &dyn Fn(Value) -> Vec<u8>, ulps: f64) {
     for level in [SimdLevel::Portable, SimdLevel::Baseline, SimdLevel::Native] {
         let [alone, shared] =
             [(1, &vec![None; sharing.len()]), (3, &sharing)].map(|(threads, sharing)| {
-                let cpu = Cpu::new(level, threads);
-                let kernel = Kernel::compile(&fusion, &cpu, Default::default())
-                    .unwrap_or_else(|error| panic!("{error}\n{text}"));
-                run(&kernel, &cpu, &fusion, &inputs, sharing)
+                let plan =
+                    plan(main, &fusion, sharing).unwrap_or_else(|error| panic!("{error}\n{text}"));
+                run(plan, Cpu::new(level, threads), &tensors)
             });
         for (k, (actual, expected)) in alone.iter().zip(&expected).enumerate() {
             let size = expected.element().byte_size();

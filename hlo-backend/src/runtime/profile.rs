@@ -1,6 +1,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::plan::Description;
+
 /// Where the time of one call went. It displays as a table, slowest kernel first.
 ///
 /// ```
@@ -25,12 +27,12 @@ pub struct Profile {
 /// The time that one kernel took.
 #[derive(Clone, Debug)]
 pub struct KernelProfile {
-    pub(crate) name: String,
-    pub(crate) source: String,
-    pub(crate) calls: u64,
-    pub(crate) time: Duration,
-    pub(crate) flops_per_call: f64,
-    pub(crate) bytes_per_call: f64,
+    name: String,
+    source: String,
+    pub(super) calls: u64,
+    pub(super) time: Duration,
+    flops_per_call: f64,
+    bytes_per_call: f64,
 }
 
 impl Profile {
@@ -50,7 +52,19 @@ impl Profile {
 }
 
 impl KernelProfile {
-    /// The kind of kernel and the type of its first result.
+    pub(super) fn blank(name: String, description: &Description) -> Self {
+        Self {
+            name,
+            source: description.source(),
+            calls: 0,
+            time: Duration::ZERO,
+            flops_per_call: description.flops,
+            bytes_per_call: description.bytes,
+        }
+    }
+
+    /// The kind of kernel and the type of its first result. If no machine code could be made for
+    /// it, the name ends in `(interpreted: ` and the reason.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,30 +1,37 @@
-//! A compiled fusion, and running its phases on the thread pool.
+//! Runs loop programs: the phases of a kernel on the thread pool, and callbacks where they are.
 
-use std::sync::OnceLock;
+use std::cell::RefCell;
 use std::sync::atomic::AtomicU8;
+use std::sync::{Arc, OnceLock};
 
-use hlo_cpu::{Cpu, Subnormals};
+use hlo_cpu::Cpu;
 use hlo_loops::{Compiled, Fault};
-use hlo_ops::ir::Diagnostic;
-use smallvec::SmallVec;
 
-use crate::analysis::Fusion;
-use crate::lower::codegen::phases::{Phase, Phases};
+use crate::plan::{ALIGNMENT, Loops, Phase};
 
-const CACHE_LINE: usize = 64;
-/// The bytes that one task of a copy moves.
+/// The bytes that one task of a copy moves: enough to repay waking a thread.
 const COPY_CHUNK: usize = 1 << 17;
 
-/// A compiled fusion.
-pub(crate) struct Kernel {
-    phases: Vec<Phase<Compiled>>,
-    /// The number of inputs and outputs.
-    buffers: usize,
-    /// The bytes of each buffer that only the phases see, in whole cache lines.
+pub(super) struct LinkedLoops {
+    phases: Vec<LinkedPhase>,
+    /// The bytes of each temporary, rounded up so that the next is aligned.
     temporaries: Vec<usize>,
-    /// The temporary that stands for the caller's stop flag, if the kernel has a `while`.
     stop: Option<usize>,
     scratch_bytes: usize,
+}
+
+enum LinkedPhase {
+    Copy {
+        from: usize,
+        to: usize,
+        bytes: usize,
+    },
+    /// The program takes the first `buffers` buffers.
+    Loops {
+        program: Arc<Compiled>,
+        buffers: usize,
+        tasks: usize,
+    },
 }
 
 /// Pointers whose targets the tasks of one phase divide among themselves.
@@ -36,54 +43,43 @@ struct Shared<'a> {
 // SAFETY: no task writes what another one accesses, and each worker has its own part of `scratch`.
 unsafe impl Sync for Shared<'_> {}
 
-impl Kernel {
-    pub(crate) fn compile(
-        fusion: &Fusion,
-        cpu: &Cpu,
-        subnormals: Subnormals,
-    ) -> Result<Self, Diagnostic> {
-        let mut plan = Phases::new(fusion, subnormals)?;
-        let stop = plan.watch_stop_flag();
-        plan.write_outputs()?;
-        let mut private = 0;
-        let compile = |phase| match phase {
-            Phase::Copy { from, to, bytes } => Phase::Copy { from, to, bytes },
-            Phase::Loops { program, buffers, tasks } => {
-                let program = hlo_loops::compile(program, cpu.level());
+impl LinkedLoops {
+    /// `code` has the program of each phase that has one.
+    pub(super) fn new(loops: &Loops, code: Vec<Arc<Compiled>>, cpu: &Cpu) -> Self {
+        let (mut code, mut private) = (code.into_iter(), 0);
+        let link = |phase: &Phase| match *phase {
+            Phase::Copy { from, to, bytes } => LinkedPhase::Copy { from, to, bytes },
+            Phase::Loops { ref program, tasks } => {
+                let buffers = program.parameters().count();
+                let program = code.next().expect("each program has been loaded");
                 private = private.max(workers(tasks, cpu) * worker_bytes(&program));
-                Phase::Loops { program, buffers, tasks }
+                LinkedPhase::Loops { program, buffers, tasks }
             }
         };
-        let phases = plan.phases.into_iter().map(compile).collect();
-        let buffers = fusion.inputs.len() + fusion.outputs.len();
+        let phases = loops.phases.iter().map(link).collect();
         let temporaries: Vec<usize> =
-            plan.sizes[buffers..].iter().map(|bytes| bytes.next_multiple_of(CACHE_LINE)).collect();
-        let scratch_bytes = temporaries.iter().sum::<usize>() + private;
-        Ok(Kernel { phases, buffers, temporaries, stop, scratch_bytes })
+            loops.temporaries.iter().map(|bytes| bytes.next_multiple_of(ALIGNMENT)).collect();
+        let scratch_bytes = temporaries.iter().copied().fold(private, usize::saturating_add);
+        Self { phases, temporaries, stop: loops.stop, scratch_bytes }
     }
 
     /// The scratch memory that a run needs, for all threads together.
-    pub(crate) fn scratch_bytes(&self) -> usize {
+    pub(super) fn scratch_bytes(&self) -> usize {
         self.scratch_bytes
     }
 
-    /// Runs on the `cpu` that the kernel was compiled for. Once `stop` is not zero, every `while`
-    /// ends early and the outputs mean nothing.
+    /// Once `stop` is not zero, every `while` ends early and the outputs mean nothing.
     ///
     /// # Safety
-    /// `buffers` are the inputs and then the outputs, each valid for its tensor. An output overlaps
-    /// nothing, unless it starts where one of the inputs does that [`Fusion::in_place`] allows it.
-    pub(crate) unsafe fn run(
+    /// `buffers` are those of a checked launch of the kernel, which was linked for `cpu`.
+    pub(super) unsafe fn run(
         &self,
         cpu: &Cpu,
         buffers: &[*mut u8],
-        mut scratch: &mut [u8],
+        (mut scratch, extended): (&mut [u8], &mut Vec<*mut u8>),
         stop: &AtomicU8,
-    ) -> Result<(), String> {
-        if buffers.len() != self.buffers || scratch.len() < self.scratch_bytes {
-            return Err(Fault::Signature.to_string());
-        }
-        let mut extended: SmallVec<[*mut u8; 32]> = SmallVec::new();
+    ) -> Result<(), Fault> {
+        extended.clear();
         if !self.temporaries.is_empty() {
             extended.extend_from_slice(buffers);
             for &bytes in &self.temporaries {
@@ -95,18 +91,16 @@ impl Kernel {
         if let Some(entry) = self.stop {
             extended[entry] = stop.as_ptr();
         }
-        let table = if extended.is_empty() { buffers } else { &extended };
+        let table = if extended.is_empty() { buffers } else { &extended[..] };
         for phase in &self.phases {
             match *phase {
                 // SAFETY: both hold `bytes`, and do not overlap unless they are the same.
-                Phase::Copy { from, to, bytes } => unsafe {
+                LinkedPhase::Copy { from, to, bytes } => unsafe {
                     copy(cpu, table[from], table[to], bytes)
                 },
-                Phase::Loops { ref program, buffers, tasks } => {
+                LinkedPhase::Loops { ref program, buffers, tasks } => {
                     // SAFETY: the caller vouches for its buffers, and the temporaries are ours.
-                    let outcome =
-                        unsafe { run_tasks(cpu, program, &table[..buffers], tasks, scratch) };
-                    outcome.map_err(|fault| fault.to_string())?;
+                    unsafe { run_tasks(cpu, program, &table[..buffers], tasks, scratch) }?;
                 }
             }
         }
@@ -114,12 +108,14 @@ impl Kernel {
     }
 
     /// The loop programs as text.
-    pub(crate) fn dump(&self) -> String {
-        let describe = |phase: &Phase<Compiled>| match phase {
-            Phase::Copy { from, to, bytes } => {
+    pub(super) fn dump(&self) -> String {
+        let describe = |phase: &LinkedPhase| match phase {
+            LinkedPhase::Copy { from, to, bytes } => {
                 format!("copy {bytes} bytes from b{from} to b{to}\n")
             }
-            Phase::Loops { program, tasks, .. } => format!("tasks: {tasks}\n{}", program.dump()),
+            LinkedPhase::Loops { program, tasks, .. } => {
+                format!("tasks: {tasks}\n{}", program.dump())
+            }
         };
         self.phases.iter().map(describe).collect()
     }
@@ -130,7 +126,7 @@ fn workers(tasks: usize, cpu: &Cpu) -> usize {
 }
 
 fn worker_bytes(program: &Compiled) -> usize {
-    program.scratch_bytes().next_multiple_of(CACHE_LINE)
+    program.scratch_bytes().next_multiple_of(ALIGNMENT)
 }
 
 /// # Safety
@@ -177,4 +173,26 @@ unsafe fn copy(cpu: &Cpu, from: *mut u8, to: *mut u8, bytes: usize) {
                 .copy_to_nonoverlapping(buffers[1].add(start), COPY_CHUNK.min(bytes - start))
         }
     });
+}
+
+/// Runs a program that a hand-written kernel calls back, on the thread that does so.
+///
+/// # Safety
+/// As for [`Compiled::run`].
+pub(super) unsafe fn call_back(
+    program: &Compiled,
+    buffers: &[*mut u8],
+    arguments: &[i64],
+) -> Result<(), Fault> {
+    thread_local! {
+        /// The calling kernel's tasks have no scratch memory to lend.
+        static SCRATCH: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    }
+    SCRATCH.with_borrow_mut(|scratch| {
+        if scratch.len() < program.scratch_bytes() {
+            scratch.resize(program.scratch_bytes(), 0);
+        }
+        // SAFETY: passed on from the caller.
+        unsafe { program.run(buffers, arguments, scratch) }
+    })
 }

@@ -1,21 +1,21 @@
 //! The shapes of loops that random programs are too small or too plain to reach.
 
-use hlo_cpu::{Cpu, SimdLevel};
 use hlo_ops::ir::Value;
 
-use super::{check, check_with, function, small_numbers};
+use super::{check, check_with, function, plan, small_numbers};
 use crate::analysis::{Fusion, MAX_DEPTH};
-use crate::lower::codegen::Kernel;
 
 fn compile(text: &str) -> Result<String, String> {
     let module = hlo_ops::text::parse("test.mlir", text).unwrap();
-    let body = module.body().first().unwrap().regions().next().unwrap();
+    let main = module.body().first().unwrap();
+    let body = main.regions().next().unwrap();
     let fusion = Fusion {
         inputs: body.arguments().iter().collect(),
         outputs: body.yielded().iter().collect(),
     };
-    let kernel = Kernel::compile(&fusion, &Cpu::new(SimdLevel::Portable, 1), Default::default());
-    kernel.map(|kernel| kernel.dump()).map_err(|error| error.to_string())
+    plan(main, &fusion, &[])
+        .map(|plan| plan.kernels[0].to_string())
+        .map_err(|error| error.to_string())
 }
 
 fn sum(name: &str, operand: &str, dims: &str, from: &str, to: &str) -> String {

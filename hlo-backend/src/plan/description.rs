@@ -1,25 +1,23 @@
 //! What profiles and errors say about a kernel.
 
-use std::time::Duration;
-
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Location, Op, OpName, Region, Type};
 
+use crate::analysis;
 use crate::analysis::graph::{bytes, size};
-use crate::{KernelProfile, analysis};
 
 /// Kept in a form that is cheap to make, since most programs are never profiled.
-pub(super) struct Description {
+pub(crate) struct Description {
     location: Location,
     ty: Option<Type>,
     ops: Vec<OpName>,
-    flops: f64,
-    bytes: f64,
+    pub flops: f64,
+    pub bytes: f64,
 }
 
 impl Description {
     /// Describes an LMHLO op that has the ops of `body`, if it is a fusion.
-    pub(super) fn new(op: Op<'_>, body: Option<Region<'_>>) -> Self {
+    pub(crate) fn new(op: Op<'_>, body: Option<Region<'_>>) -> Self {
         let ops = || body.into_iter().flat_map(Region::ops).filter(|op| op.next().is_some());
         let contractions = ops()
             .filter(|op| matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_))));
@@ -34,11 +32,12 @@ impl Description {
         }
     }
 
-    pub(super) fn location(&self) -> &Location {
+    pub(crate) fn location(&self) -> &Location {
         &self.location
     }
 
-    pub(super) fn blank_profile(&self, kind: &str) -> KernelProfile {
+    /// Its line in the source, and its ops.
+    pub(crate) fn source(&self) -> String {
         let mut counts: Vec<(&str, usize)> = Vec::new();
         for name in self.ops.iter().map(OpName::as_str) {
             let name = name.strip_prefix("stablehlo.").unwrap_or(name);
@@ -52,17 +51,12 @@ impl Description {
             1 => name.to_owned(),
             _ => format!("{name}*{count}"),
         });
+        line.into_iter().chain(ops).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The sizes and the element type of its first result.
+    pub(crate) fn result(&self) -> String {
         let ty = self.ty.as_ref().map_or(String::new(), Type::to_string);
-        KernelProfile {
-            name: format!(
-                "{kind} {}",
-                ty.split_once('<').map_or("", |(_, ty)| &ty[..ty.len() - 1])
-            ),
-            source: line.into_iter().chain(ops).collect::<Vec<_>>().join(" "),
-            calls: 0,
-            time: Duration::ZERO,
-            flops_per_call: self.flops,
-            bytes_per_call: self.bytes,
-        }
+        ty.split_once('<').map_or("", |(_, ty)| &ty[..ty.len() - 1]).to_owned()
     }
 }

@@ -1,0 +1,163 @@
+//! Which products and convolutions run on the hand-written kernels, and as what problem.
+
+use hlo_kernels::{Conv, Dot, Element, Strided, WindowDim};
+use hlo_ops::dialects::stablehlo::{self, AnyOp, Precision};
+use hlo_ops::ir::{ElementType, Op, Region, Value};
+
+use crate::analysis::graph::{shape, unsigned};
+use crate::analysis::is_small;
+use crate::analysis::view::View;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Problem {
+    Dot(Dot),
+    Conv(Conv),
+}
+
+impl Problem {
+    pub(crate) fn is_supported(&self) -> bool {
+        match self {
+            Self::Dot(dot) => dot.is_supported(),
+            Self::Conv(conv) => conv.is_supported(),
+        }
+    }
+
+    /// The bytes of the two operands and of the result.
+    pub(crate) fn extents(&self) -> [usize; 3] {
+        match self {
+            Self::Dot(dot) => dot.extents(),
+            Self::Conv(conv) => conv.extents(),
+        }
+    }
+}
+
+/// Whether `op` is a product or convolution that is large enough to be the root of a kernel.
+pub(crate) fn is_large_contraction(op: Op<'_>) -> bool {
+    matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_))) && !is_small(op)
+}
+
+/// The contraction at the root of a fusion.
+pub(crate) struct Root<'m> {
+    pub problem: Problem,
+    pub operands: [View<'m>; 2],
+    /// The value that the kernel computes, and the columns of the tiles that it finishes.
+    pub sums: Value<'m>,
+    pub columns: usize,
+    /// Whether the precision is below `HIGHEST`.
+    pub may_flush: bool,
+}
+
+impl<'m> Root<'m> {
+    /// `None` unless the hand-written kernels take the contraction in this body of a fusion.
+    pub(crate) fn of(body: Region<'m>) -> Option<Self> {
+        let op = body.ops().find(|&op| is_large_contraction(op))?;
+        let operands = [0, 1].map(|side| View::of(op.operands().at(side), op));
+        let in_buffers = operands.iter().all(|view| {
+            let indices = view.shifts.iter().filter(|it| it.limit > 0).map(|it| it.index);
+            indices.chain([view.base]).all(|value| value.defining_op().is_none())
+        });
+        let (problem, sums, columns) =
+            problem(op, operands.each_ref().map(|it| it.layout.clone()))?;
+        let may_flush = !precisions(op).contains(&Precision::Highest);
+        (in_buffers && problem.is_supported()).then_some(Self {
+            problem,
+            operands,
+            sums,
+            columns,
+            may_flush,
+        })
+    }
+}
+
+fn problem<'m>(op: Op<'m>, [lhs, rhs]: [Strided; 2]) -> Option<(Problem, Value<'m>, usize)> {
+    let (mut value, operands) = (op.single_result()?, element(op.operands().at(0))?);
+    let result = element(value).filter(|_| element(op.operands().at(1)) == Some(operands))?;
+    let last_size = |value: Value<'_>| shape(value).last().copied().unwrap_or(1);
+    let Some(AnyOp::DotGeneral(dot)) = op.cast() else {
+        let conv = convolution(op.cast()?, [operands, result], &lhs, &rhs)?;
+        return Some((Problem::Conv(conv), value, last_size(value)));
+    };
+    let numbers = dot.dot_dimension_numbers();
+    let pairs = |left, right| unsigned(left).into_iter().zip(unsigned(right)).collect::<Vec<_>>();
+    let batch = pairs(numbers.lhs_batching_dimensions(), numbers.rhs_batching_dimensions());
+    let contracting =
+        pairs(numbers.lhs_contracting_dimensions(), numbers.rhs_contracting_dimensions());
+    let mut columns = shape(value)[lhs.sizes.len() - contracting.len()..].iter().product();
+    let mut result_order = None;
+    let only_user = value.uses().next().filter(|_| value.uses().len() == 1);
+    if let Some(transpose) = only_user.and_then(|used| used.user.cast::<stablehlo::Transpose>()) {
+        (value, result_order) = (transpose.result(), Some(unsigned(transpose.permutation())));
+        columns = last_size(value);
+    }
+    let dot = Dot { operands, result, lhs, rhs, batch, contracting, result_order };
+    Some((Problem::Dot(dot), value, columns))
+}
+
+fn precisions(op: Op<'_>) -> Vec<Precision> {
+    let config = match op.cast() {
+        Some(AnyOp::DotGeneral(op)) => op.precision_config(),
+        Some(AnyOp::Convolution(op)) => op.precision_config(),
+        _ => None,
+    };
+    config.unwrap_or_default()
+}
+
+fn convolution(
+    op: stablehlo::Convolution<'_>,
+    [operands, result]: [Element; 2],
+    lhs: &Strided,
+    rhs: &Strided,
+) -> Option<Conv> {
+    let numbers = op.dimension_numbers();
+    let order = |parts: [&[i64]; 3]| unsigned(&parts.concat());
+    let (input_batch, input_feature) =
+        (numbers.input_batch_dimension(), numbers.input_feature_dimension());
+    let (output_batch, output_feature) =
+        (numbers.output_batch_dimension(), numbers.output_feature_dimension());
+    let kernel_features =
+        [numbers.kernel_input_feature_dimension(), numbers.kernel_output_feature_dimension()];
+    let padding: Vec<i128> =
+        op.padding().map_or(Some(Vec::new()), |pairs| Some(pairs.integers()?.collect()))?;
+    let window = (0..lhs.sizes.len() - 2).map(|dim| {
+        let or_one =
+            |values: Option<&[i64]>| values.and_then(|v| v.get(dim)).map_or(1, |&v| v as usize);
+        WindowDim {
+            stride: or_one(op.window_strides()),
+            padding_low: padding.get(2 * dim).map_or(0, |&low| low as i64),
+            lhs_dilation: or_one(op.lhs_dilation()),
+            rhs_dilation: or_one(op.rhs_dilation()),
+            reversed: op.window_reversal().is_some_and(|flags| flags.get(dim) == Some(&true)),
+        }
+    });
+    Some(Conv {
+        operands,
+        result,
+        lhs: lhs.permuted(&order([
+            &[input_batch],
+            numbers.input_spatial_dimensions(),
+            &[input_feature],
+        ])),
+        rhs: rhs.permuted(&order([numbers.kernel_spatial_dimensions(), &kernel_features, &[]])),
+        result_sizes: shape(op.result()).to_vec(),
+        result_dims: order([
+            &[output_batch],
+            numbers.output_spatial_dimensions(),
+            &[output_feature],
+        ]),
+        window: window.collect(),
+        feature_groups: op.feature_group_count() as usize,
+        batch_groups: op.batch_group_count() as usize,
+    })
+}
+
+fn element(value: Value<'_>) -> Option<Element> {
+    Some(match *value.ty().element()? {
+        ElementType::F32 => Element::F32,
+        ElementType::F64 => Element::F64,
+        ElementType::BF16 => Element::Bf16,
+        ElementType::F16 => Element::F16,
+        ElementType::I8 => Element::I8,
+        ElementType::I32 => Element::I32,
+        _ => return None,
+    })
+}

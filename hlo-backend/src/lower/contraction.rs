@@ -1,0 +1,60 @@
+//! A product or convolution on the hand-written kernels, with the rest of its fusion as epilogue.
+
+use hlo_cpu::Subnormals;
+use hlo_ops::dialects::lmhlo;
+use hlo_ops::ir::{Diagnostic, Value};
+
+use super::codegen;
+use super::kernel::input;
+use crate::analysis::Fusion;
+use crate::analysis::contraction::Root;
+use crate::analysis::graph::{bytes, size};
+use crate::plan::{Contraction, Epilogue};
+
+pub(super) fn lower<'m>(
+    op: lmhlo::Fusion<'m>,
+    fusion: &Fusion<'m>,
+    is_weight: &[bool],
+    subnormals: Subnormals,
+) -> Result<Contraction, Diagnostic> {
+    let mismatch = || op.error("has no contraction that the kernels take");
+    let root = Root::of(op.region()).ok_or_else(mismatch)?;
+    let [Some(lhs), Some(rhs)] = root.operands.each_ref().map(|view| input(view, fusion)) else {
+        return Err(mismatch());
+    };
+    let input_count = fusion.inputs.len();
+    let buffer_of = |value: Value<'_>| {
+        fusion.outputs.iter().position(|&output| output == value).map(|at| input_count + at)
+    };
+    let rest = Fusion {
+        inputs: fusion.inputs.iter().copied().chain([root.sums]).collect(),
+        outputs: fusion.outputs.iter().copied().filter(|&output| output != root.sums).collect(),
+    };
+    let (mut sums, mut epilogue) = (buffer_of(root.sums), None);
+    if !rest.outputs.is_empty() {
+        let outputs = rest.outputs.iter().map(|&output| buffer_of(output));
+        let overwritten =
+            outputs.clone().zip(rest.in_place()).find(|(_, inputs)| inputs.contains(&input_count));
+        sums = sums.or(overwritten.and_then(|(buffer, _)| buffer));
+        let outputs = outputs.map(|buffer| buffer.filter(|_| buffer != sums));
+        epilogue = Some(Epilogue {
+            buffers: (0..input_count).map(Some).chain([None]).chain(outputs).collect(),
+            program: codegen::epilogue(&rest, root.columns, subnormals)?.into(),
+        });
+    }
+    let is_operand = |value| root.operands.iter().any(|view| view.base == value);
+    let values = fusion.inputs.iter().chain(&fusion.outputs).copied().enumerate();
+    let companions = values
+        .filter(|&(at, it)| size(it) == size(root.sums) && Some(at) != sums && !is_operand(it))
+        .map(|(at, it)| (at, bytes(it) / size(it).max(1)))
+        .collect();
+    Ok(Contraction {
+        problem: root.problem,
+        is_fixed: [&lhs, &rhs].map(|it| it.shifts.is_empty() && is_weight[it.buffer]),
+        operands: [lhs, rhs],
+        may_flush: root.may_flush,
+        sums,
+        epilogue,
+        companions,
+    })
+}

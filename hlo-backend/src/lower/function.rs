@@ -1,0 +1,232 @@
+//! Buffers and steps, from a function in LMHLO.
+
+use hlo_ops::dialects::fusion::Kind;
+use hlo_ops::dialects::{lmhlo, memref};
+use hlo_ops::interfaces::ViewLike;
+use hlo_ops::ir::{Attribute, Diagnostic, Op, Region, TensorType, Value, ValueId};
+use rustc_hash::FxHashMap;
+
+use super::fingerprint::Fingerprint;
+use super::{Parameter, kernel};
+use crate::analysis::graph::{bytes, size};
+use crate::host::{Subroutines, check_memory};
+use crate::passes::{ARENA_OFFSET, constant_in};
+use crate::plan::{
+    ALIGNMENT, Buffer, BufferId, Description, Kernel, Launch, Place, Plan, Step, Work,
+};
+use crate::tensor::Tensor;
+
+struct Lowering<'a> {
+    engine: &'a dyn Subroutines<'static>,
+    /// The results and the constants.
+    fixed_bytes: usize,
+    plan: Plan,
+    buffers: FxHashMap<ValueId, BufferId>,
+    /// Equal fusions share a kernel. That of a contraction also depends on which of its buffers
+    /// hold weights.
+    kernels: FxHashMap<(Fingerprint<'a>, Vec<bool>), usize>,
+    /// The kernel that copies so many bytes.
+    copies: FxHashMap<usize, usize>,
+}
+
+/// `arguments` are the types of those `parameters` that are not bound.
+pub(crate) fn lower<'a>(
+    function: Op<'a>,
+    parameters: &[Parameter],
+    [arguments, results]: [Vec<TensorType>; 2],
+    engine: &'a dyn Subroutines<'static>,
+) -> Result<Plan, Diagnostic> {
+    let given = parameters.iter().filter(|parameter| parameter.weight().is_none());
+    let plan = Plan {
+        name: function.symbol_name().unwrap_or_default().to_owned(),
+        location: function.location().clone(),
+        subnormals: engine.extensions().subnormals,
+        arguments,
+        donations: given.map(Parameter::donated_to).collect(),
+        results,
+        constants: Vec::new(),
+        weights: Vec::new(),
+        arena_bytes: 0,
+        loops: 0,
+        buffers: Vec::new(),
+        kernels: Vec::new(),
+        launches: Vec::new(),
+        steps: Vec::new(),
+    };
+    // Constants are written out below, so they must be known to fit first.
+    let allocated =
+        function.walk().filter(|op| op.is::<memref::Alloc>()).map(|op| op.results().at(0));
+    let constants = allocated.filter(|&buffer| constant_in(buffer).is_some());
+    let mut lowering = Lowering {
+        engine,
+        fixed_bytes: constants.map(bytes).fold(plan.result_bytes(), usize::saturating_add),
+        plan,
+        buffers: FxHashMap::default(),
+        kernels: FxHashMap::default(),
+        copies: FxHashMap::default(),
+    };
+    lowering.check_memory()?;
+    let body = function.regions().next().expect("a function with a signature has a body");
+    lowering
+        .place_parameters(body, parameters)
+        .ok_or_else(|| function.error("has changed its signature in compilation"))?;
+    let steps = lowering.steps(body)?;
+    Ok(Plan { steps, ..lowering.plan })
+}
+
+impl<'a> Lowering<'a> {
+    /// Fails unless all that is placed so far fits.
+    fn check_memory(&self) -> Result<(), Diagnostic> {
+        let total = self.fixed_bytes.saturating_add(self.plan.arena_bytes);
+        check_memory(&self.engine.extensions().limits, total).map_err(|it| self.plan.error(it))
+    }
+
+    /// `None` unless the buffers of `body` have the shapes of the parameters and the results.
+    fn place_parameters(&mut self, body: Region<'_>, parameters: &[Parameter]) -> Option<()> {
+        let (mut arguments, mut results) =
+            (0..self.plan.arguments.len(), 0..self.plan.results.len());
+        for (position, buffer) in body.arguments().iter().enumerate() {
+            let plan = &mut self.plan;
+            let (place, shape) = match parameters.get(position) {
+                // All that used it has been hoisted.
+                Some(Parameter::Bound(_)) if !buffer.is_used() => continue,
+                Some(Parameter::Bound(weight)) => {
+                    plan.weights.push(weight.clone());
+                    (Place::Weight(plan.weights.len() - 1), weight.shape())
+                }
+                Some(Parameter::Given { .. }) => {
+                    let at = arguments.next()?;
+                    (Place::Argument(at), plan.arguments[at].static_shape()?)
+                }
+                None => {
+                    let at = results.next()?;
+                    (Place::Result(at), plan.results[at].static_shape()?)
+                }
+            };
+            (Some(shape) == buffer.ty().static_shape()).then_some(())?;
+            self.place(buffer, place);
+        }
+        (arguments.is_empty() && results.is_empty()).then_some(())
+    }
+
+    fn place(&mut self, buffer: Value<'_>, place: Place) -> BufferId {
+        self.buffers.insert(buffer.id(), self.plan.buffers.len());
+        self.plan.buffers.push(Buffer { place, bytes: bytes(buffer) });
+        self.plan.buffers.len() - 1
+    }
+
+    fn buffer(&self, buffer: Value<'_>) -> Result<BufferId, Diagnostic> {
+        let lost = || Diagnostic::new(buffer.location().clone(), "a buffer was given no place");
+        self.buffers.get(&buffer.id()).copied().ok_or_else(lost)
+    }
+
+    fn steps(&mut self, region: Region<'a>) -> Result<Vec<Step>, Diagnostic> {
+        let mut steps = Vec::new();
+        for op in region.ops().filter(|op| op.next().is_some()) {
+            steps.extend(self.step(op)?);
+        }
+        Ok(steps)
+    }
+
+    fn step(&mut self, op: Op<'a>) -> Result<Option<Step>, Diagnostic> {
+        if op.is::<memref::Alloc>() {
+            return self.allocate(op).map(|()| None);
+        }
+        if let Some(view) = op.cast::<ViewLike>() {
+            let source = self.buffers.get(&view.source().id()).copied();
+            self.buffers.extend(source.map(|source| (view.view().id(), source)));
+            return Ok(None);
+        }
+        Ok(match op.cast() {
+            Some(lmhlo::AnyOp::Constant(_)) => None,
+            Some(lmhlo::AnyOp::Copy(copy)) => {
+                let bytes = bytes(copy.operand());
+                let kernel = match self.copies.get(&bytes) {
+                    Some(&kernel) => kernel,
+                    None => self.add_kernel(kernel::copy(bytes)),
+                };
+                self.copies.insert(bytes, kernel);
+                Some(self.launch(op, None, kernel)?)
+            }
+            Some(lmhlo::AnyOp::Fusion(fusion)) => self.fusion(fusion)?,
+            Some(lmhlo::AnyOp::While(op)) => {
+                let place = Place::Verdict(self.plan.loops);
+                self.plan.loops += 1;
+                let verdict = self.place(op.cond().arguments().at(0), place);
+                let (condition, body) = (self.steps(op.cond())?, self.steps(op.body())?);
+                Some(Step::While { condition, verdict, body })
+            }
+            Some(lmhlo::AnyOp::Case(case)) => {
+                let branches = op.regions().map(|branch| self.steps(branch));
+                let branches = branches.collect::<Result<_, _>>()?;
+                Some(Step::Case { index: self.buffer(case.index())?, branches })
+            }
+            _ => return Err(op.error("is not an op that bufferization makes")),
+        })
+    }
+
+    /// A buffer that nothing touches has no offset, and gets no place.
+    fn allocate(&mut self, op: Op<'_>) -> Result<(), Diagnostic> {
+        let (buffer, plan) = (op.results().at(0), &mut self.plan);
+        if let Some(constant) = constant_in(buffer) {
+            let tensor = Tensor::from_constant(constant);
+            plan.constants.push(tensor.map_err(|error| error.at(op.location().clone()))?);
+            self.place(buffer, Place::Constant(self.plan.constants.len() - 1));
+        } else if let Some(offset) = op.attribute(ARENA_OFFSET).and_then(Attribute::as_i64) {
+            let offset = offset as usize;
+            let end = (offset + bytes(buffer)).next_multiple_of(ALIGNMENT);
+            plan.arena_bytes = plan.arena_bytes.max(end);
+            self.place(buffer, Place::Arena { offset });
+        }
+        Ok(())
+    }
+
+    fn fusion(&mut self, fusion: lmhlo::Fusion<'a>) -> Result<Option<Step>, Diagnostic> {
+        let body = fusion.region();
+        let is_pure = body.ops().all(|op| op.next().is_none() || op.is_pure());
+        if is_pure && fusion.outputs().iter().all(|output| size(output) == 0) {
+            return Ok(None);
+        }
+        let is_weight = |buffer| {
+            self.buffer(buffer).map(|id| matches!(self.plan.buffers[id].place, Place::Weight(_)))
+        };
+        let weights = match fusion.kind() {
+            Kind::Contraction => {
+                fusion.operands().iter().map(is_weight).collect::<Result<_, _>>()?
+            }
+            _ => Vec::new(),
+        };
+        let key = (Fingerprint::of(body), weights);
+        if let Some(&kernel) = self.kernels.get(&key) {
+            return self.launch(*fusion, Some(body), kernel).map(Some);
+        }
+        // Making a kernel can take memory and time in proportion to its buffers.
+        self.check_memory()?;
+        let kernel = self.add_kernel(kernel::of_fusion(fusion, &key.1, self.engine)?);
+        // A host op reports failures at its own place in the source.
+        if !matches!(self.plan.kernels[kernel].work, Work::Host(_)) {
+            self.kernels.insert(key, kernel);
+        }
+        self.launch(*fusion, Some(body), kernel).map(Some)
+    }
+
+    fn add_kernel(&mut self, kernel: Kernel) -> usize {
+        self.plan.kernels.push(kernel);
+        self.plan.kernels.len() - 1
+    }
+
+    fn launch(
+        &mut self,
+        op: Op<'_>,
+        body: Option<Region<'_>>,
+        kernel: usize,
+    ) -> Result<Step, Diagnostic> {
+        let buffers = op.operands().iter().map(|it| self.buffer(it)).collect::<Result<_, _>>()?;
+        self.plan.launches.push(Launch {
+            kernel,
+            buffers,
+            description: Description::new(op, body),
+        });
+        Ok(Step::Launch(self.plan.launches.len() - 1))
+    }
+}

@@ -1,0 +1,107 @@
+//! The kernel that a fusion becomes. Fusion has chosen its kind, and nothing here chooses again.
+
+use hlo_linalg::{Fft, FftKind};
+use hlo_ops::dialects::fusion::Kind;
+use hlo_ops::dialects::lmhlo;
+use hlo_ops::dialects::stablehlo::{self, FftType};
+use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
+
+use super::{codegen, contraction, host, sort};
+use crate::analysis::Fusion;
+use crate::analysis::graph::{bytes, fusion_of, shape, size};
+use crate::analysis::view::View;
+use crate::host::Subroutines;
+use crate::import::prepare::called_op;
+use crate::plan::{Input, Kernel, Shift, Work};
+
+/// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.
+const MIN_TILED_COPY: usize = 4096;
+
+/// `is_weight` says of each buffer of a contraction whether it holds a weight.
+pub(super) fn of_fusion(
+    op: lmhlo::Fusion<'_>,
+    is_weight: &[bool],
+    engine: &dyn Subroutines<'static>,
+) -> Result<Kernel, Diagnostic> {
+    let body = op.region();
+    let (fusion, subnormals) = (fusion_of(body), engine.extensions().subnormals);
+    let work = match op.kind() {
+        Kind::Contraction => {
+            Work::Contraction(contraction::lower(op, &fusion, is_weight, subnormals)?.into())
+        }
+        Kind::Call => call(called_op(body.ops()), &fusion, engine)?,
+        _ => match transpose(&fusion) {
+            Some(work) => work,
+            None => Work::Loops(codegen::loops(&fusion, subnormals)?),
+        },
+    };
+    let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes(it)).collect();
+    Ok(Kernel { sizes, inputs: fusion.inputs.len(), work })
+}
+
+/// A copy of one whole buffer to another.
+pub(super) fn copy(bytes: usize) -> Kernel {
+    Kernel { sizes: vec![bytes; 2], inputs: 1, work: Work::Copy }
+}
+
+/// The number of the buffer that holds `value`, if it is an input of `fusion`.
+pub(super) fn input_buffer(fusion: &Fusion<'_>, value: Value<'_>) -> Option<usize> {
+    fusion.inputs.iter().position(|&input| input == value)
+}
+
+/// Where `view` starts, if its base is an input of `fusion`.
+pub(super) fn input(view: &View<'_>, fusion: &Fusion<'_>) -> Option<Input> {
+    let width = view.base.ty().element()?.byte_size();
+    let shifts = view.shifts.iter().filter(|shift| shift.limit > 0).map(|shift| {
+        let (buffer, is_wide) =
+            (input_buffer(fusion, shift.index)?, bytes(shift.index) == size_of::<i64>());
+        Some(Shift { buffer, is_wide, limit: shift.limit, stride: shift.stride * width })
+    });
+    Some(Input {
+        buffer: input_buffer(fusion, view.base)?,
+        offset: view.offset * width,
+        shifts: shifts.collect::<Option<_>>()?,
+    })
+}
+
+/// A fusion that only moves elements, and reads them across the rows of its input.
+fn transpose(fusion: &Fusion<'_>) -> Option<Work> {
+    let ([_], &[output]) = (&fusion.inputs[..], &fusion.outputs[..]) else { return None };
+    let view = View::of(output, output.defining_op().filter(|_| size(output) >= MIN_TILED_COPY)?);
+    let source = input(&view, fusion).filter(|_| view.layout.strides.last() > Some(&1))?;
+    Some(Work::Transpose { source, layout: view.layout, width: output.ty().element()?.byte_size() })
+}
+
+fn call<'m>(
+    op: Op<'m>,
+    fusion: &Fusion<'m>,
+    engine: &dyn Subroutines<'static>,
+) -> Result<Work, Diagnostic> {
+    if let Some(sorting) = sort::lower(op, fusion)? {
+        return Ok(Work::Sort(sorting));
+    }
+    if let Some(fft) = op.cast().and_then(fft) {
+        return Ok(Work::Fft(fft));
+    }
+    if let Some(host) = host::lower(op, fusion, engine)? {
+        return Ok(Work::Host(host.into()));
+    }
+    let types = op.operands().types().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    Err(op.error(format_args!("on ({types}) is not supported by the compiled engine")))
+}
+
+/// `None` unless the numbers are made of 32- or 64-bit floats.
+fn fft(op: stablehlo::Fft<'_>) -> Option<Fft> {
+    let is_double = match *op.result().ty().element()? {
+        ElementType::F32 | ElementType::C64 => false,
+        ElementType::F64 | ElementType::C128 => true,
+        _ => return None,
+    };
+    let (kind, signal) = match op.fft_type() {
+        FftType::Rfft => (FftKind::OfReal, op.operand()),
+        FftType::Irfft => (FftKind::ToReal, op.result()),
+        FftType::Ifft => (FftKind::Inverse, op.operand()),
+        _ => (FftKind::Forward, op.operand()),
+    };
+    Some(Fft { kind, is_double, shape: shape(signal).to_vec(), dimensions: op.fft_length().len() })
+}

@@ -1,0 +1,122 @@
+//! Proves, from a plan alone, that running it is safe.
+//!
+//! - Each buffer lies within its place.
+//! - Each kernel stays within its buffers and writes none of its inputs ([`kernels`]).
+//! - Each launch gives its kernel buffers of the sizes that it was made for, writes no argument,
+//!   constant or weight, and shares an output only with an input that the kernel allows.
+//! - Nothing is read before it is written, or after something else has overwritten it
+//!   ([`lifetimes`]).
+//!
+//! It takes a kernel's word on three things: which outputs may share an input, that its tasks write
+//! different bytes, and that it writes the whole of each output.
+
+mod kernels;
+mod lifetimes;
+
+use hlo_ops::ir::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{ALIGNMENT, Buffer, BufferId, Launch, Place, Plan, Work, tensor_bytes};
+
+/// What is wrong, as a sentence.
+type Verdict<T = ()> = Result<T, String>;
+
+/// Fails with the message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+use require;
+
+impl Plan {
+    /// A failure is a fault of the compiler, never of the program.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        self.prove().map_err(|fault| {
+            self.error(format_args!("was compiled to an unsafe plan: {fault}"))
+                .with_note("this is a bug in the compiler")
+        })
+    }
+
+    fn prove(&self) -> Verdict {
+        self.check_buffers()?;
+        for (number, kernel) in self.kernels.iter().enumerate() {
+            kernels::check(kernel).map_err(|fault| format!("in kernel {number}, {fault}"))?;
+        }
+        for (number, launch) in self.launches.iter().enumerate() {
+            self.check_launch(launch).map_err(|fault| format!("in launch {number}, {fault}"))?;
+        }
+        lifetimes::check(self)
+    }
+
+    fn check_buffers(&self) -> Verdict {
+        let mut taken = FxHashSet::default();
+        for (id, &Buffer { place, bytes }) in self.buffers.iter().enumerate() {
+            let room = match place {
+                Place::Argument(at) => self.arguments.get(at).and_then(tensor_bytes),
+                Place::Result(at) => self.results.get(at).and_then(tensor_bytes),
+                Place::Constant(at) => self.constants.get(at).map(|it| it.as_bytes().len()),
+                Place::Weight(at) => self.weights.get(at).map(|it| it.as_bytes().len()),
+                Place::Verdict(at) => (at < self.loops).then_some(1),
+                Place::Arena { offset } => {
+                    require!(offset % ALIGNMENT == 0, "%{id} is not aligned");
+                    self.arena_bytes.checked_sub(offset).map(|room| room.min(bytes))
+                }
+            };
+            require!(room == Some(bytes), "the {bytes} bytes of %{id} do not fit {place}");
+            let is_shared = matches!(place, Place::Arena { .. });
+            require!(is_shared || taken.insert(place), "%{id} is a second buffer in {place}");
+        }
+        require!(self.donations.len() == self.arguments.len(), "an argument has no donation entry");
+        let mut donated = FxHashSet::default();
+        for (argument, result) in self.arguments.iter().zip(&self.donations) {
+            let Some(result) = *result else { continue };
+            let fits = self.results.get(result).map(tensor_bytes) == Some(tensor_bytes(argument));
+            require!(fits && donated.insert(result), "result {result} does not suit its donor");
+        }
+        Ok(())
+    }
+
+    fn buffer(&self, id: BufferId) -> Verdict<Buffer> {
+        self.buffers.get(id).copied().ok_or_else(|| format!("there is no buffer %{id}"))
+    }
+
+    fn check_launch(&self, launch: &Launch) -> Verdict {
+        let kernel = self.kernels.get(launch.kernel).ok_or("there is no such kernel")?;
+        require!(launch.buffers.len() == kernel.sizes.len(), "the kernel takes other buffers");
+        // A donated argument counts as its result, which it may be.
+        let mut outputs: FxHashMap<Result<Place, BufferId>, usize> = FxHashMap::default();
+        for (number, (&id, &size)) in launch.buffers.iter().zip(&kernel.sizes).enumerate().rev() {
+            let Buffer { place, bytes } = self.buffer(id)?;
+            require!(bytes == size, "%{id} has {bytes} bytes where the kernel takes {size}");
+            let memory = match place {
+                Place::Argument(at) => Ok(self.donations[at].map_or(place, Place::Result)),
+                Place::Arena { .. } => Err(id),
+                _ => Ok(place),
+            };
+            if number >= kernel.inputs {
+                let is_writable =
+                    matches!(place, Place::Result(_) | Place::Arena { .. } | Place::Verdict(_));
+                require!(is_writable || bytes == 0, "{place} is written");
+                require!(
+                    outputs.insert(memory, number).is_none() || bytes == 0,
+                    "%{id} is two outputs"
+                );
+            } else if let Some(&output) = outputs.get(&memory).filter(|_| bytes > 0) {
+                require!(kernel.may_share(output, number), "%{id} is overwritten while it is read");
+            }
+        }
+        if let Work::Contraction(contraction) = &kernel.work {
+            for (operand, _) in
+                contraction.operands.iter().zip(contraction.is_fixed).filter(|it| it.1)
+            {
+                let place = self.buffers[launch.buffers[operand.buffer]].place;
+                let is_weight = matches!(place, Place::Weight(_)) && operand.shifts.is_empty();
+                require!(is_weight, "an operand in {place} is taken to be fixed");
+            }
+        }
+        Ok(())
+    }
+}

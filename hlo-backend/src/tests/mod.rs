@@ -1,0 +1,3 @@
+//! Tests that look inside several stages at once.
+
+mod codegen;
