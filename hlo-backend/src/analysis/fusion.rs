@@ -3,6 +3,7 @@
 use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::Kind;
 use crate::analysis::role;
 use crate::analysis::shape::{bytes_of, is_compilable, len_of};
@@ -72,10 +73,9 @@ impl<'m> Fusion<'m> {
         for (op, values) in ops {
             let results = || op.results().ids().iter().filter_map(|id| reads.get(id));
             let depth = 1 + results().map(|it| it.depth).max().unwrap_or(0);
-            let keeps_order = Kind::checked(*op).is_some_and(|kind| match kind {
-                Kind::Broadcast(it) => it.broadcast_dimensions().is_sorted(),
-                _ => matches!(kind, Kind::Elementwise(_) | Kind::Reshape),
-            }) && !results().any(|it| it.is_displaced);
+            let keeps_order = (matches!(Kind::checked(*op), Some(Kind::Elementwise(_)))
+                || IndexMap::of_view(*op).is_some_and(|map| map.keeps_order()))
+                && !results().any(|it| it.is_displaced);
             for &value in values {
                 let entry = reads.entry(value.id()).or_default();
                 entry.count += 1;

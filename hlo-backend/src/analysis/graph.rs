@@ -5,6 +5,7 @@ use hlo_ops::ir::{
     Block, BlockId, Diagnostic, FunctionType, InsertPoint, Module, Op, OpId, Region, RegionId,
     Type, Value, ValueId, ValueMap,
 };
+use hlo_ops::traits;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Fusion;
@@ -61,6 +62,16 @@ pub(crate) fn before_reshapes(mut value: Value<'_>) -> Value<'_> {
 /// Whether `op` runs its regions as programs rather than as functions of elements.
 pub(crate) fn is_control_flow(op: Op<'_>) -> bool {
     op.is::<stablehlo::While>() || op.is::<stablehlo::Case>() || op.is::<stablehlo::If>()
+}
+
+/// Whether `op` ends its block. An op that no spec describes is taken to do so if it comes last.
+pub(crate) fn is_terminator(op: Op<'_>) -> bool {
+    op.def().map_or_else(|| op.next().is_none(), |def| def.has_trait(traits::TERMINATOR))
+}
+
+/// The ops of `region` without its terminator.
+pub(crate) fn computations(region: Region<'_>) -> impl Iterator<Item = Op<'_>> + Clone {
+    region.ops().filter(|&op| !is_terminator(op))
 }
 
 /// The body of a group, as code generation takes it.

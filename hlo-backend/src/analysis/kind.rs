@@ -3,7 +3,9 @@
 use hlo_ops::dialects::chlo;
 use hlo_ops::dialects::stablehlo::{self, ComparisonType, EveryOp};
 use hlo_ops::ir::{DenseElements, Op, Region, Value};
+use hlo_ops::traits;
 
+pub(crate) use crate::analysis::graph::computations;
 use crate::analysis::shape::{element_of, is_compilable};
 use crate::scalar::{Arithmetic, Element, Function, Operation};
 
@@ -239,21 +241,12 @@ impl<'m> Kind<'m> {
     }
 }
 
-/// The ops of `region` without its terminator.
-pub(crate) fn computations(region: Region<'_>) -> impl Iterator<Item = Op<'_>> + Clone {
-    region.ops().filter(|op| op.next().is_some())
-}
-
 /// The operation that `region` applies to its two arguments, if it does only that and their order
 /// does not matter.
 pub(crate) fn commutative_operation(region: Region) -> Option<Operation> {
-    use Arithmetic::*;
     let op = region.yielded().single()?.defining_op()?;
     let Kind::Elementwise(operation) = Kind::checked(op)? else { return None };
     let (&[x, y], operands) = (region.arguments().ids(), op.operands().ids()) else { return None };
-    let commutes = matches!(
-        operation.function,
-        Function::Arithmetic(Add | Multiply | Minimum | Maximum | And | Or | Xor)
-    );
+    let commutes = op.has_trait(traits::COMMUTATIVE);
     (commutes && (operands == [x, y] || operands == [y, x])).then_some(operation)
 }

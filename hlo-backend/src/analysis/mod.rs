@@ -6,6 +6,7 @@ pub(crate) mod donation;
 pub(crate) mod einsum;
 pub(crate) mod fusion;
 pub(crate) mod graph;
+pub(crate) mod index_map;
 pub(crate) mod kind;
 pub(crate) mod role;
 pub(crate) mod shape;

@@ -2,6 +2,7 @@
 
 use hlo_ops::ir::{Op, Region};
 
+use crate::analysis::graph::is_terminator;
 use crate::analysis::kind::{Kind, computations};
 use crate::analysis::shape::{is_compilable, is_tiny, len_of, shape_of};
 use crate::analysis::update::Update;
@@ -49,12 +50,9 @@ pub(crate) fn role(op: Op) -> Option<Role> {
 }
 
 pub(crate) fn is_region_compilable(region: Region) -> bool {
-    let is_terminator = |op: Op| op.next().is_none() && op.operands().iter().all(is_compilable);
+    let is_plain_end = |op: Op| is_terminator(op) && op.operands().iter().all(is_compilable);
     region.arguments().iter().all(is_compilable)
-        && region
-            .ops()
-            .flat_map(Op::walk)
-            .all(|op| is_terminator(op) || Kind::checked(op).is_some())
+        && region.ops().flat_map(Op::walk).all(|op| is_plain_end(op) || Kind::checked(op).is_some())
 }
 
 pub(crate) fn role_of<'m>(op: Op<'m>, kind: Kind<'m>) -> Role {

@@ -1,10 +1,10 @@
 //! Chains of ops that only change how a buffer is walked.
 
 use hlo_kernels::Strided;
-use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Block, ElementType, Op, Value};
 
-use crate::analysis::graph::{shape, size, unsigned};
+use crate::analysis::graph::{shape, size};
+use crate::analysis::index_map::{Coordinate, IndexMap};
 
 /// Longer chains are cut, so that finding a view takes constant time.
 const MAX_CHAIN: usize = 16;
@@ -62,34 +62,29 @@ impl<'m> View<'m> {
     }
 
     fn apply(&mut self, op: Op<'m>) -> Option<()> {
-        let (old, sizes) = (&self.layout, shape(op.results().at(0)));
-        let strides = match op.cast()? {
-            AnyOp::Transpose(op) => old.permuted(&unsigned(op.permutation())).strides,
-            AnyOp::Reshape(_) => reshaped_strides(old, sizes)?,
-            AnyOp::Slice(op) => {
-                let starts = unsigned(op.start_indices());
-                self.offset += starts.iter().zip(&old.strides).map(|(a, b)| a * b).sum::<usize>();
-                let steps = unsigned(op.strides());
-                steps.iter().zip(&old.strides).map(|(a, &b)| a.saturating_mul(b)).collect()
-            }
-            AnyOp::DynamicSlice(op) => {
-                for (dim, index) in op.start_indices().iter().enumerate() {
-                    let (limit, stride) = (old.sizes[dim] - sizes[dim], old.strides[dim]);
+        let map = IndexMap::of_view(op)?;
+        let (old, sizes) = (&self.layout, map.result_shape);
+        let mut strides = match map.coordinates() {
+            Some(_) => vec![0; sizes.len()],
+            None => reshaped_strides(old, sizes)?,
+        };
+        for (&coordinate, &stride) in map.coordinates().into_iter().flatten().zip(&old.strides) {
+            match coordinate {
+                Coordinate::Same { dim } => strides[dim] = stride,
+                Coordinate::Repeated { .. } => {}
+                Coordinate::Strided { dim, start, step } => {
+                    strides[dim] = usize::try_from(step).ok()?.saturating_mul(stride);
+                    self.offset += start as usize * stride;
+                }
+                Coordinate::Shifted { dim, start: index, limit } => {
                     let is_plain =
                         matches!(*index.ty().element()?, ElementType::I32 | ElementType::I64);
                     self.shifts.push(is_plain.then_some(Shift { index, limit, stride })?);
+                    strides[dim] = stride;
                 }
-                old.strides.clone()
+                _ => return None,
             }
-            AnyOp::BroadcastInDim(op) => {
-                let mut strides = vec![0; sizes.len()];
-                for (from, &to) in op.broadcast_dimensions().iter().enumerate() {
-                    strides[to as usize] = if old.sizes[from] == 1 { 0 } else { old.strides[from] };
-                }
-                strides
-            }
-            _ => return None,
-        };
+        }
         self.layout = Strided { sizes: sizes.to_vec(), strides };
         self.ops.push(op);
         Some(())
@@ -97,11 +92,7 @@ impl<'m> View<'m> {
 }
 
 fn is_view(op: Op<'_>) -> bool {
-    use AnyOp::{BroadcastInDim, DynamicSlice, Reshape, Slice, Transpose};
-    matches!(
-        op.cast(),
-        Some(Transpose(_) | Reshape(_) | Slice(_) | DynamicSlice(_) | BroadcastInDim(_))
-    ) && size(op.results().at(0)) > 0
+    IndexMap::of_view(op).is_some() && size(op.results().at(0)) > 0
 }
 
 /// The strides that walk the elements of `old` in the same order under other sizes, if any do.

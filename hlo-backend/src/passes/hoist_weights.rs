@@ -3,6 +3,7 @@
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Diagnostic, Module, Op, OpId, Value, ValueId};
 use hlo_ops::rewrite;
+use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Role;
@@ -86,7 +87,8 @@ fn fixed_values(function: Op<'_>, is_weight: &[bool]) -> FxHashMap<ValueId, Fixe
 /// Whether `op` gives the same in every call and process, and is sure to end.
 fn can_run_early(op: Op<'_>) -> bool {
     let is_plain = |op: Op<'_>| match op.cast() {
-        Some(AnyOp::While(_) | AnyOp::OptimizationBarrier(_)) => false,
+        _ if op.has_trait(traits::BARRIER) => false,
+        Some(AnyOp::While(_)) => false,
         Some(AnyOp::CustomCall(_)) => true,
         _ => analysis::role(op).is_some() || !host::handles(op),
     };

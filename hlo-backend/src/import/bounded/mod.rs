@@ -26,7 +26,7 @@ pub(crate) use self::declared::{has_bounds, keep_bounds};
 pub(crate) use self::indexing::slice_spans;
 use self::padded::Padded;
 use self::size::Size;
-use crate::analysis::graph::{entry_blocks, is_control_flow, op_ids};
+use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids};
 use crate::import::decompose::Emitter;
 use crate::import::prepare;
 use crate::import::specialize;
@@ -103,7 +103,7 @@ impl Function {
     fn block(&mut self, module: &mut Module, block: BlockId) -> Result<()> {
         for id in op_ids(module, block) {
             let op = module.op(id);
-            let is_replaced = is_dynamic(op) && op.next().is_some();
+            let is_replaced = is_dynamic(op) && !is_terminator(op);
             if !(is_replaced && (is_control_flow(op) || op.is::<fusion::Group>())) {
                 entry_blocks(op).into_iter().try_for_each(|nested| self.block(module, nested))?;
             }

@@ -7,6 +7,7 @@ use hlo_ops::ir::{Op, ValueMap};
 
 use super::emit::dims;
 use super::{Emitter, Replacement};
+use crate::analysis::graph::computations;
 
 pub fn dot(emit: &mut Emitter<'_>) -> Replacement {
     let (operands, result) = (emit.operands(), emit.result(0));
@@ -59,7 +60,7 @@ pub fn async_start(emit: &mut Emitter<'_>) -> Replacement {
     let mut copies = ValueMap::new();
     copies.insert_all(body.arguments().ids(), &emit.operands());
     let point = emit.builder.point();
-    for op in body.ops().filter(|op| op.next().is_some()).map(Op::id).collect::<Vec<_>>() {
+    for op in computations(body).map(Op::id).collect::<Vec<_>>() {
         emit.builder.module_mut().clone_op(op, point, &mut copies);
     }
     Ok(Some(vec![copies.get(yielded)]))

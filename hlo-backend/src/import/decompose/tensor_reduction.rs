@@ -9,6 +9,7 @@ use hlo_ops::ir::{ElementType, Op, OpId, OpState, Type, ValueId, ValueMap};
 use super::emit::dims;
 use super::{Emitter, Replacement, Result, Rule};
 use crate::analysis::accumulator::{UNDEFINED_TENSOR_BODY, spanned_dimensions};
+use crate::analysis::graph::computations;
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     let (AnyOp::Reduce(_) | AnyOp::ReduceWindow(_)) = op.cast()? else { return None };
@@ -130,7 +131,7 @@ impl Table {
 fn inline_body(emit: &mut Emitter<'_>, arguments: &[ValueId]) -> Vec<ValueId> {
     let (body, mut copies) = (emit.op().regions().next().expect("a body"), ValueMap::new());
     copies.insert_all(body.arguments().ids(), arguments);
-    let ops: Vec<OpId> = body.ops().filter(|op| op.next().is_some()).map(Op::id).collect();
+    let ops: Vec<OpId> = computations(body).map(Op::id).collect();
     let (yielded, point) = (body.yielded().ids().to_vec(), emit.builder.point());
     for op in ops {
         emit.builder.module_mut().clone_op(op, point, &mut copies);

@@ -8,8 +8,11 @@ use hlo_ops::ir::{
     BlockId, Builder, Diagnostic, InsertPoint, Module, Op, OpId, OpState, Type, Value, ValueId,
     Values,
 };
+use hlo_ops::traits;
 
-use crate::analysis::graph::{entry_blocks, is_control_flow, leaf_types, op_ids, update_signature};
+use crate::analysis::graph::{
+    entry_blocks, is_control_flow, is_terminator, leaf_types, op_ids, update_signature,
+};
 use crate::passes::fuse::isolate;
 
 pub(crate) fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
@@ -68,10 +71,7 @@ fn flatten_block(module: &mut Module, block: BlockId) -> Result<(), Diagnostic> 
                 module.replace_op(id, &[member]);
             }
         } else if is_plumbing(op) || op.is::<fusion::Group>() || !touches_aggregates(op) {
-        } else if is_control_flow(op)
-            || op.next().is_none()
-            || op.is::<stablehlo::OptimizationBarrier>()
-        {
+        } else if is_control_flow(op) || is_terminator(op) || op.has_trait(traits::BARRIER) {
             pass_leaves(module, id)?;
         } else {
             wrap(module, id)?;

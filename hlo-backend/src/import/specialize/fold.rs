@@ -5,6 +5,7 @@ use hlo_ops::ir::{DenseElements, IntegerType, Op, Type, Value};
 use hlo_ops::traits;
 
 use crate::analysis::graph::{shape, size};
+use crate::analysis::index_map::{Coordinate, IndexMap};
 use crate::tensor::index_of;
 
 /// Enough for a table with a few entries for each dimension of any tensor.
@@ -82,21 +83,21 @@ fn source(
     let start = |given: i128, dimension: usize, size: usize| {
         Some(given.clamp(0, whole[dimension].checked_sub(size)? as i128) as usize)
     };
-    match kind {
-        AnyOp::BroadcastInDim(op) => {
-            let dimensions = op.broadcast_dimensions().iter().zip(shape(op.operand()));
-            Some((0, dimensions.map(|(&d, size)| index[d as usize] % size).collect()))
-        }
-        AnyOp::Slice(op) => {
-            let steps = op.start_indices().iter().zip(op.strides()).zip(index);
-            Some((0, steps.map(|((&start, &by), i)| start as usize + i * by as usize).collect()))
-        }
-        AnyOp::DynamicSlice(slice) => {
-            for (d, (i, &size)) in index.iter_mut().zip(slice.slice_sizes()).enumerate() {
-                *i += start(operands[1 + d][0], d, size as usize)?;
+    if let Some(coordinates) = IndexMap::of_view(op).as_ref().and_then(IndexMap::coordinates) {
+        let own = |&coordinate: &Coordinate<'_>| match coordinate {
+            Coordinate::Same { dim } => Some(index[dim]),
+            Coordinate::Repeated { .. } => Some(0),
+            Coordinate::Strided { dim, start, step } => {
+                Some((start + step * index[dim] as i64) as usize)
             }
-            Some((0, index))
-        }
+            Coordinate::Shifted { dim, start, limit } => {
+                Some(index[dim] + integers(start)?[0].clamp(0, limit as i128) as usize)
+            }
+            _ => None,
+        };
+        return Some((0, coordinates.iter().map(own).collect::<Option<_>>()?));
+    }
+    match kind {
         AnyOp::DynamicUpdateSlice(update) => {
             let within =
                 shape(update.update()).iter().zip(&index).enumerate().map(|(d, (&size, i))| {
@@ -115,12 +116,6 @@ fn source(
             let sizes = shape(op.results().at(0)).iter();
             let place = sizes.zip(index).fold(0, |place, (n, i)| place * n + i);
             Some((0, vec![start(*operands[1].get(place).filter(|_| is_plain)?, 0, 1)?]))
-        }
-        AnyOp::Reverse(reverse) => {
-            for &d in reverse.dimensions() {
-                index[d as usize] = whole[d as usize] - 1 - index[d as usize];
-            }
-            Some((0, index))
         }
         AnyOp::Concatenate(concatenate) => {
             let dimension = concatenate.dimension() as usize;

@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::storage::{Home, Storages, is_alias};
 use crate::analysis;
 use crate::analysis::donation::donations;
-use crate::analysis::graph::{entry_blocks, is_control_flow, op_ids, shape};
+use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids, shape};
 use crate::passes::fuse::isolate;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
@@ -289,7 +289,7 @@ impl Emitter<'_> {
 fn group_loose_ops(module: &mut Module, block: BlockId) -> Result<(), Diagnostic> {
     let converts = |op: Op<'_>| {
         op.is::<fusion::Group>()
-            || op.next().is_none()
+            || is_terminator(op)
             || is_alias(op)
             || is_control_flow(op)
             || matches!(op.cast(), Some(AnyOp::Constant(_)))

@@ -3,6 +3,7 @@
 use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Block, Op, Value, ValueId};
+use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::graph::{bytes, fusion_of, is_control_flow, reads};
@@ -39,7 +40,7 @@ pub(super) struct Storages {
 
 /// Whether the results of `op` are its operands under other names.
 pub(super) fn is_alias(op: Op<'_>) -> bool {
-    op.is::<stablehlo::Reshape>() || op.is::<stablehlo::OptimizationBarrier>()
+    op.is::<stablehlo::Reshape>() || op.has_trait(traits::BARRIER)
 }
 
 impl Storages {

@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use hlo_ops::dialects::stablehlo::AnyOp;
+use hlo_ops::dialects::stablehlo::{AnyOp, DotGeneral};
 use hlo_ops::ir::Op;
 use rustc_hash::FxBuildHasher;
 
 use crate::analysis::graph::{shape, size};
+use crate::analysis::index_map::IndexMap;
 use crate::analysis::{self, Role};
 
 /// Names a function from a kernel's position to a row-major position in a value.
@@ -82,28 +83,9 @@ pub(super) fn reads_per_element(op: Op<'_>, position: usize) -> f64 {
 
 /// The number of elements in the leading dimensions that `op` carries over from an operand as is.
 pub(super) fn kept_rows(op: Op<'_>, position: usize) -> usize {
-    let (from, to) = (shape(op.operands().at(position)), shape(op.results().at(0)));
-    let source = |dim: usize| match op.cast()? {
-        AnyOp::BroadcastInDim(op) => {
-            op.broadcast_dimensions().iter().position(|&target| target == dim as i64)
-        }
-        AnyOp::Transpose(op) => Some(op.permutation()[dim] as usize),
-        AnyOp::Slice(_) | AnyOp::DynamicSlice(_) | AnyOp::Concatenate(_) => Some(dim),
-        AnyOp::Reverse(op) => (!op.dimensions().contains(&(dim as i64))).then_some(dim),
-        AnyOp::Pad(op) => {
-            (op.edge_padding_low()[dim] == 0 && op.interior_padding()[dim] == 0).then_some(dim)
-        }
-        AnyOp::Reduce(op) => {
-            (0..from.len()).filter(|&kept| !op.dimensions().contains(&(kept as i64))).nth(dim)
-        }
-        _ => None,
-    };
-    let long =
-        |sizes: &[usize]| (0..sizes.len()).filter(|&dim| sizes[dim] != 1).collect::<Vec<_>>();
-    std::iter::zip(long(from), long(to))
-        .take_while(|&(old, new)| source(new) == Some(old) && from[old] == to[new])
-        .fold(1, |rows: usize, (old, _)| rows.saturating_mul(from[old]))
-        .max(1)
+    // The factors of a product are read again for each row or column, so its rows are not followed.
+    let map = IndexMap::of(op, position).filter(|_| !op.is::<DotGeneral>());
+    map.map_or(1, |map| map.kept_rows())
 }
 
 fn gcd(a: usize, b: usize) -> usize {

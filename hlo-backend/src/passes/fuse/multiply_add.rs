@@ -6,6 +6,7 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, Fma, Multiply, Negate};
 use hlo_ops::ir::{ElementType, Op, Value};
 
+use crate::analysis::index_map::IndexMap;
 use crate::import::decompose::{Emitter, Replacement, Rule};
 
 pub(super) fn rule(op: Op<'_>) -> Option<Rule> {
@@ -29,16 +30,14 @@ fn contracted_side(op: Op<'_>) -> Option<usize> {
 }
 
 fn is_product(mut value: Value<'_>) -> bool {
-    loop {
-        value = match value.defining_op().and_then(Op::cast) {
-            Some(AnyOp::Multiply(_)) => return true,
-            Some(AnyOp::BroadcastInDim(op)) => op.operand(),
-            Some(AnyOp::Negate(op)) => op.operand(),
-            Some(AnyOp::Reshape(op)) => op.operand(),
-            Some(AnyOp::Transpose(op)) => op.operand(),
-            _ => return false,
-        };
+    while let Some(op) = value.defining_op() {
+        let is_rearranged = IndexMap::of_view(op).is_some_and(|map| map.takes_whole_dims());
+        if !is_rearranged && !op.is::<Negate>() {
+            return op.is::<Multiply>();
+        }
+        value = op.operands().at(0);
     }
+    false
 }
 
 fn contract(emit: &mut Emitter<'_>) -> Replacement {

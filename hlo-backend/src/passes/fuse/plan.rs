@@ -7,13 +7,16 @@
 use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{BlockId, Module, Op, OpId, Value, ValueId};
+use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
 use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
 use crate::analysis::contraction::is_large_contraction;
-use crate::analysis::graph::{before_reshapes, captures, is_control_flow, reads, shape, size};
+use crate::analysis::graph::{
+    before_reshapes, captures, is_control_flow, is_terminator, reads, shape, size,
+};
 use crate::analysis::view::View;
 use crate::analysis::{self, Role};
 
@@ -123,11 +126,11 @@ impl<'m> Planner<'m> {
     /// Places `op`, and says whether it stays in the block.
     fn place(&mut self, op: Op<'m>, role: Option<Role>) -> bool {
         let mut demand = self.demands.remove(&op.id()).unwrap_or_default();
-        let is_terminator = op.next().is_none();
+        let is_terminator = is_terminator(op);
         if demand.accesses.is_empty() && demand.buffer.is_none() && op.is_pure() && !is_terminator {
             return false;
         }
-        let is_barrier = op.is::<stablehlo::OptimizationBarrier>();
+        let is_barrier = op.has_trait(traits::BARRIER);
         if is_terminator || is_barrier || is_stepped(op) || op.is::<fusion::Group>() {
             reads(op).for_each(|value| self.need_buffer(value, self.position));
             return true;

@@ -9,14 +9,22 @@ use hlo_ops::ir::{
     Builder, DenseElements, Diagnostic, ElementType, Module, Op, OpId, OpState, TensorType, Type,
     Value, ValueId, ValueMap,
 };
-use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::graph::{bytes, find_ops, shape};
+use crate::analysis::index_map::IndexMap;
 
-/// What a block's largest tensor may take, so that it stays in a second-level cache. It is not taken
-/// from the machine, since the size of a product decides the order of its sums.
+/// What a block's largest tensor may take, so that it stays in a typical second-level cache.
+///
+/// This does not come from the `Target`. It sets the shapes of the products and reductions in the
+/// loop, and shapes decide in which order a sum is taken. Results would depend on the caches.
 const BLOCK_BYTES: usize = 1 << 20;
+/// A tensor of no more than two blocks gains less from the cache than the loop costs.
+const MAX_UNCUT_BYTES: usize = 2 * BLOCK_BYTES;
+/// The tensors between the products must be this much larger than what each block reads again.
+const MIN_GAIN: usize = 4;
+/// The last block may compute again one part in this many.
+const MAX_OVERLAP: usize = 64;
 /// Fewer rows would not repay packing a product's other operand again.
 const MIN_ROWS: usize = 48;
 /// How far back the first product is looked for.
@@ -38,25 +46,23 @@ struct Chain {
 pub(super) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     // A single batch may still be too large.
     cut(module, |dot| 0..batch_rank(dot))?;
-    cut(module, |dot| batch_rank(dot)..row_dims(dot).count() + batch_rank(dot))
+    cut(module, |dot| batch_rank(dot)..left_rank(dot))
 }
 
 fn batch_rank(dot: DotGeneral<'_>) -> usize {
     dot.dot_dimension_numbers().lhs_batching_dimensions().len()
 }
 
-/// The dimensions of the left operand that are neither batches nor summed.
-fn row_dims(dot: DotGeneral<'_>) -> impl Iterator<Item = usize> {
-    let numbers = dot.dot_dimension_numbers();
-    let paired = [numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()].concat();
-    (0..shape(dot.lhs()).len()).filter(move |&dim| !paired.contains(&(dim as i64)))
+/// The number of dimensions of the left operand that are not summed: the batches and the rows.
+fn left_rank(dot: DotGeneral<'_>) -> usize {
+    shape(dot.lhs()).len() - dot.dot_dimension_numbers().lhs_contracting_dimensions().len()
 }
 
 /// Makes a loop for each chain, along the best of those `axes` of its last product.
 fn cut(module: &mut Module, axes: fn(DotGeneral<'_>) -> Range<usize>) -> Result<(), Diagnostic> {
     for id in find_ops(module, |op| op.is::<DotGeneral>()) {
         let Some(last) = module.op(id).cast::<DotGeneral>() else { continue };
-        if last.is_erased() || last.operands().iter().all(|value| bytes(value) <= 2 * BLOCK_BYTES) {
+        if last.is_erased() || last.operands().iter().all(|value| bytes(value) <= MAX_UNCUT_BYTES) {
             continue;
         }
         let chains = axes(last).filter_map(|axis| Chain::ending_in(*last, axis));
@@ -72,48 +78,25 @@ fn cut(module: &mut Module, axes: fn(DotGeneral<'_>) -> Range<usize>) -> Result<
 /// For each operand of `op`, its axis that runs along `axis` of the result, if any does. `None` if
 /// `op` cannot be cut along that axis.
 fn operand_axes(op: Op<'_>, axis: usize) -> Option<Vec<Option<usize>>> {
-    let sizes = shape(op.single_result()?);
-    let matching = |operand: Value<'_>, dim: Option<usize>| {
-        dim.filter(|&dim| shape(operand).get(dim) == Some(&sizes[axis]))
+    op.single_result()?;
+    match op.cast()? {
+        AnyOp::Iota(op) => return (op.iota_dimension() != axis as i64).then(Vec::new),
+        AnyOp::Constant(op) => return op.value().is_splat().then(Vec::new),
+        _ => {}
+    }
+    let operand_axis = |operand| {
+        let map = IndexMap::of(op, operand).filter(IndexMap::takes_whole_dims)?;
+        let own = map.operand_dim(axis);
+        // Blocks cannot lie along a dimension that a reshape has made of others.
+        if own.is_none() && map.coordinates().is_none() {
+            return None;
+        }
+        Some(own.filter(|&own| map.operand_shape[own] == map.result_shape[axis]))
     };
-    Some(match op.cast()? {
-        AnyOp::DotGeneral(op) if axis >= batch_rank(op) => {
-            vec![Some(row_dims(op).nth(axis - batch_rank(op))?), None]
-        }
-        AnyOp::DotGeneral(op) => {
-            let numbers = op.dot_dimension_numbers();
-            let sides = [numbers.lhs_batching_dimensions(), numbers.rhs_batching_dimensions()];
-            sides
-                .into_iter()
-                .map(|dims| dims.get(axis).map(|&dim| Some(dim as usize)))
-                .collect::<Option<_>>()?
-        }
-        AnyOp::BroadcastInDim(op) => {
-            vec![matching(
-                op.operand(),
-                op.broadcast_dimensions().iter().position(|&dim| dim == axis as i64),
-            )]
-        }
-        AnyOp::Transpose(op) => vec![Some(op.permutation()[axis] as usize)],
-        AnyOp::Reshape(op) => {
-            let (from, before) =
-                (shape(op.operand()), |sizes: &[usize]| sizes.iter().product::<usize>());
-            let is_same = |&dim: &usize| {
-                from[dim] == sizes[axis] && before(&from[..dim]) == before(&sizes[..axis])
-            };
-            vec![Some((0..from.len()).find(is_same)?)]
-        }
-        AnyOp::Reduce(op) => {
-            let mut kept = (0..).filter(|&dim| !op.dimensions().contains(&(dim as i64)));
-            vec![kept.nth(axis), None]
-        }
-        AnyOp::Iota(op) if op.iota_dimension() != axis as i64 => Vec::new(),
-        AnyOp::Constant(op) if op.value().is_splat() => Vec::new(),
-        _ if op.has_trait(traits::ELEMENTWISE) => {
-            op.operands().iter().map(|operand| matching(operand, Some(axis))).collect()
-        }
-        _ => return None,
-    })
+    let axes: Vec<_> = (0..op.operands().len()).map(operand_axis).collect::<Option<_>>()?;
+    // A product is cut along its batches or its rows, and never along its columns.
+    let is_column = op.is::<DotGeneral>() && axes[0].is_none();
+    (!axes.is_empty() && !is_column).then_some(axes)
 }
 
 impl Chain {
@@ -134,7 +117,7 @@ impl Chain {
             let is_fill = op.operands().is_empty() || op.is::<stablehlo::BroadcastInDim>();
             let is_private =
                 op == last || value.uses().all(|used| members.contains(&used.user.id()));
-            let is_large = op == last || bytes(value) > 2 * BLOCK_BYTES;
+            let is_large = op == last || bytes(value) > MAX_UNCUT_BYTES;
             let is_product = op.is::<DotGeneral>();
             let joins = (is_private || is_fill) && (is_large || !is_product) && op.is_pure();
             let Some(axes) = operand_axes(op, chain.axes[&value.id()]).filter(|_| joins) else {
@@ -148,7 +131,7 @@ impl Chain {
                 if *chain.axes.entry(operand.id()).or_insert(axis) != axis {
                     return None;
                 }
-                if !is_product || (op == last && bytes(operand) > 2 * BLOCK_BYTES) {
+                if !is_product || (op == last && bytes(operand) > MAX_UNCUT_BYTES) {
                     wanted.insert(operand.id());
                 }
             }
@@ -158,17 +141,18 @@ impl Chain {
             members.insert(op.id());
         }
         let pays = chain.repeated_bytes == 0
-            || chain.repeated_bytes <= 2 * BLOCK_BYTES
+            || chain.repeated_bytes <= MAX_UNCUT_BYTES
                 && chain.step() >= MIN_ROWS
-                && chain.bytes >= 4 * chain.repeated_bytes;
+                && chain.bytes >= MIN_GAIN * chain.repeated_bytes;
         (has_first && pays).then_some(chain)
     }
 
     /// The length of a block. Slices are clamped, so the last block may overlap the one before.
     fn step(&self) -> usize {
         let most = (BLOCK_BYTES / self.bytes.div_ceil(self.length).max(1)).clamp(1, self.length);
-        let wastes_little =
-            |&step: &usize| self.length.next_multiple_of(step) - self.length <= self.length / 64;
+        let wastes_little = |&step: &usize| {
+            self.length.next_multiple_of(step) - self.length <= self.length / MAX_OVERLAP
+        };
         (1..=most).rfind(wastes_little).unwrap_or(1)
     }
 

@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, While};
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::graph::{entry_blocks, op_ids, reads};
+use crate::analysis::graph::{computations, entry_blocks, op_ids, reads};
 use crate::analysis::{self, Role};
 
 const MAX_UNROLLED_TRIPS: usize = 16;
@@ -77,12 +77,10 @@ fn drop_unchanged(module: &mut Module, id: OpId) -> Result<OpId, Diagnostic> {
 /// The trip count of a loop whose trips would fuse into one kernel if it were unrolled.
 fn unrolled_trips(op: While<'_>) -> Option<usize> {
     let trips = trip_count(op).filter(|&trips| trips <= MAX_UNROLLED_TRIPS)?;
-    let fuses = |op: Op<'_>| {
-        op.next().is_none()
-            || matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }))
-    };
+    let fuses =
+        |op: Op<'_>| matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
     let is_short = op.body().ops().count() * trips <= MAX_UNROLLED_OPS;
-    (is_short && op.body().ops().all(fuses) && op.is_pure()).then_some(trips)
+    (is_short && computations(op.body()).all(fuses) && op.is_pure()).then_some(trips)
 }
 
 /// The number of trips of a loop that counts up by a constant between two constants.
@@ -105,7 +103,7 @@ fn unroll(module: &mut Module, id: OpId, trips: usize) {
     let mut carried = op.operands().ids().to_vec();
     let (arguments, yielded) =
         (op.body().arguments().ids().to_vec(), op.body().yielded().ids().to_vec());
-    let body: Vec<OpId> = op.body().ops().filter(|op| op.next().is_some()).map(Op::id).collect();
+    let body: Vec<OpId> = computations(op.body()).map(Op::id).collect();
     for _ in 0..trips {
         let mut copies = ValueMap::new();
         copies.insert_all(&arguments, &carried);

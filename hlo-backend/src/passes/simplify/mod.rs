@@ -4,11 +4,12 @@ mod blocks;
 mod loops;
 mod products;
 
-use hlo_ops::dialects::stablehlo::{self, AnyOp};
+use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
 use hlo_ops::rewrite;
 
-use crate::analysis::graph::{before_reshapes, find_ops, shape, size};
+use crate::analysis::graph::{before_reshapes, find_ops};
+use crate::analysis::index_map::IndexMap;
 use crate::import::decompose::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
@@ -42,16 +43,6 @@ fn keeps_order(op: Op<'_>) -> bool {
     let (Some(operand), Some(result)) = (op.operands().single(), op.single_result()) else {
         return false;
     };
-    let is_ordered = |dims: &[i64], sizes: &[usize]| {
-        dims.iter().zip(sizes).filter(|(_, size)| **size != 1).map(|(dim, _)| dim).is_sorted()
-    };
-    let moves_nothing = match op.cast() {
-        Some(AnyOp::BroadcastInDim(op)) => is_ordered(op.broadcast_dimensions(), shape(operand)),
-        Some(AnyOp::Transpose(op)) => is_ordered(op.permutation(), shape(result)),
-        Some(AnyOp::Slice(_) | AnyOp::Reshape(_)) => true,
-        _ => false,
-    };
-    moves_nothing
-        && size(operand) == size(result)
+    IndexMap::of_view(op).is_some_and(|map| map.keeps_order())
         && operand.ty().element() == result.ty().element()
 }

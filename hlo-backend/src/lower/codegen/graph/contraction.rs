@@ -17,22 +17,7 @@ impl<'m> Tracer<'_, 'm> {
             |&dim: &i64| self.graph.run(shape_of(op.lhs())[dim as usize], taken, &mut variables);
         let contracted: Vec<Affine> =
             numbers.lhs_contracting_dimensions().iter().map(run).collect();
-        let (batch, free) = site.index.split_at(numbers.lhs_batching_dimensions().len());
-        let mut free = free.iter();
-        let sides = [
-            (op.lhs(), numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()),
-            (op.rhs(), numbers.rhs_batching_dimensions(), numbers.rhs_contracting_dimensions()),
-        ];
-        let factors = sides.map(|(operand, batching, contracting)| {
-            let position = |dim: usize| {
-                let mut named =
-                    batching.iter().zip(batch).chain(contracting.iter().zip(&contracted));
-                let named =
-                    named.find(|&(&it, _)| it as usize == dim).map(|(_, position)| position);
-                named.or_else(|| free.next()).cloned().unwrap_or_default()
-            };
-            self.element(operand, (0..shape_of(operand).len()).map(position).collect(), site.guard)
-        });
+        let factors = [0, 1].map(|side| self.operand_element(*op, side, site, &contracted));
         self.sum_of_products(*op, variables, factors)
     }
 

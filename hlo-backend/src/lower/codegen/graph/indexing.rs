@@ -5,7 +5,7 @@ use hlo_ops::ir::{Op, Value, Values};
 
 use super::trace::Site;
 use super::{Affine, Case, Id, Node, Tracer};
-use crate::analysis::kind::Kind;
+use crate::analysis::index_map::{Coordinate, IndexMap};
 use crate::analysis::shape::{element_of, shape_of};
 use crate::lower::codegen::places::Layout;
 use crate::scalar::Element;
@@ -38,49 +38,48 @@ impl StartIndices<'_, '_> {
     }
 }
 
+pub(super) fn index_map(op: Op<'_>, operand: usize) -> IndexMap<'_> {
+    IndexMap::of(op, operand).expect("the other ops are traced in ways of their own")
+}
+
 impl<'m> Tracer<'_, 'm> {
-    /// For an op that only picks elements of its first operand, the index of the one at `site`.
-    pub(super) fn operand_index(&mut self, kind: Kind<'m>, op: Op<'m>, site: &Site) -> Vec<Affine> {
-        let (from, to) = (shape_of(op.operands().at(0)), shape_of(op.results().at(0)));
-        let mut index = site.index.clone();
-        match kind {
-            Kind::Reshape => {
-                let flat = self.graph.flatten(&index, to, Layout::ROW_MAJOR);
-                index = self.graph.unflatten(flat, from);
+    /// The element of operand number `operand` that goes into that of `op` at `site`, at the step
+    /// of the op's reduction loops that `reduced` gives.
+    pub(super) fn operand_element(
+        &mut self,
+        op: Op<'m>,
+        operand: usize,
+        site: &Site,
+        reduced: &[Affine],
+    ) -> Id {
+        let index = self.operand_index(&index_map(op, operand), &site.index, reduced);
+        self.element(op.operands().at(operand), index, site.guard)
+    }
+
+    fn operand_index(
+        &mut self,
+        map: &IndexMap<'m>,
+        index: &[Affine],
+        reduced: &[Affine],
+    ) -> Vec<Affine> {
+        let Some(coordinates) = map.coordinates() else {
+            let flat = self.graph.flatten(index, map.result_shape, Layout::ROW_MAJOR);
+            return self.graph.unflatten(flat, map.operand_shape);
+        };
+        let own = |&coordinate: &Coordinate<'m>| match coordinate {
+            Coordinate::Same { dim } => index[dim].clone(),
+            Coordinate::Repeated { .. } => Affine::default(),
+            Coordinate::Strided { dim, start, step } => Affine::from(start).plus(&index[dim], step),
+            Coordinate::Shifted { dim, start, limit } => {
+                let value = self.scalar(start);
+                self.graph.clamp(value, element_of(start), 0, limit as i64).plus(&index[dim], 1)
             }
-            Kind::Broadcast(broadcast) => {
-                let pick = |(&dim, &size): (&i64, &usize)| match size {
-                    1 => Affine::default(),
-                    _ => site.index[dim as usize].clone(),
-                };
-                index = broadcast.broadcast_dimensions().iter().zip(from).map(pick).collect();
+            Coordinate::Reduced { number } => reduced[number].clone(),
+            Coordinate::Padded { .. } | Coordinate::Concatenated { .. } => {
+                unreachable!("an op that chooses among places is traced with guards")
             }
-            Kind::Transpose(transpose) => {
-                for (position, &dim) in site.index.iter().zip(transpose.permutation()) {
-                    index[dim as usize] = position.clone();
-                }
-            }
-            Kind::Reverse(reverse) => {
-                for dim in reverse.dimensions().iter().map(|&dim| dim as usize) {
-                    index[dim] = Affine::from(from[dim] as i64 - 1).plus(&site.index[dim], -1);
-                }
-            }
-            Kind::Slice(slice) => {
-                for (dim, position) in index.iter_mut().enumerate() {
-                    *position = Affine::from(slice.start_indices()[dim])
-                        .plus(position, slice.strides()[dim]);
-                }
-            }
-            Kind::DynamicSlice => {
-                let starts = op.operands().slice(1..1 + from.len());
-                let starts = self.clamped_starts(starts, from, to);
-                index =
-                    starts.into_iter().zip(&index).map(|(start, at)| start.plus(at, 1)).collect();
-            }
-            Kind::Gather(gather) => index = self.gather_index(gather, site),
-            _ => unreachable!("{} has no elements of its own", op.name()),
-        }
-        index
+        };
+        coordinates.iter().map(own).collect()
     }
 
     /// The corner of a dynamic slice, moved so that the slice lies within `outer`.
@@ -97,7 +96,7 @@ impl<'m> Tracer<'_, 'm> {
         starts.iter().enumerate().map(clamp).collect()
     }
 
-    fn gather_index(&mut self, gather: stablehlo::Gather<'m>, site: &Site) -> Vec<Affine> {
+    pub(super) fn gather(&mut self, gather: stablehlo::Gather<'m>, site: &Site) -> Id {
         let (numbers, shape) = (gather.dimension_numbers(), shape_of(gather.operand()));
         let starts = StartIndices {
             indices: gather.start_indices(),
@@ -110,7 +109,8 @@ impl<'m> Tracer<'_, 'm> {
         };
         let limits =
             |dim: usize| (0, (shape[dim] as i64 - gather.slice_sizes()[dim].max(1)).max(0));
-        self.windowed_index(&starts, shape.len(), &site.index, site.guard, &limits)
+        let index = self.windowed_index(&starts, shape.len(), &site.index, site.guard, &limits);
+        self.element(gather.operand(), index, site.guard)
     }
 
     /// The operand's index for `index` of a gather's result or a scatter's updates. Each start is

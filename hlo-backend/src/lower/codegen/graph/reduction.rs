@@ -3,6 +3,7 @@
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Region, Value, Values};
 
+use super::indexing::index_map;
 use super::trace::Site;
 use super::{Affine, Combiner, Fold, Id, Node, Tracer, Variable, mask_of};
 use crate::analysis::kind::{ROUNDED, commutative_operation};
@@ -21,13 +22,10 @@ impl Window {
 
 impl<'m> Tracer<'_, 'm> {
     pub(super) fn reduce(&mut self, op: stablehlo::Reduce<'m>, site: &Site) -> Vec<Id> {
-        let (taken, mut variables, mut kept) = (self.taken(site), Vec::new(), site.index.iter());
-        let position = |(dim, &size): (i64, &usize)| match op.dimensions().contains(&dim) {
-            true => self.graph.run(size, taken, &mut variables),
-            false => kept.next().cloned().unwrap_or_default(),
-        };
-        let index: Vec<Affine> = (0..).zip(shape_of(op.inputs().at(0))).map(position).collect();
-        let inputs = op.inputs().iter().map(|input| self.element(input, index.clone(), site.guard));
+        let (map, taken, mut variables) = (index_map(*op, 0), self.taken(site), Vec::new());
+        let run = |dim: usize| self.graph.run(map.operand_shape[dim], taken, &mut variables);
+        let reduced: Vec<Affine> = map.reduced_dims().map(run).collect();
+        let inputs = (0..op.inputs().len()).map(|k| self.operand_element(*op, k, site, &reduced));
         let inputs = inputs.collect();
         let contracts = op.inputs().iter().all(is_private_product);
         self.reduction(op.body(), op.init_values(), variables, inputs, contracts)

@@ -136,10 +136,8 @@ impl<'a, 'm> Tracer<'a, 'm> {
             Kind::Convolution(convolution) => return self.convolution(convolution, site),
             Kind::Reduce(reduce) => self.reduce(reduce, site),
             Kind::ReduceWindow(window) => self.reduce_window(window, site),
-            _ => {
-                let index = self.operand_index(kind, op, site);
-                return self.element(op.operands().at(0), index, site.guard);
-            }
+            Kind::Gather(gather) => return self.gather(gather, site),
+            _ => return self.operand_element(op, 0, site, &[]),
         };
         // The other results share the loop.
         self.traced

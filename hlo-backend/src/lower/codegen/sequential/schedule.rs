@@ -3,9 +3,10 @@
 use hlo_ops::ir::{Op, Region, Value, ValueId};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::{Kind, computations};
 use crate::analysis::role::{role_of, steps_per_element};
-use crate::analysis::shape::{SHORT, is_tiny, len_of, shape_of};
+use crate::analysis::shape::{SHORT, is_tiny, len_of};
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
@@ -155,19 +156,12 @@ impl<'m> Schedule<'m> {
 
 /// The long dimension of its operands that `op` sums over, or that becomes `folded` of its result.
 fn folded_dim(op: Op, kind: Kind, folded: Option<usize>) -> Option<usize> {
-    let (from, to) = (shape_of(op.operands().at(0)), shape_of(op.results().get(0)?));
     match kind {
-        Kind::Reduce(it) => {
-            it.dimensions().iter().map(|&dim| dim as usize).filter(|&dim| from[dim] >= SHORT).max()
+        Kind::Reduce(_) => {
+            let map = IndexMap::of(op, 0)?;
+            map.reduced_dims().filter(|&dim| map.operand_shape[dim] >= SHORT).max()
         }
-        Kind::Broadcast(it) => {
-            it.broadcast_dimensions().iter().position(|&dim| Some(dim as usize) == folded)
-        }
-        Kind::Reshape => {
-            let through = |shape: &[usize], dim: usize| shape[..=dim].iter().product::<usize>();
-            let wanted = through(to, folded?);
-            (0..from.len()).find(|&dim| through(from, dim) == wanted)
-        }
+        Kind::Broadcast(_) | Kind::Reshape => IndexMap::of(op, 0)?.stepping_dim(folded?),
         _ => folded.filter(|_| kind.is_pointwise()),
     }
 }

@@ -5,6 +5,7 @@ use hlo_ops::dialects::stablehlo::{DotGeneral, Transpose, While};
 use hlo_ops::ir::Value;
 
 use super::write;
+use crate::analysis::index_map::IndexMap;
 use crate::analysis::shape::{SHORT, bytes_of, shape_of};
 use crate::lower::codegen::places::{Layout, Place, Places};
 
@@ -44,19 +45,15 @@ pub(super) fn transpose<'m>(
 
 /// The tensor and its dimension that the last long dimension of a product runs along.
 fn lane_source(dot: DotGeneral<'_>) -> Option<(Value<'_>, usize)> {
-    let numbers = dot.dot_dimension_numbers();
-    let sides = [
-        (dot.rhs(), numbers.rhs_batching_dimensions(), numbers.rhs_contracting_dimensions()),
-        (dot.lhs(), numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()),
-    ];
-    let (factor, dim) = sides.into_iter().find_map(|(factor, batching, contracting)| {
-        let is_free = |dim: i64| !batching.contains(&dim) && !contracting.contains(&dim);
-        let shape = shape_of(factor);
-        Some((factor, (0..shape.len()).rfind(|&dim| is_free(dim as i64) && shape[dim] >= SHORT)?))
+    let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
+    let shape = shape_of(dot.result());
+    let lanes = (batch_rank..shape.len()).rfind(|&dim| shape[dim] >= SHORT)?;
+    let (factor, dim) = (0..2).find_map(|side| {
+        Some((dot.operands().at(side), IndexMap::of(*dot, side)?.operand_dim(lanes)?))
     })?;
     let is_local = |it: &Transpose| it.block().map(|it| it.id()) == dot.block().map(|it| it.id());
     Some(match factor.defined_by::<Transpose>().filter(is_local) {
-        Some(transpose) => (transpose.operand(), transpose.permutation()[dim] as usize),
+        Some(transpose) => (transpose.operand(), IndexMap::of(*transpose, 0)?.operand_dim(dim)?),
         None => (factor, dim),
     })
 }
