@@ -35,6 +35,7 @@
 
 mod analysis;
 mod api;
+mod edit;
 mod host;
 mod import;
 mod lower;

@@ -182,6 +182,14 @@ impl Element {
         })
     }
 
+    /// Stores `scalars` one after the other from the start of `buffer`.
+    pub fn store_all(self, b: &mut Builder, buffer: Buffer, scalars: &[Scalar]) {
+        for (at, &scalar) in (0..).zip(scalars) {
+            let at = b.index(at);
+            self.store(b, buffer, at, scalar, None);
+        }
+    }
+
     pub fn store(
         self,
         b: &mut Builder,

@@ -10,7 +10,7 @@ use hlo_ops::ir::{
 use super::padded::{Axis, Padded, extents, values};
 use super::{Function, Outcome, Padder, Result, Size, is_open};
 use crate::analysis::graph::{entry_blocks, update_signature};
-use crate::import::decompose::Emitter;
+use crate::edit::Emitter;
 
 pub(super) fn function(module: &mut Module, id: OpId) -> Result<()> {
     let [block] = entry_blocks(module.op(id))[..] else { return Ok(()) };

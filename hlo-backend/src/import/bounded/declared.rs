@@ -12,7 +12,7 @@ use hlo_ops::ir::{Builder, Dim, Module, Op, OpId, OpState, Type, ValueId};
 
 use super::{Function, Padder, Result, Size};
 use crate::analysis::graph::{find_ops, is_control_flow};
-use crate::import::decompose::Emitter;
+use crate::edit::Emitter;
 
 fn is_bounded(ty: &Type) -> bool {
     match ty {

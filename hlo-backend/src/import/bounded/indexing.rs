@@ -11,21 +11,14 @@ use hlo_ops::ir::{ElementType, Op, OpState, ValueId};
 use super::padded::{Axis, Padded, extents, values};
 use super::{Outcome, Padder, Result, Size};
 use crate::analysis::graph::unsigned;
-use crate::import::decompose::dims;
+use crate::edit::dims;
+use crate::import::specialize::slice_spans;
 
 const TOO_LONG: &str = "a slice of size {0} does not fit a dimension of size {1}";
 
 /// The dimensions below `rank` that are not among `taken`.
 fn others(rank: usize, taken: &[usize]) -> Vec<usize> {
     (0..rank).filter(|d| !taken.contains(d)).collect()
-}
-
-/// How far the limits of a `real_dynamic_slice` lie beyond its starts, if that is constant.
-pub(crate) fn slice_spans(op: Op<'_>) -> Option<Vec<i64>> {
-    let slice = op.cast::<RealDynamicSlice>()?;
-    let sum = slice.limit_indices().defined_by::<Add>()?.operands();
-    let side = sum.iter().position(|side| side == slice.start_indices())?;
-    sum.at(1 - side).as_constant()?.integers()?.map(|span| span.try_into().ok()).collect()
 }
 
 impl Padder<'_> {

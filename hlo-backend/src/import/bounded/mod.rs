@@ -23,13 +23,11 @@ use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::declared::{has_bounds, keep_bounds};
-pub(crate) use self::indexing::slice_spans;
 use self::padded::Padded;
 use self::size::Size;
 use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids};
-use crate::import::decompose::Emitter;
-use crate::import::prepare;
-use crate::import::specialize;
+use crate::edit::Emitter;
+use crate::import::{aggregates, specialize};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -48,7 +46,7 @@ pub(crate) fn run(module: &mut Module, entry: Option<&str>) -> Result<()> {
     specialize::refine(module, entry)?;
     let functions = functions(module, entry);
     if !functions.is_empty() {
-        prepare::flatten(module)?;
+        aggregates::flatten(module)?;
     }
     functions.into_iter().try_for_each(|function| control::function(module, function))
 }
@@ -184,7 +182,7 @@ impl Padder<'_> {
     fn unsupported(&self) -> Diagnostic {
         let op = self.emit.op();
         let group = op.cast::<fusion::Group>();
-        let op = group.map_or(op, |group| prepare::called_op(group.body().ops()));
+        let op = group.map_or(op, |group| aggregates::called_op(group.body().ops()));
         op.error("cannot be compiled with sizes that are known only at run time")
             .with_note("the reference engine runs it")
     }

@@ -11,7 +11,7 @@ use hlo_ops::ir::{Attribute, Dim, ElementType, Type, ValueId};
 
 use super::padded::{Axis, Padded, extents, values};
 use super::{Outcome, Padder, Result, Size};
-use crate::import::decompose::dims;
+use crate::edit::dims;
 
 fn sizes(axes: &[Axis]) -> Vec<Size> {
     axes.iter().map(|axis| axis.size).collect()

@@ -9,7 +9,7 @@ use hlo_ops::ir::{Attribute, Dim, ElementType, OpState, RegionId, Type, ValueId,
 
 use super::{Outcome, Padder, Result, Size, is_open};
 use crate::analysis::graph::unsigned;
-use crate::import::decompose::dims;
+use crate::edit::dims;
 
 /// No machine holds more elements, and sums of such counts do not overflow.
 const MAX_ELEMENTS: usize = isize::MAX as usize >> 8;

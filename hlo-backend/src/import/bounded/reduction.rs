@@ -11,7 +11,7 @@ use hlo_ops::ir::{
 
 use super::padded::{Axis, Padded, values};
 use super::{Outcome, Padder, Result, Size};
-use crate::import::decompose::dims;
+use crate::edit::dims;
 
 /// How a window slides along one dimension.
 #[derive(Clone, Copy)]

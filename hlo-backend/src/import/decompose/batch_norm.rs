@@ -3,7 +3,8 @@
 use hlo_ops::dialects::stablehlo::{Add, Divide, Multiply, Rsqrt, Subtract};
 use hlo_ops::ir::{Attribute, ValueId};
 
-use super::{Emitter, Replacement, Result};
+use super::Result;
+use crate::edit::{Emitter, Replacement};
 
 /// The operands and attributes that the three ops share.
 struct Batch {

@@ -5,10 +5,10 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{Attribute, ElementType, ValueId};
 
-use super::emit::dims;
-use super::{Emitter, Replacement, Result};
+use super::Result;
 use crate::analysis::accumulator;
 use crate::analysis::einsum::Subscripts;
+use crate::edit::{Emitter, Replacement, dims};
 
 /// A tensor with a label for each dimension.
 struct Term {

@@ -5,9 +5,8 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{Op, ValueMap};
 
-use super::emit::dims;
-use super::{Emitter, Replacement};
 use crate::analysis::graph::computations;
+use crate::edit::{Emitter, Replacement, dims};
 
 pub fn dot(emit: &mut Emitter<'_>) -> Replacement {
     let (operands, result) = (emit.operands(), emit.result(0));

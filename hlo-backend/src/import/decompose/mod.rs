@@ -3,7 +3,6 @@
 mod batch_norm;
 mod combiner;
 mod einsum;
-mod emit;
 mod legacy;
 mod products;
 mod promotion;
@@ -13,17 +12,13 @@ mod tensor_reduction;
 mod wide_reduction;
 
 use hlo_ops::dialects::stablehlo::AnyOp;
-use hlo_ops::ir::{Diagnostic, Module, Op, OpId, ValueId};
+use hlo_ops::ir::{Diagnostic, Module, Op};
 
 pub(crate) use combiner::combiner_module;
-pub(crate) use emit::{Emitter, dims};
+
+use crate::edit::{Rule, sweep};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
-
-/// The values that replace an op's results; `None` leaves the op in place.
-pub(crate) type Replacement = Result<Option<Vec<ValueId>>>;
-
-pub(crate) type Rule = fn(&mut Emitter<'_>) -> Replacement;
 
 /// Leaves no quantized type.
 pub(crate) fn run(module: &mut Module) -> Result<()> {
@@ -50,19 +45,4 @@ fn rule(op: Op<'_>) -> Option<Rule> {
         AnyOp::Cholesky(_) | AnyOp::Fft(_) | AnyOp::TriangularSolve(_) => promotion::widen,
         _ => return None,
     })
-}
-
-/// Applies the rule that `choose` gives to each op, in order. Returns whether any applied.
-pub(crate) fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> Result<bool> {
-    let mut changed = false;
-    for op in module.walk().map(Op::id).collect::<Vec<OpId>>() {
-        let Some(rule) = Some(module.op(op)).filter(|op| !op.is_erased()).and_then(choose) else {
-            continue;
-        };
-        if let Some(results) = rule(&mut Emitter::new(module, op))? {
-            module.replace_op(op, &results);
-            changed = true;
-        }
-    }
-    Ok(changed)
 }

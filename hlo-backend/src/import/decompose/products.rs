@@ -3,9 +3,8 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, DotGeneral, ReducePrecision};
 use hlo_ops::ir::{ElementType, FloatFormat, Op, Type};
 
-use super::emit::widened;
-use super::{Emitter, Replacement, Rule};
 use crate::analysis::accumulator::{self, Algorithm};
+use crate::edit::{Emitter, Replacement, Rule, widened};
 
 pub fn algorithm_rule(op: Op<'_>) -> Option<Rule> {
     op.cast::<DotGeneral>()?.algorithm().map(|_| follow_algorithm as Rule)

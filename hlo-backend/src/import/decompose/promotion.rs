@@ -3,8 +3,7 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, UniformQuantize};
 use hlo_ops::ir::Op;
 
-use super::emit::widened;
-use super::{Emitter, Replacement, Rule};
+use crate::edit::{Emitter, Replacement, Rule, widened};
 
 /// The result whose element type the operand at `position` takes before the region sees it.
 fn promoted_to(op: Op<'_>, position: usize) -> Option<usize> {

@@ -13,7 +13,8 @@ use hlo_ops::ir::{
 };
 use hlo_ops::traits;
 
-use super::{Emitter, Replacement, Result, Rule, sweep};
+use super::Result;
+use crate::edit::{Emitter, Replacement, Rule, sweep};
 
 pub fn run(module: &mut Module) -> Result<()> {
     if module.walk().flat_map(defined_values).all(|value| stored_type(value.ty()).is_none()) {

@@ -6,7 +6,8 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{ElementType, ValueId};
 
-use super::{Emitter, Replacement, Result};
+use super::Result;
+use crate::edit::{Emitter, Replacement};
 
 const U32: ElementType = ElementType::U32;
 const U64: ElementType = ElementType::U64;

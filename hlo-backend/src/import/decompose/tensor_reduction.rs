@@ -6,10 +6,10 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{ElementType, Op, OpId, OpState, Type, ValueId, ValueMap};
 
-use super::emit::dims;
-use super::{Emitter, Replacement, Result, Rule};
+use super::Result;
 use crate::analysis::accumulator::{UNDEFINED_TENSOR_BODY, spanned_dimensions};
 use crate::analysis::graph::computations;
+use crate::edit::{Emitter, Replacement, Rule, dims};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     let (AnyOp::Reduce(_) | AnyOp::ReduceWindow(_)) = op.cast()? else { return None };

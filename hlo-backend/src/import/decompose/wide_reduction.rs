@@ -5,10 +5,10 @@ use hlo_ops::ir::{Builder, Op, OpId, Type, ValueId};
 use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
-use super::emit::widened;
-use super::{Emitter, Replacement, Result, Rule};
+use super::Result;
 use crate::analysis;
 use crate::analysis::accumulator::MAX_ROUNDED_STEPS;
+use crate::edit::{Emitter, Replacement, Rule, widened};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     let (AnyOp::Reduce(_) | AnyOp::ReduceWindow(_)) = op.cast()? else { return None };

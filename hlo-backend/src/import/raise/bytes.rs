@@ -7,7 +7,7 @@ use hlo_ops::ir::{ElementType, IntegerType, Signedness, ValueId};
 
 use super::memory::View;
 use super::{Raiser, Result};
-use crate::import::decompose::Emitter;
+use crate::edit::Emitter;
 
 /// Generators have counters of two words, and each word takes a few ops.
 const MAX_COUNTER_WORDS: usize = 64;

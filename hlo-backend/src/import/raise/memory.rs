@@ -8,7 +8,7 @@ use hlo_ops::ir::{DenseElements, ElementType, TensorType, Type, ValueId};
 
 use super::layout::{Layout, Tile};
 use super::{Raiser, Result, stored};
-use crate::import::decompose::{Emitter, dims};
+use crate::edit::{Emitter, dims};
 
 /// Allocations of at most this many integers may hold sizes, so constants are followed through them.
 const MAX_FOLDED: usize = 64;

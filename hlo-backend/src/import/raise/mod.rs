@@ -24,7 +24,7 @@ use self::control::written_buffers;
 use self::memory::View;
 pub(crate) use self::part::Part;
 use crate::analysis::graph::{entry_blocks, op_ids, update_signature};
-use crate::import::decompose::Emitter;
+use crate::edit::Emitter;
 use crate::import::specialize;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::View;
 use super::{Raiser, Result, is_buffer, tensor_form};
-use crate::TensorView;
 use crate::analysis::graph::{copy_op, entry_blocks, reads, update_signature};
+use crate::tensor::TensorView;
 
 /// A function on buffers, whose first arguments are the sizes that it waits for.
 pub(crate) struct Part {

@@ -1,17 +1,17 @@
 //! Ops that take sizes as operands become static ops, where those are constant. The others are left
-//! to the reference engine and to [`bounded`], which check them at run time.
+//! to the reference engine and to `bounded`, which check them at run time.
 
 use hlo_ops::dialects::fusion::KeepBounds;
 use hlo_ops::dialects::stablehlo::{
-    AnyOp, BroadcastInDim, Convolution, DynamicBroadcastInDim, DynamicConv, DynamicGather,
-    DynamicIota, Gather, GetDimensionSize, Iota, Pad, Reshape, SetDimensionSize, Slice,
+    Add, AnyOp, BroadcastInDim, Convolution, DynamicBroadcastInDim, DynamicConv, DynamicGather,
+    DynamicIota, Gather, GetDimensionSize, Iota, Pad, RealDynamicSlice, Reshape, SetDimensionSize,
+    Slice,
 };
 use hlo_ops::ir::{DenseElements, ElementType, Op, OpState, TensorType, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::refine::{is_open, narrow};
-use crate::import::bounded;
-use crate::import::decompose::{Emitter, Replacement, Rule, dims};
+use crate::edit::{Emitter, Replacement, Rule, dims};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     if op.operands().types().any(is_open) {
@@ -124,13 +124,21 @@ fn gather(emit: &mut Emitter<'_>) -> Replacement {
     conclude(emit, Gather::build(operand, starts, op.dimension_numbers(), &sizes), None)
 }
 
+/// How far the limits of a `real_dynamic_slice` lie beyond its starts, if that is constant.
+pub(crate) fn slice_spans(op: Op<'_>) -> Option<Vec<i64>> {
+    let slice = op.cast::<RealDynamicSlice>()?;
+    let sum = slice.limit_indices().defined_by::<Add>()?.operands();
+    let side = sum.iter().position(|side| side == slice.start_indices())?;
+    sum.at(1 - side).as_constant()?.integers()?.map(|span| span.try_into().ok()).collect()
+}
+
 /// The shape of a slice whose limits are a constant beyond its starts, wherever those are.
 fn window(op: Op<'_>) -> Option<Vec<usize>> {
     let size = |(span, stride): (i64, i64)| {
         let stride = usize::try_from(stride).ok().filter(|&stride| stride > 0)?;
         Some(usize::try_from(span).ok()?.div_ceil(stride))
     };
-    bounded::slice_spans(op)?.into_iter().zip(constant(op.operands().at(3))?).map(size).collect()
+    slice_spans(op)?.into_iter().zip(constant(op.operands().at(3))?).map(size).collect()
 }
 
 fn slice(emit: &mut Emitter<'_>) -> Replacement {

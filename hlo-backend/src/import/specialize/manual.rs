@@ -23,8 +23,8 @@ use super::custom_calls::expect_counts;
 use super::refine::narrow;
 use super::tiling::{MAX_PARTITIONS, Tiling};
 use crate::analysis::graph::{entry_blocks, op_ids};
+use crate::edit::{Emitter, dims};
 use crate::host::SHARDS;
-use crate::import::decompose::{Emitter, dims};
 
 /// The attribute of a module whose manual computations have become ordinary ops.
 const PARTITIONS: &str = "hlo.partitions";

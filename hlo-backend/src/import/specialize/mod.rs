@@ -16,6 +16,7 @@ use hlo_ops::ir::{Builder, Diagnostic, MemRefType, Module, Op, OpId, OpState, Ty
 use hlo_ops::support::passes::{inline_region, inline_without_limits};
 use hlo_ops::{rewrite, traits};
 
+pub(crate) use self::dynamic::slice_spans;
 pub(crate) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
 pub(crate) use self::singular_values::has_idle_vectors;

@@ -10,7 +10,7 @@ use hlo_ops::ir::{
 
 use super::{Result, custom_calls, dynamic, fold, manual};
 use crate::analysis::graph::{entry_blocks, op_ids, shape};
-use crate::import::decompose::Emitter;
+use crate::edit::Emitter;
 
 /// Whether `ty` leaves a size unknown.
 pub(super) fn is_open(ty: &Type) -> bool {

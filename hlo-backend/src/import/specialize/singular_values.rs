@@ -4,8 +4,8 @@
 use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Attribute, Type};
 
+use crate::edit::{Emitter, Replacement};
 use crate::host::backend_option;
-use crate::import::decompose::{Emitter, Replacement};
 
 /// The results that hold `U` and `Vᴴ`.
 const VECTORS: [usize; 2] = [2, 3];

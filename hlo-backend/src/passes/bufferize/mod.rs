@@ -21,7 +21,7 @@ use self::storage::{Home, Storages, is_alias};
 use crate::analysis;
 use crate::analysis::donation::donations;
 use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids, shape};
-use crate::passes::fuse::isolate;
+use crate::edit::isolate;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     // A function that runs as a process is handed tensors, so it keeps them.

@@ -6,7 +6,6 @@
 mod access;
 mod cost;
 mod multiply_add;
-mod outline;
 mod plan;
 mod updates;
 
@@ -15,13 +14,12 @@ use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};
 use hlo_ops::rewrite;
 
-pub(crate) use outline::isolate;
 
 use crate::analysis::contraction::Root;
 use crate::analysis::graph::{
     captures, entry_blocks, find_ops, is_control_flow, op_ids, replace_uses_within, size,
 };
-use crate::import::decompose::sweep;
+use crate::edit::{outline_all, sweep};
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     if sweep(module, multiply_add::rule)? {
@@ -34,8 +32,8 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
                 sink_fills(module, op);
             }
         }
-        let plan = plan::plan(module, block);
-        outline::apply(module, plan)?;
+        let grouping = plan::plan(module, block);
+        outline_all(module, grouping)?;
         let stepped = module.block(block).ops().filter(|&op| is_control_flow(op));
         blocks.extend(stepped.flat_map(entry_blocks));
     }

@@ -7,7 +7,7 @@ use hlo_ops::dialects::stablehlo::{AnyOp, Fma, Multiply, Negate};
 use hlo_ops::ir::{ElementType, Op, Value};
 
 use crate::analysis::index_map::IndexMap;
-use crate::import::decompose::{Emitter, Replacement, Rule};
+use crate::edit::{Emitter, Replacement, Rule};
 
 pub(super) fn rule(op: Op<'_>) -> Option<Rule> {
     contracted_side(op).map(|_| contract as Rule)

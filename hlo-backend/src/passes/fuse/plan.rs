@@ -19,6 +19,7 @@ use crate::analysis::graph::{
 };
 use crate::analysis::view::View;
 use crate::analysis::{self, Role};
+use crate::edit::{Group, Grouping};
 
 /// Constants of up to this many elements become part of the code that uses them.
 pub(super) const MAX_EMBEDDED: usize = 64;
@@ -32,20 +33,6 @@ const MAX_ROW: f64 = 65536.0;
 const MIN_PARALLEL_RESULTS: usize = 32;
 /// A reduction over no more elements than this runs on one thread anyway.
 const SMALL_REDUCTION: f64 = 16384.0;
-
-/// The ops of one kernel.
-pub(super) struct Group {
-    pub kind: Kind,
-    /// In the order of the block, once planning is over.
-    pub members: Vec<OpId>,
-    pub outputs: Vec<ValueId>,
-}
-
-pub(super) struct Plan {
-    pub groups: Vec<Group>,
-    /// The ops that the groups replace, last first.
-    pub replaced: Vec<OpId>,
-}
 
 /// What decides whether more ops may join a group.
 struct Traits<'m> {
@@ -78,7 +65,7 @@ struct Planner<'m> {
     position: usize,
 }
 
-pub(super) fn plan(module: &Module, block: BlockId) -> Plan {
+pub(super) fn plan(module: &Module, block: BlockId) -> Grouping {
     let ops: Vec<_> = module.block(block).ops().map(|op| (op, analysis::role(op))).collect();
     let mut planner = Planner {
         costs: Costs::default(),
@@ -102,7 +89,7 @@ pub(super) fn plan(module: &Module, block: BlockId) -> Plan {
         group.members.sort_unstable_by_key(|member| positions[member]);
         group.members.dedup();
     }
-    Plan { groups: planner.groups, replaced }
+    Grouping { groups: planner.groups, replaced }
 }
 
 /// Whether `op` is a loop or branch that the runtime steps through, kernel by kernel.

@@ -10,7 +10,7 @@ use hlo_ops::rewrite;
 
 use crate::analysis::graph::{before_reshapes, find_ops};
 use crate::analysis::index_map::IndexMap;
-use crate::import::decompose::sweep;
+use crate::edit::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     let mut has_unrolled = false;

@@ -6,7 +6,7 @@ use hlo_ops::ir::{ElementType, Op, Value, ValueId};
 
 use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::graph::{shape, size};
-use crate::import::decompose::{Emitter, Replacement, Rule};
+use crate::edit::{Emitter, Replacement, Rule};
 
 /// A product of bytes that would take more slices is summed in `f64`.
 const MAX_SLICES: usize = 16;

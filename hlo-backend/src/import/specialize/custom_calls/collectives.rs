@@ -8,7 +8,7 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{Attribute, DenseElements, ElementType, Op, OpState, TensorType};
 
 use super::{annotation, called_region, expect_counts};
-use crate::import::decompose::{Emitter, Replacement, Rule};
+use crate::edit::{Emitter, Replacement, Rule};
 
 const GROUPS: &str = "replica_groups";
 const CONFIG: &str = "async_collective_config";

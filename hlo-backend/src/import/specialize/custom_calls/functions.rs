@@ -9,7 +9,7 @@ use hlo_ops::ir::{Attribute, ElementType, OpState, Type, ValueId};
 use hlo_ops::traits;
 
 use super::{Result, expect_counts};
-use crate::import::decompose::{Emitter, Replacement, Rule};
+use crate::edit::{Emitter, Replacement, Rule};
 
 pub(super) fn rule(target: &str) -> Option<Rule> {
     Some(match target {

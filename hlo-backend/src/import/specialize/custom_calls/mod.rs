@@ -14,8 +14,8 @@ use hlo_ops::ir::{
 
 use super::refine::{Sweep, is_open, narrow};
 use super::{Result, dynamic, fold};
+use crate::edit::{Emitter, Replacement, Rule};
 use crate::host::{backend_option, shape_assertion_failure};
-use crate::import::decompose::{Emitter, Replacement, Rule};
 
 const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
 

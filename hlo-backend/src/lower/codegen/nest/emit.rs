@@ -1,6 +1,7 @@
 //! Turns the nodes of a graph into loop IR values, for the current values of its variables.
 
 use hlo_loops::{Binary, Buffer, Builder, Comparison, Type, Value};
+use hlo_ops::ir::Region;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -9,10 +10,14 @@ use crate::lower::codegen::graph::{
     Access, Affine, Case, Graph, Id, Mask, Node, Variable, bit, members,
 };
 use crate::lower::codegen::places::{Place, Places, Tensor};
-use crate::lower::codegen::sequential;
 use crate::scalar::{Element, Function, Operation, Scalar};
 
 pub(super) type Scalars = SmallVec<[Scalar; 2]>;
+
+/// Builds the code of a region that takes and returns scalars. That code may have nests in it, so
+/// it is made by a layer above this one.
+pub(crate) type CallRegion<'m> =
+    fn(&mut Builder, &mut Places<'m>, Region<'m>, &[Scalar]) -> Vec<Scalar>;
 
 /// The value of a variable, which is in `low..=high`.
 #[derive(Clone, Copy)]
@@ -27,6 +32,7 @@ struct Binding {
 pub(crate) struct Emitter<'a, 'm> {
     pub(super) graph: &'a Graph<'m>,
     pub(super) places: &'a mut Places<'m>,
+    pub(super) call: CallRegion<'m>,
     pub(super) planner: Planner<'a, 'm>,
     /// The variables whose loops are open.
     pub(super) bound: Mask,
@@ -45,7 +51,12 @@ pub(crate) struct Emitter<'a, 'm> {
 
 impl<'a, 'm> Emitter<'a, 'm> {
     /// Returns nothing, and notes the failure in `places`, for a graph that is too large.
-    pub fn new(b: &mut Builder, graph: &'a Graph<'m>, places: &'a mut Places<'m>) -> Option<Self> {
+    pub fn new(
+        b: &mut Builder,
+        graph: &'a Graph<'m>,
+        places: &'a mut Places<'m>,
+        call: CallRegion<'m>,
+    ) -> Option<Self> {
         if graph.is_overfull {
             places.is_overfull = true;
             return None;
@@ -55,6 +66,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         Some(Emitter {
             graph,
             places,
+            call,
             planner: Planner::new(graph),
             bound: 0,
             unrolls_folds: false,
@@ -162,8 +174,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             Node::Kept(row) => self.kept(b, row),
             Node::Call(region, ref arguments) => {
                 let arguments = self.scalars(b, arguments);
-                return sequential::call(b, self.places, self.graph.regions[region], &arguments)
-                    .into();
+                return (self.call)(b, self.places, self.graph.regions[region], &arguments).into();
             }
             Node::Fold(fold) => return self.fold(b, fold),
             Node::Tuple(ref members) => return self.scalars(b, members),
@@ -317,7 +328,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
 fn spill(b: &mut Builder, scalars: &[Scalar], element: Element) -> Buffer {
     let buffer = b.scratch(scalars.len() * element.bytes());
-    sequential::store_all(b, buffer, element, scalars);
+    element.store_all(b, buffer, scalars);
     buffer
 }
 

@@ -11,7 +11,6 @@ use super::loops::{Body, Loop, Style, Work};
 use super::plan::{STRIPES, loop_order, stripe_length};
 use crate::analysis::kind::{Kind, computations};
 use crate::lower::codegen::graph::{Combiner, Fold, Id, Node, bit};
-use crate::lower::codegen::sequential;
 use crate::scalar::{Arithmetic, Element, Function, Scalar};
 
 /// The steps of a block. A loop of up to twice as many is left whole.
@@ -200,14 +199,14 @@ impl<'m> Emitter<'_, 'm> {
         Scalar::flatten(&match fold.combiner {
             Combiner::Operation(operation) => vec![operation.apply(b, &[state[0], inputs[0]])],
             Combiner::Scan { body, is_reversed: true } => {
-                sequential::call(b, self.places, body, &[&inputs[..state.len()], &state].concat())
+                (self.call)(b, self.places, body, &[&inputs[..state.len()], &state].concat())
             }
             Combiner::Scan { body, .. } | Combiner::Region(body) => {
-                sequential::call(b, self.places, body, &[&state, &inputs[..state.len()]].concat())
+                (self.call)(b, self.places, body, &[&state, &inputs[..state.len()]].concat())
             }
             Combiner::Selection(region) => {
                 let prefers_state =
-                    sequential::call(b, self.places, region, &[state[0], inputs[0]])[0].re;
+                    (self.call)(b, self.places, region, &[state[0], inputs[0]])[0].re;
                 let zero = b.constant(b.ty(state[1].re), 0);
                 let has_state = b.le(zero, state[1].re);
                 let (wins, is_absent) = (b.and(has_state, prefers_state), b.not(inputs[2].re));

@@ -17,8 +17,7 @@ pub(crate) use self::shape::{Target, merge_loops, trace_stores};
 pub(crate) use self::split::split_folds;
 pub(crate) use self::tasks::Tasks;
 pub(crate) use self::transpose::transpose_operands;
-use crate::analysis::shape::element_of;
-use crate::analysis::shape::shape_of;
+use crate::analysis::shape::{element_of, shape_of};
 use crate::lower::codegen::graph::{Access, Affine, Graph, Id, Mask, Variable, mask_of};
 
 /// Loops whose body is a list of stores.

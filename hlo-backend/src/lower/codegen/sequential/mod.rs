@@ -10,22 +10,15 @@ mod weights;
 
 use std::rc::Rc;
 
+use hlo_loops::{Buffer, Builder};
 use hlo_ops::ir::{Region, Value};
 
 pub(crate) use self::control::{Home, run_control};
-use crate::analysis::shape::SHORT;
-use crate::analysis::shape::bytes_of;
-use crate::analysis::shape::element_of;
-use crate::analysis::shape::len_of;
-use crate::analysis::shape::shape_of;
+use crate::analysis::shape::{SHORT, bytes_of, element_of, len_of, shape_of};
 use crate::lower::codegen::graph::{Graph, Tracer};
 use crate::lower::codegen::nest::{Emitter, Nest, Planner, Target, merge_loops, trace_stores};
-use crate::lower::codegen::places::Layout;
-use crate::lower::codegen::places::Place;
-use crate::lower::codegen::places::Places;
-use crate::lower::codegen::places::Tensor;
-use crate::scalar::{Element, Scalar};
-use hlo_loops::{Buffer, Builder};
+use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::scalar::Scalar;
 
 /// The results of a region that takes and returns scalars.
 pub(crate) fn call<'m>(
@@ -39,13 +32,6 @@ pub(crate) fn call<'m>(
     }
     block::run(b, places, region, &[]);
     region.yielded().iter().map(|value| scalars(b, places, value)[0]).collect()
-}
-
-pub(crate) fn store_all(b: &mut Builder, buffer: Buffer, element: Element, scalars: &[Scalar]) {
-    for (at, &scalar) in (0..).zip(scalars) {
-        let at = b.index(at);
-        element.store(b, buffer, at, scalar, None);
-    }
 }
 
 /// Every element of a tiny tensor.
@@ -67,7 +53,7 @@ fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc
     if (0..graph.variable_count()).any(|variable| graph.size(variable) >= SHORT as i64) {
         merge_loops(&mut graph, &mut nest, &[root]);
     }
-    match Emitter::new(b, &graph, places) {
+    match Emitter::new(b, &graph, places, call) {
         Some(mut emitter) => {
             let parts = emitter.unrolled(b, &nest.variables, root);
             Scalar::unflatten(&parts, std::iter::repeat_n(element, len)).into()
@@ -91,7 +77,7 @@ pub(crate) fn write<'m>(
     match places.of(value) {
         _ if len_of(value) == 0 => {}
         Some(&Place::Memory(buffer, _)) if buffer == to.0 => {}
-        Some(Place::Registers(scalars)) => store_all(b, to.0, element_of(value), scalars),
+        Some(Place::Registers(scalars)) => element_of(value).store_all(b, to.0, scalars),
         _ => {
             let target = name(places, to);
             let (graph, nest) =
@@ -111,7 +97,7 @@ fn name(places: &mut Places, (buffer, layout): (Buffer, Layout)) -> Target {
 fn run_nest<'m>(b: &mut Builder, places: &mut Places<'m>, mut graph: Graph<'m>, mut nest: Nest) {
     merge_loops(&mut graph, &mut nest, &[]);
     let lane = Planner::new(&graph).nest(&nest).lane;
-    if let Some(mut emitter) = Emitter::new(b, &graph, places) {
+    if let Some(mut emitter) = Emitter::new(b, &graph, places, call) {
         let loops = emitter.loops_of(b, &nest, lane);
         emitter.nest(b, &nest, loops);
     }

@@ -1,30 +1,44 @@
-//! Turns planned groups into `fusion.group` ops.
+//! Turns groups of ops into `fusion.group` ops.
 
 use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo::Multiply;
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, OpId, OpState, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
-use super::plan::{Group, Plan};
 use crate::analysis::ROUNDED;
 use crate::analysis::graph::reads;
 
-pub(super) fn apply(module: &mut Module, plan: Plan) -> Result<(), Diagnostic> {
+/// The ops of one kernel.
+pub(crate) struct Group {
+    pub kind: Kind,
+    /// In the order of the block, once planning is over.
+    pub members: Vec<OpId>,
+    pub outputs: Vec<ValueId>,
+}
+
+/// The kernels that the ops of a block are to become.
+pub(crate) struct Grouping {
+    pub groups: Vec<Group>,
+    /// The ops that the groups replace, last first.
+    pub replaced: Vec<OpId>,
+}
+
+pub(crate) fn outline_all(module: &mut Module, grouping: Grouping) -> Result<(), Diagnostic> {
     let mut placed = FxHashSet::default();
-    for &member in plan.groups.iter().flat_map(|group| &group.members) {
+    for &member in grouping.groups.iter().flat_map(|group| &group.members) {
         if module.op(member).is::<Multiply>() && !placed.insert(member) {
             module.set_attribute(member, ROUNDED, true)?;
         }
     }
     // Groups are copied from the original ops, so those keep their uses until all exist.
     let ops: Vec<OpId> =
-        plan.groups.iter().map(|group| outline(module, group)).collect::<Result<_, _>>()?;
-    for (group, op) in plan.groups.iter().zip(ops) {
+        grouping.groups.iter().map(|group| outline(module, group)).collect::<Result<_, _>>()?;
+    for (group, op) in grouping.groups.iter().zip(ops) {
         for (&old, new) in group.outputs.iter().zip(module.op(op).results().ids().to_vec()) {
             module.replace_all_uses(old, new);
         }
     }
-    plan.replaced.into_iter().for_each(|op| module.erase_op(op));
+    grouping.replaced.into_iter().for_each(|op| module.erase_op(op));
     Ok(())
 }
 
@@ -36,7 +50,7 @@ pub(crate) fn isolate(
     outputs: Vec<ValueId>,
 ) -> Result<(), Diagnostic> {
     let replaced = members.iter().rev().copied().collect();
-    apply(module, Plan { groups: vec![Group { kind, members, outputs }], replaced })
+    outline_all(module, Grouping { groups: vec![Group { kind, members, outputs }], replaced })
 }
 
 /// Inserts a copy of `group` after its last member.

@@ -1,4 +1,4 @@
-//! Shorthand for building the ops that replace one op.
+//! Rules that replace one op with others, and shorthand for building those.
 
 use hlo_ops::dialect::OpDef;
 use hlo_ops::dialects::stablehlo::{
@@ -6,11 +6,31 @@ use hlo_ops::dialects::stablehlo::{
     Reduce, Reshape, Return, Slice,
 };
 use hlo_ops::ir::{
-    Builder, DenseElements, ElementType, Module, Op, OpId, OpState, OpView, RegionId, TensorType,
-    Type, ValueId,
+    Builder, DenseElements, Diagnostic, ElementType, Module, Op, OpId, OpState, OpView, RegionId,
+    TensorType, Type, ValueId,
 };
 
-use super::{Replacement, Result};
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The values that replace an op's results; `None` leaves the op in place.
+pub(crate) type Replacement = Result<Option<Vec<ValueId>>>;
+
+pub(crate) type Rule = fn(&mut Emitter<'_>) -> Replacement;
+
+/// Applies the rule that `choose` gives to each op, in order. Returns whether any applied.
+pub(crate) fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> Result<bool> {
+    let mut changed = false;
+    for op in module.walk().map(Op::id).collect::<Vec<OpId>>() {
+        let Some(rule) = Some(module.op(op)).filter(|op| !op.is_erased()).and_then(choose) else {
+            continue;
+        };
+        if let Some(results) = rule(&mut Emitter::new(module, op))? {
+            module.replace_op(op, &results);
+            changed = true;
+        }
+    }
+    Ok(changed)
+}
 
 /// Dimension numbers or sizes, as attributes hold them.
 pub fn dims(values: impl IntoIterator<Item = usize>) -> Vec<i64> {
@@ -26,6 +46,7 @@ pub fn widened(element: &ElementType) -> ElementType {
     }
 }
 
+/// Builds ops in front of the one that they are to replace.
 pub struct Emitter<'m> {
     pub builder: Builder<'m>,
     op: OpId,

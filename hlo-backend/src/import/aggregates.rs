@@ -13,7 +13,7 @@ use hlo_ops::traits;
 use crate::analysis::graph::{
     entry_blocks, is_control_flow, is_terminator, leaf_types, op_ids, update_signature,
 };
-use crate::passes::fuse::isolate;
+use crate::edit::isolate;
 
 pub(crate) fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {

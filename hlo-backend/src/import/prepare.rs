@@ -1,8 +1,6 @@
 //! Reduces a program to what the later stages know: functions without calls, whose values are
 //! tensors with static shapes.
 
-mod aggregates;
-
 use hlo_ops::dialects::{chlo, func, stablehlo};
 use hlo_ops::ir::{
     Builder, Diagnostic, ElementType, InsertPoint, Module, Op, OpId, OpState, Type, Value,
@@ -10,15 +8,10 @@ use hlo_ops::ir::{
 use hlo_ops::rewrite;
 use hlo_ops::support::passes::{legalize_before_raising, legalize_chlo_except};
 
-pub(crate) use self::aggregates::flatten;
-pub(crate) use self::aggregates::{called_op, packed_tensors};
 use crate::analysis;
 use crate::analysis::graph::{bytes, find_ops, op_ids};
 use crate::analysis::sort_keys::key_kind;
-use crate::import::bounded;
-use crate::import::decompose;
-use crate::import::raise;
-use crate::import::specialize;
+use crate::import::{aggregates, bounded, decompose, raise, specialize};
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
 const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
@@ -46,7 +39,7 @@ pub(crate) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagno
     for op in find_ops(module, |op| op.is::<stablehlo::If>()) {
         if_to_case(module, op)?;
     }
-    flatten(module)?;
+    aggregates::flatten(module)?;
     rewrite::canonicalize(module)?;
     rewrite::cse(module)?;
     module.walk().try_for_each(check)
