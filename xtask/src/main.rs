@@ -4,6 +4,8 @@
 
 mod expand;
 mod jaxlib;
+#[cfg(test)]
+mod layers;
 mod python;
 mod regen;
 mod suites;
