@@ -12,6 +12,8 @@ use crate::analysis::update::Update;
 const MAX_SEQUENTIAL_WORK: f64 = (1 << 17) as f64;
 /// The most scalar operations that the tiny tensors of sequential code are unrolled into.
 const MAX_UNROLLED_WORK: f64 = (1 << 17) as f64;
+/// What one op adds to that at most: a longer reduction stays a loop.
+const MAX_UNROLLED_OP_WORK: f64 = 1024.0;
 /// The most multiplications of a contraction that is not worth a call of a kernel.
 const MAX_SMALL_PRODUCTS: f64 = 2048.0;
 
@@ -20,6 +22,10 @@ const MAX_SMALL_BATCH_PRODUCTS: f64 = 128.0;
 /// In sequential code a multiplication counts as this many instructions: the kernels reuse what
 /// they load, which makes them that much faster than loops.
 const PRODUCT_WORK: f64 = 4.0;
+/// The least work for an element that is loaded, changed and stored at an address of its own.
+const ELEMENT_WORK: f64 = 4.0;
+/// The cost of a `map` for each op of its body, whose own costs are not looked at.
+const MAPPED_OP_COST: u32 = 8;
 
 /// The most [loops](inner_loops) that the reductions fused into one nest may have together. A nest
 /// has room for as many again, which are for the dimensions of its results.
@@ -61,7 +67,9 @@ pub(crate) fn role_of<'m>(op: Op<'m>, kind: Kind<'m>) -> Role {
         Kind::Transpose(_) | Kind::Reverse(_) | Kind::Slice(_) | Kind::DynamicSlice => Role::Index,
         Kind::Pad(_) | Kind::Concatenate(_) | Kind::Gather(_) | Kind::Repack => Role::Choice,
         Kind::Elementwise(operation) => Role::Elementwise { cost: operation.cost() },
-        Kind::Map(region) => Role::Elementwise { cost: 8 * computations(region).count() as u32 },
+        Kind::Map(region) => {
+            Role::Elementwise { cost: MAPPED_OP_COST * computations(region).count() as u32 }
+        }
         Kind::ReduceWindow(_) if Update::of(op, kind).is_some() => Role::Root,
         Kind::Reduce(_) | Kind::ReduceWindow(_) | Kind::Dot(_) | Kind::Convolution(_) => {
             Role::Reduction
@@ -118,8 +126,11 @@ pub(crate) fn is_small(op: Op) -> bool {
                     matches!(Kind::checked(nested), Some(Kind::Dot(_) | Kind::Convolution(_)))
                         && !has_small_batches(nested);
                 largest = f64::max(largest, if is_product { PRODUCT_WORK * work } else { work });
-                unrolled +=
-                    if nested.results().iter().all(is_tiny) { work.min(1024.0) } else { 0.0 };
+                unrolled += if nested.results().iter().all(is_tiny) {
+                    work.min(MAX_UNROLLED_OP_WORK)
+                } else {
+                    0.0
+                };
             }
             largest <= MAX_SEQUENTIAL_WORK && unrolled <= MAX_UNROLLED_WORK
         }
@@ -145,9 +156,9 @@ fn work<'m>(op: Op<'m>, kind: Kind<'m>) -> f64 {
     match (kind, role_of(op, kind)) {
         (Kind::While | Kind::Constant(_), _) => 0.0,
         (Kind::DynamicUpdateSlice, _) => operand(1),
-        (Kind::Scatter(_), _) => 4.0 * operand(op.operands().len() - 1),
-        (_, Role::Root) => 4.0 * written,
-        (_, Role::Elementwise { cost }) => written * f64::from(cost.max(4)),
+        (Kind::Scatter(_), _) => ELEMENT_WORK * operand(op.operands().len() - 1),
+        (_, Role::Root) => ELEMENT_WORK * written,
+        (_, Role::Elementwise { cost }) => written * f64::from(cost).max(ELEMENT_WORK),
         _ => written * steps_per_element(op, kind),
     }
 }

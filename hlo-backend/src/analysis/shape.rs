@@ -6,13 +6,17 @@ use crate::scalar::Element;
 
 /// Dimensions shorter than this are not worth a vector.
 pub(crate) const SHORT: usize = 8;
+/// With more elements, a register for each would mostly be spilled, and make long code.
 const MAX_TINY_LEN: usize = 64;
+/// The size of the widest element, `complex<f64>`.
+const MAX_ELEMENT_BYTES: usize = 16;
 
 /// Whether `value` is a static tensor whose bytes can be addressed.
 pub(crate) fn is_compilable(value: Value) -> bool {
     let Some(tensor) = value.ty().as_tensor() else { return false };
-    let extent =
-        |shape: &[usize]| shape.iter().try_fold(16, |n: usize, &it| n.checked_mul(it.max(1)));
+    let extent = |shape: &[usize]| {
+        shape.iter().try_fold(MAX_ELEMENT_BYTES, |n: usize, &it| n.checked_mul(it.max(1)))
+    };
     tensor.static_shape().and_then(extent).is_some_and(|bytes| i64::try_from(bytes).is_ok())
         && Element::new(tensor.element()).is_some()
 }

@@ -15,7 +15,8 @@ use crate::analysis::graph::{bytes, op_ids};
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
-/// A cache line, and the widest vector.
+/// The widest vector of any target, and the usual cache line. It is not the `Target`'s, because the
+/// memory of an arena and the plan's checker promise and demand the same on every machine.
 pub(crate) const ALIGNMENT: usize = 64;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {

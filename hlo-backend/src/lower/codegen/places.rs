@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::analysis::shape::{SHORT, len_of, shape_of};
 use crate::scalar::Scalar;
 
+/// A larger tensor may leave the first-level cache, where writing it in another order is slow.
 const MAX_REORDERED_LEN: usize = 4096;
+/// Along a dimension of a few vectors, combining the lanes is most of a sum.
 const MAX_AWKWARD_SIZE: usize = 64;
 
 /// The order of a tensor's dimensions in memory: row-major, but for one that may be moved last.

@@ -9,8 +9,11 @@ use crate::analysis::Role;
 use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::graph::size;
 
+/// Reading an element that may have left the first-level cache.
 const LOAD: f64 = 4.0;
+/// Writing one, which also reads its cache line first.
 const STORE: f64 = 8.0;
+/// The bounds test and the selection of a `pad`, `concatenate` or `gather`.
 const CHOICE: f64 = 3.0;
 /// Starting one more kernel.
 const LAUNCH: f64 = 2000.0;

@@ -74,6 +74,7 @@ fn sink_fills(module: &mut Module, op: OpId) {
 
 /// The ops that make `value` out of less data, last first.
 fn fill_chain(value: Value<'_>) -> Vec<OpId> {
+    /// Enough for a constant that is converted and then broadcast twice.
     const MAX_CHAIN: usize = 4;
     let is_fill = |op: &hlo_ops::ir::Op<'_>| {
         matches!(op.cast(), Some(AnyOp::BroadcastInDim(_) | AnyOp::Iota(_)))

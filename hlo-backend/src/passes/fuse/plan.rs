@@ -25,6 +25,9 @@ use crate::edit::{Group, Grouping};
 pub(super) const MAX_EMBEDDED: usize = 64;
 /// No op that computes is copied more often, which keeps the pass linear.
 const MAX_COPIES: usize = 8;
+/// A value whose elements are computed this often on average, as at the overlap of two slices,
+/// counts as computed once.
+const NEARLY_ONCE: f64 = 1.125;
 /// Shorter rows are vectorised across, so nothing is computed just once for each.
 const MIN_ROW: usize = 8;
 /// A row up to this long is still in cache for its next pass.
@@ -307,7 +310,7 @@ impl<'m> Planner<'m> {
                     .rows
                     .is_some_and(|rows| access.rows.is_multiple_of(rows))
         };
-        evaluations <= 1.125 * size as f64
+        evaluations <= NEARLY_ONCE * size as f64
             || (accesses.iter().all(stays_in_row) && !cost.follows_contraction)
             || cost.is_worth_repeating(size, evaluations)
     }

@@ -12,6 +12,7 @@ const SLIVERS: usize = 16;
 
 /// Whether a short search finds `source` among what a kernel for `value` alone could read.
 pub(super) fn is_fused_from(value: Value<'_>, source: Value<'_>) -> bool {
+    /// Keeps the pass linear; a miss costs only speed.
     const MAX_VISITS: usize = 64;
     let mut pending = vec![value];
     for _ in 0..MAX_VISITS {

@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use crate::analysis::graph::{computations, entry_blocks, op_ids, reads};
 use crate::analysis::{self, Role};
 
+/// Over more trips, the passes through memory that unrolling saves no longer repay its code.
 const MAX_UNROLLED_TRIPS: usize = 16;
+/// The most ops of all trips together, which bounds the time that compiling them takes.
 const MAX_UNROLLED_OPS: usize = 1024;
 
 /// Simplifies one loop, and says whether it was unrolled.

@@ -10,6 +10,8 @@ use crate::edit::{Emitter, Replacement, Rule};
 
 /// A product of bytes that would take more slices is summed in `f64`.
 const MAX_SLICES: usize = 16;
+/// A product with fewer vectors waits for memory, however it is summed.
+const MIN_VECTORS: usize = 16;
 
 /// The rule that finds an op's narrow operands.
 pub(super) fn narrowing(op: Op<'_>) -> Option<Rule> {
@@ -88,8 +90,8 @@ fn depth_slices(op: Op<'_>) -> Option<([usize; 2], usize, usize)> {
     };
     let depth = shape(dot.lhs())[left as usize];
     let slices = depth.div_ceil(SHORT_BYTE_SUM);
-    // A product with a few vectors waits for memory, however it is summed.
-    let is_matrix = |it: Value<'_>| *element(it) == ElementType::I8 && size(it) >= 16 * depth;
+    let is_matrix =
+        |it: Value<'_>| *element(it) == ElementType::I8 && size(it) >= MIN_VECTORS * depth;
     let suits = (2..=MAX_SLICES).contains(&slices)
         && *element(dot.result()) == ElementType::I32
         && op.operands().iter().all(is_matrix);

@@ -18,6 +18,8 @@ const MAX_REGISTER_STEPS: i64 = 4096;
 const TILE: i64 = 64;
 /// The most pieces that concatenations cut a lane loop into.
 const MAX_PIECES: usize = 64;
+/// Pieces that are shorter on average cost more to enter than choosing in each lane does.
+const MIN_PIECE_LEN: i64 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -302,7 +304,8 @@ impl<'m> Emitter<'_, 'm> {
         }
         bounds.sort_unstable();
         bounds.dedup();
-        let is_fine = bounds.len() > MAX_PIECES || lanes.size < 4 * (bounds.len() as i64 - 1);
+        let is_fine =
+            bounds.len() > MAX_PIECES || lanes.size < MIN_PIECE_LEN * (bounds.len() as i64 - 1);
         if is_fine { vec![0, lanes.size] } else { bounds }
     }
 

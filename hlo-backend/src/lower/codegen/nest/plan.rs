@@ -8,10 +8,25 @@ use crate::lower::codegen::graph::{
     Access, Combiner, Fold, Graph, Id, Mask, Node, Variable, bit, mask_of,
 };
 
-/// The bytes of a vector, as far as estimates go. Plans are the same on every CPU.
+/// The bytes of a vector, as far as estimates go. It is not the `Target`'s, because the estimates
+/// choose which loop of a sum gets the lanes and where the sum is cut, and so how it is rounded.
 const VECTOR_BYTES: i64 = 64;
+/// Narrower elements are widened to this in registers.
+const MIN_LANE_BITS: u32 = 32;
+/// Entering a lane loop and masking its tail.
 const LANE_LOOP_COST: f64 = 4.0;
+/// The same for a fold, which then has to combine its lanes.
 const HORIZONTAL_COST: f64 = 12.0;
+/// An access that runs backwards, which is a plain one and a permutation.
+const REVERSED_COST: f64 = 2.0;
+/// Each lane of an access with a constant stride, whose offsets need not be computed.
+const STRIDED_LANE_COST: f64 = 0.75;
+/// How much dearer than a gather it is to scatter the same elements.
+const SCATTER_FACTOR: f64 = 2.0;
+/// The arithmetic instructions that a core completes in a cycle.
+const INSTRUCTIONS_PER_CYCLE: f64 = 2.0;
+/// A quotient or remainder by a constant, which is a multiplication and shifts.
+const DIVISION_COST: f64 = 3.0;
 /// A scalar fold waits for each step before it takes the next.
 const STEP_COST: f64 = 2.0;
 /// Loops of up to this many steps in all stay inside the lane loop that they follow.
@@ -20,6 +35,7 @@ const MAX_STEPS_IN_LANES: i64 = 16;
 const MIN_HORIZONTAL_STEPS: i64 = 12;
 /// A long fold whose steps do not commute is cut into this many stripes, which become lanes.
 pub(super) const STRIPES: i64 = 32;
+/// Shorter stripes save less than it costs to combine their results one by one.
 const MIN_STRIPE_LEN: i64 = 8;
 /// About how much faster that makes it.
 const STRIPE_GAIN: f64 = 4.0;
@@ -52,7 +68,7 @@ impl<'a, 'm> Planner<'a, 'm> {
             let steps = |mask| steps(graph, &order, lane, width, mask);
             let stores = nest.stores.iter().map(|store| {
                 let cost = access_cost(graph, &store.access, lane, width);
-                steps(store.mask) * if cost > 2.0 { 2.0 * cost } else { cost }
+                steps(store.mask) * if cost > REVERSED_COST { SCATTER_FACTOR * cost } else { cost }
             });
             let entries = lane.map_or(0.0, |lane| steps(bit(lane)) / vectors(graph, lane, width));
             stores.sum::<f64>()
@@ -113,8 +129,8 @@ impl<'a, 'm> Planner<'a, 'm> {
             let lane = lane.filter(|&lane| graph.mask(id) & bit(lane) != 0);
             let cost = match &graph[id] {
                 Node::Load(access) => access_cost(graph, access, lane, width),
-                Node::Apply(operation, _) => f64::from(operation.cost()) / 2.0,
-                Node::Quotient(..) | Node::Remainder(..) => 3.0,
+                Node::Apply(operation, _) => f64::from(operation.cost()) / INSTRUCTIONS_PER_CYCLE,
+                Node::Quotient(..) | Node::Remainder(..) => DIVISION_COST,
                 Node::Within { .. } | Node::Clamped { .. } => 1.0,
                 Node::Call(region, _) => computations(graph.regions[*region]).count() as f64,
                 Node::Fold(fold) => self.fold(*fold, lane).cost,
@@ -131,7 +147,10 @@ impl<'a, 'm> Planner<'a, 'm> {
             Node::Load(access) => Some(access),
             _ => None,
         });
-        let bits = loads.chain(stores).map(|access| access.element.ty().bits()).fold(32, u32::max);
+        let bits = loads
+            .chain(stores)
+            .map(|access| access.element.ty().bits())
+            .fold(MIN_LANE_BITS, u32::max);
         VECTOR_BYTES * 8 / i64::from(bits)
     }
 }
@@ -200,8 +219,8 @@ fn steps(graph: &Graph, order: &[Variable], lane: Option<Variable>, width: i64, 
 fn access_cost(graph: &Graph, access: &Access, lane: Option<Variable>, width: i64) -> f64 {
     match lane.map_or(Some(0), |lane| graph.stride(&access.address, lane)) {
         Some(0 | 1) => 1.0,
-        Some(-1) => 2.0,
-        Some(_) => 0.75 * width as f64,
+        Some(-1) => REVERSED_COST,
+        Some(_) => STRIDED_LANE_COST * width as f64,
         None => width as f64,
     }
 }

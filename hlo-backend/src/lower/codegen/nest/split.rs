@@ -11,6 +11,10 @@ use crate::scalar::Element;
 
 /// About how many elements make one partial result of a long fold.
 const PIECE_LEN: i64 = 1 << 14;
+/// Fewer pieces do not repay the nest that combines them.
+const MIN_PIECES: i64 = 4;
+/// A fold of more steps is cut however many results there are, since one result is too long a task.
+const MAX_UNCUT_STEPS: i64 = 16 * PIECE_LEN;
 /// With this many results there is enough to share out without cutting the folds.
 const ENOUGH_RESULTS: i64 = 16;
 /// The fewest rows that a piece of a fold down columns adds up.
@@ -19,6 +23,7 @@ const MIN_PIECE_ROWS: i64 = 32;
 const MAX_RECOMPUTED_STEPS: i64 = 16;
 /// An element that costs this much is cheaper to reload than to compute again.
 const KEPT_COST: u32 = 16;
+/// A longer row would have left the cache before it is read again.
 const MAX_KEPT_LEN: i64 = 1 << 16;
 
 /// Makes a buffer of so many bytes, which lives from one nest to the next.
@@ -66,11 +71,11 @@ fn piece_length(graph: &Graph, fold: &Fold, results: i64, is_down_columns: bool)
         (graph.count(mask_of(&fold.variables)), graph.size(*fold.variables.first()?));
     let wanted = match is_down_columns {
         true => (PIECE_LEN / results).max(MIN_PIECE_ROWS),
-        false if results < ENOUGH_RESULTS || steps > 16 * PIECE_LEN => PIECE_LEN,
+        false if results < ENOUGH_RESULTS || steps > MAX_UNCUT_STEPS => PIECE_LEN,
         false => return None,
     };
     let length = (wanted / (steps / first)).max(1);
-    (steps >= 4 * wanted && length < first).then_some(length)
+    (steps >= MIN_PIECES * wanted && length < first).then_some(length)
 }
 
 /// The nest that stores the result of each piece of `fold`, and the fold that combines those.

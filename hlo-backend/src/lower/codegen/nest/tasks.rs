@@ -9,6 +9,7 @@ use crate::lower::codegen::graph::{Graph, Node, Variable, bit, mask_of};
 
 /// The estimated cycles that repay handing a task to another thread.
 const TASK_COST: f64 = 6000.0;
+/// Enough for the threads to even out their loads; more would only shorten the loops.
 const MAX_TASKS: f64 = 64.0;
 /// A lane loop is cut at multiples of this, so that only its last piece has a tail.
 const LANE_GRAIN: i64 = 64;

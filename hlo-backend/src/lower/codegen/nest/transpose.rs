@@ -9,6 +9,8 @@ use crate::lower::codegen::places::{Layout, Tensor};
 const MAX_COPIED: i64 = 1 << 16;
 /// and each of its elements has to be read this often.
 const MIN_READS: i64 = 8;
+/// A shorter loop does not fill a vector of `f32`.
+const MIN_LANES: i64 = 16;
 /// The part of the estimated cycles that may be left, for the copies to be made.
 const MAX_COST_LEFT: f64 = 0.75;
 /// A nest of fewer estimated cycles is left as it is.
@@ -17,7 +19,7 @@ const MIN_COST: f64 = 4000.0;
 /// Makes `nest` read copies in place of the operands whose rows its innermost long loop crosses, as
 /// distances between all pairs of points do. Returns the nests that write the copies.
 pub(crate) fn transpose_operands(graph: &mut Graph, nest: &Nest, allocate: Allocate) -> Vec<Nest> {
-    let is_long = |&&it: &&Variable| nest.ordered & bit(it) == 0 && graph.size(it) >= 16;
+    let is_long = |&&it: &&Variable| nest.ordered & bit(it) == 0 && graph.size(it) >= MIN_LANES;
     let Some(&lane) = nest.variables.iter().rfind(is_long) else { return Vec::new() };
     let crossed = |id: Id| {
         let (Node::Load(access), mask) = (&graph[id], graph.mask(id)) else { return None };

@@ -11,6 +11,8 @@ use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
 const MAX_FUSED_DEPTH: usize = 96;
+/// One instruction on views may be repeated this often, as that costs less than a store and a load.
+const MAX_CHEAP_READS: f64 = 2.0;
 
 /// How the ops that are computed in place read a value, directly or through fused ops.
 #[derive(Clone, Copy)]
@@ -179,7 +181,7 @@ fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
         Role::Index => true,
         _ if demand.needs_memory => false,
         Role::Elementwise { cost: 1 }
-            if demand.reads <= 2.0 && op.operands().iter().all(is_view) =>
+            if demand.reads <= MAX_CHEAP_READS && op.operands().iter().all(is_view) =>
         {
             true
         }
