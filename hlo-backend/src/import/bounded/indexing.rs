@@ -4,9 +4,9 @@ use std::iter::zip;
 
 use hlo_ops::dialects::stablehlo::{
     Add, ComparisonDirection, DynamicGather, DynamicSlice, DynamicUpdateSlice, Gather, Minimum,
-    Multiply, RealDynamicSlice, Scatter, Select,
+    Multiply, Scatter, Select,
 };
-use hlo_ops::ir::{ElementType, Op, OpState, ValueId};
+use hlo_ops::ir::{ElementType, OpState, ValueId};
 
 use super::padded::{Axis, Padded, extents, values};
 use super::{Outcome, Padder, Result, Size};

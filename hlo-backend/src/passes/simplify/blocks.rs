@@ -7,7 +7,7 @@ use std::ops::Range;
 use hlo_ops::dialects::stablehlo::{self, AnyOp, ComparisonDirection, DotGeneral};
 use hlo_ops::ir::{
     Builder, DenseElements, Diagnostic, ElementType, Module, Op, OpId, OpState, TensorType, Type,
-    Value, ValueId, ValueMap,
+    ValueId, ValueMap,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

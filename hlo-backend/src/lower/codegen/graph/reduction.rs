@@ -7,7 +7,7 @@ use super::indexing::index_map;
 use super::trace::Site;
 use super::{Affine, Combiner, Fold, Id, Node, Tracer, Variable, mask_of};
 use crate::analysis::kind::{ROUNDED, commutative_operation};
-use crate::analysis::shape::{element_of, shape_of};
+use crate::analysis::shape::element_of;
 use crate::analysis::window::Window;
 use crate::scalar::{Arithmetic, Element, Function, Operation};
 
