@@ -21,11 +21,9 @@ pub(crate) enum Kind<'m> {
     Repack,
     Map(Region<'m>),
     Reshape,
-    Broadcast(stablehlo::BroadcastInDim<'m>),
-    Transpose(stablehlo::Transpose<'m>),
-    Reverse(stablehlo::Reverse<'m>),
-    Slice(stablehlo::Slice<'m>),
-    DynamicSlice,
+    Broadcast,
+    /// Any other op that is no more than its [index map](super::index_map::IndexMap::of_view).
+    View,
     Pad(stablehlo::Pad<'m>),
     Concatenate(stablehlo::Concatenate<'m>),
     Gather(stablehlo::Gather<'m>),
@@ -138,11 +136,11 @@ impl<'m> Kind<'m> {
             EveryOp::Iota(op) => Kind::Iota(op),
             EveryOp::Map(op) => Kind::Map(op.computation()),
             EveryOp::Reshape(_) => Kind::Reshape,
-            EveryOp::BroadcastInDim(op) => Kind::Broadcast(op),
-            EveryOp::Transpose(op) => Kind::Transpose(op),
-            EveryOp::Reverse(op) => Kind::Reverse(op),
-            EveryOp::Slice(op) => Kind::Slice(op),
-            EveryOp::DynamicSlice(_) => Kind::DynamicSlice,
+            EveryOp::BroadcastInDim(_) => Kind::Broadcast,
+            EveryOp::Transpose(_)
+            | EveryOp::Reverse(_)
+            | EveryOp::Slice(_)
+            | EveryOp::DynamicSlice(_) => Kind::View,
             EveryOp::Pad(op) => Kind::Pad(op),
             EveryOp::Concatenate(op) => Kind::Concatenate(op),
             EveryOp::Gather(op) => Kind::Gather(op),

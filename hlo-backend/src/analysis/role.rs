@@ -63,8 +63,9 @@ pub(crate) fn is_region_compilable(region: Region) -> bool {
 
 pub(crate) fn role_of<'m>(op: Op<'m>, kind: Kind<'m>) -> Role {
     match kind {
-        Kind::Constant(_) | Kind::Iota(_) | Kind::Reshape | Kind::Broadcast(_) => Role::Index,
-        Kind::Transpose(_) | Kind::Reverse(_) | Kind::Slice(_) | Kind::DynamicSlice => Role::Index,
+        Kind::Constant(_) | Kind::Iota(_) | Kind::Reshape | Kind::Broadcast | Kind::View => {
+            Role::Index
+        }
         Kind::Pad(_) | Kind::Concatenate(_) | Kind::Gather(_) | Kind::Repack => Role::Choice,
         Kind::Elementwise(operation) => Role::Elementwise { cost: operation.cost() },
         Kind::Map(region) => {

@@ -111,7 +111,7 @@ fn apply(b: &mut Builder, body: Region, arguments: &[Scalar]) -> Option<Vec<Scal
         let value = match kind {
             Kind::Constant(_) => continue,
             Kind::Elementwise(operation) => operation.apply(b, &operands),
-            Kind::Reshape | Kind::Broadcast(_) => operands[0],
+            Kind::Reshape | Kind::Broadcast => operands[0],
             _ => return None,
         };
         known.insert(result.id(), value);

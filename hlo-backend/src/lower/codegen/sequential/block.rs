@@ -88,7 +88,7 @@ impl<'m> Block<'_, 'm> {
                     (0..len_of(result)).map(apply).collect()
                 }
                 (Kind::Reshape, Some(Place::Registers(same))) => same.clone(),
-                (Kind::Broadcast(_), Some(Place::Registers(one))) if one.len() == 1 => {
+                (Kind::Broadcast, Some(Place::Registers(one))) if one.len() == 1 => {
                     std::iter::repeat_n(one[0], len_of(result)).collect()
                 }
                 _ => scalars(b, self.places, result),

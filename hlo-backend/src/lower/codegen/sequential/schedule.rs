@@ -163,7 +163,7 @@ fn folded_dim(op: Op, kind: Kind, folded: Option<usize>) -> Option<usize> {
             let map = IndexMap::of(op, 0)?;
             map.reduced_dims().filter(|&dim| map.operand_shape[dim] >= SHORT).max()
         }
-        Kind::Broadcast(_) | Kind::Reshape => IndexMap::of(op, 0)?.stepping_dim(folded?),
+        Kind::Broadcast | Kind::Reshape => IndexMap::of(op, 0)?.stepping_dim(folded?),
         _ => folded.filter(|_| kind.is_pointwise()),
     }
 }
