@@ -6,7 +6,7 @@ use super::factorization;
 use super::kernel::input_buffer;
 use crate::analysis::Fusion;
 use crate::host::{self, HostCall, Subroutines};
-use crate::import::prepare::packed_tensors;
+use crate::import::aggregates::packed_tensors;
 use crate::plan::Host;
 
 /// `None` unless the host runs such ops.

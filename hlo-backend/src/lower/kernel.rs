@@ -11,7 +11,7 @@ use crate::analysis::Fusion;
 use crate::analysis::graph::{bytes, fusion_of, shape, size};
 use crate::analysis::view::View;
 use crate::host::Subroutines;
-use crate::import::prepare::called_op;
+use crate::import::aggregates::called_op;
 use crate::plan::{Input, Kernel, Shift, Work};
 
 /// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.

@@ -38,7 +38,7 @@ pub(crate) fn epilogue(
     let (mut b, mut places) =
         phases.begin(&(fusion.inputs.len()..phases.sizes.len()).map(Tensor::Shared).collect());
     let spans = sizes.map(|size| (b.argument(0..=size as i64), b.argument(0..=size as i64)));
-    if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places) {
+    if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places, sequential::call) {
         let mut loops = emitter.loops_of(&mut b, &nest, Planner::new(&graph).nest(&nest).lane);
         for it in &mut loops {
             (it.start, it.end) = spans[usize::from(block[1].factor(graph.term(it.variable)) != 0)];

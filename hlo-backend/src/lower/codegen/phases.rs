@@ -183,7 +183,7 @@ impl<'a, 'm> Phases<'a, 'm> {
             let (mut b, mut places) =
                 self.begin(&nest.stores.iter().map(|it| it.access.tensor).collect());
             let task = b.argument(0..=tasks.count - 1);
-            if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places) {
+            if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places, sequential::call) {
                 let mut loops = emitter.loops_of(&mut b, nest, plan.lane);
                 tasks.narrow(&mut b, &mut loops, task);
                 emitter.nest(&mut b, nest, loops);

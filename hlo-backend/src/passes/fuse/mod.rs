@@ -14,7 +14,6 @@ use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMap};
 use hlo_ops::rewrite;
 
-
 use crate::analysis::contraction::Root;
 use crate::analysis::graph::{
     captures, entry_blocks, find_ops, is_control_flow, op_ids, replace_uses_within, size,
