@@ -36,6 +36,7 @@
 mod analysis;
 mod api;
 mod edit;
+mod error;
 mod host;
 mod import;
 mod lower;
@@ -48,9 +49,8 @@ mod tensor;
 #[cfg(test)]
 mod tests;
 
-pub use api::{
-    Caller, Engine, Error, Executable, Options, ParseEngineError, Port, Signature, Stage,
-};
+pub use api::{Caller, Engine, Executable, Options, ParseEngineError, Port, Signature, Stage};
+pub use error::Error;
 pub use hlo_cpu::{ParseSimdLevelError, SimdLevel};
 #[cfg(feature = "mpi")]
 pub use host::World;

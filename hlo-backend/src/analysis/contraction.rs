@@ -4,8 +4,8 @@ use hlo_kernels::{Conv, Dot, Element, Strided, WindowDim};
 use hlo_ops::dialects::stablehlo::{self, AnyOp, Precision};
 use hlo_ops::ir::{ElementType, Op, Region, Value};
 
-use crate::analysis::graph::{shape, unsigned};
 use crate::analysis::is_small;
+use crate::analysis::shape::{shape_of, unsigned};
 use crate::analysis::view::View;
 
 #[derive(Clone, Debug)]
@@ -72,7 +72,7 @@ impl<'m> Root<'m> {
 fn problem<'m>(op: Op<'m>, [lhs, rhs]: [Strided; 2]) -> Option<(Problem, Value<'m>, usize)> {
     let (mut value, operands) = (op.single_result()?, element(op.operands().at(0))?);
     let result = element(value).filter(|_| element(op.operands().at(1)) == Some(operands))?;
-    let last_size = |value: Value<'_>| shape(value).last().copied().unwrap_or(1);
+    let last_size = |value: Value<'_>| shape_of(value).last().copied().unwrap_or(1);
     let Some(AnyOp::DotGeneral(dot)) = op.cast() else {
         let conv = convolution(op.cast()?, [operands, result], &lhs, &rhs)?;
         return Some((Problem::Conv(conv), value, last_size(value)));
@@ -82,7 +82,7 @@ fn problem<'m>(op: Op<'m>, [lhs, rhs]: [Strided; 2]) -> Option<(Problem, Value<'
     let batch = pairs(numbers.lhs_batching_dimensions(), numbers.rhs_batching_dimensions());
     let contracting =
         pairs(numbers.lhs_contracting_dimensions(), numbers.rhs_contracting_dimensions());
-    let mut columns = shape(value)[lhs.sizes.len() - contracting.len()..].iter().product();
+    let mut columns = shape_of(value)[lhs.sizes.len() - contracting.len()..].iter().product();
     let mut result_order = None;
     let only_user = value.uses().next().filter(|_| value.uses().len() == 1);
     if let Some(transpose) = only_user.and_then(|used| used.user.cast::<stablehlo::Transpose>()) {
@@ -138,7 +138,7 @@ fn convolution(
             &[input_feature],
         ])),
         rhs: rhs.permuted(&order([numbers.kernel_spatial_dimensions(), &kernel_features, &[]])),
-        result_sizes: shape(op.result()).to_vec(),
+        result_sizes: shape_of(op.result()).to_vec(),
         result_dims: order([
             &[output_batch],
             numbers.output_spatial_dimensions(),

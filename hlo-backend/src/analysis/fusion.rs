@@ -1,12 +1,13 @@
 //! The ops of a fusion: whether they can be compiled, and which buffers they may share.
 
-use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
+use hlo_ops::ir::{Diagnostic, Op, Region, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::index_map::IndexMap;
-use crate::analysis::kind::Kind;
+use crate::analysis::kind::OpClass;
 use crate::analysis::role;
 use crate::analysis::shape::{bytes_of, is_compilable, len_of};
+use crate::analysis::structure::reads;
 use crate::analysis::update::Update;
 
 /// The longest chain of ops that a fusion may have, not counting those in regions.
@@ -32,19 +33,12 @@ struct Reads {
     depth: usize,
 }
 
-/// The operands of `op`, and then the values that its regions capture.
-fn dependencies(op: Op<'_>) -> Vec<Value<'_>> {
-    if op.regions().len() == 0 {
-        return op.operands().iter().collect();
-    }
-    let inside: FxHashSet<_> =
-        op.walk().flat_map(Op::regions).flat_map(|it| it.blocks()).map(|it| it.id()).collect();
-    let is_outside =
-        |value: &Value| value.block().is_none_or(|block| !inside.contains(&block.id()));
-    op.walk().flat_map(|nested| nested.operands().iter()).filter(is_outside).collect()
-}
-
 impl<'m> Fusion<'m> {
+    /// The body of a group, as code generation takes it.
+    pub(crate) fn of(body: Region<'m>) -> Self {
+        Self { inputs: body.arguments().iter().collect(), outputs: body.yielded().iter().collect() }
+    }
+
     /// The ops with their dependencies, each before those whose results it uses.
     fn ops(&self) -> Vec<(Op<'m>, Vec<Value<'m>>)> {
         let inputs: FxHashSet<ValueId> = self.inputs.iter().map(|input| input.id()).collect();
@@ -57,7 +51,7 @@ impl<'m> Fusion<'m> {
             if let Some(values) = known {
                 ops.push((op, values));
             } else if seen.insert(op.id()) {
-                let values = dependencies(op);
+                let values: Vec<_> = reads(op).collect();
                 let producers: Vec<_> =
                     values.iter().filter_map(producer).map(|it| (it, None)).collect();
                 pending.push((op, Some(values)));
@@ -73,7 +67,7 @@ impl<'m> Fusion<'m> {
         for (op, values) in ops {
             let results = || op.results().ids().iter().filter_map(|id| reads.get(id));
             let depth = 1 + results().map(|it| it.depth).max().unwrap_or(0);
-            let keeps_order = (matches!(Kind::checked(*op), Some(Kind::Elementwise(_)))
+            let keeps_order = (matches!(OpClass::checked(*op), Some(OpClass::Elementwise(_)))
                 || IndexMap::of_view(*op).is_some_and(|map| map.keeps_order()))
                 && !results().any(|it| it.is_displaced);
             for &value in values {
@@ -104,7 +98,7 @@ impl<'m> Fusion<'m> {
         for (op, values) in &ops {
             role(*op).ok_or_else(|| op.error("cannot be compiled with these types or regions"))?;
             let mut results = op.results().ids().iter().filter_map(|id| reads.get(id));
-            if !Kind::of(*op).has_elements() && results.clone().next().is_some() {
+            if !OpClass::of(*op).has_elements() && results.clone().next().is_some() {
                 return Err(op.error("must be the last op of its fusion"));
             }
             if results.any(|it| it.depth > MAX_DEPTH) {
@@ -165,14 +159,14 @@ pub(crate) enum Start<'m> {
 }
 
 pub(crate) fn start_of(output: Value<'_>) -> Start<'_> {
-    let Some((op, kind)) = output.defining_op().and_then(|op| Some((op, Kind::checked(op)?)))
+    let Some((op, kind)) = output.defining_op().and_then(|op| Some((op, OpClass::checked(op)?)))
     else {
         return Start::Own;
     };
     match (Update::of(op, kind), kind) {
         (Some(update), _) => update.initial(output.position()).map_or(Start::Own, Start::Operand),
-        (_, Kind::While) => Start::Operand(op.operands().at(output.position())),
-        (_, Kind::Conditional) => Start::Own,
+        (_, OpClass::While) => Start::Operand(op.operands().at(output.position())),
+        (_, OpClass::Conditional) => Start::Own,
         _ => Start::Elements,
     }
 }

@@ -5,7 +5,6 @@ use hlo_ops::dialects::stablehlo::{self, ComparisonType, EveryOp};
 use hlo_ops::ir::{DenseElements, Op, Region, Value};
 use hlo_ops::traits;
 
-pub(crate) use crate::analysis::graph::computations;
 use crate::analysis::shape::{element_of, is_compilable};
 use crate::scalar::{Arithmetic, Element, Function, Operation};
 
@@ -13,7 +12,7 @@ use crate::scalar::{Arithmetic, Element, Function, Operation};
 pub(crate) const ROUNDED: &str = "hlo.rounded";
 
 #[derive(Clone, Copy)]
-pub(crate) enum Kind<'m> {
+pub(crate) enum OpClass<'m> {
     Constant(&'m DenseElements),
     Iota(stablehlo::Iota<'m>),
     Elementwise(Operation),
@@ -39,7 +38,7 @@ pub(crate) enum Kind<'m> {
     Conditional,
 }
 
-impl<'m> Kind<'m> {
+impl<'m> OpClass<'m> {
     /// The kind of an op that has passed [`Self::checked`].
     pub(crate) fn of(op: Op<'m>) -> Self {
         Self::classify(op).expect("a fusion is checked before it is compiled")
@@ -53,11 +52,11 @@ impl<'m> Kind<'m> {
         }
         let kind = Self::classify(op)?;
         let computes = match kind {
-            Kind::Elementwise(operation) if !operation.is_defined() => return None,
-            Kind::Elementwise(Operation { function, .. }) => {
+            OpClass::Elementwise(operation) if !operation.is_defined() => return None,
+            OpClass::Elementwise(Operation { function, .. }) => {
                 !matches!(function, Function::Select | Function::JoinBits)
             }
-            Kind::Iota(_) | Kind::Dot(_) | Kind::Convolution(_) => true,
+            OpClass::Iota(_) | OpClass::Dot(_) | OpClass::Convolution(_) => true,
             _ => false,
         };
         let is_quantized =
@@ -130,29 +129,29 @@ impl<'m> Kind<'m> {
             }),
             EveryOp::BitcastConvert(op) => {
                 let [from, to] = [op.operand(), op.result()].map(element_of).map(Element::bits);
-                if from == to { function(Function::JoinBits) } else { Kind::Repack }
+                if from == to { function(Function::JoinBits) } else { OpClass::Repack }
             }
-            EveryOp::Constant(op) => Kind::Constant(op.value()),
-            EveryOp::Iota(op) => Kind::Iota(op),
-            EveryOp::Map(op) => Kind::Map(op.computation()),
-            EveryOp::Reshape(_) => Kind::Reshape,
-            EveryOp::BroadcastInDim(_) => Kind::Broadcast,
+            EveryOp::Constant(op) => OpClass::Constant(op.value()),
+            EveryOp::Iota(op) => OpClass::Iota(op),
+            EveryOp::Map(op) => OpClass::Map(op.computation()),
+            EveryOp::Reshape(_) => OpClass::Reshape,
+            EveryOp::BroadcastInDim(_) => OpClass::Broadcast,
             EveryOp::Transpose(_)
             | EveryOp::Reverse(_)
             | EveryOp::Slice(_)
-            | EveryOp::DynamicSlice(_) => Kind::View,
-            EveryOp::Pad(op) => Kind::Pad(op),
-            EveryOp::Concatenate(op) => Kind::Concatenate(op),
-            EveryOp::Gather(op) => Kind::Gather(op),
-            EveryOp::Reduce(op) => Kind::Reduce(op),
-            EveryOp::ReduceWindow(op) => Kind::ReduceWindow(op),
-            EveryOp::DotGeneral(op) => Kind::Dot(op),
-            EveryOp::Convolution(op) => Kind::Convolution(op),
-            EveryOp::DynamicUpdateSlice(_) => Kind::DynamicUpdateSlice,
-            EveryOp::Scatter(op) => Kind::Scatter(op),
-            EveryOp::SelectAndScatter(op) => Kind::SelectAndScatter(op),
-            EveryOp::While(_) => Kind::While,
-            EveryOp::If(_) | EveryOp::Case(_) => Kind::Conditional,
+            | EveryOp::DynamicSlice(_) => OpClass::View,
+            EveryOp::Pad(op) => OpClass::Pad(op),
+            EveryOp::Concatenate(op) => OpClass::Concatenate(op),
+            EveryOp::Gather(op) => OpClass::Gather(op),
+            EveryOp::Reduce(op) => OpClass::Reduce(op),
+            EveryOp::ReduceWindow(op) => OpClass::ReduceWindow(op),
+            EveryOp::DotGeneral(op) => OpClass::Dot(op),
+            EveryOp::Convolution(op) => OpClass::Convolution(op),
+            EveryOp::DynamicUpdateSlice(_) => OpClass::DynamicUpdateSlice,
+            EveryOp::Scatter(op) => OpClass::Scatter(op),
+            EveryOp::SelectAndScatter(op) => OpClass::SelectAndScatter(op),
+            EveryOp::While(_) => OpClass::While,
+            EveryOp::If(_) | EveryOp::Case(_) => OpClass::Conditional,
             // Rewritten into the ops above.
             EveryOp::BatchNormGrad(_)
             | EveryOp::BatchNormInference(_)
@@ -215,26 +214,29 @@ impl<'m> Kind<'m> {
             Some(chlo::AnyOp::ErfInv(_)) => Arithmetic::ErfInv,
             Some(chlo::AnyOp::Lgamma(_)) => Arithmetic::Lgamma,
             Some(chlo::AnyOp::Digamma(_)) => Arithmetic::Digamma,
-            _ => return op.single_result()?.as_constant().map(Kind::Constant),
+            _ => return op.single_result()?.as_constant().map(OpClass::Constant),
         };
         Some(Self::elementwise(op, Function::Arithmetic(arithmetic)))
     }
 
     fn elementwise(op: Op, function: Function) -> Self {
         let (from, to) = (element_of(op.operands().at(0)), element_of(op.results().at(0)));
-        Kind::Elementwise(Operation { function, from, to })
+        OpClass::Elementwise(Operation { function, from, to })
     }
 
     /// Whether each element of the result depends on the operands at its own index only.
     pub(crate) fn is_pointwise(self) -> bool {
-        matches!(self, Kind::Elementwise(_) | Kind::Map(_))
+        matches!(self, OpClass::Elementwise(_) | OpClass::Map(_))
     }
 
     /// Whether an element of the result can be computed without the others.
     pub(crate) fn has_elements(self) -> bool {
         !matches!(
             self,
-            Kind::Scatter(_) | Kind::SelectAndScatter(_) | Kind::While | Kind::Conditional
+            OpClass::Scatter(_)
+                | OpClass::SelectAndScatter(_)
+                | OpClass::While
+                | OpClass::Conditional
         )
     }
 }
@@ -243,7 +245,7 @@ impl<'m> Kind<'m> {
 /// does not matter.
 pub(crate) fn commutative_operation(region: Region) -> Option<Operation> {
     let op = region.yielded().single()?.defining_op()?;
-    let Kind::Elementwise(operation) = Kind::checked(op)? else { return None };
+    let OpClass::Elementwise(operation) = OpClass::checked(op)? else { return None };
     let (&[x, y], operands) = (region.arguments().ids(), op.operands().ids()) else { return None };
     let commutes = op.has_trait(traits::COMMUTATIVE);
     (commutes && (operands == [x, y] || operands == [y, x])).then_some(operation)

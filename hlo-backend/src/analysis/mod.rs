@@ -5,12 +5,12 @@ pub(crate) mod contraction;
 pub(crate) mod donation;
 pub(crate) mod einsum;
 pub(crate) mod fusion;
-pub(crate) mod graph;
 pub(crate) mod index_map;
 pub(crate) mod kind;
 pub(crate) mod role;
 pub(crate) mod shape;
 pub(crate) mod sort_keys;
+pub(crate) mod structure;
 pub(crate) mod update;
 pub(crate) mod view;
 pub(crate) mod window;
@@ -18,3 +18,8 @@ pub(crate) mod window;
 pub(crate) use fusion::{Fusion, MAX_DEPTH};
 pub(crate) use kind::ROUNDED;
 pub(crate) use role::{MAX_INNER_LOOPS, Role, inner_loops, is_small, role, steps};
+
+/// The one path by which the reference engine still names [`shape::bytes_of`].
+pub(crate) mod graph {
+    pub(crate) use super::shape::bytes_of as bytes;
+}

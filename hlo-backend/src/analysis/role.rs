@@ -2,9 +2,9 @@
 
 use hlo_ops::ir::{Op, Region};
 
-use crate::analysis::graph::is_terminator;
-use crate::analysis::kind::{Kind, computations};
+use crate::analysis::kind::OpClass;
 use crate::analysis::shape::{is_compilable, is_tiny, len_of, shape_of};
+use crate::analysis::structure::{computations, is_terminator};
 use crate::analysis::update::Update;
 
 /// The most instructions, counting one for each element, that an op in sequential code may take.
@@ -51,64 +51,76 @@ pub(crate) enum Role {
 
 /// The role of `op`, or `None` if it cannot be compiled to loops.
 pub(crate) fn role(op: Op) -> Option<Role> {
-    let kind = Kind::checked(op)?;
+    let kind = OpClass::checked(op)?;
     op.regions().all(is_region_compilable).then(|| role_of(op, kind))
 }
 
 pub(crate) fn is_region_compilable(region: Region) -> bool {
     let is_plain_end = |op: Op| is_terminator(op) && op.operands().iter().all(is_compilable);
     region.arguments().iter().all(is_compilable)
-        && region.ops().flat_map(Op::walk).all(|op| is_plain_end(op) || Kind::checked(op).is_some())
+        && region
+            .ops()
+            .flat_map(Op::walk)
+            .all(|op| is_plain_end(op) || OpClass::checked(op).is_some())
 }
 
-pub(crate) fn role_of<'m>(op: Op<'m>, kind: Kind<'m>) -> Role {
+pub(crate) fn role_of<'m>(op: Op<'m>, kind: OpClass<'m>) -> Role {
     match kind {
-        Kind::Constant(_) | Kind::Iota(_) | Kind::Reshape | Kind::Broadcast | Kind::View => {
-            Role::Index
+        OpClass::Constant(_)
+        | OpClass::Iota(_)
+        | OpClass::Reshape
+        | OpClass::Broadcast
+        | OpClass::View => Role::Index,
+        OpClass::Pad(_) | OpClass::Concatenate(_) | OpClass::Gather(_) | OpClass::Repack => {
+            Role::Choice
         }
-        Kind::Pad(_) | Kind::Concatenate(_) | Kind::Gather(_) | Kind::Repack => Role::Choice,
-        Kind::Elementwise(operation) => Role::Elementwise { cost: operation.cost() },
-        Kind::Map(region) => {
+        OpClass::Elementwise(operation) => Role::Elementwise { cost: operation.cost() },
+        OpClass::Map(region) => {
             Role::Elementwise { cost: MAPPED_OP_COST * computations(region).count() as u32 }
         }
-        Kind::ReduceWindow(_) if Update::of(op, kind).is_some() => Role::Root,
-        Kind::Reduce(_) | Kind::ReduceWindow(_) | Kind::Dot(_) | Kind::Convolution(_) => {
-            Role::Reduction
+        OpClass::ReduceWindow(_) if Update::of(op, kind).is_some() => Role::Root,
+        OpClass::Reduce(_)
+        | OpClass::ReduceWindow(_)
+        | OpClass::Dot(_)
+        | OpClass::Convolution(_) => Role::Reduction,
+        OpClass::DynamicUpdateSlice | OpClass::Scatter(_) | OpClass::SelectAndScatter(_) => {
+            Role::Root
         }
-        Kind::DynamicUpdateSlice | Kind::Scatter(_) | Kind::SelectAndScatter(_) => Role::Root,
-        Kind::While | Kind::Conditional => Role::Control,
+        OpClass::While | OpClass::Conditional => Role::Control,
     }
 }
 
 /// The steps of the loop that each element of the result of `op` takes; one if there is no loop.
 pub(crate) fn steps(op: Op) -> f64 {
-    Kind::checked(op).map_or(1.0, |kind| steps_per_element(op, kind))
+    OpClass::checked(op).map_or(1.0, |kind| steps_per_element(op, kind))
 }
 
 /// How many loops run, one inside the other, for each element of the result of `op`.
 pub(crate) fn inner_loops(op: Op) -> usize {
-    match Kind::checked(op) {
-        Some(Kind::Reduce(it)) => it.dimensions().len(),
-        Some(Kind::ReduceWindow(it)) => it.window_dimensions().len(),
-        Some(Kind::Dot(it)) => it.dot_dimension_numbers().lhs_contracting_dimensions().len(),
-        Some(Kind::Convolution(it)) => shape_of(it.rhs()).len() - 1,
+    match OpClass::checked(op) {
+        Some(OpClass::Reduce(it)) => it.dimensions().len(),
+        Some(OpClass::ReduceWindow(it)) => it.window_dimensions().len(),
+        Some(OpClass::Dot(it)) => it.dot_dimension_numbers().lhs_contracting_dimensions().len(),
+        Some(OpClass::Convolution(it)) => shape_of(it.rhs()).len() - 1,
         _ => 0,
     }
 }
 
 /// The steps of the loop that each element of the result takes.
-pub(crate) fn steps_per_element(op: Op, kind: Kind) -> f64 {
+pub(crate) fn steps_per_element(op: Op, kind: OpClass) -> f64 {
     let size = |operand: usize, dim: i64| shape_of(op.operands().at(operand))[dim as usize] as f64;
     match kind {
-        Kind::Reduce(it) => it.dimensions().iter().map(|&dim| size(0, dim)).product(),
-        Kind::ReduceWindow(it) => it.window_dimensions().iter().map(|&size| size as f64).product(),
-        Kind::Dot(it) => it
+        OpClass::Reduce(it) => it.dimensions().iter().map(|&dim| size(0, dim)).product(),
+        OpClass::ReduceWindow(it) => {
+            it.window_dimensions().iter().map(|&size| size as f64).product()
+        }
+        OpClass::Dot(it) => it
             .dot_dimension_numbers()
             .lhs_contracting_dimensions()
             .iter()
             .map(|&dim| size(0, dim))
             .product(),
-        Kind::Convolution(it) => {
+        OpClass::Convolution(it) => {
             len_of(it.rhs()) as f64
                 / size(1, it.dimension_numbers().kernel_output_feature_dimension()).max(1.0)
         }
@@ -122,10 +134,11 @@ pub(crate) fn is_small(op: Op) -> bool {
         Some(Role::Control) => {
             let (mut largest, mut unrolled) = (0.0, 0.0);
             for nested in op.walk() {
-                let work = Kind::checked(nested).map_or(0.0, |kind| work(nested, kind));
-                let is_product =
-                    matches!(Kind::checked(nested), Some(Kind::Dot(_) | Kind::Convolution(_)))
-                        && !has_small_batches(nested);
+                let work = OpClass::checked(nested).map_or(0.0, |kind| work(nested, kind));
+                let is_product = matches!(
+                    OpClass::checked(nested),
+                    Some(OpClass::Dot(_) | OpClass::Convolution(_))
+                ) && !has_small_batches(nested);
                 largest = f64::max(largest, if is_product { PRODUCT_WORK * work } else { work });
                 unrolled += if nested.results().iter().all(is_tiny) {
                     work.min(MAX_UNROLLED_OP_WORK)
@@ -135,14 +148,14 @@ pub(crate) fn is_small(op: Op) -> bool {
             }
             largest <= MAX_SEQUENTIAL_WORK && unrolled <= MAX_UNROLLED_WORK
         }
-        Some(_) => work(op, Kind::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
+        Some(_) => work(op, OpClass::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
         None => false,
     }
 }
 
 /// Whether `op` is a batch of tiny matrix products, or of inner products of any length.
 fn has_small_batches(op: Op) -> bool {
-    let Some(kind @ Kind::Dot(dot)) = Kind::checked(op) else { return false };
+    let Some(kind @ OpClass::Dot(dot)) = OpClass::checked(op) else { return false };
     let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
     let (batches, matrix) = shape_of(dot.result()).split_at(batch_rank);
     let results = matrix.iter().product::<usize>() as f64;
@@ -151,13 +164,13 @@ fn has_small_batches(op: Op) -> bool {
 }
 
 /// Roughly the instructions that `op` itself takes, counting one for each element.
-fn work<'m>(op: Op<'m>, kind: Kind<'m>) -> f64 {
+fn work<'m>(op: Op<'m>, kind: OpClass<'m>) -> f64 {
     let written = op.results().iter().map(|result| len_of(result) as f64).fold(0.0, f64::max);
     let operand = |k: usize| len_of(op.operands().at(k)) as f64;
     match (kind, role_of(op, kind)) {
-        (Kind::While | Kind::Constant(_), _) => 0.0,
-        (Kind::DynamicUpdateSlice, _) => operand(1),
-        (Kind::Scatter(_), _) => ELEMENT_WORK * operand(op.operands().len() - 1),
+        (OpClass::While | OpClass::Constant(_), _) => 0.0,
+        (OpClass::DynamicUpdateSlice, _) => operand(1),
+        (OpClass::Scatter(_), _) => ELEMENT_WORK * operand(op.operands().len() - 1),
         (_, Role::Root) => ELEMENT_WORK * written,
         (_, Role::Elementwise { cost }) => written * f64::from(cost).max(ELEMENT_WORK),
         _ => written * steps_per_element(op, kind),

@@ -1,4 +1,4 @@
-//! The shapes and element types of the tensors that generated code works on.
+//! The shapes and element types of the tensors and buffers that the stages work on.
 
 use hlo_ops::ir::Value;
 
@@ -21,24 +21,32 @@ pub(crate) fn is_compilable(value: Value) -> bool {
         && Element::new(tensor.element()).is_some()
 }
 
+/// The sizes of a tensor or buffer. After `prepare`, only tuples and tokens have none.
 pub(crate) fn shape_of(value: Value<'_>) -> &[usize] {
-    value.ty().static_shape().expect("only static tensors are compiled")
+    value.ty().static_shape().unwrap_or_default()
 }
 
 pub(crate) fn element_of(value: Value) -> Element {
     value.ty().element().and_then(Element::new).expect("only known element types are compiled")
 }
 
+/// The number of elements.
 pub(crate) fn len_of(value: Value) -> usize {
-    shape_of(value).iter().product()
+    shape_of(value).iter().fold(1, |count, &size| count.saturating_mul(size))
 }
 
+/// The bytes that the elements take.
 pub(crate) fn bytes_of(value: Value) -> usize {
-    len_of(value) * element_of(value).bytes()
+    len_of(value).saturating_mul(value.ty().element().map_or(0, |element| element.byte_size()))
 }
 
 /// Whether sequential code keeps each element of `value` in a register of its own.
 pub(crate) fn is_tiny(value: Value) -> bool {
     let len = len_of(value);
     len == 0 || len <= MAX_TINY_LEN && shape_of(value).iter().all(|&size| size < SHORT)
+}
+
+/// Dimension numbers or sizes that the verifier knows not to be negative.
+pub(crate) fn unsigned(numbers: &[i64]) -> Vec<usize> {
+    numbers.iter().map(|&number| number as usize).collect()
 }

@@ -5,8 +5,9 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value, ValueId, Values};
 use rustc_hash::FxHashMap;
 
-use super::kind::{Kind, commutative_operation, computations};
+use super::kind::{OpClass, commutative_operation};
 use super::shape::{element_of, len_of, shape_of};
+use super::structure::computations;
 use super::window::Window;
 use crate::scalar::{Element, Scalar};
 
@@ -33,12 +34,12 @@ pub(crate) struct Cumulative<'m> {
 }
 
 impl<'m> Update<'m> {
-    pub(crate) fn of(op: Op<'m>, kind: Kind<'m>) -> Option<Self> {
+    pub(crate) fn of(op: Op<'m>, kind: OpClass<'m>) -> Option<Self> {
         match kind {
-            Kind::DynamicUpdateSlice => Some(Update::Slice(op)),
-            Kind::Scatter(op) => Some(Update::Scatter(op)),
-            Kind::SelectAndScatter(op) => Some(Update::SelectAndScatter(op)),
-            Kind::ReduceWindow(op) => Self::cumulative(op),
+            OpClass::DynamicUpdateSlice => Some(Update::Slice(op)),
+            OpClass::Scatter(op) => Some(Update::Scatter(op)),
+            OpClass::SelectAndScatter(op) => Some(Update::SelectAndScatter(op)),
+            OpClass::ReduceWindow(op) => Self::cumulative(op),
             _ => None,
         }
     }
@@ -105,13 +106,13 @@ fn apply(b: &mut Builder, body: Region, arguments: &[Scalar]) -> Option<Vec<Scal
     };
     for op in computations(body) {
         let (kind, result) =
-            (Kind::checked(op)?, op.single_result().filter(|&it| len_of(it) == 1)?);
+            (OpClass::checked(op)?, op.single_result().filter(|&it| len_of(it) == 1)?);
         let operands =
             op.operands().iter().map(|it| get(b, &known, it)).collect::<Option<Vec<_>>>()?;
         let value = match kind {
-            Kind::Constant(_) => continue,
-            Kind::Elementwise(operation) => operation.apply(b, &operands),
-            Kind::Reshape | Kind::Broadcast => operands[0],
+            OpClass::Constant(_) => continue,
+            OpClass::Elementwise(operation) => operation.apply(b, &operands),
+            OpClass::Reshape | OpClass::Broadcast => operands[0],
             _ => return None,
         };
         known.insert(result.id(), value);

@@ -3,8 +3,8 @@
 use hlo_kernels::Strided;
 use hlo_ops::ir::{Block, ElementType, Op, Value};
 
-use crate::analysis::graph::{shape, size};
 use crate::analysis::index_map::{Coordinate, IndexMap};
+use crate::analysis::shape::{len_of, shape_of};
 
 /// Longer chains are cut, so that finding a view takes constant time.
 const MAX_CHAIN: usize = 16;
@@ -56,7 +56,7 @@ impl<'m> View<'m> {
             base,
             offset: 0,
             shifts: Vec::new(),
-            layout: Strided::row_major(shape(base)),
+            layout: Strided::row_major(shape_of(base)),
             ops: Vec::new(),
         }
     }
@@ -92,7 +92,7 @@ impl<'m> View<'m> {
 }
 
 fn is_view(op: Op<'_>) -> bool {
-    IndexMap::of_view(op).is_some() && size(op.results().at(0)) > 0
+    IndexMap::of_view(op).is_some() && len_of(op.results().at(0)) > 0
 }
 
 /// The strides that walk the elements of `old` in the same order under other sizes, if any do.

@@ -4,7 +4,6 @@ mod binding;
 mod buffers;
 mod caller;
 mod compiler;
-mod error;
 mod executable;
 mod instance;
 mod limits;
@@ -17,8 +16,8 @@ mod signature;
 mod specialize;
 mod stage;
 
+use crate::Error;
 pub use caller::Caller;
-pub use error::Error;
 pub use executable::Executable;
 pub(crate) use limits::admit;
 pub use options::{Engine, Options, ParseEngineError};

@@ -1,7 +1,9 @@
 //! The ways of changing a module that the entrance and the passes share.
 
 mod outline;
-mod rewriter;
+mod regions;
+mod replacer;
 
 pub(crate) use outline::{Group, Grouping, isolate, outline_all};
-pub(crate) use rewriter::{Emitter, Replacement, Rule, dims, sweep, widened};
+pub(crate) use regions::{copy_op, copy_region, replace_uses_within, update_signature};
+pub(crate) use replacer::{Replacement, Replacer, Rule, dims, sweep, widened};

@@ -6,7 +6,7 @@ use hlo_ops::ir::{Diagnostic, InsertPoint, Module, OpId, OpState, ValueId, Value
 use rustc_hash::FxHashSet;
 
 use crate::analysis::ROUNDED;
-use crate::analysis::graph::reads;
+use crate::analysis::structure::reads;
 
 /// The ops of one kernel.
 pub(crate) struct Group {

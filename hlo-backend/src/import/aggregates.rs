@@ -10,10 +10,10 @@ use hlo_ops::ir::{
 };
 use hlo_ops::traits;
 
-use crate::analysis::graph::{
-    entry_blocks, is_control_flow, is_terminator, leaf_types, op_ids, update_signature,
+use crate::analysis::structure::{
+    entry_blocks, is_control_flow, is_terminator, leaf_types, op_ids,
 };
-use crate::edit::isolate;
+use crate::edit::{isolate, update_signature};
 
 pub(crate) fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {

@@ -9,8 +9,9 @@ use hlo_ops::rewrite;
 use hlo_ops::support::passes::{legalize_before_raising, legalize_chlo_except};
 
 use crate::analysis;
-use crate::analysis::graph::{bytes, find_ops, op_ids};
+use crate::analysis::shape::bytes_of;
 use crate::analysis::sort_keys::key_kind;
+use crate::analysis::structure::{find_ops, op_ids};
 use crate::import::{aggregates, bounded, decompose, raise, specialize};
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
@@ -99,7 +100,7 @@ fn check_value(op: Op<'_>, value: Value<'_>) -> Result<(), Diagnostic> {
         Type::Tuple(_) | Type::Token => return Ok(()),
         Type::Tensor(ty) if ty.static_shape().is_none() => "its shape is not known at compile time",
         Type::Tensor(ty) if ty.element().byte_size() == 0 => "its element type is unknown",
-        Type::Tensor(_) if bytes(value) > MAX_TENSOR_BYTES => "it is too large for any memory",
+        Type::Tensor(_) if bytes_of(value) > MAX_TENSOR_BYTES => "it is too large for any memory",
         Type::Tensor(_) => return Ok(()),
         _ => "it is not a tensor",
     };

@@ -8,7 +8,7 @@ use super::codegen;
 use super::kernel::input;
 use crate::analysis::Fusion;
 use crate::analysis::contraction::Root;
-use crate::analysis::graph::{bytes, size};
+use crate::analysis::shape::{bytes_of, len_of};
 use crate::plan::{Contraction, Epilogue};
 
 pub(super) fn lower<'m>(
@@ -45,8 +45,8 @@ pub(super) fn lower<'m>(
     let is_operand = |value| root.operands.iter().any(|view| view.base == value);
     let values = fusion.inputs.iter().chain(&fusion.outputs).copied().enumerate();
     let companions = values
-        .filter(|&(at, it)| size(it) == size(root.sums) && Some(at) != sums && !is_operand(it))
-        .map(|(at, it)| (at, bytes(it) / size(it).max(1)))
+        .filter(|&(at, it)| len_of(it) == len_of(root.sums) && Some(at) != sums && !is_operand(it))
+        .map(|(at, it)| (at, bytes_of(it) / len_of(it).max(1)))
         .collect();
     Ok(Contraction {
         problem: root.problem,

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprint;
 use super::{Parameter, kernel};
-use crate::analysis::graph::{bytes, size};
+use crate::analysis::shape::{bytes_of, len_of};
+use crate::analysis::structure::computations;
 use crate::host::{Subroutines, check_memory};
 use crate::passes::{ARENA_OFFSET, constant_in};
 use crate::plan::{
@@ -59,7 +60,7 @@ pub(crate) fn lower<'a>(
     let constants = allocated.filter(|&buffer| constant_in(buffer).is_some());
     let mut lowering = Lowering {
         engine,
-        fixed_bytes: constants.map(bytes).fold(plan.result_bytes(), usize::saturating_add),
+        fixed_bytes: constants.map(bytes_of).fold(plan.result_bytes(), usize::saturating_add),
         plan,
         buffers: FxHashMap::default(),
         kernels: FxHashMap::default(),
@@ -111,7 +112,7 @@ impl<'a> Lowering<'a> {
 
     fn place(&mut self, buffer: Value<'_>, place: Place) -> BufferId {
         self.buffers.insert(buffer.id(), self.plan.buffers.len());
-        self.plan.buffers.push(Buffer { place, bytes: bytes(buffer) });
+        self.plan.buffers.push(Buffer { place, bytes: bytes_of(buffer) });
         self.plan.buffers.len() - 1
     }
 
@@ -122,7 +123,7 @@ impl<'a> Lowering<'a> {
 
     fn steps(&mut self, region: Region<'a>) -> Result<Vec<Step>, Diagnostic> {
         let mut steps = Vec::new();
-        for op in region.ops().filter(|op| op.next().is_some()) {
+        for op in computations(region) {
             steps.extend(self.step(op)?);
         }
         Ok(steps)
@@ -140,7 +141,7 @@ impl<'a> Lowering<'a> {
         Ok(match op.cast() {
             Some(lmhlo::AnyOp::Constant(_)) => None,
             Some(lmhlo::AnyOp::Copy(copy)) => {
-                let bytes = bytes(copy.operand());
+                let bytes = bytes_of(copy.operand());
                 let kernel = match self.copies.get(&bytes) {
                     Some(&kernel) => kernel,
                     None => self.add_kernel(kernel::copy(bytes)),
@@ -174,7 +175,7 @@ impl<'a> Lowering<'a> {
             self.place(buffer, Place::Constant(self.plan.constants.len() - 1));
         } else if let Some(offset) = op.attribute(ARENA_OFFSET).and_then(Attribute::as_i64) {
             let offset = offset as usize;
-            let end = (offset + bytes(buffer)).next_multiple_of(ALIGNMENT);
+            let end = (offset + bytes_of(buffer)).next_multiple_of(ALIGNMENT);
             plan.arena_bytes = plan.arena_bytes.max(end);
             self.place(buffer, Place::Arena { offset });
         }
@@ -183,8 +184,8 @@ impl<'a> Lowering<'a> {
 
     fn fusion(&mut self, fusion: lmhlo::Fusion<'a>) -> Result<Option<Step>, Diagnostic> {
         let body = fusion.region();
-        let is_pure = body.ops().all(|op| op.next().is_none() || op.is_pure());
-        if is_pure && fusion.outputs().iter().all(|output| size(output) == 0) {
+        let is_pure = computations(body).all(|op| op.is_pure());
+        if is_pure && fusion.outputs().iter().all(|output| len_of(output) == 0) {
             return Ok(None);
         }
         let is_weight = |buffer| {

@@ -8,7 +8,7 @@ use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
 
 use super::{codegen, contraction, host, sort};
 use crate::analysis::Fusion;
-use crate::analysis::graph::{bytes, fusion_of, shape, size};
+use crate::analysis::shape::{bytes_of, len_of, shape_of};
 use crate::analysis::view::View;
 use crate::host::Subroutines;
 use crate::import::aggregates::called_op;
@@ -24,7 +24,7 @@ pub(super) fn of_fusion(
     engine: &dyn Subroutines<'static>,
 ) -> Result<Kernel, Diagnostic> {
     let body = op.region();
-    let (fusion, subnormals) = (fusion_of(body), engine.extensions().subnormals);
+    let (fusion, subnormals) = (Fusion::of(body), engine.extensions().subnormals);
     let work = match op.kind() {
         Kind::Contraction => {
             Work::Contraction(contraction::lower(op, &fusion, is_weight, subnormals)?.into())
@@ -35,7 +35,7 @@ pub(super) fn of_fusion(
             None => Work::Loops(codegen::loops(&fusion, subnormals)?),
         },
     };
-    let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes(it)).collect();
+    let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
     Ok(Kernel { sizes, inputs: fusion.inputs.len(), work })
 }
 
@@ -54,7 +54,7 @@ pub(super) fn input(view: &View<'_>, fusion: &Fusion<'_>) -> Option<Input> {
     let width = view.base.ty().element()?.byte_size();
     let shifts = view.shifts.iter().filter(|shift| shift.limit > 0).map(|shift| {
         let (buffer, is_wide) =
-            (input_buffer(fusion, shift.index)?, bytes(shift.index) == size_of::<i64>());
+            (input_buffer(fusion, shift.index)?, bytes_of(shift.index) == size_of::<i64>());
         Some(Shift { buffer, is_wide, limit: shift.limit, stride: shift.stride * width })
     });
     Some(Input {
@@ -67,7 +67,7 @@ pub(super) fn input(view: &View<'_>, fusion: &Fusion<'_>) -> Option<Input> {
 /// A fusion that only moves elements, and reads them across the rows of its input.
 fn transpose(fusion: &Fusion<'_>) -> Option<Work> {
     let ([_], &[output]) = (&fusion.inputs[..], &fusion.outputs[..]) else { return None };
-    let view = View::of(output, output.defining_op().filter(|_| size(output) >= MIN_TILED_COPY)?);
+    let view = View::of(output, output.defining_op().filter(|_| len_of(output) >= MIN_TILED_COPY)?);
     let source = input(&view, fusion).filter(|_| view.layout.strides.last() > Some(&1))?;
     Some(Work::Transpose { source, layout: view.layout, width: output.ty().element()?.byte_size() })
 }
@@ -103,5 +103,10 @@ fn fft(op: stablehlo::Fft<'_>) -> Option<Fft> {
         FftType::Ifft => (FftKind::Inverse, op.operand()),
         _ => (FftKind::Forward, op.operand()),
     };
-    Some(Fft { kind, is_double, shape: shape(signal).to_vec(), dimensions: op.fft_length().len() })
+    Some(Fft {
+        kind,
+        is_double,
+        shape: shape_of(signal).to_vec(),
+        dimensions: op.fft_length().len(),
+    })
 }

@@ -7,8 +7,9 @@ use hlo_ops::ir::{Diagnostic, Op, Value};
 use super::codegen;
 use super::kernel::input_buffer;
 use crate::analysis::Fusion;
-use crate::analysis::graph::{captures, shape, size};
+use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::sort_keys::{key_kind, sort_keys};
+use crate::analysis::structure::captures;
 use crate::plan::{Order, Sorting};
 
 /// `None` if `op` does not sort, or its rows are too long for the kernels.
@@ -39,15 +40,15 @@ fn width(value: Value<'_>) -> usize {
 fn sort(op: stablehlo::Sort<'_>, captured: &[Value<'_>]) -> Result<Option<Order>, Diagnostic> {
     let first = op.inputs().at(0);
     let sort = Sort {
-        sizes: shape(first).to_vec(),
-        dimension: op.dimension().rem_euclid(shape(first).len() as i64) as usize,
+        sizes: shape_of(first).to_vec(),
+        dimension: op.dimension().rem_euclid(shape_of(first).len() as i64) as usize,
         widths: op.inputs().iter().map(width).collect(),
         keys: sort_keys(op.comparator()).unwrap_or_default(),
     };
     Ok(match sort.is_supported() {
         false => None,
         true if sort.keys.is_empty() => {
-            let comparator = codegen::comparator(op.comparator(), size(first), captured)?;
+            let comparator = codegen::comparator(op.comparator(), len_of(first), captured)?;
             Some(Order::Comparator(sort, comparator.into()))
         }
         true => Some(Order::Keys(sort)),
@@ -55,7 +56,7 @@ fn sort(op: stablehlo::Sort<'_>, captured: &[Value<'_>]) -> Result<Option<Order>
 }
 
 fn top_k(op: chlo::TopK<'_>) -> Option<TopK> {
-    let (&length, rows) = shape(op.operand()).split_last()?;
+    let (&length, rows) = shape_of(op.operand()).split_last()?;
     let kind = key_kind(op.operand().ty().element()?, true)?;
     let (rows, k) = (rows.iter().product(), op.k() as usize);
     Some(TopK { rows, length, k, width: width(op.operand()), kind, largest: true })

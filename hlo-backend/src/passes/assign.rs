@@ -11,7 +11,8 @@ use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{Block, DenseElements, Diagnostic, Module, Op, OpId, Value};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::graph::{bytes, op_ids};
+use crate::analysis::shape::bytes_of;
+use crate::analysis::structure::op_ids;
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
@@ -30,7 +31,7 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
         let (mut arena, mut offsets) = (Arena::default(), FxHashMap::default());
         for (_, is_death, alloc) in events {
             let op = module.op(alloc);
-            let size = bytes(op.results().at(0)).max(1).next_multiple_of(ALIGNMENT);
+            let size = bytes_of(op.results().at(0)).max(1).next_multiple_of(ALIGNMENT);
             if is_death {
                 arena.free(offsets[&alloc], size);
                 continue;

@@ -7,7 +7,9 @@ use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Role;
-use crate::analysis::graph::{entry_blocks, op_ids, reads, size, update_signature};
+use crate::analysis::shape::len_of;
+use crate::analysis::structure::{entry_blocks, op_ids, reads};
+use crate::edit::update_signature;
 use crate::{analysis, host};
 
 /// What is known of a value that is the same in every call.
@@ -64,7 +66,7 @@ fn fixed_values(function: Op<'_>, is_weight: &[bool]) -> FxHashMap<ValueId, Fixe
     let weights = arguments.zip(is_weight).filter(|&(_, &is_weight)| is_weight);
     let mut fixed: FxHashMap<ValueId, Fixed> = weights
         .map(|(weight, _)| {
-            (weight.id(), Fixed { depends_on_weights: true, distinct: size(weight) })
+            (weight.id(), Fixed { depends_on_weights: true, distinct: len_of(weight) })
         })
         .collect();
     for op in body_ops(function) {
@@ -78,7 +80,7 @@ fn fixed_values(function: Op<'_>, is_weight: &[bool]) -> FxHashMap<ValueId, Fixe
             matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
         for result in op.results().iter() {
             let distinct = if keeps_repeats { inputs.distinct } else { usize::MAX };
-            fixed.insert(result.id(), Fixed { distinct: distinct.min(size(result)), ..inputs });
+            fixed.insert(result.id(), Fixed { distinct: distinct.min(len_of(result)), ..inputs });
         }
     }
     fixed
@@ -107,7 +109,7 @@ fn values_to_keep(function: Op<'_>, fixed: &FxHashMap<ValueId, Fixed>) -> Vec<Va
         else {
             continue;
         };
-        if analysis::role(op) == Some(Role::Index) || facts.distinct < size(value) {
+        if analysis::role(op) == Some(Role::Index) || facts.distinct < len_of(value) {
             pending.extend(reads(op));
         } else {
             kept.push(value.id());

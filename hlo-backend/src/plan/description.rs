@@ -4,7 +4,8 @@ use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Location, Op, OpName, Region, Type};
 
 use crate::analysis;
-use crate::analysis::graph::{bytes, size};
+use crate::analysis::shape::{bytes_of, len_of};
+use crate::analysis::structure::computations;
 
 /// Kept in a form that is cheap to make, since most programs are never profiled.
 pub(crate) struct Description {
@@ -18,17 +19,18 @@ pub(crate) struct Description {
 impl Description {
     /// Describes an LMHLO op that has the ops of `body`, if it is a fusion.
     pub(crate) fn new(op: Op<'_>, body: Option<Region<'_>>) -> Self {
-        let ops = || body.into_iter().flat_map(Region::ops).filter(|op| op.next().is_some());
+        let ops = || body.into_iter().flat_map(computations);
         let contractions = ops()
             .filter(|op| matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_))));
-        let products = contractions.map(|op| size(op.results().at(0)) as f64 * analysis::steps(op));
+        let products =
+            contractions.map(|op| len_of(op.results().at(0)) as f64 * analysis::steps(op));
         let result = body.map_or(op.operands().get(0), |body| body.yielded().get(0));
         Self {
             location: op.location().clone(),
             ty: result.map(|result| result.ty().clone()),
             ops: ops().map(|op| op.kind().clone()).collect(),
             flops: 2.0 * products.sum::<f64>(),
-            bytes: op.operands().iter().map(|buffer| bytes(buffer) as f64).sum(),
+            bytes: op.operands().iter().map(|buffer| bytes_of(buffer) as f64).sum(),
         }
     }
 

@@ -11,6 +11,7 @@ use crate::workspace;
 
 /// Each top folder of `hlo-backend/src` may use those of the earlier rows only.
 const BACKEND_LAYERS: &[&[&str]] = &[
+    &["error"],
     &["scalar", "tensor"],
     &["analysis"],
     &["edit", "host"],

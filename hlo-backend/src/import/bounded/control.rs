@@ -9,8 +9,8 @@ use hlo_ops::ir::{
 
 use super::padded::{Axis, Padded, extents, values};
 use super::{Function, Outcome, Padder, Result, Size, is_open};
-use crate::analysis::graph::{entry_blocks, update_signature};
-use crate::edit::Emitter;
+use crate::analysis::structure::entry_blocks;
+use crate::edit::{Replacer, update_signature};
 
 pub(super) fn function(module: &mut Module, id: OpId) -> Result<()> {
     let [block] = entry_blocks(module.op(id))[..] else { return Ok(()) };
@@ -21,7 +21,7 @@ pub(super) fn function(module: &mut Module, id: OpId) -> Result<()> {
             .is_none_or(|it| it[set.dimension() as usize].as_static().is_none())
     });
     let mut function = Function { regrows, ..Function::default() };
-    let mut padder = Padder { emit: Emitter::new(module, id), function: &mut function };
+    let mut padder = Padder { emit: Replacer::new(module, id), function: &mut function };
     let types = padder.types(padder.emit.builder.module().block(block).arguments().ids());
     let takes_bounded = types.iter().any(is_open);
     if takes_bounded {

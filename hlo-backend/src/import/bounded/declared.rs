@@ -11,8 +11,8 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{Builder, Dim, Module, Op, OpId, OpState, Type, ValueId};
 
 use super::{Function, Padder, Result, Size};
-use crate::analysis::graph::{find_ops, is_control_flow};
-use crate::edit::Emitter;
+use crate::analysis::structure::{find_ops, is_control_flow};
+use crate::edit::Replacer;
 
 fn is_bounded(ty: &Type) -> bool {
     match ty {
@@ -42,7 +42,7 @@ pub(crate) fn keep_bounds(module: &mut Module) -> Result<()> {
             module.set_operand(user, position, new);
         }
         let function = &mut Function::default();
-        if let Some(new) = (Padder { emit: Emitter::new(module, id), function }).with_sizes()? {
+        if let Some(new) = (Padder { emit: Replacer::new(module, id), function }).with_sizes()? {
             module.replace_op(id, &[new]);
         }
     }

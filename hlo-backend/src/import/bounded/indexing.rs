@@ -10,7 +10,7 @@ use hlo_ops::ir::{ElementType, OpState, ValueId};
 
 use super::padded::{Axis, Padded, extents, values};
 use super::{Outcome, Padder, Result, Size};
-use crate::analysis::graph::unsigned;
+use crate::analysis::shape::unsigned;
 use crate::edit::dims;
 use crate::import::specialize::slice_spans;
 

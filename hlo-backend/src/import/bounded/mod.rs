@@ -25,8 +25,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::declared::{has_bounds, keep_bounds};
 use self::padded::Padded;
 use self::size::Size;
-use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids};
-use crate::edit::Emitter;
+use crate::analysis::structure::{entry_blocks, is_control_flow, is_terminator, op_ids};
+use crate::edit::Replacer;
 use crate::import::{aggregates, specialize};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -106,7 +106,7 @@ impl Function {
                 entry_blocks(op).into_iter().try_for_each(|nested| self.block(module, nested))?;
             }
             if is_replaced {
-                Padder { emit: Emitter::new(module, id), function: self }.replace()?;
+                Padder { emit: Replacer::new(module, id), function: self }.replace()?;
                 module.erase_op(id);
             }
         }
@@ -116,7 +116,7 @@ impl Function {
 
 /// Builds the static ops that replace one op.
 struct Padder<'a> {
-    emit: Emitter<'a>,
+    emit: Replacer<'a>,
     function: &'a mut Function,
 }
 

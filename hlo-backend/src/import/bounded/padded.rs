@@ -8,7 +8,7 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{Attribute, Dim, ElementType, OpState, RegionId, Type, ValueId, ValueMap};
 
 use super::{Outcome, Padder, Result, Size, is_open};
-use crate::analysis::graph::unsigned;
+use crate::analysis::shape::unsigned;
 use crate::edit::dims;
 
 /// No machine holds more elements, and sums of such counts do not overflow.

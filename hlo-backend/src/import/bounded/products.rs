@@ -7,7 +7,7 @@ use hlo_ops::ir::{Attribute, ElementType, OpState, ValueId};
 
 use super::padded::{Axis, Padded, values};
 use super::{Outcome, Padder, Result, Size};
-use crate::analysis::graph::unsigned;
+use crate::analysis::shape::unsigned;
 
 impl Padder<'_> {
     /// A scalar of the element type of `value` that stands for zero.

@@ -8,7 +8,7 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{Dim, ElementType, OpState, Value, ValueId};
 
 use super::{Padder, Result};
-use crate::analysis::graph::{shape, size};
+use crate::analysis::shape::{len_of, shape_of};
 use crate::host::SIZE_CHECK;
 
 /// How far back an integer is traced: an op that moves it takes one step, and arithmetic three.
@@ -81,7 +81,7 @@ impl Padder<'_> {
     /// The integers in a static tensor.
     pub(super) fn items(&self, list: ValueId) -> Vec<Size> {
         let list = self.emit.builder.module().value(list);
-        (0..size(list)).map(|position| self.trace(list, position, MAX_TRACE_STEPS)).collect()
+        (0..len_of(list)).map(|position| self.trace(list, position, MAX_TRACE_STEPS)).collect()
     }
 
     /// The integer in a scalar.
@@ -101,7 +101,7 @@ impl Padder<'_> {
         let Some(op) = value.defining_op().filter(|_| steps >= 3) else { return opaque };
         let operand = |index: usize| {
             let operand = op.operands().at(index);
-            self.trace(operand, position % size(operand).max(1), steps - 3)
+            self.trace(operand, position % len_of(operand).max(1), steps - 3)
         };
         let moved = |position| self.trace(op.operands().at(0), position, steps - 1);
         let [larger, smaller]: [fn(i64, i64) -> _; 2] =
@@ -116,14 +116,14 @@ impl Padder<'_> {
                 }
             }
             Some(AnyOp::Reshape(_)) => moved(position),
-            Some(AnyOp::BroadcastInDim(it)) if size(it.operand()) == 1 => moved(0),
-            Some(AnyOp::Slice(it)) if shape(value).len() == 1 => {
+            Some(AnyOp::BroadcastInDim(it)) if len_of(it.operand()) == 1 => moved(0),
+            Some(AnyOp::Slice(it)) if shape_of(value).len() == 1 => {
                 moved(it.start_indices()[0] as usize + position * it.strides()[0] as usize)
             }
             Some(AnyOp::Concatenate(it)) if it.dimension() == 0 => {
                 let mut rest = position;
                 for input in op.operands().iter() {
-                    match rest.checked_sub(size(input)) {
+                    match rest.checked_sub(len_of(input)) {
                         Some(beyond) => rest = beyond,
                         None => return self.trace(input, rest, steps - 1),
                     }

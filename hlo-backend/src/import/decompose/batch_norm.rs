@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo::{Add, Divide, Multiply, Rsqrt, Subtract};
 use hlo_ops::ir::{Attribute, ValueId};
 
 use super::Result;
-use crate::edit::{Emitter, Replacement};
+use crate::edit::{Replacement, Replacer};
 
 /// The operands and attributes that the three ops share.
 struct Batch {
@@ -16,7 +16,7 @@ struct Batch {
 }
 
 impl Batch {
-    fn new(emit: &mut Emitter<'_>) -> Result<Self> {
+    fn new(emit: &mut Replacer<'_>) -> Result<Self> {
         let (Some(Attribute::Float(epsilon)), Some(feature)) = (
             emit.op().attribute("epsilon"),
             emit.op().attribute("feature_index").and_then(Attribute::as_i64),
@@ -31,20 +31,20 @@ impl Batch {
         Ok(Self { operands, feature: [feature], epsilon, other_dimensions, samples })
     }
 
-    fn sum(&self, emit: &mut Emitter<'_>, value: ValueId) -> Result<ValueId> {
+    fn sum(&self, emit: &mut Replacer<'_>, value: ValueId) -> Result<ValueId> {
         emit.sum(value, self.other_dimensions.iter().copied())
     }
 
-    fn mean(&self, emit: &mut Emitter<'_>, value: ValueId) -> Result<ValueId> {
+    fn mean(&self, emit: &mut Replacer<'_>, value: ValueId) -> Result<ValueId> {
         let sum = self.sum(emit, value)?;
         emit.with_float(Divide::def(), sum, self.samples)
     }
 
-    fn centered(&self, emit: &mut Emitter<'_>, mean: ValueId) -> Result<ValueId> {
+    fn centered(&self, emit: &mut Replacer<'_>, mean: ValueId) -> Result<ValueId> {
         emit.with_spread(Subtract::def(), self.operands[0], mean, &self.feature)
     }
 
-    fn inverse_deviation(&self, emit: &mut Emitter<'_>, variance: ValueId) -> Result<ValueId> {
+    fn inverse_deviation(&self, emit: &mut Replacer<'_>, variance: ValueId) -> Result<ValueId> {
         let padded = emit.with_float(Add::def(), variance, self.epsilon)?;
         emit.apply(Rsqrt::def(), [padded])
     }
@@ -52,7 +52,7 @@ impl Batch {
     /// Multiplies by the scale operand and by `inverse_deviation`.
     fn scaled(
         &self,
-        emit: &mut Emitter<'_>,
+        emit: &mut Replacer<'_>,
         value: ValueId,
         inverse_deviation: ValueId,
     ) -> Result<ValueId> {
@@ -62,7 +62,7 @@ impl Batch {
 
     fn normalize(
         &self,
-        emit: &mut Emitter<'_>,
+        emit: &mut Replacer<'_>,
         centered: ValueId,
         variance: ValueId,
     ) -> Result<ValueId> {
@@ -72,7 +72,7 @@ impl Batch {
     }
 }
 
-pub fn inference(emit: &mut Emitter<'_>) -> Replacement {
+pub fn inference(emit: &mut Replacer<'_>) -> Replacement {
     let batch = Batch::new(emit)?;
     let (mean, variance) = (batch.operands[3], batch.operands[4]);
     let centered = batch.centered(emit, mean)?;
@@ -80,7 +80,7 @@ pub fn inference(emit: &mut Emitter<'_>) -> Replacement {
     emit.finish([output])
 }
 
-pub fn training(emit: &mut Emitter<'_>) -> Replacement {
+pub fn training(emit: &mut Replacer<'_>) -> Replacement {
     let batch = Batch::new(emit)?;
     let mean = batch.mean(emit, batch.operands[0])?;
     let centered = batch.centered(emit, mean)?;
@@ -90,7 +90,7 @@ pub fn training(emit: &mut Emitter<'_>) -> Replacement {
     emit.finish([output, mean, variance])
 }
 
-pub fn gradient(emit: &mut Emitter<'_>) -> Replacement {
+pub fn gradient(emit: &mut Replacer<'_>) -> Replacement {
     let batch = Batch::new(emit)?;
     let (mean, variance, incoming) = (batch.operands[2], batch.operands[3], batch.operands[4]);
     let inverse_deviation = batch.inverse_deviation(emit, variance)?;

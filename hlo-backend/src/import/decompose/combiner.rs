@@ -8,8 +8,8 @@ use hlo_ops::ir::{
 };
 
 use super::Result;
-use crate::analysis::graph::{captures, copy_region};
-use crate::edit::dims;
+use crate::analysis::structure::captures;
+use crate::edit::{copy_region, dims};
 
 /// Copies `region`, and before it the constants that it captures, from another module.
 fn import(builder: &mut Builder<'_>, region: Region<'_>) -> Result<RegionId> {

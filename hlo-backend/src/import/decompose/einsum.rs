@@ -8,7 +8,7 @@ use hlo_ops::ir::{Attribute, ElementType, ValueId};
 use super::Result;
 use crate::analysis::accumulator;
 use crate::analysis::einsum::Subscripts;
-use crate::edit::{Emitter, Replacement, dims};
+use crate::edit::{Replacement, Replacer, dims};
 
 /// A tensor with a label for each dimension.
 struct Term {
@@ -28,7 +28,7 @@ impl Term {
     /// Leaves one dimension for each label that is `needed`: takes diagonals, and sums the rest.
     fn simplify(
         mut self,
-        emit: &mut Emitter<'_>,
+        emit: &mut Replacer<'_>,
         sizes: &[usize],
         needed: &dyn Fn(usize) -> bool,
     ) -> Result<Self> {
@@ -56,7 +56,7 @@ impl Term {
     fn dot(
         self,
         other: Self,
-        emit: &mut Emitter<'_>,
+        emit: &mut Replacer<'_>,
         sizes: &[usize],
         output_rank: usize,
     ) -> Result<Self> {
@@ -77,7 +77,7 @@ impl Term {
     }
 }
 
-pub fn einsum(emit: &mut Emitter<'_>) -> Replacement {
+pub fn einsum(emit: &mut Replacer<'_>) -> Replacement {
     let operands = emit.operands();
     let shapes = operands.iter().map(|&value| emit.shape(value)).collect::<Result<Vec<_>>>()?;
     let shapes: Vec<_> = shapes.iter().map(Vec::as_slice).collect();
@@ -97,7 +97,7 @@ pub fn einsum(emit: &mut Emitter<'_>) -> Replacement {
     let types: Vec<_> = operands.iter().map(|&operand| emit.element(operand)).collect();
     let element = accumulator::for_product(&types, &emit.element(emit.result(0)));
     let uses = |label| subscripts.inputs.iter().filter(|labels| labels.contains(&label)).count();
-    let term = |emit: &mut Emitter<'_>, position: usize| {
+    let term = |emit: &mut Replacer<'_>, position: usize| {
         let (value, labels) =
             (emit.convert(operands[position], &element)?, subscripts.inputs[position].clone());
         Term { value, labels }.simplify(emit, &sizes, &|label| label < rank || uses(label) > 1)

@@ -5,10 +5,10 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{Op, ValueMap};
 
-use crate::analysis::graph::computations;
-use crate::edit::{Emitter, Replacement, dims};
+use crate::analysis::structure::computations;
+use crate::edit::{Replacement, Replacer, dims};
 
-pub fn dot(emit: &mut Emitter<'_>) -> Replacement {
+pub fn dot(emit: &mut Replacer<'_>) -> Replacement {
     let (operands, result) = (emit.operands(), emit.result(0));
     let last = emit.shape(operands[0])?.len() as i64 - 1;
     let numbers = DotDimensionNumbers::new()
@@ -19,14 +19,14 @@ pub fn dot(emit: &mut Emitter<'_>) -> Replacement {
     emit.finish([product])
 }
 
-pub fn broadcast(emit: &mut Emitter<'_>) -> Replacement {
+pub fn broadcast(emit: &mut Replacer<'_>) -> Replacement {
     let (operand, shape) = (emit.operands()[0], emit.shape(emit.result(0))?);
     let dimensions = Vec::from_iter(shape.len() - emit.shape(operand)?.len()..shape.len());
     let result = emit.broadcast(operand, &shape, &dimensions)?;
     emit.finish([result])
 }
 
-pub fn index_select(emit: &mut Emitter<'_>) -> Replacement {
+pub fn index_select(emit: &mut Replacer<'_>) -> Replacement {
     let op: TorchIndexSelect = emit.view();
     let (operand, selection) = (op.operand().id(), op.index().id());
     let (mut sizes, chosen) = (emit.shape(operand)?, emit.shape(selection)?.len());
@@ -53,7 +53,7 @@ pub fn index_select(emit: &mut Emitter<'_>) -> Replacement {
 }
 
 /// The future becomes the value itself, which [`async_done`] then passes on.
-pub fn async_start(emit: &mut Emitter<'_>) -> Replacement {
+pub fn async_start(emit: &mut Replacer<'_>) -> Replacement {
     let body = emit.view::<AsyncStart>().body();
     let Some(yielded) = body.yielded().single().map(|value| value.id()) else { return Ok(None) };
     let mut copies = ValueMap::new();
@@ -65,6 +65,6 @@ pub fn async_start(emit: &mut Emitter<'_>) -> Replacement {
     Ok(Some(vec![copies.get(yielded)]))
 }
 
-pub fn async_done(emit: &mut Emitter<'_>) -> Replacement {
+pub fn async_done(emit: &mut Replacer<'_>) -> Replacement {
     Ok(Some(emit.operands()).filter(|operands| emit.builder.ty(operands[0]).as_tensor().is_some()))
 }

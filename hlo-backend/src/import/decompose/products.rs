@@ -4,13 +4,13 @@ use hlo_ops::dialects::stablehlo::{AnyOp, DotGeneral, ReducePrecision};
 use hlo_ops::ir::{ElementType, FloatFormat, Op, Type};
 
 use crate::analysis::accumulator::{self, Algorithm};
-use crate::edit::{Emitter, Replacement, Rule, widened};
+use crate::edit::{Replacement, Replacer, Rule, widened};
 
 pub fn algorithm_rule(op: Op<'_>) -> Option<Rule> {
     op.cast::<DotGeneral>()?.algorithm().map(|_| follow_algorithm as Rule)
 }
 
-fn follow_algorithm(emit: &mut Emitter<'_>) -> Replacement {
+fn follow_algorithm(emit: &mut Replacer<'_>) -> Replacement {
     let algorithm = Algorithm::of(emit.view()).map_err(|message| emit.op().error(message))?;
     let Some(Algorithm { operands: precisions, total }) = algorithm else { return Ok(None) };
     let wide = accumulator::for_product(&precisions, &total);

@@ -3,7 +3,7 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, UniformQuantize};
 use hlo_ops::ir::Op;
 
-use crate::edit::{Emitter, Replacement, Rule, widened};
+use crate::edit::{Replacement, Replacer, Rule, widened};
 
 /// The result whose element type the operand at `position` takes before the region sees it.
 fn promoted_to(op: Op<'_>, position: usize) -> Option<usize> {
@@ -25,7 +25,7 @@ pub fn rule(op: Op<'_>) -> Option<Rule> {
     (op.regions().len() > 0).then_some(promote)
 }
 
-fn promote(emit: &mut Emitter<'_>) -> Replacement {
+fn promote(emit: &mut Replacer<'_>) -> Replacement {
     let op = emit.op().id();
     for (position, operand) in emit.operands().into_iter().enumerate() {
         let Some(result) = promoted_to(emit.op(), position) else { continue };
@@ -40,7 +40,7 @@ fn promote(emit: &mut Emitter<'_>) -> Replacement {
 }
 
 /// Runs an op on `f32` in place of narrower floats.
-pub fn widen(emit: &mut Emitter<'_>) -> Replacement {
+pub fn widen(emit: &mut Replacer<'_>) -> Replacement {
     let operands = emit.wide_operands()?;
     if operands == emit.operands() {
         return Ok(None);

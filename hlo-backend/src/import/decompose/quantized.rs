@@ -14,7 +14,7 @@ use hlo_ops::ir::{
 use hlo_ops::traits;
 
 use super::Result;
-use crate::edit::{Emitter, Replacement, Rule, sweep};
+use crate::edit::{Replacement, Replacer, Rule, sweep};
 
 pub fn run(module: &mut Module) -> Result<()> {
     if module.walk().flat_map(defined_values).all(|value| stored_type(value.ty()).is_none()) {
@@ -85,7 +85,7 @@ fn stored(ty: &QuantizedType) -> ElementType {
 }
 
 /// Gives the operands with one scale that of the result.
-fn align_scales(emit: &mut Emitter<'_>) -> Replacement {
+fn align_scales(emit: &mut Replacer<'_>) -> Replacement {
     let (op, element) = (emit.op().id(), emit.element(emit.result(0)));
     for (position, operand) in emit.operands().into_iter().enumerate() {
         if emit.element(operand).as_quantized().is_some_and(|ty| ty.dimension().is_none()) {
@@ -96,7 +96,7 @@ fn align_scales(emit: &mut Emitter<'_>) -> Replacement {
     Ok(None)
 }
 
-fn compute_on_reals(emit: &mut Emitter<'_>) -> Replacement {
+fn compute_on_reals(emit: &mut Replacer<'_>) -> Replacement {
     let operands = emit.operands();
     let dequantize =
         |value| emit.retype(UniformDequantize::def(), value, &expressed(emit.element(value)));
@@ -113,7 +113,7 @@ fn compute_on_reals(emit: &mut Emitter<'_>) -> Replacement {
 
 /// A tensor like `like` that holds `choose(scale, zero_point)` for each index.
 fn parameter(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     ty: &QuantizedType,
     like: ValueId,
     choose: fn(f64, i64) -> f64,
@@ -132,7 +132,7 @@ fn roomy(ty: &QuantizedType) -> ElementType {
     if ty.storage().width() < 32 { ElementType::I32 } else { ElementType::I64 }
 }
 
-fn dequantize(emit: &mut Emitter<'_>, value: ValueId, ty: &QuantizedType) -> Result<ValueId> {
+fn dequantize(emit: &mut Replacer<'_>, value: ValueId, ty: &QuantizedType) -> Result<ValueId> {
     let integers = emit.bitcast(value, &stored(ty))?;
     let integers = emit.convert(integers, &roomy(ty))?;
     let zero_points = parameter(emit, ty, integers, |_, zero_point| zero_point as f64)?;
@@ -143,7 +143,7 @@ fn dequantize(emit: &mut Emitter<'_>, value: ValueId, ty: &QuantizedType) -> Res
 }
 
 /// Gives the integers to store.
-fn quantize(emit: &mut Emitter<'_>, value: ValueId, ty: &QuantizedType) -> Result<ValueId> {
+fn quantize(emit: &mut Replacer<'_>, value: ValueId, ty: &QuantizedType) -> Result<ValueId> {
     let reals = emit.convert(value, &ElementType::Float(ty.expressed()))?;
     let scales = parameter(emit, ty, reals, |scale, _| scale)?;
     let zero_points = parameter(emit, ty, reals, |_, zero_point| zero_point as f64)?;
@@ -155,7 +155,7 @@ fn quantize(emit: &mut Emitter<'_>, value: ValueId, ty: &QuantizedType) -> Resul
     emit.with_integer(Maximum::def(), capped, min.into())
 }
 
-fn expand(emit: &mut Emitter<'_>) -> Replacement {
+fn expand(emit: &mut Replacer<'_>) -> Replacement {
     let (mut value, target) = (emit.operands()[0], emit.element(emit.result(0)));
     if let Some(ty) =
         emit.element(value).as_quantized().filter(|&ty| Some(ty) != target.as_quantized())

@@ -7,24 +7,24 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{ElementType, ValueId};
 
 use super::Result;
-use crate::edit::{Emitter, Replacement};
+use crate::edit::{Replacement, Replacer};
 
 const U32: ElementType = ElementType::U32;
 const U64: ElementType = ElementType::U64;
 
 /// The low and the high 32 bits.
-fn split(emit: &mut Emitter<'_>, word: ValueId) -> Result<[ValueId; 2]> {
+fn split(emit: &mut Replacer<'_>, word: ValueId) -> Result<[ValueId; 2]> {
     let high = emit.with_integer(ShiftRightLogical::def(), word, 32)?;
     Ok([emit.convert(word, &U32)?, emit.convert(high, &U32)?])
 }
 
-fn join(emit: &mut Emitter<'_>, pair: &[ValueId]) -> Result<ValueId> {
+fn join(emit: &mut Replacer<'_>, pair: &[ValueId]) -> Result<ValueId> {
     let (low, high) = (emit.convert(pair[0], &U64)?, emit.convert(pair[1], &U64)?);
     let high = emit.with_integer(ShiftLeft::def(), high, 32)?;
     emit.apply(Or::def(), [low, high])
 }
 
-fn threefry(emit: &mut Emitter<'_>, key: ValueId, counters: ValueId) -> Result<Vec<ValueId>> {
+fn threefry(emit: &mut Replacer<'_>, key: ValueId, counters: ValueId) -> Result<Vec<ValueId>> {
     const ROTATIONS: [[i128; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
     let ([first, second], [mut x, mut y]) = (split(emit, key)?, split(emit, counters)?);
     let both = emit.apply(Xor::def(), [first, second])?;
@@ -45,7 +45,11 @@ fn threefry(emit: &mut Emitter<'_>, key: ValueId, counters: ValueId) -> Result<V
     Ok(vec![x, y])
 }
 
-fn philox(emit: &mut Emitter<'_>, key: ValueId, [low, high]: [ValueId; 2]) -> Result<Vec<ValueId>> {
+fn philox(
+    emit: &mut Replacer<'_>,
+    key: ValueId,
+    [low, high]: [ValueId; 2],
+) -> Result<Vec<ValueId>> {
     let (key, mut words) = (split(emit, key)?, [split(emit, low)?, split(emit, high)?]);
     for round in 0..10 {
         let mut half = |own: usize, multiplier: i128, key_step: i128| -> Result<[ValueId; 2]> {
@@ -63,7 +67,7 @@ fn philox(emit: &mut Emitter<'_>, key: ValueId, [low, high]: [ValueId; 2]) -> Re
 
 /// Adds `amounts` to the 128-bit number in `low` and `high`.
 fn advance(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     [low, high]: [ValueId; 2],
     amounts: ValueId,
 ) -> Result<[ValueId; 2]> {
@@ -74,14 +78,14 @@ fn advance(
 }
 
 /// Reshapes each of `parts` to `shape`, and concatenates them along its second dimension.
-fn interleave(emit: &mut Emitter<'_>, parts: &[ValueId], shape: &[usize]) -> Result<ValueId> {
+fn interleave(emit: &mut Replacer<'_>, parts: &[ValueId], shape: &[usize]) -> Result<ValueId> {
     let parts = parts.iter().map(|&part| emit.reshape(part, shape)).collect::<Result<Vec<_>>>()?;
     emit.value(Concatenate::build(&parts, 1))
 }
 
 /// Reads the bits of `value` as `shape` of `element`.
 fn repack(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     value: ValueId,
     shape: &[usize],
     element: ElementType,
@@ -94,7 +98,7 @@ fn repack(
     emit.reshape(cast, shape)
 }
 
-pub fn generate(emit: &mut Emitter<'_>) -> Replacement {
+pub fn generate(emit: &mut Replacer<'_>) -> Replacement {
     let op: RngBitGenerator = emit.view();
     let (is_threefry, state) =
         (op.rng_algorithm() == RngAlgorithm::ThreeFry, op.initial_state().id());

@@ -8,8 +8,8 @@ use hlo_ops::ir::{ElementType, Op, OpId, OpState, Type, ValueId, ValueMap};
 
 use super::Result;
 use crate::analysis::accumulator::{UNDEFINED_TENSOR_BODY, spanned_dimensions};
-use crate::analysis::graph::computations;
-use crate::edit::{Emitter, Replacement, Rule, dims};
+use crate::analysis::structure::computations;
+use crate::edit::{Replacement, Replacer, Rule, dims};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     let (AnyOp::Reduce(_) | AnyOp::ReduceWindow(_)) = op.cast()? else { return None };
@@ -25,7 +25,7 @@ struct Table {
     cell: Vec<usize>,
 }
 
-fn reduce(emit: &mut Emitter<'_>) -> Replacement {
+fn reduce(emit: &mut Replacer<'_>) -> Replacement {
     let operands = emit.operands();
     let (inputs, inits) = operands.split_at(operands.len() / 2);
     let (cell, result) = (emit.shape(inits[0])?, emit.shape(emit.result(0))?);
@@ -73,7 +73,7 @@ impl Table {
 
     /// Runs the loop, which leaves the totals in the first row. Before the tables, it carries the
     /// distance between the rows that it combines and the number of the next cell to replace.
-    fn combine(&self, emit: &mut Emitter<'_>, tables: &[ValueId]) -> Result<Vec<ValueId>> {
+    fn combine(&self, emit: &mut Replacer<'_>, tables: &[ValueId]) -> Result<Vec<ValueId>> {
         let counters =
             [emit.integer(ElementType::I64, &[], 1)?, emit.integer(ElementType::I64, &[], 0)?];
         let carried = [&counters, tables].concat();
@@ -87,7 +87,7 @@ impl Table {
         Ok(emit.builder.values(state.result_types(types))?.split_off(counters.len()))
     }
 
-    fn step(&self, emit: &mut Emitter<'_>, carried: &[ValueId]) -> Result<Vec<ValueId>> {
+    fn step(&self, emit: &mut Replacer<'_>, carried: &[ValueId]) -> Result<Vec<ValueId>> {
         let (distance, cell, tables) = (carried[0], carried[1], &carried[2..]);
         let (columns, zero) = (self.columns as i128, emit.integer_like(cell, 0)?);
         let pair = emit.with_integer(Divide::def(), cell, columns)?;
@@ -128,7 +128,7 @@ impl Table {
 }
 
 /// Copies the body of the op being replaced, and returns what it yields.
-fn inline_body(emit: &mut Emitter<'_>, arguments: &[ValueId]) -> Vec<ValueId> {
+fn inline_body(emit: &mut Replacer<'_>, arguments: &[ValueId]) -> Vec<ValueId> {
     let (body, mut copies) = (emit.op().regions().next().expect("a body"), ValueMap::new());
     copies.insert_all(body.arguments().ids(), arguments);
     let ops: Vec<OpId> = computations(body).map(Op::id).collect();

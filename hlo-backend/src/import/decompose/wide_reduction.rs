@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use crate::analysis;
 use crate::analysis::accumulator::MAX_ROUNDED_STEPS;
-use crate::edit::{Emitter, Replacement, Rule, widened};
+use crate::edit::{Replacement, Replacer, Rule, widened};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     let (AnyOp::Reduce(_) | AnyOp::ReduceWindow(_)) = op.cast()? else { return None };
@@ -32,7 +32,7 @@ fn wide_type(ty: &Type) -> Type {
     }
 }
 
-fn widen(emit: &mut Emitter<'_>) -> Replacement {
+fn widen(emit: &mut Replacer<'_>) -> Replacement {
     let operands = emit.wide_operands()?;
     let old = emit.op().regions().next().expect("a reduction has a body");
     let arguments = old.arguments().ids().to_vec();

@@ -7,7 +7,7 @@ use hlo_ops::ir::{ElementType, IntegerType, Signedness, ValueId};
 
 use super::memory::View;
 use super::{Raiser, Result};
-use crate::edit::Emitter;
+use crate::edit::Replacer;
 
 /// Generators have counters of two words, and each word takes a few ops.
 const MAX_COUNTER_WORDS: usize = 64;
@@ -27,7 +27,7 @@ fn bits(view: &View) -> u128 {
 }
 
 /// The vector of the words in a vector of elements.
-fn to_words(emit: &mut Emitter<'_>, elements: ValueId) -> Result<ValueId> {
+fn to_words(emit: &mut Replacer<'_>, elements: ValueId) -> Result<ValueId> {
     let (length, (word, count)) = (emit.shape(elements)?[0], words(&emit.element(elements)));
     if count == 1 {
         return emit.convert(elements, &word);
@@ -39,7 +39,7 @@ fn to_words(emit: &mut Emitter<'_>, elements: ValueId) -> Result<ValueId> {
 }
 
 /// The elements whose words are in a tensor of any shape.
-fn from_words(emit: &mut Emitter<'_>, all: ValueId, view: &View) -> Result<ValueId> {
+fn from_words(emit: &mut Replacer<'_>, all: ValueId, view: &View) -> Result<ValueId> {
     let elements = if words(&view.element).1 == 1 {
         emit.convert(all, &view.element)?
     } else {
@@ -51,7 +51,7 @@ fn from_words(emit: &mut Emitter<'_>, all: ValueId, view: &View) -> Result<Value
 }
 
 /// The bits of a vector as words of another type.
-fn recut(emit: &mut Emitter<'_>, vector: ValueId, word: ElementType) -> Result<ValueId> {
+fn recut(emit: &mut Replacer<'_>, vector: ValueId, word: ElementType) -> Result<ValueId> {
     let [from, to] = [emit.element(vector).bit_width(), word.bit_width()].map(|bits| bits as usize);
     let length = emit.shape(vector)?[0];
     let (given, due) = match from.cmp(&to) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::memory::View;
 use super::{Raiser, Result, is_buffer, tensor_form};
-use crate::analysis::graph::{entry_blocks, op_ids};
+use crate::analysis::structure::{entry_blocks, op_ids};
 
 /// The buffers that the arguments of a branch stand for: its own operand, or all if there is not
 /// one for each branch, and then the outputs.

@@ -9,7 +9,7 @@ use hlo_ops::ir::{
 use rustc_hash::FxHashSet;
 
 use super::{Raiser, Result};
-use crate::analysis::graph::unsigned;
+use crate::analysis::shape::unsigned;
 
 const BROADCAST_DIMENSIONS: &str = "broadcast_dimensions";
 const GLOBAL_IDS: &str = "use_global_device_ids";

@@ -8,7 +8,7 @@ use hlo_ops::ir::{DenseElements, ElementType, TensorType, Type, ValueId};
 
 use super::layout::{Layout, Tile};
 use super::{Raiser, Result, stored};
-use crate::edit::{Emitter, dims};
+use crate::edit::{Replacer, dims};
 
 /// Allocations of at most this many integers may hold sizes, so constants are followed through them.
 const MAX_FOLDED: usize = 64;
@@ -219,7 +219,7 @@ impl Raiser<'_> {
 }
 
 fn read_tile(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     all: ValueId,
     tile: &Tile,
     sizes: &[usize],
@@ -235,7 +235,7 @@ fn read_tile(
     emit.broadcast(cut, sizes, &order.iter().map(|&side| tile.dimensions[side]).collect::<Vec<_>>())
 }
 
-fn write_tile(emit: &mut Emitter<'_>, all: ValueId, tile: &Tile, new: ValueId) -> Result<ValueId> {
+fn write_tile(emit: &mut Replacer<'_>, all: ValueId, tile: &Tile, new: ValueId) -> Result<ValueId> {
     let units =
         (0..emit.shape(new)?.len()).filter(|dimension| !tile.dimensions.contains(dimension));
     let new =
@@ -248,7 +248,12 @@ fn write_tile(emit: &mut Emitter<'_>, all: ValueId, tile: &Tile, new: ValueId) -
 }
 
 /// Where elements share a position, the last in row-major order stays.
-fn scatter(emit: &mut Emitter<'_>, all: ValueId, layout: &Layout, new: ValueId) -> Result<ValueId> {
+fn scatter(
+    emit: &mut Replacer<'_>,
+    all: ValueId,
+    layout: &Layout,
+    new: ValueId,
+) -> Result<ValueId> {
     let length = emit.shape(all)?.iter().product();
     let (all, new) = (emit.reshape(all, &[length])?, emit.reshape(new, &[layout.len()])?);
     let numbers = ScatterDimensionNumbers::new()
@@ -263,7 +268,7 @@ fn scatter(emit: &mut Emitter<'_>, all: ValueId, layout: &Layout, new: ValueId) 
 }
 
 /// A vector with the position of each element.
-fn positions(emit: &mut Emitter<'_>, layout: &Layout) -> Result<ValueId> {
+fn positions(emit: &mut Replacer<'_>, layout: &Layout) -> Result<ValueId> {
     let mut positions = emit.integer(ElementType::I64, &layout.sizes, layout.offset.into())?;
     for (dimension, &stride) in layout.strides.iter().enumerate() {
         let indices = emit.iota(ElementType::I64, &layout.sizes, dimension)?;

@@ -23,8 +23,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::control::written_buffers;
 use self::memory::View;
 pub(crate) use self::part::Part;
-use crate::analysis::graph::{entry_blocks, op_ids, update_signature};
-use crate::edit::Emitter;
+use crate::analysis::structure::{entry_blocks, op_ids};
+use crate::edit::{Replacer, update_signature};
 use crate::import::specialize;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -139,8 +139,8 @@ impl Raiser<'_> {
         Builder::before(self.module, self.before)
     }
 
-    fn emitter(&mut self) -> Emitter<'_> {
-        Emitter::new(self.module, self.before)
+    fn emitter(&mut self) -> Replacer<'_> {
+        Replacer::new(self.module, self.before)
     }
 
     fn refuse<T>(&self, reason: impl std::fmt::Display) -> Result<T> {

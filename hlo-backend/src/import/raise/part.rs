@@ -12,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::View;
 use super::{Raiser, Result, is_buffer, tensor_form};
-use crate::analysis::graph::{copy_op, entry_blocks, reads, update_signature};
+use crate::analysis::structure::{entry_blocks, reads};
+use crate::edit::{copy_op, update_signature};
 use crate::tensor::TensorView;
 
 /// A function on buffers, whose first arguments are the sizes that it waits for.

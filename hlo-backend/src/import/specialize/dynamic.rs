@@ -11,7 +11,7 @@ use hlo_ops::ir::{DenseElements, ElementType, Op, OpState, TensorType, Type, Val
 use rustc_hash::FxHashSet;
 
 use super::refine::{is_open, narrow};
-use crate::edit::{Emitter, Replacement, Rule, dims};
+use crate::edit::{Replacement, Replacer, Rule, dims};
 
 pub fn rule(op: Op<'_>) -> Option<Rule> {
     if op.operands().types().any(is_open) {
@@ -36,19 +36,19 @@ pub fn constant(value: Value<'_>) -> Option<Vec<i64>> {
 }
 
 /// The integers of the operands from `first` on, if all are constant.
-fn constants(emit: &Emitter<'_>, first: usize) -> Option<Vec<Vec<i64>>> {
+fn constants(emit: &Replacer<'_>, first: usize) -> Option<Vec<Vec<i64>>> {
     emit.op().operands().iter().skip(first).map(constant).collect()
 }
 
 /// The shape of a result whose sizes are the last operand.
-fn given_shape(emit: &Emitter<'_>) -> Option<Vec<usize>> {
+fn given_shape(emit: &Replacer<'_>) -> Option<Vec<usize>> {
     let sizes = constant(emit.op().operands().iter().last()?)?;
     sizes.into_iter().map(|size| size.try_into().ok()).collect()
 }
 
 /// Ends a rule with the static op `state`, whose shape is inferred unless it is given.
 fn conclude(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     state: impl Into<OpState>,
     shape: Option<&[usize]>,
 ) -> Replacement {
@@ -60,7 +60,7 @@ fn conclude(
 }
 
 /// Only a size that `i32` cannot hold is not folded.
-fn get_size(emit: &mut Emitter<'_>) -> Replacement {
+fn get_size(emit: &mut Replacer<'_>) -> Replacement {
     let op: GetDimensionSize = emit.view();
     let size = emit.shape(op.operand().id())?[op.dimension() as usize];
     Err(op.error(format_args!("cannot give the size {size} as an i32")))
@@ -87,7 +87,7 @@ fn may_grow(op: Op<'_>) -> bool {
     false
 }
 
-fn set_size(emit: &mut Emitter<'_>) -> Replacement {
+fn set_size(emit: &mut Replacer<'_>) -> Replacement {
     let op: SetDimensionSize = emit.view();
     let (operand, dimension) = (op.operand().id(), op.dimension() as usize);
     let Some(size) = constant(op.size()) else { return Ok(None) };
@@ -100,24 +100,24 @@ fn set_size(emit: &mut Emitter<'_>) -> Replacement {
     conclude(emit, Slice::build(operand, &vec![0; rank], &limits, &vec![1; rank]), None)
 }
 
-fn iota(emit: &mut Emitter<'_>) -> Replacement {
+fn iota(emit: &mut Replacer<'_>) -> Replacement {
     let Some(shape) = given_shape(emit) else { return Ok(None) };
     conclude(emit, Iota::build(emit.view::<DynamicIota>().iota_dimension()), Some(&shape))
 }
 
-fn reshape(emit: &mut Emitter<'_>) -> Replacement {
+fn reshape(emit: &mut Replacer<'_>) -> Replacement {
     let Some(shape) = given_shape(emit) else { return Ok(None) };
     conclude(emit, Reshape::build(emit.operands()[0]), Some(&shape))
 }
 
-fn broadcast(emit: &mut Emitter<'_>) -> Replacement {
+fn broadcast(emit: &mut Replacer<'_>) -> Replacement {
     let Some(shape) = given_shape(emit) else { return Ok(None) };
     let op: DynamicBroadcastInDim = emit.view();
     let state = OpState::from(BroadcastInDim::build(op.operand().id(), op.broadcast_dimensions()));
     conclude(emit, state, Some(&shape))
 }
 
-fn gather(emit: &mut Emitter<'_>) -> Replacement {
+fn gather(emit: &mut Replacer<'_>) -> Replacement {
     let op: DynamicGather = emit.view();
     let Some(sizes) = constant(op.slice_sizes()) else { return Ok(None) };
     let (operand, starts) = (op.operand().id(), op.start_indices().id());
@@ -141,7 +141,7 @@ fn window(op: Op<'_>) -> Option<Vec<usize>> {
     slice_spans(op)?.into_iter().zip(constant(op.operands().at(3))?).map(size).collect()
 }
 
-fn slice(emit: &mut Emitter<'_>) -> Replacement {
+fn slice(emit: &mut Replacer<'_>) -> Replacement {
     if let Some(lists) = constants(emit, 1) {
         let slice = Slice::build(emit.operands()[0], &lists[0], &lists[1], &lists[2]);
         return conclude(emit, slice, None);
@@ -154,12 +154,12 @@ fn slice(emit: &mut Emitter<'_>) -> Replacement {
     Ok(None)
 }
 
-fn pad(emit: &mut Emitter<'_>) -> Replacement {
+fn pad(emit: &mut Replacer<'_>) -> Replacement {
     let (Some(lists), operands) = (constants(emit, 2), emit.operands()) else { return Ok(None) };
     conclude(emit, Pad::build(operands[0], operands[1], &lists[0], &lists[1], &lists[2]), None)
 }
 
-fn convolution(emit: &mut Emitter<'_>) -> Replacement {
+fn convolution(emit: &mut Replacer<'_>) -> Replacement {
     let op: DynamicConv = emit.view();
     let Some(amounts) = constant(op.padding()) else { return Ok(None) };
     let ty = TensorType::new(&[amounts.len() / 2, 2], ElementType::I64);

@@ -4,8 +4,8 @@ use hlo_ops::dialects::stablehlo::{AnyOp, ComparisonDirection, Reduce};
 use hlo_ops::ir::{DenseElements, IntegerType, Op, Type, Value};
 use hlo_ops::traits;
 
-use crate::analysis::graph::{shape, size};
 use crate::analysis::index_map::{Coordinate, IndexMap};
+use crate::analysis::shape::{len_of, shape_of};
 use crate::tensor::index_of;
 
 /// Enough for a table with a few entries for each dimension of any tensor.
@@ -31,26 +31,26 @@ pub(crate) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
     let elements = if let AnyOp::GetDimensionSize(get) = kind {
         let size = get.operand().ty().dims()?[get.dimension() as usize].as_static()?;
         vec![i32::try_from(size).ok()?.into()]
-    } else if matches!(kind, AnyOp::Constant(_)) || size(result) == 0 {
+    } else if matches!(kind, AnyOp::Constant(_)) || len_of(result) == 0 {
         return None;
     } else if let AnyOp::Reduce(reduce) = kind {
         vec![reduced(reduce, is_bool)?]
     } else {
         let operands = op.operands().iter().map(integers).collect::<Option<Vec<_>>>()?;
         let element = |position| {
-            let index = index_of(shape(result), position);
+            let index = index_of(shape_of(result), position);
             // A scalar operand of `select` or `clamp` serves every position.
             let at = |operand: usize| operands[operand][position % operands[operand].len()];
             match source(op, kind, &operands, index) {
                 Some((operand, index)) => {
-                    let sizes = shape(op.operands().at(operand));
+                    let sizes = shape_of(op.operands().at(operand));
                     let place = sizes.iter().zip(index).fold(0, |place, (n, i)| place * n + i);
                     Some(operands[operand][place])
                 }
                 None => arithmetic(kind, is_bool, &at),
             }
         };
-        (0..size(result)).map(element).collect::<Option<_>>()?
+        (0..len_of(result)).map(element).collect::<Option<_>>()?
     };
     DenseElements::from_integers(result.ty().as_tensor()?.clone(), elements).ok()
 }
@@ -59,7 +59,7 @@ pub(crate) fn evaluate(op: Op<'_>) -> Option<DenseElements> {
 fn reduced(op: Reduce<'_>, is_bool: bool) -> Option<i128> {
     let (body, result) = (op.body(), op.single_result()?);
     let step = body.yielded().single()?.defining_op()?;
-    let is_plain = size(result) == 1
+    let is_plain = len_of(result) == 1
         && body.ops().count() == 2
         && step.has_trait(traits::COMMUTATIVE)
         && step.operands().ids() == body.arguments().ids()
@@ -78,7 +78,7 @@ fn source(
     operands: &[Vec<i128>],
     mut index: Vec<usize>,
 ) -> Option<(usize, Vec<usize>)> {
-    let whole = shape(op.operands().get(0)?);
+    let whole = shape_of(op.operands().get(0)?);
     // Where a window of `size` starts in a dimension, once it has been moved into range.
     let start = |given: i128, dimension: usize, size: usize| {
         Some(given.clamp(0, whole[dimension].checked_sub(size)? as i128) as usize)
@@ -100,7 +100,7 @@ fn source(
     match kind {
         AnyOp::DynamicUpdateSlice(update) => {
             let within =
-                shape(update.update()).iter().zip(&index).enumerate().map(|(d, (&size, i))| {
+                shape_of(update.update()).iter().zip(&index).enumerate().map(|(d, (&size, i))| {
                     i.checked_sub(start(operands[2 + d][0], d, size)?).filter(|&i| i < size)
                 });
             Some(within.collect::<Option<_>>().map_or((0, index), |within| (1, within)))
@@ -113,14 +113,14 @@ fn source(
                 }
                 _ => op.attribute("batch_dims")?.as_i64() == Some(0),
             };
-            let sizes = shape(op.results().at(0)).iter();
+            let sizes = shape_of(op.results().at(0)).iter();
             let place = sizes.zip(index).fold(0, |place, (n, i)| place * n + i);
             Some((0, vec![start(*operands[1].get(place).filter(|_| is_plain)?, 0, 1)?]))
         }
         AnyOp::Concatenate(concatenate) => {
             let dimension = concatenate.dimension() as usize;
             for (position, operand) in op.operands().iter().enumerate() {
-                match index[dimension].checked_sub(shape(operand)[dimension]) {
+                match index[dimension].checked_sub(shape_of(operand)[dimension]) {
                     Some(beyond) => index[dimension] = beyond,
                     None => return Some((position, index)),
                 }

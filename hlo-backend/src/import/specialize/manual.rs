@@ -22,8 +22,8 @@ use super::Result;
 use super::custom_calls::expect_counts;
 use super::refine::narrow;
 use super::tiling::{MAX_PARTITIONS, Tiling};
-use crate::analysis::graph::{entry_blocks, op_ids};
-use crate::edit::{Emitter, dims};
+use crate::analysis::structure::{entry_blocks, op_ids};
+use crate::edit::{Replacer, dims};
 use crate::host::SHARDS;
 
 /// The attribute of a module whose manual computations have become ordinary ops.
@@ -71,7 +71,7 @@ pub(super) fn record_partitions(module: &mut Module) -> Result<()> {
 }
 
 /// Without Shardy, the annotation before a manual computation says how its operand is cut.
-pub(super) fn hand_sharding_on(emit: &mut Emitter<'_>) -> Result<()> {
+pub(super) fn hand_sharding_on(emit: &mut Replacer<'_>) -> Result<()> {
     let Some(sharding) = emit.op().attribute(XLA_SHARDING).cloned() else { return Ok(()) };
     let uses = emit.op().results().iter().flat_map(|result| result.uses());
     let users = uses.map(|it| it.user).filter(|&user| calls(user, TO_SHARD));
@@ -94,7 +94,7 @@ impl Shards {
         number_shards(module, id)?;
         let body = entry_blocks(module.op(id))[0];
         let parameters = module.block(body).arguments().ids().to_vec();
-        let mut emit = Emitter::new(module, id);
+        let mut emit = Replacer::new(module, id);
         let op: ManualComputation = emit.view();
         let divisions = divisions(op, op.in_shardings())?;
         for ((parameter, whole), division) in zip(zip(parameters, emit.operands()), divisions) {
@@ -111,7 +111,7 @@ impl Shards {
     }
 
     /// The values that replace the results of an op that [`handles`] accepts.
-    pub fn replace(&mut self, emit: &mut Emitter<'_>) -> Result<Vec<ValueId>> {
+    pub fn replace(&mut self, emit: &mut Replacer<'_>) -> Result<Vec<ValueId>> {
         let op = emit.op();
         if let Some(manual) = op.cast::<ManualComputation>() {
             let divisions = divisions(manual, manual.out_shardings())?;
@@ -156,7 +156,7 @@ impl Shards {
         }
     }
 
-    fn slice(&self, emit: &mut Emitter<'_>, whole: ValueId, tiling: &Tiling) -> Result<ValueId> {
+    fn slice(&self, emit: &mut Replacer<'_>, whole: ValueId, tiling: &Tiling) -> Result<ValueId> {
         if let Some((_, tile)) = self.tiles.get(&whole).filter(|(known, _)| known == tiling) {
             return Ok(*tile);
         }
@@ -175,7 +175,12 @@ impl Shards {
         emit.value(DynamicSlice::build(whole, &starts, &dims(shape)))
     }
 
-    fn gather(&mut self, emit: &mut Emitter<'_>, tile: ValueId, tiling: Tiling) -> Result<ValueId> {
+    fn gather(
+        &mut self,
+        emit: &mut Replacer<'_>,
+        tile: ValueId,
+        tiling: Tiling,
+    ) -> Result<ValueId> {
         let Some(mut shape) = shape_to_change(emit, tile, &tiling)? else { return Ok(tile) };
         let mut whole = tile;
         for (dimension, &count) in tiling.counts.iter().enumerate().filter(|(_, n)| **n > 1) {
@@ -253,7 +258,7 @@ fn divisions(op: ManualComputation<'_>, shardings: &Attribute) -> Result<Vec<Div
 }
 
 /// This partition's entry of a table with one for each.
-fn own_entry(emit: &mut Emitter<'_>, entries: Vec<usize>) -> Result<ValueId> {
+fn own_entry(emit: &mut Replacer<'_>, entries: Vec<usize>) -> Result<ValueId> {
     let id_type = Type::tensor(&[], ElementType::U32);
     let partition = emit.value(OpState::new(PartitionId::def()).result_types([id_type]))?;
     let entries = emit.value(Constant::build(table(&[entries.len()], entries.into_iter())?))?;
@@ -272,7 +277,12 @@ fn collective(def: &'static OpDef, tiling: &Tiling, dimension: usize) -> Result<
 }
 
 /// This partition's part of an unreduced `value`. Of a sum, the first partition holds all.
-fn split(emit: &mut Emitter<'_>, value: ValueId, parts: &Tiling, by: Reduction) -> Result<ValueId> {
+fn split(
+    emit: &mut Replacer<'_>,
+    value: ValueId,
+    parts: &Tiling,
+    by: Reduction,
+) -> Result<ValueId> {
     check_partitions(emit.op(), parts)?;
     if by != Reduction::Sum {
         return Ok(value);
@@ -286,7 +296,7 @@ fn split(emit: &mut Emitter<'_>, value: ValueId, parts: &Tiling, by: Reduction) 
 
 /// The value of which each partition holds a `part`.
 fn combine(
-    emit: &mut Emitter<'_>,
+    emit: &mut Replacer<'_>,
     part: ValueId,
     parts: &Tiling,
     by: Reduction,
@@ -317,7 +327,7 @@ fn check_partitions(op: Op<'_>, tiling: &Tiling) -> Result<()> {
 
 /// The shape of `value`, unless `tiling` leaves it whole.
 fn shape_to_change(
-    emit: &Emitter<'_>,
+    emit: &Replacer<'_>,
     value: ValueId,
     tiling: &Tiling,
 ) -> Result<Option<Vec<usize>>> {

@@ -20,7 +20,7 @@ pub(crate) use self::dynamic::slice_spans;
 pub(crate) use self::fold::evaluate;
 pub(crate) use self::manual::partition_count;
 pub(crate) use self::singular_values::has_idle_vectors;
-use crate::analysis::graph::find_ops;
+use crate::analysis::structure::find_ops;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

@@ -9,8 +9,9 @@ use hlo_ops::ir::{
 };
 
 use super::{Result, custom_calls, dynamic, fold, manual};
-use crate::analysis::graph::{entry_blocks, op_ids, shape};
-use crate::edit::Emitter;
+use crate::analysis::shape::shape_of;
+use crate::analysis::structure::{entry_blocks, op_ids};
+use crate::edit::Replacer;
 
 /// Whether `ty` leaves a size unknown.
 pub(super) fn is_open(ty: &Type) -> bool {
@@ -67,9 +68,9 @@ impl Sweep {
         let replacement = if let Some(constant) = fold::evaluate(op) {
             Some(vec![Builder::before(module, id).value(stablehlo::Constant::build(constant))?])
         } else if manual::handles(op) {
-            Some(self.shards.replace(&mut Emitter::new(module, id))?)
+            Some(self.shards.replace(&mut Replacer::new(module, id))?)
         } else if let Some(rule) = dynamic::rule(op).or_else(|| custom_calls::rule(op)) {
-            rule(&mut Emitter::new(module, id))?
+            rule(&mut Replacer::new(module, id))?
         } else {
             tuple_member(op).map(|member| vec![member])
         };
@@ -160,7 +161,7 @@ fn stated_by_rules(op: Op<'_>) -> Option<Vec<Type>> {
         AnyOp::BitcastConvert(cast) => each(&|result, sizes| {
             let [from, to] = [cast.operand(), result].map(|value| value.ty().element());
             let (from, to) = (from?.bit_width() as usize, to?.bit_width() as usize);
-            sizes.truncate(shape(cast.operand()).len().checked_sub((from < to).into())?);
+            sizes.truncate(shape_of(cast.operand()).len().checked_sub((from < to).into())?);
             sizes.extend((from > to).then(|| from / to));
             Some(())
         }),

@@ -4,7 +4,7 @@
 use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Attribute, Type};
 
-use crate::edit::{Emitter, Replacement};
+use crate::edit::{Replacement, Replacer};
 use crate::host::backend_option;
 
 /// The results that hold `U` and `Vᴴ`.
@@ -25,7 +25,7 @@ pub(crate) fn has_idle_vectors(call: CustomCall<'_>) -> bool {
 }
 
 /// Makes the same call with empty matrices of vectors.
-pub(super) fn drop_vectors(emit: &mut Emitter<'_>) -> Replacement {
+pub(super) fn drop_vectors(emit: &mut Replacer<'_>) -> Replacement {
     let mut types = Vec::from_iter(emit.op().results().types().cloned());
     for position in VECTORS {
         let mut shape = emit.shape(emit.result(position))?;

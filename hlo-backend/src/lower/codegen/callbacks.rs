@@ -8,9 +8,9 @@ use crate::analysis::Fusion;
 use crate::analysis::role::is_region_compilable;
 use crate::analysis::shape::{bytes_of, element_of, is_compilable, len_of, shape_of};
 use crate::lower::codegen::graph::Tracer;
-use crate::lower::codegen::nest::{Emitter, Nest, Planner};
+use crate::lower::codegen::nest::{LaneChooser, Nest, NestEmitter};
 use crate::lower::codegen::phases::{Phases, target};
-use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::lower::codegen::sequential;
 
 /// A fusion without roots or control ops that is run tile by tile, on outputs seen as matrices.
@@ -26,7 +26,7 @@ pub(crate) fn epilogue(
     let stored = |value: Value| phases.stored(value);
     let (mut tracer, mut nest) = (Tracer::new(&stored), Nest::default());
     let block = nest.cover(&mut tracer.graph, &sizes);
-    let flat = tracer.graph.flatten(&block, &sizes, Layout::ROW_MAJOR);
+    let flat = tracer.graph.flatten(&block, &sizes, DimOrder::ROW_MAJOR);
     for (to, &output) in
         (fusion.inputs.len()..).zip(&fusion.outputs).filter(|_| !sizes.contains(&0))
     {
@@ -36,10 +36,10 @@ pub(crate) fn epilogue(
     }
     let graph = tracer.graph;
     let (mut b, mut places) =
-        phases.begin(&(fusion.inputs.len()..phases.sizes.len()).map(Tensor::Shared).collect());
+        phases.begin(&(fusion.inputs.len()..phases.sizes.len()).map(TensorId::Shared).collect());
     let spans = sizes.map(|size| (b.argument(0..=size as i64), b.argument(0..=size as i64)));
-    if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places, sequential::call) {
-        let mut loops = emitter.loops_of(&mut b, &nest, Planner::new(&graph).nest(&nest).lane);
+    if let Some(mut emitter) = NestEmitter::new(&mut b, &graph, &mut places, sequential::call) {
+        let mut loops = emitter.loops_of(&mut b, &nest, LaneChooser::new(&graph).nest(&nest).lane);
         for it in &mut loops {
             (it.start, it.end) = spans[usize::from(block[1].factor(graph.term(it.variable)) != 0)];
         }
@@ -66,7 +66,7 @@ pub(crate) fn comparator<'m>(
         arguments.extend(positions.map(|position| element.load(&mut b, buffer, position, None)));
     }
     for &value in captured {
-        places.assign(value, Place::Memory(b.input(bytes_of(value)), Layout::ROW_MAJOR));
+        places.assign(value, Place::Memory(b.input(bytes_of(value)), DimOrder::ROW_MAJOR));
     }
     let (verdict, first) = (b.output(1), b.index(0));
     let is_before = sequential::call(&mut b, &mut places, region, &arguments)[0].re;

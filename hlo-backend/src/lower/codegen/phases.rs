@@ -9,15 +9,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Fusion;
 use crate::analysis::fusion::{Start, start_of};
-use crate::analysis::kind::Kind;
+use crate::analysis::kind::OpClass;
 use crate::analysis::shape::{bytes_of, is_tiny, len_of, shape_of};
 use crate::analysis::update::Update;
 use crate::lower::codegen::graph::Graph;
 use crate::lower::codegen::nest::{
-    Emitter, Nest, Planner, Target, Tasks, merge_loops, split_folds, trace_stores,
-    transpose_operands,
+    Destination, LaneChooser, Nest, NestEmitter, Tasks, merge_loops, split_reductions,
+    trace_stores, transpose_operands,
 };
-use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::lower::codegen::sequential::{self, Home};
 use crate::plan::{Loops, Phase};
 
@@ -74,7 +74,7 @@ impl<'a, 'm> Phases<'a, 'm> {
         for op in roots {
             let buffer = |result: Value| buffers.get(&result.id()).copied();
             let buffers: Vec<Option<usize>> = op.results().iter().map(buffer).collect();
-            match Update::of(op, Kind::of(op)) {
+            match Update::of(op, OpClass::of(op)) {
                 Some(update) => self.update(op, update, &buffers)?,
                 None => self.control(op, &buffers)?,
             }
@@ -84,16 +84,16 @@ impl<'a, 'm> Phases<'a, 'm> {
         Ok(())
     }
 
-    pub fn stored(&self, value: Value) -> Option<Layout> {
-        self.inputs.contains_key(&value.id()).then_some(Layout::ROW_MAJOR)
+    pub fn stored(&self, value: Value) -> Option<DimOrder> {
+        self.inputs.contains_key(&value.id()).then_some(DimOrder::ROW_MAJOR)
     }
 
     /// Outputs of one length share a nest, which also takes those with one element for each row.
-    fn elements(&mut self, mut outputs: Vec<(Value<'m>, Target)>) -> Result<(), Diagnostic> {
+    fn elements(&mut self, mut outputs: Vec<(Value<'m>, Destination)>) -> Result<(), Diagnostic> {
         outputs.sort_by_key(|&(value, _)| Reverse(len_of(value)));
         while let Some(&(first, _)) = outputs.first() {
             let shape = shape_of(first);
-            let joins = |&(value, _): &(Value, Target)| {
+            let joins = |&(value, _): &(Value, Destination)| {
                 let covers = |rank: usize| shape[..rank].iter().product::<usize>() == len_of(value);
                 covers(shape.len())
                     || len_of(value) >= MIN_JOINING_LEN && (0..shape.len()).any(covers)
@@ -140,9 +140,9 @@ impl<'a, 'm> Phases<'a, 'm> {
                     .regions()
                     .last()
                     .and_then(|body| body.yielded().at(result.position()).defining_op());
-                last.is_some_and(|op| Update::of(op, Kind::of(op)).is_some())
+                last.is_some_and(|op| Update::of(op, OpClass::of(op)).is_some())
             };
-            let suits = Layout::for_vectors(result) == Layout::ROW_MAJOR || is_updated();
+            let suits = DimOrder::for_vectors(result) == DimOrder::ROW_MAJOR || is_updated();
             let buffer = buffer.filter(|_| !is_tiny(result) && suits);
             let operand = match start_of(result) {
                 Start::Operand(operand) if self.inputs.contains_key(&operand.id()) => Some(operand),
@@ -152,10 +152,10 @@ impl<'a, 'm> Phases<'a, 'm> {
             homes.push(buffer.map(|buffer| (buffer, operand.is_some())));
         }
         let (mut b, mut places) =
-            self.begin(&buffers.iter().flatten().map(|&it| Tensor::Shared(it)).collect());
+            self.begin(&buffers.iter().flatten().map(|&it| TensorId::Shared(it)).collect());
         b.argument(0..=0);
         let memory = |b: &mut Builder, places: &mut Places, buffer| {
-            (places.buffer(b, Tensor::Shared(buffer)), Layout::ROW_MAJOR)
+            (places.buffer(b, TensorId::Shared(buffer)), DimOrder::ROW_MAJOR)
         };
         let mut home =
             |(buffer, is_filled)| Home { memory: memory(&mut b, &mut places, buffer), is_filled };
@@ -173,17 +173,19 @@ impl<'a, 'm> Phases<'a, 'm> {
     fn nest(&mut self, mut graph: Graph<'m>, mut nest: Nest) -> Result<(), Diagnostic> {
         merge_loops(&mut graph, &mut nest, &[]);
         let sizes = &mut self.sizes;
-        let temporary = &mut |bytes| Tensor::Shared(allocate(sizes, bytes));
+        let temporary = &mut |bytes| TensorId::Shared(allocate(sizes, bytes));
         let mut earlier = transpose_operands(&mut graph, &nest, temporary);
-        earlier.extend(split_folds(&mut graph, &nest, temporary));
+        earlier.extend(split_reductions(&mut graph, &nest, temporary));
         for nest in earlier.iter().chain([&nest]) {
-            let plan = Planner::new(&graph).nest(nest);
+            let plan = LaneChooser::new(&graph).nest(nest);
             plan.lane.into_iter().for_each(|lane| nest.keep_rows(&mut graph, lane));
             let tasks = Tasks::new(&graph, nest, plan);
             let (mut b, mut places) =
                 self.begin(&nest.stores.iter().map(|it| it.access.tensor).collect());
             let task = b.argument(0..=tasks.count - 1);
-            if let Some(mut emitter) = Emitter::new(&mut b, &graph, &mut places, sequential::call) {
+            if let Some(mut emitter) =
+                NestEmitter::new(&mut b, &graph, &mut places, sequential::call)
+            {
                 let mut loops = emitter.loops_of(&mut b, nest, plan.lane);
                 tasks.narrow(&mut b, &mut loops, task);
                 emitter.nest(&mut b, nest, loops);
@@ -194,20 +196,21 @@ impl<'a, 'm> Phases<'a, 'm> {
     }
 
     /// Starts a program that takes all buffers so far, and writes those in `written`.
-    pub fn begin(&self, written: &FxHashSet<Tensor>) -> (Builder, Places<'m>) {
+    pub fn begin(&self, written: &FxHashSet<TensorId>) -> (Builder, Places<'m>) {
         let block = self.fusion.outputs[0].block().expect("an output is in a module");
         let module = block.region().parent().expect("an output is in a function").module();
         let (mut b, mut places) = (Builder::new(), Places::new(module));
         b.subnormals = self.subnormals;
         for (number, &bytes) in self.sizes.iter().enumerate() {
             let input = self.fusion.inputs.get(number);
-            let tensor = input.map_or(Tensor::Shared(number), |input| Tensor::Value(input.id()));
+            let tensor =
+                input.map_or(TensorId::Shared(number), |input| TensorId::Value(input.id()));
             // As an output, the flag is loaded anew each time.
             let is_stop = self.stop == Some(number);
             let changes = is_stop || written.contains(&tensor);
             let buffer = if changes { b.output(bytes) } else { b.input(bytes) };
             places.stop = places.stop.or(is_stop.then_some(buffer));
-            places.set(tensor, Place::Memory(buffer, Layout::ROW_MAJOR));
+            places.set(tensor, Place::Memory(buffer, DimOrder::ROW_MAJOR));
         }
         (b, places)
     }
@@ -219,8 +222,8 @@ impl<'a, 'm> Phases<'a, 'm> {
     }
 }
 
-pub(crate) fn target(buffer: usize) -> Target {
-    Target { tensor: Tensor::Shared(buffer), layout: Layout::ROW_MAJOR }
+pub(crate) fn target(buffer: usize) -> Destination {
+    Destination { tensor: TensorId::Shared(buffer), layout: DimOrder::ROW_MAJOR }
 }
 
 fn allocate(sizes: &mut Vec<usize>, bytes: usize) -> usize {

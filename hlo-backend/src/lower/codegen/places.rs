@@ -16,12 +16,12 @@ const MAX_AWKWARD_SIZE: usize = 64;
 
 /// The order of a tensor's dimensions in memory: row-major, but for one that may be moved last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Layout {
+pub(crate) struct DimOrder {
     innermost: Option<usize>,
 }
 
-impl Layout {
-    pub(crate) const ROW_MAJOR: Self = Layout { innermost: None };
+impl DimOrder {
+    pub(crate) const ROW_MAJOR: Self = DimOrder { innermost: None };
 
     /// The layout of a private copy of `value`: a list of points becomes a row for each axis.
     pub(crate) fn for_vectors(value: Value) -> Self {
@@ -30,23 +30,23 @@ impl Layout {
         if last.is_none_or(|&size| size >= SHORT) || len_of(value) > MAX_REORDERED_LEN {
             return Self::ROW_MAJOR;
         }
-        Layout { innermost: shape.iter().rposition(|&size| size >= SHORT) }
+        DimOrder { innermost: shape.iter().rposition(|&size| size >= SHORT) }
     }
 
     pub(crate) fn with_innermost(dim: usize) -> Self {
-        Layout { innermost: Some(dim) }
+        DimOrder { innermost: Some(dim) }
     }
 
-    /// A layout in which vectors lie across `folded` instead of along it, if that is so short that
+    /// A layout in which vectors lie across `reduced` instead of along it, if that is so short that
     /// combining their lanes would be most of a sum.
-    pub(crate) fn across(value: Value, folded: usize) -> Option<Self> {
+    pub(crate) fn across(value: Value, reduced: usize) -> Option<Self> {
         let shape = shape_of(value);
         let is_awkward = len_of(value) <= MAX_REORDERED_LEN
-            && shape.iter().rposition(|&size| size >= SHORT) == Some(folded)
-            && shape[folded] <= MAX_AWKWARD_SIZE;
+            && shape.iter().rposition(|&size| size >= SHORT) == Some(reduced)
+            && shape[reduced] <= MAX_AWKWARD_SIZE;
         let innermost =
-            shape[..folded].iter().rposition(|&size| size >= SHORT).filter(|_| is_awkward);
-        innermost.map(|_| Layout { innermost })
+            shape[..reduced].iter().rposition(|&size| size >= SHORT).filter(|_| is_awkward);
+        innermost.map(|_| DimOrder { innermost })
     }
 
     /// The dimensions, outermost first.
@@ -57,7 +57,7 @@ impl Layout {
 
 /// The name of something that holds elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Tensor {
+pub(crate) enum TensorId {
     Value(ValueId),
     /// A constant that is embedded in the program.
     Constant(ValueId),
@@ -72,13 +72,13 @@ pub(crate) enum Tensor {
 pub(crate) enum Place {
     /// In row-major order.
     Registers(Rc<[Scalar]>),
-    Memory(Buffer, Layout),
+    Memory(Buffer, DimOrder),
 }
 
 impl Place {
-    pub(crate) fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> DimOrder {
         match self {
-            Place::Registers(_) => Layout::ROW_MAJOR,
+            Place::Registers(_) => DimOrder::ROW_MAJOR,
             Place::Memory(_, layout) => *layout,
         }
     }
@@ -87,7 +87,7 @@ impl Place {
 /// The tensors that a program under construction can read. Others are computed where needed.
 pub(crate) struct Places<'m> {
     pub module: &'m Module,
-    places: FxHashMap<Tensor, Place>,
+    places: FxHashMap<TensorId, Place>,
     /// Set when a part of the program had too many variables to be built.
     pub is_overfull: bool,
     /// The byte that ends every `while` when it is not zero.
@@ -109,34 +109,34 @@ impl<'m> Places<'m> {
         }
     }
 
-    pub(crate) fn get(&self, tensor: Tensor) -> Option<&Place> {
+    pub(crate) fn get(&self, tensor: TensorId) -> Option<&Place> {
         self.places.get(&tensor)
     }
 
     pub(crate) fn of(&self, value: Value) -> Option<&Place> {
-        self.get(Tensor::Value(value.id()))
+        self.get(TensorId::Value(value.id()))
     }
 
-    pub(crate) fn set(&mut self, tensor: Tensor, place: Place) {
+    pub(crate) fn set(&mut self, tensor: TensorId, place: Place) {
         self.places.insert(tensor, place);
     }
 
     pub(crate) fn assign(&mut self, value: Value, place: Place) {
-        self.set(Tensor::Value(value.id()), place);
+        self.set(TensorId::Value(value.id()), place);
     }
 
     pub(crate) fn forget(&mut self, value: Value) {
-        self.places.remove(&Tensor::Value(value.id()));
+        self.places.remove(&TensorId::Value(value.id()));
     }
 
     /// The buffer that holds `tensor`. A constant gets one when it is first asked for.
-    pub(crate) fn buffer(&mut self, b: &mut Builder, tensor: Tensor) -> Buffer {
+    pub(crate) fn buffer(&mut self, b: &mut Builder, tensor: TensorId) -> Buffer {
         match (self.get(tensor), tensor) {
             (Some(&Place::Memory(buffer, _)), _) => buffer,
-            (None, Tensor::Constant(id)) => {
+            (None, TensorId::Constant(id)) => {
                 let constant = self.module.value(id).as_constant().expect("a constant");
                 let buffer = b.table(constant.raw_bytes());
-                self.set(tensor, Place::Memory(buffer, Layout::ROW_MAJOR));
+                self.set(tensor, Place::Memory(buffer, DimOrder::ROW_MAJOR));
                 buffer
             }
             _ => unreachable!("{tensor:?} has been given no buffer"),

@@ -4,19 +4,20 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value};
 
 use super::graph::{
-    Affine, Combiner, Fold, Graph, Id, Node, StartIndices, Stored, Tracer, bit, mask_of, members,
+    Affine, Combiner, Graph, Id, Node, ReductionLoop, StartIndices, Stored, Tracer, bit, mask_of,
+    members,
 };
-use super::nest::{Nest, Target};
-use super::places::Layout;
-use crate::analysis::kind::computations;
+use super::nest::{Destination, Nest};
+use super::places::DimOrder;
 use crate::analysis::shape::{element_of, len_of, shape_of};
+use crate::analysis::structure::computations;
 use crate::analysis::update::{Cumulative, Update};
 use crate::analysis::window::window_axes;
 use crate::scalar::{Element, Function, Operation};
 
 impl<'m> Update<'m> {
     /// The nests that finish `targets`, which hold what [`Self::initial`] says.
-    pub(crate) fn nests(self, targets: &[Target], stored: Stored) -> Vec<(Graph<'m>, Nest)> {
+    pub(crate) fn nests(self, targets: &[Destination], stored: Stored) -> Vec<(Graph<'m>, Nest)> {
         let build = |covered: Value, body: &dyn Fn(&mut Tracer<'_, 'm>, &mut Nest, Vec<Affine>)| {
             let (mut tracer, mut nest) = (Tracer::new(stored), Nest::default());
             let index = nest.cover(&mut tracer.graph, shape_of(covered));
@@ -71,13 +72,13 @@ impl<'m> Update<'m> {
 }
 
 impl<'m> Cumulative<'m> {
-    /// A fold along `dim` leaves every state behind it, and the nest stores the last one.
+    /// A reduction loop along `dim` leaves every state behind it, and the nest stores the last one.
     fn scan(
         self,
         tracer: &mut Tracer<'_, 'm>,
         nest: &mut Nest,
         mut index: Vec<Affine>,
-        targets: &[Target],
+        targets: &[Destination],
     ) {
         let Cumulative { op, dim, is_reversed } = self;
         let (body, elements) = (op.body(), Vec::from_iter(op.results().iter().map(element_of)));
@@ -100,11 +101,11 @@ impl<'m> Cumulative<'m> {
             op.inputs().iter().map(|it| tracer.element(it, index.clone(), None)).collect();
         inputs.push(tracer.graph.add(Node::Position(position)));
         let (variables, scan) = (members(along).collect(), Combiner::Scan { body, is_reversed });
-        let fold = Fold {
+        let reduction = ReductionLoop {
             outputs: targets.iter().map(|target| target.tensor).collect(),
-            ..Fold::new(variables, initial, inputs, elements.clone(), scan)
+            ..ReductionLoop::new(variables, initial, inputs, elements.clone(), scan)
         };
-        let totals = tracer.fold(fold, &elements);
+        let totals = tracer.reduction_loop(reduction, &elements);
         index[dim] = Affine::from(if is_reversed { 0 } else { last });
         for ((target, result), total) in targets.iter().zip(op.results().iter()).zip(totals) {
             nest.store(target.access(&tracer.graph, result, &index, None), total);
@@ -117,7 +118,7 @@ fn slice<'m>(
     nest: &mut Nest,
     index: Vec<Affine>,
     op: Op<'m>,
-    target: Target,
+    target: Destination,
 ) {
     let (operands, result) = (op.operands(), op.results().at(0));
     let starts = operands.slice(2..operands.len());
@@ -133,7 +134,7 @@ fn scatter<'m>(
     nest: &mut Nest,
     index: Vec<Affine>,
     op: stablehlo::Scatter<'m>,
-    targets: &[Target],
+    targets: &[Destination],
 ) {
     let (numbers, shape) = (op.scatter_dimension_numbers(), shape_of(op.inputs().at(0)));
     let starts = StartIndices {
@@ -183,7 +184,7 @@ fn select_and_scatter<'m>(
     nest: &mut Nest,
     index: Vec<Affine>,
     op: stablehlo::SelectAndScatter<'m>,
-    target: Target,
+    target: Destination,
 ) {
     let (shape, element) = (shape_of(op.operand()), element_of(op.operand()));
     let size =
@@ -212,14 +213,14 @@ fn select_and_scatter<'m>(
     let graph = &mut tracer.graph;
     let is_small = graph.count(nest.innermost) <= i32::MAX.into();
     let counter = if is_small { Element::I32 } else { Element::INDEX };
-    let offset = graph.add(Node::Position(graph.flatten(&offsets, &sizes, Layout::ROW_MAJOR)));
+    let offset = graph.add(Node::Position(graph.flatten(&offsets, &sizes, DimOrder::ROW_MAJOR)));
     let offset = graph.convert(offset, Element::INDEX, counter);
     let initial = vec![graph.constant(element, 0), graph.constant(counter, u64::MAX)];
     let inputs =
         vec![candidate, offset, exists.unwrap_or_else(|| graph.constant(Element::Bool, 1))];
     let select = Combiner::Selection(op.select());
-    let fold = Fold::new(variables, initial, inputs, vec![element, counter], select);
-    let selected = tracer.fold(fold, &[element, counter])[1];
+    let reduction = ReductionLoop::new(variables, initial, inputs, vec![element, counter], select);
+    let selected = tracer.reduction_loop(reduction, &[element, counter])[1];
     let function =
         Function::Compare { direction: stablehlo::ComparisonDirection::Eq, total_order: false };
     let equals = Operation { function, from: counter, to: Element::Bool };
@@ -234,14 +235,15 @@ fn accumulate<'m>(
     tracer: &mut Tracer<'_, 'm>,
     nest: &mut Nest,
     region: Region<'m>,
-    targets: &[Target],
+    targets: &[Destination],
     place: &[Affine],
     guard: Option<Id>,
     updates: &[(Id, Element)],
 ) {
     let (graph, results) =
         (&mut tracer.graph, region.parent().into_iter().flat_map(|op| op.results().iter()));
-    let access = |(target, result): (&Target, Value)| target.access(graph, result, place, guard);
+    let access =
+        |(target, result): (&Destination, Value)| target.access(graph, result, place, guard);
     let accesses: Vec<_> = targets.iter().zip(results).map(access).collect();
     // The old element changes with every step, even where its address does not.
     let every = mask_of(&nest.variables);

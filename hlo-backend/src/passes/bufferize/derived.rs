@@ -4,7 +4,7 @@ use hlo_ops::dialects::{lmhlo, stablehlo};
 use hlo_ops::ir::{Builder, InsertPoint, Location, Module, OpId, OpState, ValueId, ValueMap};
 
 use super::buffer_type;
-use crate::analysis::graph::captures;
+use crate::analysis::structure::captures;
 
 /// The buffer form of `op`, with copies of its regions.
 pub(super) fn derive(

@@ -20,7 +20,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::storage::{Home, Storages, is_alias};
 use crate::analysis;
 use crate::analysis::donation::donations;
-use crate::analysis::graph::{entry_blocks, is_control_flow, is_terminator, op_ids, shape};
+use crate::analysis::shape::shape_of;
+use crate::analysis::structure::{entry_blocks, is_control_flow, is_terminator, op_ids};
 use crate::edit::isolate;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
@@ -47,7 +48,7 @@ fn convert_function(module: &mut Module, function: OpId, old: BlockId) -> Result
     let donations = donations(module.op(function));
     let region = module.create_region();
     let block = module.create_block(region);
-    let mut emitter = Emitter { module, buffers: FxHashMap::default(), block, location };
+    let mut emitter = Bufferizer { module, buffers: FxHashMap::default(), block, location };
     for argument in arguments {
         let buffer =
             emitter.add_argument(argument, emitter.module.value(argument).location().clone());
@@ -74,11 +75,11 @@ fn convert_function(module: &mut Module, function: OpId, old: BlockId) -> Result
 
 fn buffer_type(tensor: Value<'_>) -> Type {
     let element = tensor.ty().element().expect("`prepare` leaves only tensors").clone();
-    MemRefType::new(shape(tensor), element).into()
+    MemRefType::new(shape_of(tensor), element).into()
 }
 
 /// Appends the buffer form of ops to a block.
-struct Emitter<'m> {
+struct Bufferizer<'m> {
     module: &'m mut Module,
     /// The buffer that holds each tensor.
     buffers: FxHashMap<ValueId, ValueId>,
@@ -86,7 +87,7 @@ struct Emitter<'m> {
     location: Location,
 }
 
-impl Emitter<'_> {
+impl Bufferizer<'_> {
     fn add_argument(&mut self, like: ValueId, location: Location) -> ValueId {
         self.module.add_argument(self.block, buffer_type(self.module.value(like)), location)
     }

@@ -6,8 +6,9 @@ use hlo_ops::ir::{Block, Op, Value, ValueId};
 use hlo_ops::traits;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::graph::{bytes, fusion_of, is_control_flow, reads};
-use crate::analysis::{self, Role};
+use crate::analysis::shape::bytes_of;
+use crate::analysis::structure::{is_control_flow, reads};
+use crate::analysis::{self, Fusion, Role};
 
 /// Where a buffer comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +143,7 @@ impl Storages {
                 .into_iter()
                 .map(|position| op.operands().at(position))
                 .filter(|&operand| {
-                    bytes(operand) == bytes(result)
+                    bytes_of(operand) == bytes_of(result)
                         && operand.ty().element() == result.ty().element()
                 })
                 .filter_map(|operand| self.storage(operand))
@@ -176,7 +177,7 @@ fn updatable_operands(op: Op<'_>) -> Vec<(Vec<usize>, bool)> {
     let Some(group) = op.cast::<fusion::Group>().filter(|group| group.kind() == Kind::Loops) else {
         return Vec::new();
     };
-    let fusion = fusion_of(group.body());
+    let fusion = Fusion::of(group.body());
     let roles = fusion.outputs.iter().map(|output| output.defining_op());
     let updates = roles.map(|op| {
         op.is_some_and(|op| is_control_flow(op) || analysis::role(op) == Some(Role::Root))

@@ -6,8 +6,8 @@ use hlo_ops::dialects::stablehlo::{AnyOp, DotGeneral};
 use hlo_ops::ir::Op;
 use rustc_hash::FxBuildHasher;
 
-use crate::analysis::graph::{shape, size};
 use crate::analysis::index_map::IndexMap;
+use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::{self, Role};
 
 /// Names a function from a kernel's position to a row-major position in a value.
@@ -54,10 +54,10 @@ impl Access {
         let depth = self.depth + 1;
         let keeps_order = matches!(role, Role::Elementwise { .. })
             || matches!(op.cast(), Some(AnyOp::Reshape(_)));
-        if keeps_order && size(operand) == size(result) {
+        if keeps_order && len_of(operand) == len_of(result) {
             return Self { depth, ..self };
         }
-        let indexing = (op.kind(), op.attributes(), shape(operand), shape(result));
+        let indexing = (op.kind(), op.attributes(), shape_of(operand), shape_of(result));
         let offsets = &op.operands().ids()[1..];
         Self {
             group: self.group,
@@ -72,7 +72,7 @@ impl Access {
 /// How many elements of operand `position` go into one element of the result, on average.
 pub(super) fn reads_per_element(op: Op<'_>, position: usize) -> f64 {
     let operand = op.operands().at(position);
-    let ratio = size(operand) as f64 / size(op.results().at(0)).max(1) as f64;
+    let ratio = len_of(operand) as f64 / len_of(op.results().at(0)).max(1) as f64;
     match op.cast() {
         Some(AnyOp::Reduce(_) | AnyOp::Concatenate(_)) => ratio,
         // Each index serves a whole slice, and is computed outside the loops over it.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Role;
 use crate::analysis::contraction::is_large_contraction;
-use crate::analysis::graph::size;
+use crate::analysis::shape::len_of;
 
 /// Reading an element that may have left the first-level cache.
 const LOAD: f64 = 4.0;
@@ -72,11 +72,11 @@ impl Costs {
                 cost = Cost::OF_A_BUFFER;
             }
             // What is broadcast stays in cache, and gets a decision of its own.
-            let share = (size(operand) as f64 / size(result).max(1) as f64).min(1.0);
+            let share = (len_of(operand) as f64 / len_of(result).max(1) as f64).min(1.0);
             total.work += cost.work * share;
             total.loads += cost.loads * share;
             total.follows_contraction |=
-                cost.follows_contraction && is_private && size(operand) == size(result);
+                cost.follows_contraction && is_private && len_of(operand) == len_of(result);
         }
         self.0.insert(result.id(), total);
     }

@@ -5,8 +5,8 @@
 
 mod access;
 mod cost;
+mod grouping;
 mod multiply_add;
-mod plan;
 mod updates;
 
 use hlo_ops::dialects::fusion::{Group, Kind};
@@ -15,10 +15,9 @@ use hlo_ops::ir::{BlockId, Diagnostic, InsertPoint, Module, OpId, Value, ValueMa
 use hlo_ops::rewrite;
 
 use crate::analysis::contraction::Root;
-use crate::analysis::graph::{
-    captures, entry_blocks, find_ops, is_control_flow, op_ids, replace_uses_within, size,
-};
-use crate::edit::{outline_all, sweep};
+use crate::analysis::shape::len_of;
+use crate::analysis::structure::{captures, entry_blocks, find_ops, is_control_flow, op_ids};
+use crate::edit::{outline_all, replace_uses_within, sweep};
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     if sweep(module, multiply_add::rule)? {
@@ -27,11 +26,11 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     let mut blocks: Vec<BlockId> = module.body().ops().flat_map(entry_blocks).collect();
     while let Some(block) = blocks.pop() {
         for op in op_ids(module, block) {
-            if plan::is_stepped(module.op(op)) {
+            if grouping::is_stepped(module.op(op)) {
                 sink_fills(module, op);
             }
         }
-        let grouping = plan::plan(module, block);
+        let grouping = grouping::group(module, block);
         outline_all(module, grouping)?;
         let stepped = module.block(block).ops().filter(|&op| is_control_flow(op));
         blocks.extend(stepped.flat_map(entry_blocks));
@@ -79,8 +78,8 @@ fn fill_chain(value: Value<'_>) -> Vec<OpId> {
         matches!(op.cast(), Some(AnyOp::BroadcastInDim(_) | AnyOp::Iota(_)))
             || op
                 .cast::<stablehlo::Convert>()
-                .is_some_and(|it| it.operand().as_constant().is_some() && size(it.operand()) == 1)
-            || op.cast::<stablehlo::Constant>().is_some_and(plan::is_embedded)
+                .is_some_and(|it| it.operand().as_constant().is_some() && len_of(it.operand()) == 1)
+            || op.cast::<stablehlo::Constant>().is_some_and(grouping::is_embedded)
     };
     let first = value.defining_op().filter(is_fill);
     std::iter::successors(first, |op| op.operands().get(0)?.defining_op().filter(is_fill))

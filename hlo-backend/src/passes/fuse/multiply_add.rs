@@ -7,7 +7,7 @@ use hlo_ops::dialects::stablehlo::{AnyOp, Fma, Multiply, Negate};
 use hlo_ops::ir::{ElementType, Op, Value};
 
 use crate::analysis::index_map::IndexMap;
-use crate::edit::{Emitter, Replacement, Rule};
+use crate::edit::{Replacement, Replacer, Rule};
 
 pub(super) fn rule(op: Op<'_>) -> Option<Rule> {
     contracted_side(op).map(|_| contract as Rule)
@@ -40,7 +40,7 @@ fn is_product(mut value: Value<'_>) -> bool {
     false
 }
 
-fn contract(emit: &mut Emitter<'_>) -> Replacement {
+fn contract(emit: &mut Replacer<'_>) -> Replacement {
     let op = emit.op();
     let Some(side) = contracted_side(op) else { return Ok(None) };
     let Some(product) = op.operands().at(side).defined_by::<Multiply>() else { return Ok(None) };

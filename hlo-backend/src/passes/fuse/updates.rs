@@ -3,8 +3,8 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, While};
 use hlo_ops::ir::{Op, Value};
 
-use super::plan::MAX_EMBEDDED;
-use crate::analysis::graph::{shape, size};
+use super::grouping::MAX_EMBEDDED;
+use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::{self, Role};
 
 /// A slice is a sliver if its operand has this many times its elements.
@@ -41,7 +41,7 @@ pub(super) fn is_sliver_of_carried(op: Op<'_>) -> bool {
     let is_pointwise = |user| matches!(analysis::role(user), Some(Role::Elementwise { .. }));
     operand.defining_op().is_none()
         && owner.is_some_and(|owner| owner.is::<While>())
-        && size(operand) > MAX_EMBEDDED.max(size(op.results().at(0)).saturating_mul(SLIVERS))
+        && len_of(operand) > MAX_EMBEDDED.max(len_of(op.results().at(0)).saturating_mul(SLIVERS))
         && operand.uses().take(SLIVERS).any(|used| is_pointwise(used.user))
 }
 
@@ -50,7 +50,7 @@ pub(super) fn takes_single_elements(op: Op<'_>) -> bool {
     match op.cast() {
         Some(AnyOp::Scatter(op)) => op.scatter_dimension_numbers().update_window_dims().is_empty(),
         Some(AnyOp::ReduceWindow(op)) => {
-            let dims = std::iter::zip(shape(op.inputs().at(0)), op.window_dimensions());
+            let dims = std::iter::zip(shape_of(op.inputs().at(0)), op.window_dimensions());
             dims.rev().find(|(size, _)| **size > 1).is_some_and(|(_, &window)| window > 1)
         }
         _ => false,

@@ -11,8 +11,9 @@ use hlo_ops::ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::graph::{bytes, find_ops, shape};
 use crate::analysis::index_map::IndexMap;
+use crate::analysis::shape::{bytes_of, shape_of};
+use crate::analysis::structure::find_ops;
 
 /// What a block's largest tensor may take, so that it stays in a typical second-level cache.
 ///
@@ -55,14 +56,16 @@ fn batch_rank(dot: DotGeneral<'_>) -> usize {
 
 /// The number of dimensions of the left operand that are not summed: the batches and the rows.
 fn left_rank(dot: DotGeneral<'_>) -> usize {
-    shape(dot.lhs()).len() - dot.dot_dimension_numbers().lhs_contracting_dimensions().len()
+    shape_of(dot.lhs()).len() - dot.dot_dimension_numbers().lhs_contracting_dimensions().len()
 }
 
 /// Makes a loop for each chain, along the best of those `axes` of its last product.
 fn cut(module: &mut Module, axes: fn(DotGeneral<'_>) -> Range<usize>) -> Result<(), Diagnostic> {
     for id in find_ops(module, |op| op.is::<DotGeneral>()) {
         let Some(last) = module.op(id).cast::<DotGeneral>() else { continue };
-        if last.is_erased() || last.operands().iter().all(|value| bytes(value) <= MAX_UNCUT_BYTES) {
+        if last.is_erased()
+            || last.operands().iter().all(|value| bytes_of(value) <= MAX_UNCUT_BYTES)
+        {
             continue;
         }
         let chains = axes(last).filter_map(|axis| Chain::ending_in(*last, axis));
@@ -102,7 +105,7 @@ fn operand_axes(op: Op<'_>, axis: usize) -> Option<Vec<Option<usize>>> {
 impl Chain {
     fn ending_in(last: Op<'_>, axis: usize) -> Option<Self> {
         let result = last.results().at(0);
-        let length = Some(shape(result)[axis])
+        let length = Some(shape_of(result)[axis])
             .filter(|&length| length > 1 && length <= i32::MAX as usize / 2)?;
         let axes = FxHashMap::from_iter([(result.id(), axis)]);
         let mut chain = Self { ops: Vec::new(), axes, length, bytes: 0, repeated_bytes: 0 };
@@ -117,7 +120,7 @@ impl Chain {
             let is_fill = op.operands().is_empty() || op.is::<stablehlo::BroadcastInDim>();
             let is_private =
                 op == last || value.uses().all(|used| members.contains(&used.user.id()));
-            let is_large = op == last || bytes(value) > MAX_UNCUT_BYTES;
+            let is_large = op == last || bytes_of(value) > MAX_UNCUT_BYTES;
             let is_product = op.is::<DotGeneral>();
             let joins = (is_private || is_fill) && (is_large || !is_product) && op.is_pure();
             let Some(axes) = operand_axes(op, chain.axes[&value.id()]).filter(|_| joins) else {
@@ -125,18 +128,18 @@ impl Chain {
             };
             for (operand, axis) in op.operands().iter().zip(axes) {
                 let Some(axis) = axis else {
-                    chain.repeated_bytes += if is_product { bytes(operand) } else { 0 };
+                    chain.repeated_bytes += if is_product { bytes_of(operand) } else { 0 };
                     continue;
                 };
                 if *chain.axes.entry(operand.id()).or_insert(axis) != axis {
                     return None;
                 }
-                if !is_product || (op == last && bytes(operand) > MAX_UNCUT_BYTES) {
+                if !is_product || (op == last && bytes_of(operand) > MAX_UNCUT_BYTES) {
                     wanted.insert(operand.id());
                 }
             }
             has_first |= is_product && op != last;
-            chain.bytes = chain.bytes.max(bytes(value));
+            chain.bytes = chain.bytes.max(bytes_of(value));
             chain.ops.push(op.id());
             members.insert(op.id());
         }
@@ -183,8 +186,8 @@ impl Chain {
             builder.insert(stablehlo::Return::build(&[verdict])).map(drop)
         })?;
         let body = builder.region(types.clone(), |builder, carried| {
-            let block = Block { chain: self, step, start: carried[0], zero };
-            let (part, starts) = (block.compute(builder)?, block.starts(builder, result));
+            let trip = Trip { chain: self, step, start: carried[0], zero };
+            let (part, starts) = (trip.compute(builder)?, trip.starts(builder, result));
             let updated =
                 builder.value(stablehlo::DynamicUpdateSlice::build(carried[1], part, &starts))?;
             let next = builder.value(stablehlo::Add::build(carried[0], stride))?;
@@ -205,16 +208,16 @@ impl Chain {
 }
 
 /// The part of a chain that one trip computes.
-struct Block<'a> {
+struct Trip<'a> {
     chain: &'a Chain,
     step: usize,
     start: ValueId,
     zero: ValueId,
 }
 
-impl Block<'_> {
+impl Trip<'_> {
     fn ty(&self, builder: &Builder<'_>, value: ValueId) -> TensorType {
-        let mut sizes = shape(builder.module().value(value)).to_vec();
+        let mut sizes = shape_of(builder.module().value(value)).to_vec();
         sizes[self.chain.axes[&value]] = self.step;
         TensorType::new(
             &sizes,
@@ -223,7 +226,7 @@ impl Block<'_> {
     }
 
     fn starts(&self, builder: &Builder<'_>, value: ValueId) -> Vec<ValueId> {
-        let mut starts = vec![self.zero; shape(builder.module().value(value)).len()];
+        let mut starts = vec![self.zero; shape_of(builder.module().value(value)).len()];
         starts[self.chain.axes[&value]] = self.start;
         starts
     }

@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, While};
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::graph::{computations, entry_blocks, op_ids, reads};
+use crate::analysis::structure::{computations, entry_blocks, op_ids, reads};
 use crate::analysis::{self, Role};
 
 /// Over more trips, the passes through memory that unrolling saves no longer repay its code.

@@ -8,8 +8,8 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
 use hlo_ops::rewrite;
 
-use crate::analysis::graph::{before_reshapes, find_ops};
 use crate::analysis::index_map::IndexMap;
+use crate::analysis::structure::{before_reshapes, find_ops};
 use crate::edit::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {

@@ -5,8 +5,8 @@ use hlo_ops::dialects::stablehlo::{self, Add, AnyOp, DotGeneral, Imag, Real, Sub
 use hlo_ops::ir::{ElementType, Op, Value, ValueId};
 
 use crate::analysis::contraction::is_large_contraction;
-use crate::analysis::graph::{shape, size};
-use crate::edit::{Emitter, Replacement, Rule};
+use crate::analysis::shape::{len_of, shape_of};
+use crate::edit::{Replacement, Replacer, Rule};
 
 /// A product of bytes that would take more slices is summed in `f64`.
 const MAX_SLICES: usize = 16;
@@ -64,7 +64,7 @@ fn narrow_operands(op: Op<'_>) -> Option<[ValueId; 2]> {
 }
 
 /// A complex product as four real ones.
-fn by_parts(emitter: &mut Emitter<'_>) -> Replacement {
+fn by_parts(emitter: &mut Replacer<'_>) -> Replacement {
     let mut parts = Vec::new();
     for operand in emitter.operands() {
         parts.push([emitter.value(Real::build(operand))?, emitter.value(Imag::build(operand))?]);
@@ -88,17 +88,17 @@ fn depth_slices(op: Op<'_>) -> Option<([usize; 2], usize, usize)> {
     else {
         return None;
     };
-    let depth = shape(dot.lhs())[left as usize];
+    let depth = shape_of(dot.lhs())[left as usize];
     let slices = depth.div_ceil(SHORT_BYTE_SUM);
     let is_matrix =
-        |it: Value<'_>| *element(it) == ElementType::I8 && size(it) >= MIN_VECTORS * depth;
+        |it: Value<'_>| *element(it) == ElementType::I8 && len_of(it) >= MIN_VECTORS * depth;
     let suits = (2..=MAX_SLICES).contains(&slices)
         && *element(dot.result()) == ElementType::I32
         && op.operands().iter().all(is_matrix);
     suits.then(|| ([left as usize, right as usize], depth, depth.div_ceil(slices)))
 }
 
-fn in_slices(emitter: &mut Emitter<'_>) -> Replacement {
+fn in_slices(emitter: &mut Replacer<'_>) -> Replacement {
     let Some((dims, depth, length)) = depth_slices(emitter.op()) else { return Ok(None) };
     let (operands, mut total) = (emitter.operands(), None);
     for start in (0..depth).step_by(length) {

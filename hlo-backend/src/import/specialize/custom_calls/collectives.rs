@@ -8,7 +8,7 @@ use hlo_ops::dialects::stablehlo::{
 use hlo_ops::ir::{Attribute, DenseElements, ElementType, Op, OpState, TensorType};
 
 use super::{annotation, called_region, expect_counts};
-use crate::edit::{Emitter, Replacement, Rule};
+use crate::edit::{Replacement, Replacer, Rule};
 
 const GROUPS: &str = "replica_groups";
 const CONFIG: &str = "async_collective_config";
@@ -18,7 +18,7 @@ pub(super) fn mesh_rule(op: Op<'_>) -> Option<Rule> {
 }
 
 /// Lists the ids in groups that are given as axes of a mesh, since a named mesh does not last.
-fn listed_groups(emit: &mut Emitter<'_>) -> Replacement {
+fn listed_groups(emit: &mut Replacer<'_>) -> Replacement {
     let id = emit.op().id();
     let groups = stablehlo::replica_groups(emit.op())?;
     let ty = TensorType::new(&[groups.len(), groups[0].len()], ElementType::I64);
@@ -50,7 +50,7 @@ fn collective(target: &str) -> Option<&'static OpDef> {
     })
 }
 
-fn start(emit: &mut Emitter<'_>) -> Replacement {
+fn start(emit: &mut Replacer<'_>) -> Replacement {
     expect_counts(emit, 1, 1)?;
     let call: CustomCall = emit.view();
     let op = collective(call.call_target_name()).expect("the rule is chosen by the target");

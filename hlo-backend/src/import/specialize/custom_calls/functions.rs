@@ -9,7 +9,7 @@ use hlo_ops::ir::{Attribute, ElementType, OpState, Type, ValueId};
 use hlo_ops::traits;
 
 use super::{Result, expect_counts};
-use crate::edit::{Emitter, Replacement, Rule};
+use crate::edit::{Replacement, Replacer, Rule};
 
 pub(super) fn rule(target: &str) -> Option<Rule> {
     Some(match target {
@@ -28,14 +28,14 @@ fn mhlo_function(target: &str) -> Option<&'static OpDef> {
     ops.find(|op| op.name() == name && op.has_trait(traits::ELEMENTWISE))
 }
 
-fn elementwise(emit: &mut Emitter<'_>) -> Replacement {
+fn elementwise(emit: &mut Replacer<'_>) -> Replacement {
     let target = emit.view::<CustomCall>().call_target_name();
     let op = mhlo_function(target).expect("the rule is chosen by the target");
     Ok(Some(vec![function(emit, op)?]))
 }
 
 /// `op` with the call's operands and result type, which must keep to its rules.
-fn function(emit: &mut Emitter<'_>, op: &'static OpDef) -> Result<ValueId> {
+fn function(emit: &mut Replacer<'_>, op: &'static OpDef) -> Result<ValueId> {
     let target = emit.view::<CustomCall>().call_target_name();
     let note = format!("the custom call `{target}` stands for this op");
     let types: Vec<Type> = emit.op().results().types().cloned().collect();
@@ -50,7 +50,7 @@ fn function(emit: &mut Emitter<'_>, op: &'static OpDef) -> Result<ValueId> {
 }
 
 /// At a zero this is the limit from that zero's side, where `chlo.digamma` is NaN.
-fn digamma(emit: &mut Emitter<'_>) -> Replacement {
+fn digamma(emit: &mut Replacer<'_>) -> Replacement {
     let elsewhere = function(emit, chlo::Digamma::def())?;
     let x = emit.operands()[0];
     let [zero, minus_one] = [0, -1].map(|number| emit.integer_like(x, number));
@@ -60,7 +60,7 @@ fn digamma(emit: &mut Emitter<'_>) -> Replacement {
 }
 
 /// The `k` largest or smallest elements along the last dimension, and their indices.
-fn extremes(emit: &mut Emitter<'_>) -> Replacement {
+fn extremes(emit: &mut Replacer<'_>) -> Replacement {
     expect_counts(emit, 1, 2)?;
     let (op, operand) = (emit.op(), emit.operands()[0]);
     let setting = |name| match op.attribute("mhlo.attributes")? {

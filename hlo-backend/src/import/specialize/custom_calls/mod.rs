@@ -14,7 +14,7 @@ use hlo_ops::ir::{
 
 use super::refine::{Sweep, is_open, narrow};
 use super::{Result, dynamic, fold};
-use crate::edit::{Emitter, Replacement, Rule};
+use crate::edit::{Replacement, Replacer, Rule};
 use crate::host::{backend_option, shape_assertion_failure};
 
 const SHAPE_OPERANDS: &str = "indices_of_shape_operands";
@@ -85,7 +85,7 @@ fn shaped(op: Op<'_>, sizes: Value<'_>, result: Value<'_>) -> Result<Type> {
 }
 
 /// Checks that the call has tensors as its operands and results, and as many as its target takes.
-pub(super) fn expect_counts(emit: &Emitter<'_>, operands: usize, results: usize) -> Result<()> {
+pub(super) fn expect_counts(emit: &Replacer<'_>, operands: usize, results: usize) -> Result<()> {
     let op: CustomCall = emit.view();
     let mut types = op.operands().types().chain(op.results().types());
     if (op.operands().len(), op.results().len()) == (operands, results)
@@ -100,7 +100,7 @@ pub(super) fn expect_counts(emit: &Emitter<'_>, operands: usize, results: usize)
     )))
 }
 
-fn annotation(emit: &mut Emitter<'_>) -> Replacement {
+fn annotation(emit: &mut Replacer<'_>) -> Replacement {
     let op = emit.op();
     if op.operands().len() != op.results().len() {
         return Err(op.error("is an annotation, and must give as many values as it takes"));
@@ -110,20 +110,20 @@ fn annotation(emit: &mut Emitter<'_>) -> Replacement {
 }
 
 /// Advice to a scheduler, which changes no value.
-fn ordering(emit: &mut Emitter<'_>) -> Replacement {
+fn ordering(emit: &mut Replacer<'_>) -> Replacement {
     match emit.op().results().len() {
         0 => Ok(Some(Vec::new())),
         _ => Err(emit.op().error("calls `control_dep`, which gives no results")),
     }
 }
 
-fn allocation(emit: &mut Emitter<'_>) -> Replacement {
+fn allocation(emit: &mut Replacer<'_>) -> Replacement {
     expect_counts(emit, 0, 1)?;
     Ok(Some(vec![emit.integer_like(emit.result(0), 0)?]))
 }
 
 /// An assertion about values that only a run can tell is left to the host.
-fn assertion(emit: &mut Emitter<'_>) -> Replacement {
+fn assertion(emit: &mut Replacer<'_>) -> Replacement {
     let op: CustomCall = emit.view();
     let scalar = |operand| fold::integers(operand)?.first().copied();
     let Some(values) = op.operands().iter().map(scalar).collect::<Option<Vec<_>>>() else {
@@ -136,7 +136,7 @@ fn assertion(emit: &mut Emitter<'_>) -> Replacement {
 }
 
 /// A copy of the body of the one function in `called_computations`, for an op to have as a region.
-fn called_region(emit: &mut Emitter<'_>) -> Result<RegionId> {
+fn called_region(emit: &mut Replacer<'_>) -> Result<RegionId> {
     let op: CustomCall = emit.view();
     let calls_further =
         |op: Op<'_>| op.cast::<CustomCall>().is_some_and(|it| !it.called_computations().is_empty());
@@ -158,7 +158,7 @@ fn called_region(emit: &mut Emitter<'_>) -> Result<RegionId> {
 }
 
 /// The exact answer is a valid approximation, and the one that XLA:CPU gives.
-fn approximate_top_k(emit: &mut Emitter<'_>) -> Replacement {
+fn approximate_top_k(emit: &mut Replacer<'_>) -> Replacement {
     let op: CustomCall = emit.view();
     let count = op.results().len();
     expect_counts(emit, 2 * count + usize::from(op.call_target_name() != "ApproxTopK"), count)?;
@@ -176,7 +176,7 @@ fn approximate_top_k(emit: &mut Emitter<'_>) -> Replacement {
     sorted.into_iter().map(cut).collect::<Result<_>>().map(Some)
 }
 
-fn top_k(emit: &mut Emitter<'_>) -> Replacement {
+fn top_k(emit: &mut Replacer<'_>) -> Replacement {
     expect_counts(emit, 2, 2)?;
     let op = emit.op();
     let [k] = known(op, op.operands().at(1))?[..] else {
@@ -185,7 +185,7 @@ fn top_k(emit: &mut Emitter<'_>) -> Replacement {
     emit.builder.values(chlo::TopK::build(emit.operands()[0], k)).map(Some)
 }
 
-fn reduce_window(emit: &mut Emitter<'_>) -> Replacement {
+fn reduce_window(emit: &mut Replacer<'_>) -> Replacement {
     const LISTS: [&str; 4] =
         ["window_dimensions", "window_strides", "base_dilations", "window_dilations"];
     let op = emit.op();
@@ -203,7 +203,7 @@ fn reduce_window(emit: &mut Emitter<'_>) -> Replacement {
     emit.builder.values(state).map(Some)
 }
 
-fn random_bits(emit: &mut Emitter<'_>) -> Replacement {
+fn random_bits(emit: &mut Replacer<'_>) -> Replacement {
     expect_counts(emit, 2, 2)?;
     let op = emit.op();
     let (state, sizes) = (op.operands().at(0), op.operands().at(1));

@@ -4,7 +4,7 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::Op;
 
 use super::trace::Site;
-use super::{Affine, Combiner, Fold, Id, Tracer, Variable};
+use super::{Affine, Combiner, Id, ReductionLoop, Tracer, Variable};
 use crate::analysis::shape::{element_of, shape_of};
 use crate::analysis::window::window_axes;
 use crate::scalar::{Arithmetic, Operation};
@@ -74,8 +74,10 @@ impl<'m> Tracer<'_, 'm> {
         // Only convolutions that are too small for speed to matter come here, so they can afford
         // to round each product as the specification's formula does.
         let contracts = op.is::<stablehlo::DotGeneral>();
-        let fold =
-            Fold { contracts, ..Fold::new(variables, initial, vec![product], vec![wide], add) };
-        self.fold(fold, &[result])[0]
+        let reduction = ReductionLoop {
+            contracts,
+            ..ReductionLoop::new(variables, initial, vec![product], vec![wide], add)
+        };
+        self.reduction_loop(reduction, &[result])[0]
     }
 }

@@ -7,7 +7,7 @@ use super::trace::Site;
 use super::{Affine, Case, Id, Node, Tracer};
 use crate::analysis::index_map::{Coordinate, IndexMap};
 use crate::analysis::shape::{element_of, shape_of};
-use crate::lower::codegen::places::Layout;
+use crate::lower::codegen::places::DimOrder;
 use crate::scalar::Element;
 
 /// How a gather or a scatter finds the start of a window in its operand.
@@ -63,7 +63,7 @@ impl<'m> Tracer<'_, 'm> {
         reduced: &[Affine],
     ) -> Vec<Affine> {
         let Some(coordinates) = map.coordinates() else {
-            let flat = self.graph.flatten(index, map.result_shape, Layout::ROW_MAJOR);
+            let flat = self.graph.flatten(index, map.result_shape, DimOrder::ROW_MAJOR);
             return self.graph.unflatten(flat, map.operand_shape);
         };
         let own = |&coordinate: &Coordinate<'m>| match coordinate {

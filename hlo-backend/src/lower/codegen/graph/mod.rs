@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 pub(crate) use self::affine::Affine;
 pub(crate) use self::indexing::StartIndices;
 pub(crate) use self::trace::{Stored, Tracer};
-use crate::lower::codegen::places::Tensor;
+use crate::lower::codegen::places::TensorId;
 use crate::scalar::{Element, Operation};
 
 /// A node of a graph.
@@ -83,8 +83,8 @@ pub(crate) enum Node {
     },
     /// The results of one of the graph's regions.
     Call(usize, Vec<Id>),
-    /// The results of one of the graph's folds.
-    Fold(usize),
+    /// The results of one of the graph's reduction loops.
+    Reduction(usize),
     Tuple(Vec<Id>),
     Result(Id, usize),
     /// Computes `value` for all of `variable`, and keeps it for the loops that follow.
@@ -100,7 +100,7 @@ pub(crate) enum Node {
 /// An element in memory, which may be touched only if `guard` holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
-    pub tensor: Tensor,
+    pub tensor: TensorId,
     pub element: Element,
     pub address: Affine,
     pub guard: Option<Id>,
@@ -115,7 +115,7 @@ pub(crate) struct Case {
 
 /// A loop that combines `inputs`, for every value of `variables`, with a running state.
 #[derive(Clone)]
-pub(crate) struct Fold<'m> {
+pub(crate) struct ReductionLoop<'m> {
     pub variables: Vec<Variable>,
     pub initial: Vec<Id>,
     pub inputs: Vec<Id>,
@@ -127,10 +127,10 @@ pub(crate) struct Fold<'m> {
     /// Whether the input, if it is a product, may be added without being rounded first.
     pub contracts: bool,
     /// Where a scan stores each part of its state.
-    pub outputs: Vec<Tensor>,
+    pub outputs: Vec<TensorId>,
 }
 
-impl<'m> Fold<'m> {
+impl<'m> ReductionLoop<'m> {
     pub(crate) fn new(
         variables: Vec<Variable>,
         initial: Vec<Id>,
@@ -139,7 +139,7 @@ impl<'m> Fold<'m> {
         combiner: Combiner<'m>,
     ) -> Self {
         let (piece, contracts, outputs) = (None, false, Vec::new());
-        Fold { variables, initial, inputs, elements, combiner, piece, contracts, outputs }
+        ReductionLoop { variables, initial, inputs, elements, combiner, piece, contracts, outputs }
     }
 }
 
@@ -165,7 +165,7 @@ pub(crate) struct Graph<'m> {
     existing: FxHashMap<Node, Id>,
     /// The node and the size of each variable.
     variables: Vec<(Id, i64)>,
-    pub folds: Vec<Fold<'m>>,
+    pub reductions: Vec<ReductionLoop<'m>>,
     pub regions: Vec<Region<'m>>,
     /// Set by a region that cannot run in a lane loop.
     pub forbids_lanes: bool,
@@ -248,9 +248,9 @@ impl<'m> Graph<'m> {
         if from == to { value } else { self.apply(Operation::convert(from, to), &[value]) }
     }
 
-    pub(crate) fn add_fold(&mut self, fold: Fold<'m>) -> Id {
-        self.folds.push(fold);
-        self.add(Node::Fold(self.folds.len() - 1))
+    pub(crate) fn add_reduction(&mut self, reduction: ReductionLoop<'m>) -> Id {
+        self.reductions.push(reduction);
+        self.add(Node::Reduction(self.reductions.len() - 1))
     }
 
     /// A variable of this size that is not in `taken`. Loops over the same dimension thus tend to
@@ -297,7 +297,9 @@ impl<'m> Graph<'m> {
     pub(crate) fn merge(&mut self, outer: Variable, inner: Variable) {
         self.variables[inner].1 *= std::mem::replace(&mut self.variables[outer].1, 1);
         self.masks.iter_mut().for_each(|mask| *mask &= !bit(outer));
-        self.folds.iter_mut().for_each(|fold| fold.variables.retain(|&it| it != outer));
+        self.reductions
+            .iter_mut()
+            .for_each(|reduction| reduction.variables.retain(|&it| it != outer));
     }
 
     /// Visits the operands of `node`, each with the variables that the node binds for it.
@@ -312,11 +314,11 @@ impl<'m> Graph<'m> {
             Node::Choose { cases, .. } => {
                 cases.iter().for_each(|case| visit_all(&[case.guard, case.value], 0));
             }
-            Node::Fold(fold) => {
-                let fold = &self.folds[*fold];
-                visit_all(&fold.initial, 0);
-                visit_all(fold.piece.map(|(variable, _)| self.term(variable)).as_slice(), 0);
-                visit_all(&fold.inputs, mask_of(&fold.variables));
+            Node::Reduction(reduction) => {
+                let reduction = &self.reductions[*reduction];
+                visit_all(&reduction.initial, 0);
+                visit_all(reduction.piece.map(|(variable, _)| self.term(variable)).as_slice(), 0);
+                visit_all(&reduction.inputs, mask_of(&reduction.variables));
             }
             Node::Row { value, variable, .. } => visit_all(&[*value], bit(*variable)),
             Node::Kept(row) => visit_all(&[*row], 0),
@@ -338,9 +340,9 @@ impl<'m> Graph<'m> {
         found
     }
 
-    /// What `roots` need, less the nodes that change within a fold or a row.
+    /// What `roots` need, less the nodes that change within a reduction loop or a row.
     pub(crate) fn scope(&self, roots: &[Id]) -> Vec<Id> {
-        if self.folds.is_empty() {
+        if self.reductions.is_empty() {
             return self.reachable(roots);
         }
         let (mut seen, mut found) = (FxHashSet::default(), Vec::new());

@@ -1,7 +1,7 @@
 //! Arithmetic on positions, simplified by what their ranges allow.
 
 use super::{Affine, Graph, Id, Mask, Node, Variable, bit};
-use crate::lower::codegen::places::Layout;
+use crate::lower::codegen::places::DimOrder;
 use crate::scalar::{Arithmetic, Element, Function, Operation};
 
 impl Graph<'_> {
@@ -71,7 +71,7 @@ impl Graph<'_> {
     }
 
     /// The place of an element in memory.
-    pub(crate) fn flatten(&self, index: &[Affine], shape: &[usize], layout: Layout) -> Affine {
+    pub(crate) fn flatten(&self, index: &[Affine], shape: &[usize], layout: DimOrder) -> Affine {
         let (mut flat, mut stride) = (Affine::default(), 1);
         for dim in layout.order(shape.len()).rev() {
             flat = flat.plus(&index[dim], stride);

@@ -1,11 +1,11 @@
-//! `reduce` and `reduce_window` as folds.
+//! `reduce` and `reduce_window` as reduction loops.
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Region, Value, Values};
 
 use super::indexing::index_map;
 use super::trace::Site;
-use super::{Affine, Combiner, Fold, Id, Node, Tracer, Variable, mask_of};
+use super::{Affine, Combiner, Id, Node, ReductionLoop, Tracer, Variable, mask_of};
 use crate::analysis::kind::{ROUNDED, commutative_operation};
 use crate::analysis::shape::element_of;
 use crate::analysis::window::Window;
@@ -84,17 +84,20 @@ impl<'m> Tracer<'_, 'm> {
             initial.push(self.graph.convert(start, element_of(init), elements[k]));
             inputs[k] = self.graph.convert(inputs[k], element_of(init), elements[k]);
         }
-        self.fold(
-            Fold { contracts, ..Fold::new(variables, initial, inputs, elements, combiner) },
+        self.reduction_loop(
+            ReductionLoop {
+                contracts,
+                ..ReductionLoop::new(variables, initial, inputs, elements, combiner)
+            },
             &results,
         )
     }
 
-    /// The last state of `fold`, converted to the types `results`.
-    pub fn fold(&mut self, fold: Fold<'m>, results: &[Element]) -> Vec<Id> {
-        let (elements, mut state) = (fold.elements.clone(), fold.initial.clone());
-        if self.graph.count(mask_of(&fold.variables)) > 0 {
-            let id = self.graph.add_fold(fold);
+    /// The last state of `reduction`, converted to the types `results`.
+    pub fn reduction_loop(&mut self, reduction: ReductionLoop<'m>, results: &[Element]) -> Vec<Id> {
+        let (elements, mut state) = (reduction.elements.clone(), reduction.initial.clone());
+        if self.graph.count(mask_of(&reduction.variables)) > 0 {
+            let id = self.graph.add_reduction(reduction);
             state = (0..state.len()).map(|k| self.graph.add(Node::Result(id, k))).collect();
         }
         (0..results.len()).map(|k| self.graph.convert(state[k], elements[k], results[k])).collect()

@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Access, Affine, Graph, Id, Mask, Node};
-use crate::analysis::kind::{Kind, computations};
+use crate::analysis::kind::OpClass;
 use crate::analysis::shape::{element_of, len_of, shape_of};
-use crate::lower::codegen::places::{Layout, Tensor};
+use crate::analysis::structure::computations;
+use crate::lower::codegen::places::{DimOrder, TensorId};
 use crate::scalar::{Element, Function, Operation};
 
 /// The layout of a value that can be loaded; `None` for one that has to be computed.
-pub(crate) type Stored<'a> = &'a dyn Fn(Value) -> Option<Layout>;
+pub(crate) type Stored<'a> = &'a dyn Fn(Value) -> Option<DimOrder>;
 
 /// An element's index. It is in bounds wherever `guard` holds, and elsewhere nothing is loaded.
 #[derive(PartialEq, Eq, Hash)]
@@ -74,7 +75,7 @@ impl<'a, 'm> Tracer<'a, 'm> {
         self.graph.forbids_lanes |= !computations(region).all(is_scalar);
     }
 
-    /// The variables that a fold at `site` must leave alone.
+    /// The variables that a reduction loop at `site` must leave alone.
     pub(super) fn taken(&self, site: &Site) -> Mask {
         let guard = site.guard.map_or(0, |guard| self.graph.mask(guard));
         site.index.iter().fold(guard, |mask, position| mask | self.graph.position_mask(position))
@@ -85,15 +86,15 @@ impl<'a, 'm> Tracer<'a, 'm> {
             return id;
         }
         let id = match ((self.stored)(value), value.defining_op()) {
-            (Some(layout), _) => self.load(Tensor::Value(value.id()), value, layout, &at.1),
+            (Some(layout), _) => self.load(TensorId::Value(value.id()), value, layout, &at.1),
             (None, op) => {
                 let op = op.expect("a fusion's block arguments are among its inputs");
-                match Kind::of(op) {
-                    Kind::Elementwise(operation) => {
+                match OpClass::of(op) {
+                    OpClass::Elementwise(operation) => {
                         let operands = self.operands(op, at);
                         self.graph.add(Node::Apply(operation, operands))
                     }
-                    Kind::Map(region) => {
+                    OpClass::Map(region) => {
                         let operands = self.operands(op, at);
                         self.call(region, operands.to_vec())[0]
                     }
@@ -119,24 +120,24 @@ impl<'a, 'm> Tracer<'a, 'm> {
         operands
     }
 
-    fn compute(&mut self, kind: Kind<'m>, op: Op<'m>, value: Value<'m>, at: &At) -> Id {
+    fn compute(&mut self, kind: OpClass<'m>, op: Op<'m>, value: Value<'m>, at: &At) -> Id {
         let site = &*at.1;
         let results = match kind {
-            Kind::Constant(constant) => return self.constant(constant, value, site),
-            Kind::Iota(iota) => {
+            OpClass::Constant(constant) => return self.constant(constant, value, site),
+            OpClass::Iota(iota) => {
                 let position = site.index[iota.iota_dimension() as usize].clone();
                 let position = self.graph.add(Node::Position(position));
                 return self.graph.convert(position, Element::INDEX, element_of(value));
             }
-            Kind::Repack => return self.repack(op.operands().at(0), value, site),
-            Kind::Pad(pad) => return self.pad(pad, site),
-            Kind::Concatenate(concatenate) => return self.concatenate(concatenate, site),
-            Kind::DynamicUpdateSlice => return self.updated(op, site),
-            Kind::Dot(dot) => return self.dot(dot, site),
-            Kind::Convolution(convolution) => return self.convolution(convolution, site),
-            Kind::Reduce(reduce) => self.reduce(reduce, site),
-            Kind::ReduceWindow(window) => self.reduce_window(window, site),
-            Kind::Gather(gather) => return self.gather(gather, site),
+            OpClass::Repack => return self.repack(op.operands().at(0), value, site),
+            OpClass::Pad(pad) => return self.pad(pad, site),
+            OpClass::Concatenate(concatenate) => return self.concatenate(concatenate, site),
+            OpClass::DynamicUpdateSlice => return self.updated(op, site),
+            OpClass::Dot(dot) => return self.dot(dot, site),
+            OpClass::Convolution(convolution) => return self.convolution(convolution, site),
+            OpClass::Reduce(reduce) => self.reduce(reduce, site),
+            OpClass::ReduceWindow(window) => self.reduce_window(window, site),
+            OpClass::Gather(gather) => return self.gather(gather, site),
             _ => return self.operand_element(op, 0, site, &[]),
         };
         // The other results share the loop.
@@ -146,10 +147,10 @@ impl<'a, 'm> Tracer<'a, 'm> {
     }
 
     fn constant(&mut self, constant: &DenseElements, value: Value, site: &Site) -> Id {
-        let flat = self.graph.flatten(&site.index, shape_of(value), Layout::ROW_MAJOR);
+        let flat = self.graph.flatten(&site.index, shape_of(value), DimOrder::ROW_MAJOR);
         let is_known = flat.terms.is_empty() && self.graph.is_below(&flat, constant.len());
         if !constant.is_splat() && !is_known {
-            return self.load(Tensor::Constant(value.id()), value, Layout::ROW_MAJOR, site);
+            return self.load(TensorId::Constant(value.id()), value, DimOrder::ROW_MAJOR, site);
         }
         let size = constant.element().byte_size();
         let start = if constant.is_splat() { 0 } else { flat.constant as usize * size };
@@ -157,7 +158,7 @@ impl<'a, 'm> Tracer<'a, 'm> {
             .add(Node::Constant(element_of(value), constant.raw_bytes()[start..][..size].into()))
     }
 
-    fn load(&mut self, tensor: Tensor, value: Value, layout: Layout, site: &Site) -> Id {
+    fn load(&mut self, tensor: TensorId, value: Value, layout: DimOrder, site: &Site) -> Id {
         let address = self.graph.flatten(&site.index, shape_of(value), layout);
         let guard = site.guard.filter(|_| !self.graph.is_below(&address, len_of(value)));
         self.graph.add(Node::Load(Access { tensor, element: element_of(value), address, guard }))

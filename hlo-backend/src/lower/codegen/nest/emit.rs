@@ -5,11 +5,11 @@ use hlo_ops::ir::Region;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::Planner;
+use super::LaneChooser;
 use crate::lower::codegen::graph::{
     Access, Affine, Case, Graph, Id, Mask, Node, Variable, bit, members,
 };
-use crate::lower::codegen::places::{Place, Places, Tensor};
+use crate::lower::codegen::places::{Place, Places, TensorId};
 use crate::scalar::{Element, Function, Operation, Scalar};
 
 pub(super) type Scalars = SmallVec<[Scalar; 2]>;
@@ -29,15 +29,15 @@ struct Binding {
     stamp: u32,
 }
 
-pub(crate) struct Emitter<'a, 'm> {
+pub(crate) struct NestEmitter<'a, 'm> {
     pub(super) graph: &'a Graph<'m>,
     pub(super) places: &'a mut Places<'m>,
     pub(super) call: CallRegion<'m>,
-    pub(super) planner: Planner<'a, 'm>,
+    pub(super) chooser: LaneChooser<'a, 'm>,
     /// The variables whose loops are open.
     pub(super) bound: Mask,
     /// Set where operands are in registers, which only constants can index.
-    pub(super) unrolls_folds: bool,
+    pub(super) unrolls_reductions: bool,
     bindings: Vec<Option<Binding>>,
     stamps: u32,
     /// Each node's last value, with the latest stamp of the bindings that it was computed for.
@@ -46,10 +46,10 @@ pub(crate) struct Emitter<'a, 'm> {
     assumed: Option<Vec<Id>>,
     pub(super) rows: FxHashMap<Id, Buffer>,
     /// Copies in memory of tensors that are in registers.
-    spills: FxHashMap<Tensor, Buffer>,
+    spills: FxHashMap<TensorId, Buffer>,
 }
 
-impl<'a, 'm> Emitter<'a, 'm> {
+impl<'a, 'm> NestEmitter<'a, 'm> {
     /// Returns nothing, and notes the failure in `places`, for a graph that is too large.
     pub fn new(
         b: &mut Builder,
@@ -63,13 +63,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
         }
         let zero = Binding { value: b.index(0), low: 0, high: 0, stamp: 0 };
         let binding = |variable| (graph.size(variable) == 1).then_some(zero);
-        Some(Emitter {
+        Some(NestEmitter {
             graph,
             places,
             call,
-            planner: Planner::new(graph),
+            chooser: LaneChooser::new(graph),
             bound: 0,
-            unrolls_folds: false,
+            unrolls_reductions: false,
             bindings: (0..graph.variable_count()).map(binding).collect(),
             stamps: 0,
             known: vec![None; graph.len()],
@@ -176,7 +176,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 let arguments = self.scalars(b, arguments);
                 return (self.call)(b, self.places, self.graph.regions[region], &arguments).into();
             }
-            Node::Fold(fold) => return self.fold(b, fold),
+            Node::Reduction(reduction) => return self.reduction_loop(b, reduction),
             Node::Tuple(ref members) => return self.scalars(b, members),
             Node::Row { value, variable, element } => {
                 self.fill_row(b, id, value, variable, element);

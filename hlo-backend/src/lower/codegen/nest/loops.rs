@@ -1,10 +1,10 @@
-//! Opens the loops of nests and folds.
+//! Opens the loops of nests and reduction loops.
 
 use hlo_loops::{Binary, Builder, Value};
 
-use super::fold::Folding;
-use super::plan::loop_order;
-use super::{Emitter, Nest, Store};
+use super::lanes::loop_order;
+use super::reduction::OpenReduction;
+use super::{Nest, NestEmitter, Store};
 use crate::analysis::shape::SHORT;
 use crate::lower::codegen::graph::{Access, Id, Mask, Node, Variable, bit, mask_of};
 use crate::scalar::Element;
@@ -12,7 +12,8 @@ use crate::scalar::Element;
 /// A loop is unrolled if it has at most this many steps, and its copies at most this many nodes.
 const MAX_UNROLLED_STEPS: i64 = 8;
 const MAX_UNROLLED_NODES: i64 = 320;
-/// The most steps of all folds together that are unrolled because their operands are registers.
+/// The most steps of all reduction loops together that are unrolled because their operands are
+/// registers.
 const MAX_REGISTER_STEPS: i64 = 4096;
 /// A lane loop that crosses the rows of an operand takes this many at a time, which stay in cache.
 const TILE: i64 = 64;
@@ -40,7 +41,8 @@ pub(crate) struct Loop {
     pub(super) style: Style,
     /// What is added to the index to give the variable, where each lane has a stretch of its own.
     pub(super) origin: Option<Value>,
-    /// Whether the loop starts a partial result of its fold, which then joins the outer one.
+    /// Whether the loop starts a partial result of its reduction loop, which then joins the outer
+    /// one.
     pub(super) is_partial: bool,
 }
 
@@ -57,7 +59,7 @@ impl Loop {
 #[derive(Clone, Copy)]
 pub(super) enum Work<'a, 'm> {
     Stores(&'a [Store]),
-    Fold(Folding<'a, 'm>),
+    Reduction(OpenReduction<'a, 'm>),
     /// Appends a node's value to the state.
     Collect(Id),
 }
@@ -69,7 +71,7 @@ pub(super) struct Body<'a, 'm> {
     pub scope: &'a [Id],
 }
 
-impl<'m> Emitter<'_, 'm> {
+impl<'m> NestEmitter<'_, 'm> {
     /// The loops of `nest`, each over its whole range.
     pub fn loops_of(&mut self, b: &mut Builder, nest: &Nest, lane: Option<Variable>) -> Vec<Loop> {
         let order = loop_order(self.graph, &nest.variables, lane, nest.innermost);
@@ -91,14 +93,15 @@ impl<'m> Emitter<'_, 'm> {
     /// The value of `root` for each step of `variables`, in straight-line code.
     pub fn unrolled(&mut self, b: &mut Builder, variables: &[Variable], root: Id) -> Vec<Value> {
         let graph = self.graph;
-        let folded = graph.folds.iter().fold(0, |mask, fold| mask | mask_of(&fold.variables));
-        self.unrolls_folds = graph.count(folded | mask_of(variables)) <= MAX_REGISTER_STEPS
+        let reduced =
+            graph.reductions.iter().fold(0, |mask, reduction| mask | mask_of(&reduction.variables));
+        self.unrolls_reductions = graph.count(reduced | mask_of(variables)) <= MAX_REGISTER_STEPS
             && graph
-                .folds
+                .reductions
                 .iter()
-                .flat_map(|fold| &fold.variables)
+                .flat_map(|reduction| &reduction.variables)
                 .all(|&it| graph.size(it) < SHORT as i64);
-        let unrolled = mask_of(variables) | if self.unrolls_folds { folded } else { 0 };
+        let unrolled = mask_of(variables) | if self.unrolls_reductions { reduced } else { 0 };
         self.spill_operands(b, &[root], unrolled);
         let unroll = |&variable: &Variable| self.whole(b, variable, Style::Unrolled);
         let loops: Vec<Loop> = variables.iter().map(unroll).collect();
@@ -147,7 +150,7 @@ impl<'m> Emitter<'_, 'm> {
     ) -> Vec<Loop> {
         let graph = self.graph;
         let weight = |id: Id| match graph[id] {
-            Node::Fold(_) => MAX_UNROLLED_NODES / MAX_UNROLLED_STEPS,
+            Node::Reduction(_) => MAX_UNROLLED_NODES / MAX_UNROLLED_STEPS,
             Node::Apply(operation, _) => operation.cost().into(),
             _ => 1,
         };
@@ -158,7 +161,7 @@ impl<'m> Emitter<'_, 'm> {
             nodes = if is_short { nodes.saturating_mul(size) } else { i64::MAX };
             let style = match Some(variable) == lane {
                 true => Style::Lanes,
-                false if nodes <= MAX_UNROLLED_NODES || self.unrolls_folds => Style::Unrolled,
+                false if nodes <= MAX_UNROLLED_NODES || self.unrolls_reductions => Style::Unrolled,
                 false => Style::Serial,
             };
             self.whole(b, variable, style)
@@ -173,7 +176,7 @@ impl<'m> Emitter<'_, 'm> {
         let (graph, Work::Stores(stores)) = (self.graph, body.work) else { return };
         let Some(lanes) = loops.iter().position(|it| it.style == Style::Lanes) else { return };
         let lane = loops[lanes];
-        let is_plain = body.scope.iter().all(|&id| !matches!(graph[id], Node::Fold(_)))
+        let is_plain = body.scope.iter().all(|&id| !matches!(graph[id], Node::Reduction(_)))
             && stores.iter().all(|store| store.mask & bit(lane.variable) != 0);
         let along = |access: &Access| {
             graph.stride(&access.address, lane.variable).filter(|stride| stride.abs() > 1)?;
@@ -191,13 +194,14 @@ impl<'m> Emitter<'_, 'm> {
         }
     }
 
-    /// Computes the folds and rows of `scope` that do not depend on the loops still to be opened.
+    /// Computes the reduction loops and rows of `scope` that do not depend on the loops still to be
+    /// opened.
     pub(super) fn hoist(&mut self, b: &mut Builder, scope: &[Id], unopened: Mask) {
         let bound = self.bound & !unopened;
         for &id in scope.iter().filter(|&&id| self.graph.mask(id) & !bound == 0) {
             match self.graph[id] {
                 Node::Row { .. } if b.in_lanes() => {}
-                Node::Fold(_) | Node::Row { .. } => drop(self.evaluate(b, id)),
+                Node::Reduction(_) | Node::Row { .. } => drop(self.evaluate(b, id)),
                 _ => {}
             }
         }
@@ -224,7 +228,7 @@ impl<'m> Emitter<'_, 'm> {
                 };
                 self.store(b, stores.iter().filter(is_due));
             }
-            Work::Fold(folding) if loops.is_empty() => state = self.step(b, folding, &state),
+            Work::Reduction(open) if loops.is_empty() => state = self.step(b, open, &state),
             Work::Collect(id) if loops.is_empty() => state.extend(self.scalar(b, id).parts()),
             _ => {}
         }
@@ -239,9 +243,9 @@ impl<'m> Emitter<'_, 'm> {
         state: Vec<Value>,
     ) -> Vec<Value> {
         let (it, inner) = (loops[0], &loops[1..]);
-        if let (true, Work::Fold(folding)) = (it.is_partial, body.work) {
+        if let (true, Work::Reduction(open)) = (it.is_partial, body.work) {
             let loops = [&[Loop { is_partial: false, ..it }], inner].concat();
-            return self.partial(b, folding, body.scope, &loops, &state);
+            return self.partial(b, open, body.scope, &loops, &state);
         }
         let step = |this: &mut Self, b: &mut Builder, index, range, state| {
             let index = it.origin.map_or(index, |origin| b.add(origin, index));
@@ -277,7 +281,8 @@ impl<'m> Emitter<'_, 'm> {
             Style::Lanes => self.pieces(body, it).windows(2).fold(state, |state, piece| {
                 let start = b.binary_int(Binary::Max, it.start, piece[0]);
                 let end = b.binary_int(Binary::Min, it.end, piece[1]);
-                let monoid = if let Work::Fold(it) = body.work { it.fold.monoid() } else { None };
+                let monoid =
+                    if let Work::Reduction(it) = body.work { it.reduction.monoid() } else { None };
                 let each_part = state.iter().zip(monoid.into_iter().cycle());
                 let (ops, identity): (Vec<_>, Vec<_>) =
                     each_part.map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits))).unzip();
@@ -309,7 +314,7 @@ impl<'m> Emitter<'_, 'm> {
         if is_fine { vec![0, lanes.size] } else { bounds }
     }
 
-    /// Computes all values before it stores any, as a target may be in place of an operand.
+    /// Computes all values before it stores any, as a destination may be in place of an operand.
     fn store<'s>(&mut self, b: &mut Builder, stores: impl Iterator<Item = &'s Store>) {
         let prepare = |store: &'s Store| {
             Some((&store.access, self.locate(b, &store.access)?, self.scalar(b, store.value)))

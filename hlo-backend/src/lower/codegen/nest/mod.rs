@@ -1,9 +1,9 @@
 //! Loop nests: the loops around an element graph, and their translation to the loop IR.
 
 mod emit;
-mod fold;
+mod lanes;
 mod loops;
-mod plan;
+mod reduction;
 mod shape;
 mod split;
 mod tasks;
@@ -11,10 +11,10 @@ mod transpose;
 
 use hlo_ops::ir::Value;
 
-pub(crate) use self::emit::Emitter;
-pub(crate) use self::plan::Planner;
-pub(crate) use self::shape::{Target, merge_loops, trace_stores};
-pub(crate) use self::split::split_folds;
+pub(crate) use self::emit::NestEmitter;
+pub(crate) use self::lanes::LaneChooser;
+pub(crate) use self::shape::{Destination, merge_loops, trace_stores};
+pub(crate) use self::split::split_reductions;
 pub(crate) use self::tasks::Tasks;
 pub(crate) use self::transpose::transpose_operands;
 use crate::analysis::shape::{element_of, shape_of};
@@ -58,8 +58,8 @@ impl Nest {
     }
 }
 
-impl Target {
-    /// The element at `index` of this target, which has the type of `value`.
+impl Destination {
+    /// The element at `index` of this destination, which has the type of `value`.
     pub(crate) fn access(
         self,
         graph: &Graph,

@@ -8,22 +8,22 @@ use crate::analysis::shape::{len_of, shape_of};
 use crate::lower::codegen::graph::{
     Affine, Graph, Id, Mask, Node, Stored, Tracer, Variable, bit, mask_of,
 };
-use crate::lower::codegen::places::{Layout, Tensor};
+use crate::lower::codegen::places::{DimOrder, TensorId};
 
 /// How often a nest is traced again with its dimensions split.
 const MAX_REFINEMENTS: usize = 3;
 
 /// Where a nest writes a tensor.
 #[derive(Clone, Copy)]
-pub(crate) struct Target {
-    pub tensor: Tensor,
-    pub layout: Layout,
+pub(crate) struct Destination {
+    pub tensor: TensorId,
+    pub layout: DimOrder,
 }
 
-/// The nest that writes each value, none of them empty, to its target. Those after the first are
-/// row-major, and as long as it or as some of its leading dimensions.
+/// The nest that writes each value, none of them empty, to its destination. Those after the first
+/// are row-major, and as long as it or as some of its leading dimensions.
 pub(crate) fn trace_stores<'m>(
-    outputs: &[(Value<'m>, Target)],
+    outputs: &[(Value<'m>, Destination)],
     stored: Stored,
 ) -> (Graph<'m>, Nest) {
     let (shape, layout) = (shape_of(outputs[0].0), outputs[0].1.layout);
@@ -45,14 +45,14 @@ pub(crate) fn trace_stores<'m>(
 
 /// Each of `loops` is a dimension of the first output and a factor of its size.
 fn trace_loops<'m>(
-    outputs: &[(Value<'m>, Target)],
+    outputs: &[(Value<'m>, Destination)],
     loops: &[(usize, usize)],
     stored: Stored,
 ) -> (Graph<'m>, Nest) {
     let (mut tracer, mut nest) = (Tracer::new(stored), Nest::default());
     let sizes: Vec<usize> = loops.iter().map(|&(_, size)| size).collect();
     let steps = nest.cover(&mut tracer.graph, &sizes);
-    for (number, &(value, target)) in outputs.iter().enumerate() {
+    for (number, &(value, destination)) in outputs.iter().enumerate() {
         let covers = |&depth: &usize| sizes[..depth].iter().product::<usize>() == len_of(value);
         let depth = (0..sizes.len()).find(covers).unwrap_or(sizes.len());
         let mut index = vec![Affine::default(); shape_of(value).len()];
@@ -61,10 +61,10 @@ fn trace_loops<'m>(
                 index[dim] = step.clone().plus(&index[dim], size as i64);
             }
         } else {
-            let flat = tracer.graph.flatten(&steps, &sizes[..depth], Layout::ROW_MAJOR);
+            let flat = tracer.graph.flatten(&steps, &sizes[..depth], DimOrder::ROW_MAJOR);
             index = tracer.graph.unflatten(flat, shape_of(value));
         }
-        let access = target.access(&tracer.graph, value, &index, None);
+        let access = destination.access(&tracer.graph, value, &index, None);
         let value = tracer.element(value, index, None);
         nest.stores.push(Store { access, value, mask: mask_of(&nest.variables[..depth]) });
     }
@@ -93,13 +93,15 @@ fn wanted_splits(graph: &Graph, nest: &Nest) -> Vec<Option<usize>> {
     splits
 }
 
-/// Merges neighbouring loops, of the nest and of its folds, wherever no position can tell.
+/// Merges neighbouring loops, of the nest and of its reduction loops, wherever no position can
+/// tell.
 pub(crate) fn merge_loops(graph: &mut Graph, nest: &mut Nest, more_roots: &[Id]) {
     if graph.variable_count() < 2 {
         return;
     }
     let live = graph.reachable(&[&nest.roots(), more_roots].concat());
-    let lists = graph.folds.iter().map(|fold| &fold.variables).chain([&nest.variables]);
+    let lists =
+        graph.reductions.iter().map(|reduction| &reduction.variables).chain([&nest.variables]);
     let pairs: Vec<[Variable; 2]> =
         lists.flat_map(|list| list.windows(2)).map(|pair| [pair[0], pair[1]]).collect();
     for [outer, inner] in pairs {
@@ -113,7 +115,7 @@ pub(crate) fn merge_loops(graph: &mut Graph, nest: &mut Nest, more_roots: &[Id])
             step == Some(position.factor(graph.term(outer)))
         };
         let can_merge = graph.size(outer).checked_mul(graph.size(inner)).is_some()
-            && graph.folds.iter().all(|fold| is_pair(&fold.variables))
+            && graph.reductions.iter().all(|reduction| is_pair(&reduction.variables))
             && is_pair(&nest.variables)
             && [nest.unshared, nest.ordered, nest.innermost].into_iter().all(keeps_together)
             && nest.stores.iter().all(|it| keeps_together(it.mask) && runs_on(&it.access.address))

@@ -1,25 +1,29 @@
-//! Moves work out of a nest's innermost loops: long folds into nests that run before it, and
-//! costly elements that several loops over a row need into a buffer.
+//! Moves work out of a nest's innermost loops: long reduction loops into nests that run before it,
+//! and costly elements that several loops over a row need into a buffer.
 
 use rustc_hash::FxHashSet;
 
 use super::tasks::MAX_REPEATED_STEPS;
-use super::{Nest, Planner};
-use crate::lower::codegen::graph::{Access, Fold, Graph, Id, Node, Variable, bit, mask_of};
-use crate::lower::codegen::places::{Layout, Tensor};
+use super::{LaneChooser, Nest};
+use crate::lower::codegen::graph::{
+    Access, Graph, Id, Node, ReductionLoop, Variable, bit, mask_of,
+};
+use crate::lower::codegen::places::{DimOrder, TensorId};
 use crate::scalar::Element;
 
-/// About how many elements make one partial result of a long fold.
+/// About how many elements make one partial result of a long reduction loop.
 const PIECE_LEN: i64 = 1 << 14;
 /// Fewer pieces do not repay the nest that combines them.
 const MIN_PIECES: i64 = 4;
-/// A fold of more steps is cut however many results there are, since one result is too long a task.
+/// A reduction loop of more steps is cut however many results there are, since one result is too
+/// long a task.
 const MAX_UNCUT_STEPS: i64 = 16 * PIECE_LEN;
-/// With this many results there is enough to share out without cutting the folds.
+/// With this many results there is enough to share out without cutting the reduction loops.
 const ENOUGH_RESULTS: i64 = 16;
-/// The fewest rows that a piece of a fold down columns adds up.
+/// The fewest rows that a piece of a reduction loop down columns adds up.
 const MIN_PIECE_ROWS: i64 = 32;
-/// A fold of more steps is not computed again by an outer loop that it does not depend on.
+/// A reduction loop of more steps is not computed again by an outer loop that it does not depend
+/// on.
 const MAX_RECOMPUTED_STEPS: i64 = 16;
 /// An element that costs this much is cheaper to reload than to compute again.
 const KEPT_COST: u32 = 16;
@@ -27,36 +31,36 @@ const KEPT_COST: u32 = 16;
 const MAX_KEPT_LEN: i64 = 1 << 16;
 
 /// Makes a buffer of so many bytes, which lives from one nest to the next.
-pub(super) type Allocate<'a> = &'a mut dyn FnMut(usize) -> Tensor;
+pub(super) type Allocate<'a> = &'a mut dyn FnMut(usize) -> TensorId;
 
 /// Returns the nests that have to run before `nest`, in order.
-pub(crate) fn split_folds(graph: &mut Graph, nest: &Nest, allocate: Allocate) -> Vec<Nest> {
+pub(crate) fn split_reductions(graph: &mut Graph, nest: &Nest, allocate: Allocate) -> Vec<Nest> {
     let mut earlier = Vec::new();
-    if graph.folds.is_empty() {
+    if graph.reductions.is_empty() {
         return earlier;
     }
-    let lane = Planner::new(graph).nest(nest).lane;
+    let lane = LaneChooser::new(graph).nest(nest).lane;
     let mut scope = graph.scope(&nest.roots());
     scope.sort_unstable();
     for id in scope {
-        let Node::Fold(number) = graph[id] else { continue };
-        let (mask, mut fold) = (graph.mask(id), graph.folds[number].clone());
+        let Node::Reduction(number) = graph[id] else { continue };
+        let (mask, mut reduction) = (graph.mask(id), graph.reductions[number].clone());
         let outer: Vec<Variable> =
             nest.variables.iter().copied().filter(|&it| mask & bit(it) != 0).collect();
         let is_down_columns = lane.is_some_and(|lane| mask & bit(lane) != 0);
-        if let Some(length) = piece_length(graph, &fold, graph.count(mask), is_down_columns) {
+        if let Some(length) = piece_length(graph, &reduction, graph.count(mask), is_down_columns) {
             let pieces;
-            (pieces, fold) = cut(graph, fold, length, &outer, allocate);
+            (pieces, reduction) = cut(graph, reduction, length, &outer, allocate);
             earlier.push(pieces);
-            graph.folds[number] = fold.clone();
+            graph.reductions[number] = reduction.clone();
         }
-        let is_repeated = match graph.count(mask_of(&fold.variables)) {
+        let is_repeated = match graph.count(mask_of(&reduction.variables)) {
             _ if nest.variables.is_empty() => false,
             steps if outer.is_empty() => steps > MAX_REPEATED_STEPS,
             steps => steps > MAX_RECOMPUTED_STEPS && !nest.variables.starts_with(&outer),
         };
         if is_repeated {
-            let (once, loads) = materialise(graph, fold, outer, allocate);
+            let (once, loads) = materialise(graph, reduction, outer, allocate);
             earlier.push(once);
             graph.replace(id, Node::Tuple(loads));
         }
@@ -64,11 +68,17 @@ pub(crate) fn split_folds(graph: &mut Graph, nest: &Nest, allocate: Allocate) ->
     earlier
 }
 
-/// The steps of its first variable that each piece of a fold should take, if it is worth cutting.
-fn piece_length(graph: &Graph, fold: &Fold, results: i64, is_down_columns: bool) -> Option<i64> {
-    fold.monoid().filter(|_| graph.has_spare_variable())?;
+/// The steps of its first variable that each piece of a reduction loop should take, if it is worth
+/// cutting.
+fn piece_length(
+    graph: &Graph,
+    reduction: &ReductionLoop,
+    results: i64,
+    is_down_columns: bool,
+) -> Option<i64> {
+    reduction.monoid().filter(|_| graph.has_spare_variable())?;
     let (steps, first) =
-        (graph.count(mask_of(&fold.variables)), graph.size(*fold.variables.first()?));
+        (graph.count(mask_of(&reduction.variables)), graph.size(*reduction.variables.first()?));
     let wanted = match is_down_columns {
         true => (PIECE_LEN / results).max(MIN_PIECE_ROWS),
         false if results < ENOUGH_RESULTS || steps > MAX_UNCUT_STEPS => PIECE_LEN,
@@ -78,38 +88,44 @@ fn piece_length(graph: &Graph, fold: &Fold, results: i64, is_down_columns: bool)
     (steps >= MIN_PIECES * wanted && length < first).then_some(length)
 }
 
-/// The nest that stores the result of each piece of `fold`, and the fold that combines those.
+/// The nest that stores the result of each piece of `reduction`, and the reduction loop that
+/// combines those.
 fn cut<'m>(
     graph: &mut Graph<'m>,
-    fold: Fold<'m>,
+    reduction: ReductionLoop<'m>,
     length: i64,
     outer: &[Variable],
     allocate: Allocate,
-) -> (Nest, Fold<'m>) {
-    let pieces = graph.variable((graph.size(fold.variables[0]) - 1) / length + 1, !0);
-    let identity = graph.constant(fold.elements[0], fold.monoid().map_or(0, |(_, bits)| bits));
-    let part = Fold { initial: vec![identity], piece: Some((pieces, length)), ..fold.clone() };
+) -> (Nest, ReductionLoop<'m>) {
+    let pieces = graph.variable((graph.size(reduction.variables[0]) - 1) / length + 1, !0);
+    let identity =
+        graph.constant(reduction.elements[0], reduction.monoid().map_or(0, |(_, bits)| bits));
+    let part = ReductionLoop {
+        initial: vec![identity],
+        piece: Some((pieces, length)),
+        ..reduction.clone()
+    };
     // Results are in the order of the elements that they come from.
     let mut variables = outer.to_vec();
     variables.insert(outer.len().saturating_sub(1), pieces);
     let (mut nest, inputs) = materialise(graph, part, variables, allocate);
     // The lanes of one loop cannot each have their own bounds.
     nest.ordered = bit(pieces);
-    (nest, Fold { variables: vec![pieces], inputs, ..fold })
+    (nest, ReductionLoop { variables: vec![pieces], inputs, ..reduction })
 }
 
-/// The nest that stores the results of `fold` for all of `variables`, and the loads of those.
+/// The nest that stores the results of `reduction` for all of `variables`, and the loads of those.
 fn materialise<'m>(
     graph: &mut Graph<'m>,
-    fold: Fold<'m>,
+    reduction: ReductionLoop<'m>,
     variables: Vec<Variable>,
     allocate: Allocate,
 ) -> (Nest, Vec<Id>) {
     let shape: Vec<usize> = variables.iter().map(|&it| graph.size(it) as usize).collect();
     let index: Vec<_> = variables.iter().map(|&it| graph.term(it).into()).collect();
-    let address = graph.flatten(&index, &shape, Layout::ROW_MAJOR);
-    let (elements, mut nest) = (fold.elements.clone(), Nest { variables, ..Nest::default() });
-    let id = graph.add_fold(fold);
+    let address = graph.flatten(&index, &shape, DimOrder::ROW_MAJOR);
+    let (elements, mut nest) = (reduction.elements.clone(), Nest { variables, ..Nest::default() });
+    let id = graph.add_reduction(reduction);
     let store = |(k, element): (usize, Element)| {
         let tensor = allocate(shape.iter().product::<usize>() * element.bytes());
         let access = Access { tensor, element, address: address.clone(), guard: None };
@@ -121,17 +137,17 @@ fn materialise<'m>(
 }
 
 impl Nest {
-    /// Keeps the costly elements that both a fold over `lane` and the stores need.
+    /// Keeps the costly elements that both a reduction loop over `lane` and the stores need.
     pub(crate) fn keep_rows(&self, graph: &mut Graph, lane: Variable) {
-        if graph.folds.is_empty() || graph.size(lane) > MAX_KEPT_LEN {
+        if graph.reductions.is_empty() || graph.size(lane) > MAX_KEPT_LEN {
             return;
         }
-        let mut folded = FxHashSet::default();
+        let mut reduced = FxHashSet::default();
         for id in graph.scope(&self.roots()) {
-            if let Node::Fold(fold) = graph[id]
-                && graph.folds[fold].variables == [lane]
+            if let Node::Reduction(reduction) = graph[id]
+                && graph.reductions[reduction].variables == [lane]
             {
-                folded.extend(graph.scope(&graph.folds[fold].inputs));
+                reduced.extend(graph.scope(&graph.reductions[reduction].inputs));
             }
         }
         let inner = self.variables.iter().skip_while(|&&it| it != lane).skip(1);
@@ -144,7 +160,7 @@ impl Nest {
             match graph[id] {
                 Node::Apply(operation, _)
                     if operation.cost() >= KEPT_COST
-                        && folded.contains(&id)
+                        && reduced.contains(&id)
                         && graph.mask(id) & inner == 0 =>
                 {
                     let value = graph.add_unique(graph[id].clone(), 0);

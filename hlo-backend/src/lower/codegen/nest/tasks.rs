@@ -3,8 +3,8 @@
 use hlo_loops::{Binary, Builder, Value};
 
 use super::Nest;
+use super::lanes::{LaneChoice, loop_order};
 use super::loops::Loop;
-use super::plan::{Plan, loop_order};
 use crate::lower::codegen::graph::{Graph, Node, Variable, bit, mask_of};
 
 /// The estimated cycles that repay handing a task to another thread.
@@ -13,7 +13,7 @@ const TASK_COST: f64 = 6000.0;
 const MAX_TASKS: f64 = 64.0;
 /// A lane loop is cut at multiples of this, so that only its last piece has a tail.
 const LANE_GRAIN: i64 = 64;
-/// A fold of more steps is not repeated by the tasks that share its result.
+/// A reduction loop of more steps is not repeated by the tasks that share its result.
 pub(super) const MAX_REPEATED_STEPS: i64 = 1024;
 
 /// The variables that tasks share out, outermost first, each with the length of its pieces.
@@ -27,26 +27,26 @@ fn div_ceil(x: i64, y: i64) -> i64 {
 }
 
 impl Tasks {
-    pub fn new(graph: &Graph, nest: &Nest, plan: Plan) -> Self {
+    pub fn new(graph: &Graph, nest: &Nest, choice: LaneChoice) -> Self {
         let mut shared = nest.stores.iter().fold(!nest.unshared, |mask, store| mask & store.mask);
         for id in graph.scope(&nest.roots()) {
-            if let Node::Fold(fold) = graph[id]
-                && graph.count(mask_of(&graph.folds[fold].variables)) > MAX_REPEATED_STEPS
+            if let Node::Reduction(reduction) = graph[id]
+                && graph.count(mask_of(&graph.reductions[reduction].variables)) > MAX_REPEATED_STEPS
             {
                 shared &= graph.mask(id);
             }
         }
         // A power of two divides evenly among the usual numbers of threads.
-        let wanted = 1 << ((plan.cost / TASK_COST).clamp(1.0, MAX_TASKS) as i64).ilog2();
+        let wanted = 1 << ((choice.cost / TASK_COST).clamp(1.0, MAX_TASKS) as i64).ilog2();
         let (mut tasks, mut is_outermost) = (Tasks { cuts: Vec::new(), count: 1 }, true);
-        for variable in loop_order(graph, &nest.variables, plan.lane, nest.innermost) {
+        for variable in loop_order(graph, &nest.variables, choice.lane, nest.innermost) {
             if shared & bit(variable) == 0 {
                 is_outermost = false;
                 continue;
             }
             let size = graph.size(variable);
             let mut length = div_ceil(size, div_ceil(wanted, tasks.count));
-            if plan.lane == Some(variable) {
+            if choice.lane == Some(variable) {
                 // Each task goes through all the loops further out, for its sliver of each row.
                 let grain = if is_outermost { LANE_GRAIN } else { 2 * LANE_GRAIN };
                 length = div_ceil(length, grain) * grain;

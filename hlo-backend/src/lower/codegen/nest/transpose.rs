@@ -1,9 +1,9 @@
 //! Copies small operands so that their elements lie along the lanes, where that repays the copy.
 
 use super::split::Allocate;
-use super::{Nest, Planner};
+use super::{LaneChooser, Nest};
 use crate::lower::codegen::graph::{Access, Graph, Id, Node, Variable, bit, mask_of, members};
-use crate::lower::codegen::places::{Layout, Tensor};
+use crate::lower::codegen::places::{DimOrder, TensorId};
 
 /// A copy has to stay in cache,
 const MAX_COPIED: i64 = 1 << 16;
@@ -24,7 +24,7 @@ pub(crate) fn transpose_operands(graph: &mut Graph, nest: &Nest, allocate: Alloc
     let crossed = |id: Id| {
         let (Node::Load(access), mask) = (&graph[id], graph.mask(id)) else { return None };
         let is_plain = |&(term, _): &(Id, i64)| matches!(graph[term], Node::Variable(_));
-        let suits = matches!(access.tensor, Tensor::Value(_))
+        let suits = matches!(access.tensor, TensorId::Value(_))
             && access.guard.is_none()
             && access.address.terms.iter().all(is_plain)
             && graph.stride(&access.address, lane)?.abs() > 1
@@ -33,7 +33,7 @@ pub(crate) fn transpose_operands(graph: &mut Graph, nest: &Nest, allocate: Alloc
         suits.then(|| (id, access.clone()))
     };
     let loads: Vec<_> = graph.reachable(&nest.roots()).into_iter().filter_map(crossed).collect();
-    let cost = |graph: &Graph| Planner::new(graph).nest(nest).cost;
+    let cost = |graph: &Graph| LaneChooser::new(graph).nest(nest).cost;
     let before = if loads.is_empty() { 0.0 } else { cost(graph) };
     if before < MIN_COST {
         return Vec::new();
@@ -45,7 +45,7 @@ pub(crate) fn transpose_operands(graph: &mut Graph, nest: &Nest, allocate: Alloc
         let variables: Vec<Variable> = others.chain([lane]).collect();
         let shape: Vec<usize> = variables.iter().map(|&it| graph.size(it) as usize).collect();
         let index: Vec<_> = variables.iter().map(|&it| graph.term(it).into()).collect();
-        let address = graph.flatten(&index, &shape, Layout::ROW_MAJOR);
+        let address = graph.flatten(&index, &shape, DimOrder::ROW_MAJOR);
         let copy = Access { address, ..access.clone() };
         graph.replace(*id, Node::Load(copy.clone()));
         copies.push((variables, copy));

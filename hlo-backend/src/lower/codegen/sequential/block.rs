@@ -9,23 +9,23 @@ use smallvec::SmallVec;
 
 use super::schedule::Schedule;
 use super::{Home, allocate, name, run_control, run_nest, scalars, write};
-use crate::analysis::kind::Kind;
+use crate::analysis::kind::OpClass;
 use crate::analysis::shape::{is_tiny, len_of};
 use crate::analysis::update::Update;
-use crate::lower::codegen::nest::{Planner, Target, trace_stores};
-use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::lower::codegen::nest::{Destination, LaneChooser, trace_stores};
+use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::scalar::Scalar;
 
 /// How many times the cost of writing a tensor may grow, for its readers' sake.
 const TOLERATED_COST: f64 = 1.25;
 
-struct Block<'a, 'm> {
+struct Sequencer<'a, 'm> {
     places: &'a mut Places<'m>,
     schedule: Schedule<'m>,
     /// The value in each buffer that this block may write to.
     tenants: FxHashMap<Buffer, Value<'m>>,
     /// Where results of the block will be wanted.
-    destinations: FxHashMap<ValueId, (Buffer, Layout)>,
+    destinations: FxHashMap<ValueId, (Buffer, DimOrder)>,
 }
 
 /// Gives a place to each result of `region` that it computes. The body of a loop may overwrite the
@@ -34,21 +34,22 @@ pub(super) fn run<'m>(
     b: &mut Builder,
     places: &mut Places<'m>,
     region: Region<'m>,
-    homes: &[Option<(Buffer, Layout)>],
+    homes: &[Option<(Buffer, DimOrder)>],
 ) {
     let (tenants, destinations) = Default::default();
-    let mut block = Block { places, schedule: Schedule::new(region), tenants, destinations };
+    let mut sequencer =
+        Sequencer { places, schedule: Schedule::new(region), tenants, destinations };
     for (k, home) in homes.iter().enumerate().filter_map(|(k, &home)| Some((k, home?))) {
-        block.tenants.insert(home.0, region.arguments().at(k));
-        block.destinations.insert(region.yielded().at(k).id(), home);
+        sequencer.tenants.insert(home.0, region.arguments().at(k));
+        sequencer.destinations.insert(region.yielded().at(k).id(), home);
     }
-    for (position, op, kind) in std::mem::take(&mut block.schedule.steps) {
-        block.step(b, position, op, kind);
+    for (position, op, kind) in std::mem::take(&mut sequencer.schedule.steps) {
+        sequencer.step(b, position, op, kind);
     }
 }
 
-impl<'m> Block<'_, 'm> {
-    fn step(&mut self, b: &mut Builder, position: usize, op: Op<'m>, kind: Kind<'m>) {
+impl<'m> Sequencer<'_, 'm> {
+    fn step(&mut self, b: &mut Builder, position: usize, op: Op<'m>, kind: OpClass<'m>) {
         let is_tiny = op.results().iter().all(is_tiny);
         match Update::of(op, kind) {
             _ if is_tiny && kind.has_elements() => self.compute_scalars(b, op, kind),
@@ -59,7 +60,7 @@ impl<'m> Block<'_, 'm> {
                 }
             }
             None => {
-                let is_loop = matches!(kind, Kind::While);
+                let is_loop = matches!(kind, OpClass::While);
                 let home = |k| {
                     let operand = op.operands().get(k).filter(|_| is_loop)?;
                     self.consume(operand, position).map(|memory| Home { memory, is_filled: true })
@@ -71,13 +72,13 @@ impl<'m> Block<'_, 'm> {
         }
     }
 
-    fn compute_scalars(&mut self, b: &mut Builder, op: Op<'m>, kind: Kind<'m>) {
+    fn compute_scalars(&mut self, b: &mut Builder, op: Op<'m>, kind: OpClass<'m>) {
         for result in op.results().iter().filter(|result| result.is_used()) {
             // An earlier call of the region has left a place.
             self.places.forget(result);
             let source = op.operands().get(0).and_then(|operand| self.places.of(operand));
             let elements: Rc<[Scalar]> = match (kind, source) {
-                (Kind::Elementwise(operation), _) => {
+                (OpClass::Elementwise(operation), _) => {
                     let operands: SmallVec<[_; 3]> =
                         op.operands().iter().map(|it| scalars(b, self.places, it)).collect();
                     let apply = |at: usize| {
@@ -87,8 +88,8 @@ impl<'m> Block<'_, 'm> {
                     };
                     (0..len_of(result)).map(apply).collect()
                 }
-                (Kind::Reshape, Some(Place::Registers(same))) => same.clone(),
-                (Kind::Broadcast, Some(Place::Registers(one))) if one.len() == 1 => {
+                (OpClass::Reshape, Some(Place::Registers(same))) => same.clone(),
+                (OpClass::Broadcast, Some(Place::Registers(one))) if one.len() == 1 => {
                     std::iter::repeat_n(one[0], len_of(result)).collect()
                 }
                 _ => scalars(b, self.places, result),
@@ -98,7 +99,7 @@ impl<'m> Block<'_, 'm> {
     }
 
     fn compute(&mut self, b: &mut Builder, position: usize, result: Value<'m>) {
-        let is_free = |(buffer, _): &(Buffer, Layout)| {
+        let is_free = |(buffer, _): &(Buffer, DimOrder)| {
             self.tenants
                 .get(buffer)
                 .is_some_and(|&tenant| self.schedule.may_overwrite(tenant, position))
@@ -111,15 +112,16 @@ impl<'m> Block<'_, 'm> {
     }
 
     /// Suits the readers of `value`, where that does not make it dearer to write.
-    fn layout(&self, value: Value<'m>) -> Layout {
+    fn layout(&self, value: Value<'m>) -> DimOrder {
         let cost = |layout| {
             let stored = |value: Value| self.places.of(value).map(Place::layout);
-            let target = Target { tensor: Tensor::Value(value.id()), layout };
+            let target = Destination { tensor: TensorId::Value(value.id()), layout };
             let (graph, nest) = trace_stores(&[(value, target)], &stored);
-            Planner::new(&graph).nest(&nest).cost
+            LaneChooser::new(&graph).nest(&nest).cost
         };
-        let usual = Layout::for_vectors(value);
-        let across = self.schedule.folded(value).and_then(|folded| Layout::across(value, folded));
+        let usual = DimOrder::for_vectors(value);
+        let across =
+            self.schedule.reduced(value).and_then(|reduced| DimOrder::across(value, reduced));
         across.filter(|&across| cost(across) <= TOLERATED_COST * cost(usual)).unwrap_or(usual)
     }
 
@@ -139,13 +141,13 @@ impl<'m> Block<'_, 'm> {
     }
 
     /// The memory of `value`, if the op at `position` may have it.
-    fn consume(&self, value: Value<'m>, position: usize) -> Option<(Buffer, Layout)> {
+    fn consume(&self, value: Value<'m>, position: usize) -> Option<(Buffer, DimOrder)> {
         let &Place::Memory(buffer, layout) = self.places.of(value)? else { return None };
         let is_ours = self.tenants.get(&buffer) == Some(&value);
         (is_ours && self.schedule.may_consume(value, position)).then_some((buffer, layout))
     }
 
-    fn settle(&mut self, value: Value<'m>, (buffer, layout): (Buffer, Layout)) {
+    fn settle(&mut self, value: Value<'m>, (buffer, layout): (Buffer, DimOrder)) {
         self.places.assign(value, Place::Memory(buffer, layout));
         self.own(value);
     }

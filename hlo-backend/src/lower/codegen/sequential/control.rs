@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::{allocate, block, scalars, weights, write};
 use crate::analysis::shape::{element_of, is_tiny, len_of};
-use crate::lower::codegen::places::{Layout, Place, Places};
+use crate::lower::codegen::places::{DimOrder, Place, Places};
 use crate::scalar::Scalar;
 
-type Memory = (Buffer, Layout);
+type Memory = (Buffer, DimOrder);
 
 /// Memory in which a control op may keep one of its results.
 #[derive(Clone, Copy)]

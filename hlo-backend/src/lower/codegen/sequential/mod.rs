@@ -16,8 +16,10 @@ use hlo_ops::ir::{Region, Value};
 pub(crate) use self::control::{Home, run_control};
 use crate::analysis::shape::{SHORT, bytes_of, element_of, len_of, shape_of};
 use crate::lower::codegen::graph::{Graph, Tracer};
-use crate::lower::codegen::nest::{Emitter, Nest, Planner, Target, merge_loops, trace_stores};
-use crate::lower::codegen::places::{Layout, Place, Places, Tensor};
+use crate::lower::codegen::nest::{
+    Destination, LaneChooser, Nest, NestEmitter, merge_loops, trace_stores,
+};
+use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::scalar::Scalar;
 
 /// The results of a region that takes and returns scalars.
@@ -53,7 +55,7 @@ fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc
     if (0..graph.variable_count()).any(|variable| graph.size(variable) >= SHORT as i64) {
         merge_loops(&mut graph, &mut nest, &[root]);
     }
-    match Emitter::new(b, &graph, places, call) {
+    match NestEmitter::new(b, &graph, places, call) {
         Some(mut emitter) => {
             let parts = emitter.unrolled(b, &nest.variables, root);
             Scalar::unflatten(&parts, std::iter::repeat_n(element, len)).into()
@@ -63,8 +65,8 @@ fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc
 }
 
 /// A buffer for `value` that nothing else uses.
-fn allocate(b: &mut Builder, value: Value) -> (Buffer, Layout) {
-    (b.scratch(bytes_of(value)), Layout::for_vectors(value))
+fn allocate(b: &mut Builder, value: Value) -> (Buffer, DimOrder) {
+    (b.scratch(bytes_of(value)), DimOrder::for_vectors(value))
 }
 
 /// Computes or copies `value` into memory.
@@ -72,7 +74,7 @@ pub(crate) fn write<'m>(
     b: &mut Builder,
     places: &mut Places<'m>,
     value: Value<'m>,
-    to: (Buffer, Layout),
+    to: (Buffer, DimOrder),
 ) {
     match places.of(value) {
         _ if len_of(value) == 0 => {}
@@ -88,16 +90,16 @@ pub(crate) fn write<'m>(
 }
 
 /// Gives a buffer a name by which a nest can store to it.
-fn name(places: &mut Places, (buffer, layout): (Buffer, Layout)) -> Target {
-    let tensor = Tensor::Local(buffer);
+fn name(places: &mut Places, (buffer, layout): (Buffer, DimOrder)) -> Destination {
+    let tensor = TensorId::Local(buffer);
     places.set(tensor, Place::Memory(buffer, layout));
-    Target { tensor, layout }
+    Destination { tensor, layout }
 }
 
 fn run_nest<'m>(b: &mut Builder, places: &mut Places<'m>, mut graph: Graph<'m>, mut nest: Nest) {
     merge_loops(&mut graph, &mut nest, &[]);
-    let lane = Planner::new(&graph).nest(&nest).lane;
-    if let Some(mut emitter) = Emitter::new(b, &graph, places, call) {
+    let lane = LaneChooser::new(&graph).nest(&nest).lane;
+    if let Some(mut emitter) = NestEmitter::new(b, &graph, places, call) {
         let loops = emitter.loops_of(b, &nest, lane);
         emitter.nest(b, &nest, loops);
     }

@@ -4,9 +4,10 @@ use hlo_ops::ir::{Op, Region, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::index_map::IndexMap;
-use crate::analysis::kind::{Kind, computations};
+use crate::analysis::kind::OpClass;
 use crate::analysis::role::{role_of, steps_per_element};
 use crate::analysis::shape::{SHORT, is_tiny, len_of};
+use crate::analysis::structure::computations;
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
@@ -31,7 +32,7 @@ struct Demand {
     /// The elements must be in memory before they are read, though perhaps under another index.
     needs_memory: bool,
     /// A dimension that a reader sums over.
-    folded: Option<usize>,
+    reduced: Option<usize>,
 }
 
 impl Demand {
@@ -45,7 +46,7 @@ impl Demand {
             reads: 1.0,
             depth: 0,
             needs_memory: false,
-            folded: None,
+            reduced: None,
         }
     }
 
@@ -62,7 +63,7 @@ impl Demand {
             reads: if is_aligned && first == later.last { 1.0 } else { self.reads + other.reads },
             depth: self.depth.max(other.depth),
             needs_memory: self.needs_memory || other.needs_memory,
-            folded: self.folded.or(other.folded),
+            reduced: self.reduced.or(other.reduced),
             ..later
         }
     }
@@ -71,7 +72,7 @@ impl Demand {
 #[derive(Default)]
 pub(super) struct Schedule<'m> {
     /// The ops that are computed where they stand, each with its position.
-    pub steps: Vec<(usize, Op<'m>, Kind<'m>)>,
+    pub steps: Vec<(usize, Op<'m>, OpClass<'m>)>,
     /// Of the values that are not tiny.
     demands: FxHashMap<ValueId, Demand>,
 }
@@ -85,7 +86,7 @@ impl<'m> Schedule<'m> {
         // For each step, the loops of the reductions that it computes.
         let mut loops = vec![0; ops.len() + 1];
         for (position, &op) in ops.iter().enumerate().rev() {
-            let (kind, own_loops) = (Kind::of(op), inner_loops(op));
+            let (kind, own_loops) = (OpClass::of(op), inner_loops(op));
             let fits =
                 |reader: usize| own_loops == 0 || loops[reader] + own_loops <= MAX_INNER_LOOPS;
             let role = role_of(op, kind);
@@ -108,12 +109,12 @@ impl<'m> Schedule<'m> {
         schedule
     }
 
-    fn read_operands(&mut self, op: Op, kind: Kind, role: Role, demand: Demand) {
-        let crooked = Demand { is_aligned: false, is_last_aligned: false, folded: None, ..demand };
+    fn read_operands(&mut self, op: Op, kind: OpClass, role: Role, demand: Demand) {
+        let crooked = Demand { is_aligned: false, is_last_aligned: false, reduced: None, ..demand };
         let written = op.results().get(0).map_or(0, len_of) as f64;
         for (k, operand) in op.operands().iter().enumerate().filter(|&(_, it)| !is_tiny(it)) {
             let reads = written * steps_per_element(op, kind) / len_of(operand) as f64;
-            let folded = folded_dim(op, kind, demand.folded);
+            let reduced = reduced_dim(op, kind, demand.reduced);
             let demand = match role {
                 _ if kind.is_pointwise() && op.operands().ids()[..k].contains(&operand.id()) => {
                     continue;
@@ -124,7 +125,7 @@ impl<'m> Schedule<'m> {
                 Role::Choice => Demand { reads: demand.reads * reads.min(1.0), ..crooked },
                 _ => Demand { reads: demand.reads * reads, ..crooked },
             };
-            self.demand(operand, Demand { folded, ..demand });
+            self.demand(operand, Demand { reduced, ..demand });
         }
         let captured = Demand { is_last_direct: false, needs_memory: true, ..crooked };
         for nested in op.walk().skip(1) {
@@ -139,8 +140,8 @@ impl<'m> Schedule<'m> {
     }
 
     /// A dimension of `value` that a reader sums over.
-    pub fn folded(&self, value: Value) -> Option<usize> {
-        self.demands.get(&value.id())?.folded
+    pub fn reduced(&self, value: Value) -> Option<usize> {
+        self.demands.get(&value.id())?.reduced
     }
 
     /// Whether the op at `position` may update its operand `value` where it is.
@@ -156,22 +157,22 @@ impl<'m> Schedule<'m> {
     }
 }
 
-/// The long dimension of its operands that `op` sums over, or that becomes `folded` of its result.
-fn folded_dim(op: Op, kind: Kind, folded: Option<usize>) -> Option<usize> {
+/// The long dimension of its operands that `op` sums over, or that becomes `reduced` of its result.
+fn reduced_dim(op: Op, kind: OpClass, reduced: Option<usize>) -> Option<usize> {
     match kind {
-        Kind::Reduce(_) => {
+        OpClass::Reduce(_) => {
             let map = IndexMap::of(op, 0)?;
             map.reduced_dims().filter(|&dim| map.operand_shape[dim] >= SHORT).max()
         }
-        Kind::Broadcast | Kind::Reshape => IndexMap::of(op, 0)?.stepping_dim(folded?),
-        _ => folded.filter(|_| kind.is_pointwise()),
+        OpClass::Broadcast | OpClass::Reshape => IndexMap::of(op, 0)?.stepping_dim(reduced?),
+        _ => reduced.filter(|_| kind.is_pointwise()),
     }
 }
 
 /// Whether the readers of `op` compute its elements as they need them.
 fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
     let is_view = |value: Value| {
-        value.defining_op().is_some_and(|op| role_of(op, Kind::of(op)) == Role::Index)
+        value.defining_op().is_some_and(|op| role_of(op, OpClass::of(op)) == Role::Index)
     };
     match role {
         _ if op.operands().is_empty() && role == Role::Index => true,
@@ -192,8 +193,9 @@ fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
 }
 
 fn is_slice_of_updated(op: Op) -> bool {
-    let is_update =
-        |user: Op| matches!(Kind::checked(user), Some(Kind::DynamicUpdateSlice | Kind::Scatter(_)));
+    let is_update = |user: Op| {
+        matches!(OpClass::checked(user), Some(OpClass::DynamicUpdateSlice | OpClass::Scatter(_)))
+    };
     let operand = op.operands().at(0);
     len_of(op.results().at(0)) < len_of(operand)
         && operand.uses().any(|it| it.position == 0 && is_update(it.user))

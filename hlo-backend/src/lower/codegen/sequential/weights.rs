@@ -7,7 +7,7 @@ use hlo_ops::ir::Value;
 use super::write;
 use crate::analysis::index_map::IndexMap;
 use crate::analysis::shape::{SHORT, bytes_of, shape_of};
-use crate::lower::codegen::places::{Layout, Place, Places};
+use crate::lower::codegen::places::{DimOrder, Place, Places};
 
 /// Combining the lanes of a longer row is a small part of its sum.
 const MAX_ROW: usize = 256;
@@ -29,12 +29,12 @@ pub(super) fn transpose<'m>(
                 && !op.results().at(k).is_used()
         };
         let (shape, old) = (shape_of(value), places.of(value).cloned());
-        if let Some(old @ Place::Memory(_, Layout::ROW_MAJOR)) = old
+        if let Some(old @ Place::Memory(_, DimOrder::ROW_MAJOR)) = old
             && (!is_inside || is_passed_on())
             && dim + 1 < shape.len()
             && (SHORT..=MAX_ROW).contains(&shape[shape.len() - 1])
         {
-            let (buffer, layout) = (b.scratch(bytes_of(value)), Layout::with_innermost(dim));
+            let (buffer, layout) = (b.scratch(bytes_of(value)), DimOrder::with_innermost(dim));
             write(b, places, value, (buffer, layout));
             places.assign(value, Place::Memory(buffer, layout));
             moved.push((value, old));

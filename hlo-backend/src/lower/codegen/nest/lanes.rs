@@ -1,11 +1,12 @@
-//! Chooses the lane variable of each nest and fold, by estimating the cycles that each would take.
+//! Chooses the lane variable of each nest and reduction loop, by estimating the cycles that each
+//! would take.
 
 use rustc_hash::FxHashMap;
 
 use super::Nest;
-use crate::analysis::kind::computations;
+use crate::analysis::structure::computations;
 use crate::lower::codegen::graph::{
-    Access, Combiner, Fold, Graph, Id, Mask, Node, Variable, bit, mask_of,
+    Access, Combiner, Graph, Id, Mask, Node, ReductionLoop, Variable, bit, mask_of,
 };
 
 /// The bytes of a vector, as far as estimates go. It is not the `Target`'s, because the estimates
@@ -15,7 +16,7 @@ const VECTOR_BYTES: i64 = 64;
 const MIN_LANE_BITS: u32 = 32;
 /// Entering a lane loop and masking its tail.
 const LANE_LOOP_COST: f64 = 4.0;
-/// The same for a fold, which then has to combine its lanes.
+/// The same for a reduction loop, which then has to combine its lanes.
 const HORIZONTAL_COST: f64 = 12.0;
 /// An access that runs backwards, which is a plain one and a permutation.
 const REVERSED_COST: f64 = 2.0;
@@ -27,13 +28,14 @@ const SCATTER_FACTOR: f64 = 2.0;
 const INSTRUCTIONS_PER_CYCLE: f64 = 2.0;
 /// A quotient or remainder by a constant, which is a multiplication and shifts.
 const DIVISION_COST: f64 = 3.0;
-/// A scalar fold waits for each step before it takes the next.
+/// A scalar reduction loop waits for each step before it takes the next.
 const STEP_COST: f64 = 2.0;
 /// Loops of up to this many steps in all stay inside the lane loop that they follow.
 const MAX_STEPS_IN_LANES: i64 = 16;
-/// Shorter folds keep their order, as it costs little.
+/// Shorter reduction loops keep their order, as it costs little.
 const MIN_HORIZONTAL_STEPS: i64 = 12;
-/// A long fold whose steps do not commute is cut into this many stripes, which become lanes.
+/// A long reduction loop whose steps do not commute is cut into this many stripes, which become
+/// lanes.
 pub(super) const STRIPES: i64 = 32;
 /// Shorter stripes save less than it costs to combine their results one by one.
 const MIN_STRIPE_LEN: i64 = 8;
@@ -42,23 +44,23 @@ const STRIPE_GAIN: f64 = 4.0;
 
 /// The lane variable, if there is one, and the estimated cycles.
 #[derive(Clone, Copy)]
-pub(crate) struct Plan {
+pub(crate) struct LaneChoice {
     pub lane: Option<Variable>,
     pub cost: f64,
 }
 
-pub(crate) struct Planner<'a, 'm> {
+pub(crate) struct LaneChooser<'a, 'm> {
     graph: &'a Graph<'m>,
-    /// For each fold, and each outer lane variable that it runs under.
-    folds: FxHashMap<(usize, Option<Variable>), Plan>,
+    /// For each reduction loop, and each outer lane variable that it runs under.
+    reductions: FxHashMap<(usize, Option<Variable>), LaneChoice>,
 }
 
-impl<'a, 'm> Planner<'a, 'm> {
+impl<'a, 'm> LaneChooser<'a, 'm> {
     pub fn new(graph: &'a Graph<'m>) -> Self {
-        Planner { graph, folds: FxHashMap::default() }
+        LaneChooser { graph, reductions: FxHashMap::default() }
     }
 
-    pub fn nest(&mut self, nest: &Nest) -> Plan {
+    pub fn nest(&mut self, nest: &Nest) -> LaneChoice {
         let graph = self.graph;
         let scope = graph.scope(&nest.roots());
         let allowed = if graph.forbids_lanes { 0 } else { !nest.ordered };
@@ -77,42 +79,45 @@ impl<'a, 'm> Planner<'a, 'm> {
         })
     }
 
-    /// The plan of a fold that runs in the lanes of `outer`, or else may have lanes of its own.
-    pub fn fold(&mut self, number: usize, outer: Option<Variable>) -> Plan {
-        if let Some(&plan) = self.folds.get(&(number, outer)) {
-            return plan;
+    /// The choice of a reduction loop that runs in the lanes of `outer`, or else may have lanes of
+    /// its own.
+    pub fn reduction_loop(&mut self, number: usize, outer: Option<Variable>) -> LaneChoice {
+        if let Some(&choice) = self.reductions.get(&(number, outer)) {
+            return choice;
         }
-        let (graph, fold) = (self.graph, &self.graph.folds[number]);
-        let (scope, own) = (graph.scope(&fold.inputs), mask_of(&fold.variables));
+        let (graph, reduction) = (self.graph, &self.graph.reductions[number]);
+        let (scope, own) = (graph.scope(&reduction.inputs), mask_of(&reduction.variables));
         let is_horizontal = outer.is_none()
             && !graph.forbids_lanes
-            && fold.monoid().is_some()
+            && reduction.monoid().is_some()
             && graph.count(own) >= MIN_HORIZONTAL_STEPS;
         let width = self.width(&scope, std::iter::empty());
-        let mut plan = cheapest(&fold.variables, if is_horizontal { own } else { 0 }, |lane| {
-            let order = loop_order(graph, &fold.variables, lane, 0);
-            let steps = |mask| steps(graph, &order, lane, width, mask);
-            let entries = lane.map_or(0.0, |lane| steps(bit(lane)) / vectors(graph, lane, width));
-            let combining = match fold.combiner {
-                Combiner::Operation(_) if lane.or(outer).is_some() => 1.0,
-                Combiner::Operation(_) => STEP_COST,
-                Combiner::Scan { body, .. } => STEP_COST * computations(body).count() as f64,
-                Combiner::Region(region) | Combiner::Selection(region) => {
-                    STEP_COST + computations(region).count() as f64
-                }
-            };
-            steps(own) * combining
-                + entries * HORIZONTAL_COST
-                + self.cost(&scope, own, lane.or(outer), width, &steps)
-        });
-        if let Some((pieces, _)) = fold.piece {
-            plan.cost /= graph.size(pieces) as f64;
+        let mut choice =
+            cheapest(&reduction.variables, if is_horizontal { own } else { 0 }, |lane| {
+                let order = loop_order(graph, &reduction.variables, lane, 0);
+                let steps = |mask| steps(graph, &order, lane, width, mask);
+                let entries =
+                    lane.map_or(0.0, |lane| steps(bit(lane)) / vectors(graph, lane, width));
+                let combining = match reduction.combiner {
+                    Combiner::Operation(_) if lane.or(outer).is_some() => 1.0,
+                    Combiner::Operation(_) => STEP_COST,
+                    Combiner::Scan { body, .. } => STEP_COST * computations(body).count() as f64,
+                    Combiner::Region(region) | Combiner::Selection(region) => {
+                        STEP_COST + computations(region).count() as f64
+                    }
+                };
+                steps(own) * combining
+                    + entries * HORIZONTAL_COST
+                    + self.cost(&scope, own, lane.or(outer), width, &steps)
+            });
+        if let Some((pieces, _)) = reduction.piece {
+            choice.cost /= graph.size(pieces) as f64;
         }
-        if outer.is_none() && stripe_length(graph, fold).is_some() {
-            plan.cost /= STRIPE_GAIN;
+        if outer.is_none() && stripe_length(graph, reduction).is_some() {
+            choice.cost /= STRIPE_GAIN;
         }
-        self.folds.insert((number, outer), plan);
-        plan
+        self.reductions.insert((number, outer), choice);
+        choice
     }
 
     /// The cycles of those nodes in `scope` that depend on `own`; all of them if that is every bit.
@@ -133,7 +138,7 @@ impl<'a, 'm> Planner<'a, 'm> {
                 Node::Quotient(..) | Node::Remainder(..) => DIVISION_COST,
                 Node::Within { .. } | Node::Clamped { .. } => 1.0,
                 Node::Call(region, _) => computations(graph.regions[*region]).count() as f64,
-                Node::Fold(fold) => self.fold(*fold, lane).cost,
+                Node::Reduction(reduction) => self.reduction_loop(*reduction, lane).cost,
                 _ => continue,
             };
             total += cost * steps(graph.mask(id));
@@ -155,7 +160,7 @@ impl<'a, 'm> Planner<'a, 'm> {
     }
 }
 
-impl Fold<'_> {
+impl ReductionLoop<'_> {
     /// The instruction that combines steps in any order, with its identity.
     pub(crate) fn monoid(&self) -> Option<(hlo_loops::Binary, u64)> {
         if let Combiner::Operation(operation) = self.combiner { operation.monoid() } else { None }
@@ -163,8 +168,8 @@ impl Fold<'_> {
 }
 
 /// The length of each stripe. It is odd, so that the stripes do not compete for cache sets.
-pub(super) fn stripe_length(graph: &Graph, fold: &Fold) -> Option<i64> {
-    let ([variable], Combiner::Region(_)) = (&fold.variables[..], fold.combiner) else {
+pub(super) fn stripe_length(graph: &Graph, reduction: &ReductionLoop) -> Option<i64> {
+    let ([variable], Combiner::Region(_)) = (&reduction.variables[..], reduction.combiner) else {
         return None;
     };
     let length = graph.size(*variable) / STRIPES;
@@ -176,11 +181,13 @@ fn cheapest(
     variables: &[Variable],
     allowed: Mask,
     mut cost: impl FnMut(Option<Variable>) -> f64,
-) -> Plan {
+) -> LaneChoice {
     let lanes = variables.iter().rev().filter(|&&variable| allowed & bit(variable) != 0);
-    let plans =
-        lanes.map(|&lane| Some(lane)).chain([None]).map(|lane| Plan { lane, cost: cost(lane) });
-    plans.min_by(|x, y| x.cost.total_cmp(&y.cost)).unwrap_or(Plan { lane: None, cost: 0.0 })
+    let choices = lanes
+        .map(|&lane| Some(lane))
+        .chain([None])
+        .map(|lane| LaneChoice { lane, cost: cost(lane) });
+    choices.min_by(|x, y| x.cost.total_cmp(&y.cost)).unwrap_or(LaneChoice { lane: None, cost: 0.0 })
 }
 
 /// The loops, outermost first. The lane loop goes inside all but short and `innermost` ones.

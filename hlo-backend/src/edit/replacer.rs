@@ -15,7 +15,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 /// The values that replace an op's results; `None` leaves the op in place.
 pub(crate) type Replacement = Result<Option<Vec<ValueId>>>;
 
-pub(crate) type Rule = fn(&mut Emitter<'_>) -> Replacement;
+pub(crate) type Rule = fn(&mut Replacer<'_>) -> Replacement;
 
 /// Applies the rule that `choose` gives to each op, in order. Returns whether any applied.
 pub(crate) fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> Result<bool> {
@@ -24,7 +24,7 @@ pub(crate) fn sweep(module: &mut Module, choose: fn(Op<'_>) -> Option<Rule>) -> 
         let Some(rule) = Some(module.op(op)).filter(|op| !op.is_erased()).and_then(choose) else {
             continue;
         };
-        if let Some(results) = rule(&mut Emitter::new(module, op))? {
+        if let Some(results) = rule(&mut Replacer::new(module, op))? {
             module.replace_op(op, &results);
             changed = true;
         }
@@ -47,12 +47,12 @@ pub fn widened(element: &ElementType) -> ElementType {
 }
 
 /// Builds ops in front of the one that they are to replace.
-pub struct Emitter<'m> {
+pub struct Replacer<'m> {
     pub builder: Builder<'m>,
     op: OpId,
 }
 
-impl<'m> Emitter<'m> {
+impl<'m> Replacer<'m> {
     pub fn new(module: &'m mut Module, op: OpId) -> Self {
         Self { builder: Builder::before(module, op), op }
     }
@@ -259,12 +259,12 @@ impl<'m> Emitter<'m> {
     pub fn region(
         &mut self,
         arguments: Vec<Type>,
-        body: impl FnOnce(&mut Emitter<'_>, &[ValueId]) -> Result<Vec<ValueId>>,
+        body: impl FnOnce(&mut Replacer<'_>, &[ValueId]) -> Result<Vec<ValueId>>,
     ) -> Result<RegionId> {
         let (op, location) = (self.op, self.op().location().clone());
         self.builder.region(arguments, |outer, arguments| {
             let point = outer.point();
-            let mut emit = Emitter { builder: Builder::new(outer.module_mut(), point), op };
+            let mut emit = Replacer { builder: Builder::new(outer.module_mut(), point), op };
             emit.builder.set_location(location);
             let results = body(&mut emit, arguments)?;
             emit.builder.insert(Return::build(&results)).map(drop)

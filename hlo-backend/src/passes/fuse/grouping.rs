@@ -14,8 +14,9 @@ use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
 use crate::analysis::contraction::is_large_contraction;
-use crate::analysis::graph::{
-    before_reshapes, captures, is_control_flow, is_terminator, reads, shape, size,
+use crate::analysis::shape::{len_of, shape_of};
+use crate::analysis::structure::{
+    before_reshapes, captures, is_control_flow, is_terminator, reads,
 };
 use crate::analysis::view::View;
 use crate::analysis::{self, Role};
@@ -57,7 +58,7 @@ struct Demand {
     buffer: Option<usize>,
 }
 
-struct Planner<'m> {
+struct Grouper<'m> {
     costs: Costs,
     demands: FxHashMap<OpId, Demand>,
     groups: Vec<Group>,
@@ -68,9 +69,9 @@ struct Planner<'m> {
     position: usize,
 }
 
-pub(super) fn plan(module: &Module, block: BlockId) -> Grouping {
+pub(super) fn group(module: &Module, block: BlockId) -> Grouping {
     let ops: Vec<_> = module.block(block).ops().map(|op| (op, analysis::role(op))).collect();
-    let mut planner = Planner {
+    let mut grouper = Grouper {
         costs: Costs::default(),
         demands: FxHashMap::default(),
         groups: Vec::new(),
@@ -78,21 +79,21 @@ pub(super) fn plan(module: &Module, block: BlockId) -> Grouping {
         overwritten: FxHashMap::default(),
         position: 0,
     };
-    ops.iter().for_each(|&(op, role)| planner.costs.add(op, role));
+    ops.iter().for_each(|&(op, role)| grouper.costs.add(op, role));
     let mut replaced = Vec::new();
     for (position, &(op, role)) in ops.iter().enumerate().rev() {
-        planner.position = position;
-        if !planner.place(op, role) {
+        grouper.position = position;
+        if !grouper.place(op, role) {
             replaced.push(op.id());
         }
     }
     let positions: FxHashMap<OpId, usize> =
         ops.iter().enumerate().map(|(position, (op, _))| (op.id(), position)).collect();
-    for group in &mut planner.groups {
+    for group in &mut grouper.groups {
         group.members.sort_unstable_by_key(|member| positions[member]);
         group.members.dedup();
     }
-    Grouping { groups: planner.groups, replaced }
+    Grouping { groups: grouper.groups, replaced }
 }
 
 /// Whether `op` is a loop or branch that the runtime steps through, kernel by kernel.
@@ -112,7 +113,7 @@ fn transposed_product(op: Op<'_>) -> Option<Op<'_>> {
     (is_local && operand.uses().len() == 1 && is_large_contraction(dot)).then_some(dot)
 }
 
-impl<'m> Planner<'m> {
+impl<'m> Grouper<'m> {
     /// Places `op`, and says whether it stays in the block.
     fn place(&mut self, op: Op<'m>, role: Option<Role>) -> bool {
         let mut demand = self.demands.remove(&op.id()).unwrap_or_default();
@@ -188,7 +189,8 @@ impl<'m> Planner<'m> {
         }
         if is_stored {
             // Reading the stored copy is no slower, unless it is larger than its source.
-            let grows = op.operands().iter().all(|value| size(value) < size(op.results().at(0)));
+            let grows =
+                op.operands().iter().all(|value| len_of(value) < len_of(op.results().at(0)));
             demand.accesses.retain(|_| grows);
             self.start_loops(op, Role::Index);
         }
@@ -198,9 +200,9 @@ impl<'m> Planner<'m> {
 
     fn place_computation(&mut self, op: Op<'m>, role: Role, demand: &Demand) {
         let deadline = self.deadline(op);
-        let fits = |planner: &Self, access: &Access| {
-            planner.can_join(access, deadline)
-                && (role != Role::Reduction || planner.takes_reduction(op, access))
+        let fits = |grouper: &Self, access: &Access| {
+            grouper.can_join(access, deadline)
+                && (role != Role::Reduction || grouper.takes_reduction(op, access))
         };
         let accesses = &demand.accesses[..];
         if demand.buffer.is_none()
@@ -253,15 +255,15 @@ impl<'m> Planner<'m> {
             // One kernel for the whole update is cheaper than one for each read of the old elements.
             let reads_old = role == Role::Root
                 && position >= op.results().len()
-                && size(operand) > MAX_EMBEDDED
+                && len_of(operand) > MAX_EMBEDDED
                 && is_fused_from(operand, before_reshapes(op.operands().at(0)));
-            if (is_windowed && size(operand) > 1)
+            if (is_windowed && len_of(operand) > 1)
                 || reads_old
-                || (is_scalar && self.costs.of(operand).is_worth_vectors(size(operand)))
+                || (is_scalar && self.costs.of(operand).is_worth_vectors(len_of(operand)))
             {
                 self.need_buffer(operand, self.position);
             } else {
-                self.access(operand, Access::scattered(group, position, size(operand) as f64));
+                self.access(operand, Access::scattered(group, position, len_of(operand) as f64));
             }
         }
         self.capture(op, group);
@@ -281,7 +283,7 @@ impl<'m> Planner<'m> {
             return usize::MAX;
         }
         let positions = op.operands().iter().map(before_reshapes).filter_map(|value| {
-            self.overwritten.get(&value.id()).filter(|_| size(value) > MAX_EMBEDDED).copied()
+            self.overwritten.get(&value.id()).filter(|_| len_of(value) > MAX_EMBEDDED).copied()
         });
         positions.min().unwrap_or(usize::MAX)
     }
@@ -300,7 +302,7 @@ impl<'m> Planner<'m> {
             return accesses.len() == 1;
         }
         let result = op.results().at(0);
-        let (size, cost) = (size(result), self.costs.of(result));
+        let (size, cost) = (len_of(result), self.costs.of(result));
         let evaluations: f64 = accesses.iter().map(|access| access.evaluations).sum();
         // Passes over one row find the value in cache.
         let stays_in_row = |access: &Access| {
@@ -316,7 +318,7 @@ impl<'m> Planner<'m> {
     }
 
     fn takes_reduction(&self, op: Op<'m>, access: &Access) -> bool {
-        let (results, length) = (size(op.results().at(0)), access::reads_per_element(op, 0));
+        let (results, length) = (len_of(op.results().at(0)), access::reads_per_element(op, 0));
         let is_parallel =
             results >= MIN_PARALLEL_RESULTS || results as f64 * length <= SMALL_REDUCTION;
         let is_evaluated_once = match access.map {
@@ -335,7 +337,7 @@ impl<'m> Planner<'m> {
     /// The access of the group that could store the results of `op` beside its own.
     fn host(&self, op: Op<'m>, demand: &Demand) -> Option<Access> {
         let host = self.earliest_identity(demand)?;
-        (self.traits[host.group].shape == Some(shape(op.results().at(0)))).then_some(host)
+        (self.traits[host.group].shape == Some(shape_of(op.results().at(0)))).then_some(host)
     }
 
     /// The access of the user that runs first, if it reads just the element that it is computing.
@@ -364,8 +366,8 @@ impl<'m> Planner<'m> {
 
     fn start_loops(&mut self, op: Op<'m>, role: Role) {
         let result = op.results().at(0);
-        let group = self.start_group(op, Kind::Loops, Some(shape(result)));
-        self.join(op, role, &[Access::output(group, size(result))]);
+        let group = self.start_group(op, Kind::Loops, Some(shape_of(result)));
+        self.join(op, role, &[Access::output(group, len_of(result))]);
     }
 
     /// Makes `op` a member of the groups of `accesses`, and passes those on to its operands.
@@ -376,7 +378,7 @@ impl<'m> Planner<'m> {
                 let traits = &mut self.traits[access.group];
                 traits.reduces = true;
                 traits.inner_loops += analysis::inner_loops(op);
-                traits.rows = reduces_rows(op).then(|| size(op.results().at(0))).or(traits.rows);
+                traits.rows = reduces_rows(op).then(|| len_of(op.results().at(0))).or(traits.rows);
             }
             for (position, operand) in op.operands().iter().enumerate() {
                 self.access(operand, access.through(op, role, position));
@@ -394,7 +396,7 @@ impl<'m> Planner<'m> {
 
     fn access(&mut self, value: Value<'m>, mut access: Access) {
         let Some(op) = value.defining_op() else { return };
-        let count = size(value);
+        let count = len_of(value);
         if count == 1 || access.rows == count {
             let outer = self.traits[access.group].shape;
             let row = outer.and_then(|shape| row_length(shape, count));
@@ -416,7 +418,7 @@ impl<'m> Planner<'m> {
 }
 
 fn reduces_rows(op: Op<'_>) -> bool {
-    op.is::<stablehlo::Reduce>() && access::kept_rows(op, 0) == size(op.results().at(0))
+    op.is::<stablehlo::Reduce>() && access::kept_rows(op, 0) == len_of(op.results().at(0))
 }
 
 /// The number of elements in each row, if leading dimensions of `shape` make `rows` of them.

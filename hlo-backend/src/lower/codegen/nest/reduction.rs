@@ -1,16 +1,17 @@
-//! The loops and steps of a fold.
+//! The loops and steps of a reduction loop.
 //!
 //! A long sum of floats is cut into blocks, and blocks of blocks, each of which starts from nothing.
 //! No number then takes more than about a hundred additions, however long the sum is.
 
 use hlo_loops::{Builder, Value};
 
-use super::Emitter;
+use super::NestEmitter;
 use super::emit::Scalars;
+use super::lanes::{STRIPES, loop_order, stripe_length};
 use super::loops::{Body, Loop, Style, Work};
-use super::plan::{STRIPES, loop_order, stripe_length};
-use crate::analysis::kind::{Kind, computations};
-use crate::lower::codegen::graph::{Combiner, Fold, Id, Node, bit};
+use crate::analysis::kind::OpClass;
+use crate::analysis::structure::computations;
+use crate::lower::codegen::graph::{Combiner, Id, Node, ReductionLoop, bit};
 use crate::scalar::{Arithmetic, Element, Function, Scalar};
 
 /// The steps of a block. A loop of up to twice as many is left whole.
@@ -18,10 +19,10 @@ const BLOCK: i64 = 64;
 /// The same for a lane loop, whose interleaved vectors hold up to 64 sums.
 const LANE_BLOCK: i64 = 64 * BLOCK;
 
-/// A fold whose loops are being built.
+/// A reduction loop whose loops are being built.
 #[derive(Clone, Copy)]
-pub(super) struct Folding<'a, 'm> {
-    pub fold: &'a Fold<'m>,
+pub(super) struct OpenReduction<'a, 'm> {
+    pub reduction: &'a ReductionLoop<'m>,
     /// Whether the state ends in a flag that says whether it has taken a step. That stands in for
     /// the identity which a block of an arbitrary body lacks.
     is_flagged: bool,
@@ -29,73 +30,82 @@ pub(super) struct Folding<'a, 'm> {
     enclosing: &'a [Vec<Value>],
 }
 
-impl<'m> Emitter<'_, 'm> {
-    pub(super) fn fold(&mut self, b: &mut Builder, number: usize) -> Scalars {
-        let fold = &self.graph.folds[number];
-        let mut state = Scalar::flatten(&self.scalars(b, &fold.initial));
-        let is_scalar = b.in_lanes() || self.unrolls_folds;
-        let lane = if is_scalar { None } else { self.planner.fold(number, None).lane };
-        let order = loop_order(self.graph, &fold.variables, lane, 0);
-        let mut loops = self.loops(b, &order, lane, &fold.inputs);
+impl<'m> NestEmitter<'_, 'm> {
+    pub(super) fn reduction_loop(&mut self, b: &mut Builder, number: usize) -> Scalars {
+        let reduction = &self.graph.reductions[number];
+        let mut state = Scalar::flatten(&self.scalars(b, &reduction.initial));
+        let is_scalar = b.in_lanes() || self.unrolls_reductions;
+        let lane = if is_scalar { None } else { self.chooser.reduction_loop(number, None).lane };
+        let order = loop_order(self.graph, &reduction.variables, lane, 0);
+        let mut loops = self.loops(b, &order, lane, &reduction.inputs);
         let mut steps: Vec<i64> = loops.iter().map(|it| it.size).collect();
-        if let Some((pieces, length)) = fold.piece {
+        if let Some((pieces, length)) = reduction.piece {
             let piece = self.scalar(b, self.graph.term(pieces)).re;
-            for at in (0..order.len()).filter(|&at| order[at] == fold.variables[0]) {
+            for at in (0..order.len()).filter(|&at| order[at] == reduction.variables[0]) {
                 loops[at].narrow_to_piece(b, piece, length);
                 steps[at] = length;
             }
         }
-        let scope = self.graph.scope(&fold.inputs);
-        if let Some(length) = stripe_length(self.graph, fold).filter(|_| !is_scalar) {
-            state = self.stripes(b, fold, &scope, length, &state);
+        let scope = self.graph.scope(&reduction.inputs);
+        if let Some(length) = stripe_length(self.graph, reduction).filter(|_| !is_scalar) {
+            state = self.stripes(b, reduction, &scope, length, &state);
             loops[0].start = b.index(STRIPES * length);
             steps[0] -= STRIPES * length;
         }
-        let state = self.run_fold(b, fold, &scope, &loops, &steps, state);
-        Scalar::unflatten(&state, fold.elements.iter().copied()).into()
+        let state = self.run_reduction(b, reduction, &scope, &loops, &steps, state);
+        Scalar::unflatten(&state, reduction.elements.iter().copied()).into()
     }
 
     /// Takes `state` through `loops`, each of which has at most its number of `steps`.
-    fn run_fold(
+    fn run_reduction(
         &mut self,
         b: &mut Builder,
-        fold: &Fold<'m>,
+        reduction: &ReductionLoop<'m>,
         scope: &[Id],
         loops: &[Loop],
         steps: &[i64],
         mut state: Vec<Value>,
     ) -> Vec<Value> {
-        let loops = if drifts(fold) { in_blocks(loops, steps) } else { loops.to_vec() };
+        let loops = if drifts(reduction) { in_blocks(loops, steps) } else { loops.to_vec() };
         let has_identity =
-            fold.monoid().is_some() || matches!(fold.combiner, Combiner::Scan { .. });
+            reduction.monoid().is_some() || matches!(reduction.combiner, Combiner::Scan { .. });
         let is_flagged = !has_identity && loops.iter().any(|it| it.is_partial);
         let parts = state.len();
         state.extend(is_flagged.then(|| b.bool(true)));
-        let work = Work::Fold(Folding { fold, is_flagged, enclosing: &[] });
+        let work = Work::Reduction(OpenReduction { reduction, is_flagged, enclosing: &[] });
         let mut state = self.enter(b, &Body { work, scope }, &loops, None, state);
         state.truncate(parts);
         state
     }
 
-    /// Folds the first stripes of `length` steps, each in a lane, and then their results in order.
+    /// Reduces the first stripes of `length` steps, each in a lane, and then their results in
+    /// order.
     fn stripes(
         &mut self,
         b: &mut Builder,
-        fold: &Fold<'m>,
+        reduction: &ReductionLoop<'m>,
         scope: &[Id],
         length: i64,
         initial: &[Value],
     ) -> Vec<Value> {
-        let variable = fold.variables[0];
+        let variable = reduction.variables[0];
         self.hoist(b, scope, bit(variable));
         let buffers: Vec<_> = initial.iter().map(|_| b.scratch(STRIPES as usize * 8)).collect();
         let [zero, one, stripes, end] = [0, 1, STRIPES, length].map(|it| b.index(it));
         b.lanes(zero, stripes, |b, stripe| {
             let (first, range) = (b.mul(stripe, end), (0, STRIPES * length - 1));
-            let start = self.bind(variable, first, range, |this| this.scalars(b, &fold.inputs));
+            let start =
+                self.bind(variable, first, range, |this| this.scalars(b, &reduction.inputs));
             let whole = self.whole(b, variable, Style::Serial);
             let rest = Loop { start: one, end, origin: Some(first), ..whole };
-            let state = self.run_fold(b, fold, scope, &[rest], &[length], Scalar::flatten(&start));
+            let state = self.run_reduction(
+                b,
+                reduction,
+                scope,
+                &[rest],
+                &[length],
+                Scalar::flatten(&start),
+            );
             for (&buffer, value) in buffers.iter().zip(state) {
                 b.store(buffer, b.ty(value).into(), stripe, value);
             }
@@ -103,70 +113,70 @@ impl<'m> Emitter<'_, 'm> {
         b.for_loop(zero, stripes, 1, initial, |b, stripe, state| {
             let load = |(&buffer, &like): (_, &Value)| b.load(buffer, b.ty(like).into(), stripe);
             let inputs: Vec<Value> = buffers.iter().zip(state).map(load).collect();
-            self.combine(b, fold, state, &fold.scalars(&inputs))
+            self.combine(b, reduction, state, &reduction.scalars(&inputs))
         })
     }
 
-    /// Folds the steps of `loops` by themselves, and then joins the result to `state`.
+    /// Reduces the steps of `loops` by themselves, and then joins the result to `state`.
     pub(super) fn partial(
         &mut self,
         b: &mut Builder,
-        folding: Folding<'_, 'm>,
+        open: OpenReduction<'_, 'm>,
         scope: &[Id],
         loops: &[Loop],
         state: &[Value],
     ) -> Vec<Value> {
-        let fold = folding.fold;
+        let reduction = open.reduction;
         let mut constants = |bits| state.iter().map(|&it| b.constant(b.ty(it), bits)).collect();
-        let empty = match fold.monoid() {
+        let empty = match reduction.monoid() {
             Some((_, identity)) => constants(identity),
-            None if folding.is_flagged => constants(0),
+            None if open.is_flagged => constants(0),
             // A scan's windows may hold its initial value any number of times.
-            None => Scalar::flatten(&self.scalars(b, &fold.initial)),
+            None => Scalar::flatten(&self.scalars(b, &reduction.initial)),
         };
-        let enclosing = [folding.enclosing, &[state.to_vec()]].concat();
-        let work = Work::Fold(Folding { enclosing: &enclosing, ..folding });
+        let enclosing = [open.enclosing, &[state.to_vec()]].concat();
+        let work = Work::Reduction(OpenReduction { enclosing: &enclosing, ..open });
         let partial = self.open(b, &Body { work, scope }, loops, empty);
-        self.join(b, folding, state, &fold.scalars(&partial))
+        self.join(b, open, state, &reduction.scalars(&partial))
     }
 
     pub(super) fn step(
         &mut self,
         b: &mut Builder,
-        folding: Folding<'_, 'm>,
+        open: OpenReduction<'_, 'm>,
         state: &[Value],
     ) -> Vec<Value> {
-        let fold = folding.fold;
-        if let Some(factors) = self.contracted_factors(fold) {
+        let reduction = open.reduction;
+        if let Some(factors) = self.contracted_factors(reduction) {
             let factors = self.scalars(b, &factors);
             return vec![b.fma(factors[0].re, factors[1].re, state[0])];
         }
-        let inputs = self.scalars(b, &fold.inputs);
-        let next = self.join(b, folding, state, &inputs);
-        if let (Combiner::Scan { .. }, Some(position)) = (fold.combiner, inputs.last()) {
+        let inputs = self.scalars(b, &reduction.inputs);
+        let next = self.join(b, open, state, &inputs);
+        if let (Combiner::Scan { .. }, Some(position)) = (reduction.combiner, inputs.last()) {
             // Joined as the blocks themselves will be, a running sum of non-negative terms never
             // falls, and a zero leaves it as it is.
-            let total = folding.enclosing.iter().rev().fold(next.clone(), |inner, outer| {
-                self.combine(b, fold, outer, &fold.scalars(&inner))
+            let total = open.enclosing.iter().rev().fold(next.clone(), |inner, outer| {
+                self.combine(b, reduction, outer, &reduction.scalars(&inner))
             });
-            for (k, value) in fold.scalars(&total).into_iter().enumerate() {
-                let buffer = self.places.buffer(b, fold.outputs[k]);
-                fold.elements[k].store(b, buffer, position.re, value, None);
+            for (k, value) in reduction.scalars(&total).into_iter().enumerate() {
+                let buffer = self.places.buffer(b, reduction.outputs[k]);
+                reduction.elements[k].store(b, buffer, position.re, value, None);
             }
         }
         next
     }
 
     /// The factors of the product that each step adds with one rounding, if it does.
-    fn contracted_factors(&self, fold: &Fold<'m>) -> Option<[Id; 2]> {
+    fn contracted_factors(&self, reduction: &ReductionLoop<'m>) -> Option<[Id; 2]> {
         let (Combiner::Operation(sum), Node::Apply(product, factors)) =
-            (fold.combiner, &self.graph[fold.inputs[0]])
+            (reduction.combiner, &self.graph[reduction.inputs[0]])
         else {
             return None;
         };
         let is_plain = matches!(sum.to, Element::Float(_)) && sum.to == sum.to.widened();
         let is_product = product.function == Function::Arithmetic(Arithmetic::Multiply);
-        (fold.contracts && is_plain && sum.is_rounded_sum() && is_product)
+        (reduction.contracts && is_plain && sum.is_rounded_sum() && is_product)
             .then(|| [factors[0], factors[1]])
     }
 
@@ -174,12 +184,12 @@ impl<'m> Emitter<'_, 'm> {
     fn join(
         &mut self,
         b: &mut Builder,
-        folding: Folding<'_, 'm>,
+        open: OpenReduction<'_, 'm>,
         state: &[Value],
         inputs: &[Scalar],
     ) -> Vec<Value> {
-        let mut next = self.combine(b, folding.fold, state, inputs);
-        if let Some(&has_value) = state.last().filter(|_| folding.is_flagged) {
+        let mut next = self.combine(b, open.reduction, state, inputs);
+        if let Some(&has_value) = state.last().filter(|_| open.is_flagged) {
             for (next, input) in next.iter_mut().zip(Scalar::flatten(inputs)) {
                 *next = b.select(has_value, *next, input);
             }
@@ -191,12 +201,12 @@ impl<'m> Emitter<'_, 'm> {
     fn combine(
         &mut self,
         b: &mut Builder,
-        fold: &Fold<'m>,
+        reduction: &ReductionLoop<'m>,
         state: &[Value],
         inputs: &[Scalar],
     ) -> Vec<Value> {
-        let state = fold.scalars(state);
-        Scalar::flatten(&match fold.combiner {
+        let state = reduction.scalars(state);
+        Scalar::flatten(&match reduction.combiner {
             Combiner::Operation(operation) => vec![operation.apply(b, &[state[0], inputs[0]])],
             Combiner::Scan { body, is_reversed: true } => {
                 (self.call)(b, self.places, body, &[&inputs[..state.len()], &state].concat())
@@ -217,19 +227,19 @@ impl<'m> Emitter<'_, 'm> {
     }
 }
 
-impl Fold<'_> {
+impl ReductionLoop<'_> {
     /// The state that the first of `registers` hold.
     fn scalars(&self, registers: &[Value]) -> Vec<Scalar> {
         Scalar::unflatten(registers, self.elements.iter().copied())
     }
 }
 
-/// Whether the fold adds floats, so that its rounding errors would grow with its length.
-fn drifts(fold: &Fold) -> bool {
-    match fold.combiner {
+/// Whether the reduction loop adds floats, so that its rounding errors would grow with its length.
+fn drifts(reduction: &ReductionLoop) -> bool {
+    match reduction.combiner {
         Combiner::Operation(operation) => operation.is_rounded_sum(),
         Combiner::Scan { body, .. } | Combiner::Region(body) => computations(body)
-            .any(|op| matches!(Kind::of(op), Kind::Elementwise(it) if it.is_rounded_sum())),
+            .any(|op| matches!(OpClass::of(op), OpClass::Elementwise(it) if it.is_rounded_sum())),
         Combiner::Selection(_) => false,
     }
 }
