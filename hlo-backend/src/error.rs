@@ -39,7 +39,7 @@ impl Error {
         self.is_cancelled
     }
 
-    pub(super) fn cancelled(self, is_cancelled: bool) -> Self {
+    pub(crate) fn cancelled(self, is_cancelled: bool) -> Self {
         Self { is_cancelled, ..self }
     }
 }

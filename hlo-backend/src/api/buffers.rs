@@ -9,9 +9,10 @@ use super::instance::Instance;
 use super::recent::Recent;
 use super::signature::entry;
 use super::{Options, Signature, limits};
-use crate::host::Target;
+use crate::host::KernelKey;
 use crate::import::raise::{self, Part};
 use crate::import::{bounded, specialize};
+use crate::runtime::Arguments;
 use crate::tensor::TensorView;
 
 /// Specialises the function `name` on `shapes`, and leaves only ops on tensors. Calls on buffers
@@ -35,13 +36,12 @@ pub(super) fn specialize(
                      limit `nesting`)"
                 )));
             }
-            let (target, options) = (Target::CustomCall(part.name.clone()), options.for_part());
+            let (key, options) = (KernelKey::CustomCall(part.name.clone()), options.for_part());
             let recent = Recent::new(options.cache_capacity());
             let waiting = Waiting { part, options, nesting: nesting + 1, recent };
-            extended.extensions.register_subroutine(
-                target,
-                Box::new(move |process, operands| waiting.get(operands)?.call(process, operands)),
-            );
+            extended.extensions.register_in_place(key, move |process, operands, results| {
+                waiting.get(operands)?.call_into(process, Arguments::All(operands), results)
+            });
         }
     }
     bounded::keep_bounds(module)?;

@@ -1,7 +1,8 @@
 use hlo_ops::ir::Diagnostic;
 use smallvec::SmallVec;
 
-use super::{Error, Executable};
+use super::Executable;
+use crate::error::Error;
 use crate::host::{Cancellation, Cluster, Feeds, Process};
 use crate::runtime::{Arguments, Profile};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};

@@ -6,7 +6,9 @@ use hlo_ops::ir::{Diagnostic, Module, OpId, Region, TensorType};
 
 use super::{Port, Signature, Stage};
 use crate::analysis::donation;
-use crate::host::{Extensions, Feeds, Process, Subroutine, Subroutines};
+use crate::host::{
+    CalleeTable, Extensions, Feeds, Process, SubroutineId, UserKernel, UserKernelId,
+};
 use crate::import::decompose;
 use crate::lower::{Parameter, lower};
 use crate::passes::hoist_weights;
@@ -41,15 +43,24 @@ impl<'m> Compiler<'m> {
         entry: &str,
         parameters: Vec<Parameter>,
     ) -> Result<Callable, Diagnostic> {
-        let plan = self.plan(module, entry, parameters)?;
-        link(plan, self.device.clone(), &self.extensions.limits, self.interpreting)
+        let mut user_kernels = Vec::new();
+        let plan = self.plan(module, entry, parameters, &mut user_kernels)?;
+        link(
+            plan,
+            user_kernels.into(),
+            self.device.clone(),
+            &self.extensions.limits,
+            self.interpreting,
+        )
     }
 
+    /// Adds to `user_kernels` those that the plan and its subroutines name.
     pub(super) fn plan(
         &self,
         mut module: Module,
         entry: &str,
         mut parameters: Vec<Parameter>,
+        user_kernels: &mut Vec<UserKernel>,
     ) -> Result<Plan, Diagnostic> {
         let function = module.symbols().get(entry).ok_or_else(|| {
             Diagnostic::new(
@@ -75,7 +86,10 @@ impl<'m> Compiler<'m> {
             signature.parameters().iter().zip(&parameters).filter(|it| it.1.weight().is_none());
         let arguments = given.map(|(port, _)| port.ty().clone()).collect();
         let results = signature.results().iter().map(Port::ty).cloned().collect();
-        lower(module.op(find(&module)), &parameters, [arguments, results], self)
+        let mut callees = PlannedCallees { compiler: self, subroutines: Vec::new(), user_kernels };
+        let plan =
+            lower(module.op(find(&module)), &parameters, [arguments, results], &mut callees)?;
+        Ok(Plan { subroutines: callees.subroutines, ..plan })
     }
 
     /// Computes what depends only on weights, and makes each such value one more bound parameter.
@@ -100,35 +114,54 @@ impl<'m> Compiler<'m> {
     }
 }
 
-fn subroutine(callable: Callable) -> Subroutine<'static> {
-    Box::new(move |process, arguments| callable.call(process, arguments))
+/// The code that the host ops of one plan refer to.
+struct PlannedCallees<'a> {
+    compiler: &'a Compiler<'a>,
+    subroutines: Vec<Plan>,
+    user_kernels: &'a mut Vec<UserKernel>,
 }
 
-impl Subroutines<'static> for Compiler<'_> {
+impl PlannedCallees<'_> {
+    fn add(&mut self, plan: Plan) -> SubroutineId {
+        self.subroutines.push(plan);
+        SubroutineId(self.subroutines.len() - 1)
+    }
+}
+
+impl CalleeTable for PlannedCallees<'_> {
     fn source(&self) -> &Module {
-        self.source
+        self.compiler.source
     }
 
     fn extensions(&self) -> &Extensions {
-        self.extensions
+        self.compiler.extensions
     }
 
-    fn function(&self, name: &str) -> Result<Subroutine<'static>, Diagnostic> {
-        if self.callers.iter().any(|caller| caller == name) {
-            let function = self.source.symbols().get(name).unwrap_or(self.source.root());
+    fn add_function(&mut self, name: &str) -> Result<SubroutineId, Diagnostic> {
+        let Compiler { source, device, callers, .. } = self.compiler;
+        if callers.iter().any(|caller| caller == name) {
+            let function = source.symbols().get(name).unwrap_or(source.root());
             let message = format!("cannot run @{name}: it is recursive");
             return Err(Diagnostic::new(function.location().clone(), message));
         }
-        let callers = self.callers.iter().cloned().chain([name.to_owned()]).collect();
-        let nested = Compiler { device: self.device.clone(), callers, ..*self };
-        nested.compile(self.source.clone(), name, Vec::new()).map(subroutine)
+        let callers = callers.iter().cloned().chain([name.to_owned()]).collect();
+        let nested = Compiler { device: device.clone(), callers, ..*self.compiler };
+        let plan = nested.plan(Module::clone(source), name, Vec::new(), self.user_kernels)?;
+        Ok(self.add(plan))
     }
 
-    fn combiner(
-        &self,
+    fn add_combiner(
+        &mut self,
         region: Region<'_>,
         ty: &TensorType,
-    ) -> Result<Subroutine<'static>, Diagnostic> {
-        self.compile(decompose::combiner_module(region, ty)?, "main", Vec::new()).map(subroutine)
+    ) -> Result<SubroutineId, Diagnostic> {
+        let module = decompose::combiner_module(region, ty)?;
+        let plan = self.compiler.plan(module, "main", Vec::new(), self.user_kernels)?;
+        Ok(self.add(plan))
+    }
+
+    fn add_kernel(&mut self, kernel: UserKernel) -> UserKernelId {
+        self.user_kernels.push(kernel);
+        UserKernelId(self.user_kernels.len() - 1)
     }
 }

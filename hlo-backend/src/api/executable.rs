@@ -4,7 +4,8 @@ use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
 use super::specialize::Specializations;
-use super::{Caller, Error, Options, Port, Signature, binding};
+use super::{Caller, Options, Port, Signature, binding};
+use crate::error::Error;
 use crate::host::{Cancellation, Feeds};
 use crate::import::{bounded, raise, specialize};
 use crate::runtime::{Arguments, Callable, Profile};
@@ -211,7 +212,7 @@ impl Executable {
     /// The plan as text, for people.
     #[doc(hidden)]
     pub fn plan(&self) -> String {
-        self.of_callable(|callable| callable.plan().to_string())
+        self.of_callable(Callable::plan_text)
     }
 
     fn of_callable<T: Default>(&self, ask: fn(&Callable) -> T) -> T {

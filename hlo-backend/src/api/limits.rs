@@ -3,7 +3,7 @@
 use hlo_ops::Limits;
 use hlo_ops::ir::{Diagnostic, Module, Type};
 
-use super::Error;
+use crate::error::Error;
 
 /// Verifies `module` and checks its limits. Recursion is left to the engines: one refuses it, and
 /// the other counts as it runs.

@@ -16,7 +16,6 @@ mod signature;
 mod specialize;
 mod stage;
 
-use crate::Error;
 pub use caller::Caller;
 pub use executable::Executable;
 pub(crate) use limits::admit;

@@ -7,7 +7,7 @@ use hlo_cpu::Subnormals;
 use hlo_ops::dialect::OpDef;
 use hlo_ops::ir::{Diagnostic, Op};
 
-use crate::host::{Extensions, Target};
+use crate::host::{Extensions, KernelKey};
 use crate::{KernelError, SimdLevel, Tensor, TensorView, Weights};
 
 /// More threads or replicas than this are surely a mistake, and the system may refuse them.
@@ -207,7 +207,7 @@ impl Options {
         P: Fn(Op<'_>) -> Result<K, Diagnostic> + Send + Sync + 'static,
         K: Fn(&[TensorView<'_>], &mut [Tensor]) -> Result<(), KernelError> + Send + Sync + 'static,
     {
-        self.extensions.register(Target::Op(op.name().to_owned()), plan);
+        self.extensions.register(KernelKey::Op(op.name().to_owned()), plan);
         self
     }
 
@@ -235,7 +235,7 @@ impl Options {
         P: Fn(Op<'_>) -> Result<K, Diagnostic> + Send + Sync + 'static,
         K: Fn(&[TensorView<'_>], &mut [Tensor]) -> Result<(), KernelError> + Send + Sync + 'static,
     {
-        self.extensions.register(Target::CustomCall(target.into()), plan);
+        self.extensions.register(KernelKey::CustomCall(target.into()), plan);
         self
     }
 

@@ -7,9 +7,10 @@ use hlo_ops::ir::{Diagnostic, Location, Module, Op, TensorType, Type, Value};
 use hlo_ops::support::passes::{legalize_before_raising, needs_legalizing};
 
 use super::names::Names;
-use super::{Error, Options, Port, binding, limits};
+use super::{Options, Port, binding, limits};
 use crate::analysis::donation::donations;
 use crate::analysis::structure::leaf_types;
+use crate::error::Error;
 use crate::import::raise;
 use crate::runtime::{Argument, Arguments};
 use crate::tensor::{TensorView, TensorViewMut};

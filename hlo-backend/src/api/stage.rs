@@ -2,7 +2,7 @@
 
 use hlo_ops::{Diagnostic, Limits, Module};
 
-use super::Error;
+use crate::error::Error;
 use crate::import::prepare;
 use crate::passes::{assign, bufferize, fuse, simplify};
 

@@ -1,69 +1,94 @@
 //! One-way transfers: infeed, outfeed, send and recv.
 
+use std::fmt;
 use std::sync::Arc;
 
 use hlo_ops::dialects::stablehlo::{Recv, Send};
 
 use super::feeds::Queue;
 use super::groups::{Numbering, Pairs};
-use super::parts::zeros;
+use super::outputs::Outputs;
 use super::transport::{Message, Route};
-use super::{Action, copies, tensor_types};
+use super::{Process, Result, copies};
+use crate::tensor::{Tensor, TensorView};
 
-pub(super) fn infeed() -> Action<'static> {
-    Box::new(|process, _| {
-        let shared = process.simulation.and_then(|feeds| feeds.pop(Queue::Infeed { replica: 0 }));
-        let entry =
-            shared.or_else(|| process.feeds.pop(Queue::Infeed { replica: process.replica() }));
-        entry.ok_or_else(|| "found the infeed queue empty".into())
-    })
+pub(super) fn infeed(process: Process<'_>) -> Result<Vec<Tensor>> {
+    let shared = process.simulation.and_then(|feeds| feeds.pop(Queue::Infeed { replica: 0 }));
+    let entry = shared.or_else(|| process.feeds.pop(Queue::Infeed { replica: process.replica() }));
+    entry.ok_or_else(|| "found the infeed queue empty".into())
 }
 
-pub(super) fn outfeed() -> Action<'static> {
-    Box::new(|process, operands| {
-        process.feeds.push(Queue::Outfeed { replica: process.replica() }, copies(operands)?);
-        Ok(Vec::new())
-    })
+pub(super) fn outfeed(process: Process<'_>, operands: &[TensorView<'_>]) -> Result<()> {
+    process.feeds.push(Queue::Outfeed { replica: process.replica() }, copies(operands)?);
+    Ok(())
 }
 
-pub(super) fn send(op: Send<'_>) -> Action<'static> {
-    let (channel, to_host) = (op.channel_handle().handle(), op.is_host_transfer());
-    let pairs = Pairs::new(op.source_target_pairs(), Numbering::Global);
-    Box::new(move |process, operands| {
-        let ([_, to], tensors) = (pairs.source_and_target(process)?, copies(operands)?);
+/// The channel of a `send` or a `recv`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Channel {
+    handle: i64,
+    is_host_transfer: bool,
+    pairs: Pairs,
+}
+
+impl Channel {
+    pub fn of_send(op: Send<'_>) -> Self {
+        Self {
+            handle: op.channel_handle().handle(),
+            is_host_transfer: op.is_host_transfer(),
+            pairs: Pairs::new(op.source_target_pairs(), Numbering::Global),
+        }
+    }
+
+    pub fn of_recv(op: Recv<'_>) -> Self {
+        Self {
+            handle: op.channel_handle().handle(),
+            is_host_transfer: op.is_host_transfer(),
+            pairs: Pairs::new(op.source_target_pairs(), Numbering::Global),
+        }
+    }
+
+    pub fn send(&self, process: Process<'_>, operands: &[TensorView<'_>]) -> Result<()> {
+        let (channel, [_, to]) = (self.handle, self.pairs.source_and_target(process)?);
+        let tensors = copies(operands)?;
         match process.transport {
-            _ if to_host && process.simulation.is_none() => {
+            _ if self.is_host_transfer && process.simulation.is_none() => {
                 process.feeds.push(Queue::ToHost { replica: process.replica(), channel }, tensors);
             }
-            _ if to.is_none() && !pairs.is_empty() => {}
+            _ if to.is_none() && !self.pairs.is_empty() => {}
             Some(transport) => {
                 let message = Message { purpose: String::new(), tensors };
                 transport.send(Route::Channel { handle: channel, to }, Arc::new(message))?;
             }
             None => process.feeds.push(Queue::Loopback { channel }, tensors),
         }
-        Ok(Vec::new())
-    })
-}
+        Ok(())
+    }
 
-/// A process that is no target of the op's pairs receives zeros.
-pub(super) fn recv(op: Recv<'_>) -> Action<'static> {
-    let (channel, from_host) = (op.channel_handle().handle(), op.is_host_transfer());
-    let pairs = Pairs::new(op.source_target_pairs(), Numbering::Global);
-    let types = tensor_types(op.results().types());
-    Box::new(move |process, _| {
-        let [source, _] = pairs.source_and_target(process)?;
-        let entry = match process.transport {
-            _ if from_host && process.simulation.is_none() => {
-                process.feeds.pop(Queue::FromHost { replica: process.replica(), channel })
+    /// A process that is no target of the op's pairs receives zeros.
+    pub fn receive(&self, process: Process<'_>, outputs: Outputs<'_>) -> Result<()> {
+        let (channel, [source, _]) = (self.handle, self.pairs.source_and_target(process)?);
+        let silence = || format!("waits on channel {channel}, where nothing is sent");
+        let queue = match process.transport {
+            _ if self.is_host_transfer && process.simulation.is_none() => {
+                Queue::FromHost { replica: process.replica(), channel }
             }
-            _ if source.is_none() && !pairs.is_empty() => return types.iter().map(zeros).collect(),
+            _ if source.is_none() && !self.pairs.is_empty() => {
+                let declared = outputs.declared;
+                return outputs.zeros(declared);
+            }
             Some(transport) => {
                 let route = Route::Channel { handle: channel, to: source.map(|_| process.id) };
-                transport.receive(route).map(|message| message.tensors.clone())
+                return outputs.copy(&transport.receive(route).ok_or_else(silence)?.tensors);
             }
-            None => process.feeds.pop(Queue::Loopback { channel }),
+            None => Queue::Loopback { channel },
         };
-        entry.ok_or_else(|| format!("waits on channel {channel}, where nothing is sent").into())
-    })
+        outputs.adopt(process.feeds.pop(queue).ok_or_else(silence)?)
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}channel {}", if self.is_host_transfer { "host " } else { "" }, self.handle)
+    }
 }

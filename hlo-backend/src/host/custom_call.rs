@@ -4,7 +4,10 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::dialects::{func, lmhlo, stablehlo};
 use hlo_ops::ir::{Attribute, Module, Op};
 
-use super::{Action, Result, check, lapack, sparse};
+use super::check::Check;
+use super::lapack::LapackCall;
+use super::op::Action;
+use super::{CalleeTable, Result, sparse, tensor_types};
 
 /// How the targets start that JAX emits only for GPUs and TPUs.
 const FOREIGN_PREFIXES: [&str; 10] = [
@@ -22,38 +25,36 @@ const FOREIGN_PREFIXES: [&str; 10] = [
 const TPU_TARGETS: [&str; 4] =
     ["Eigh", "Qr", "LuDecomposition", "ProductOfElementaryHouseholderReflectors"];
 
-/// Plans a call to a target that the user has not registered.
-pub(super) fn plan(op: CustomCall<'_>, source: &Module) -> Result<Action<'static>> {
+/// A kernel that the user has registered goes before one that is built in.
+pub(super) fn describe(op: CustomCall<'_>, table: &mut dyn CalleeTable) -> Result<Action> {
     let name = op.call_target_name();
-    if let Some(action) = check::plan_custom_call(op) {
-        return Ok(action);
+    if let Some(kernel) = table.extensions().kernel_for_custom_call(op)? {
+        return Ok(Action::User(table.add_kernel(kernel)));
     }
-    if let Some(planned) = lapack::plan_custom_call(op) {
-        return planned;
+    if let Some(check) = Check::of_custom_call(op) {
+        return Ok(Action::Check(check));
+    }
+    if let Some(call) = LapackCall::of_custom_call(op)? {
+        return Ok(Action::Lapack(call));
     }
     if name == sparse::TARGET {
-        return sparse::plan(op);
+        if tensor_types(op.results().types()).len() != 1 {
+            return Err("needs one result for a sparse product".into());
+        }
+        return Ok(Action::SparseProduct);
     }
     if name == "dce_sink" {
         // Its only purpose is to have its operand computed.
         if !op.results().is_empty() {
             return Err("calls `dce_sink`, which gives no results".into());
         }
-        return Ok(Box::new(|_, _| Ok(Vec::new())));
-    }
-    if name == "shape_assertion" {
-        let failure = shape_assertion_failure(op);
-        return Ok(Box::new(move |_, operands| {
-            let scalars = operands.iter().filter(|operand| !operand.is_empty());
-            let values: Vec<_> = scalars.map(|scalar| scalar.get(0).integer()).collect();
-            failure(&values).map_or(Ok(Vec::new()), |message| Err(message.into()))
-        }));
+        return Ok(Action::Nothing);
     }
     let refusal = format!("calls `{name}`, {}", advice(name));
     let is_branch = |op: Op<'_>| op.is::<stablehlo::Case>() || op.is::<lmhlo::Case>();
-    if op.ancestors().any(is_branch) && has_platform_index(source) {
+    if op.ancestors().any(is_branch) && has_platform_index(table.source()) {
         // The branch may be another platform's, and never be taken.
-        return Ok(Box::new(move |_, _| Err(refusal.as_str().into())));
+        return Ok(Action::Fail(refusal));
     }
     Err(refusal.into())
 }
@@ -90,19 +91,4 @@ pub(crate) fn backend_option<'m>(op: CustomCall<'m>, name: &str) -> Option<&'m A
         Attribute::Dictionary(entries) => entries.get(name),
         _ => None,
     })
-}
-
-/// What a `shape_assertion` says of the values of its operands: nothing if the first is true, and
-/// otherwise its message with the others in the places of `{0}`, `{1}` and so on.
-pub(crate) fn shape_assertion_failure(
-    op: CustomCall<'_>,
-) -> impl Fn(&[i128]) -> Option<String> + use<> {
-    let template = op.attribute("error_message").and_then(Attribute::as_str);
-    let template = format!("failed: {}", template.unwrap_or("a shape assertion does not hold"));
-    move |values| {
-        let (_, details) = values.split_first().filter(|(verdict, _)| **verdict == 0)?;
-        Some(details.iter().enumerate().fold(template.clone(), |message, (place, value)| {
-            message.replace(&format!("{{{place}}}"), &value.to_string())
-        }))
-    }
 }

@@ -1,12 +1,14 @@
 //! Which processes take part in a collective together.
 
+use std::fmt;
+
 use hlo_ops::dialects::stablehlo::{self, ChannelHandle};
 use hlo_ops::ir::{DenseElements, Op};
 
 use super::{Process, Result};
 
 /// What the numbers in a collective's groups stand for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Numbering {
     /// Replicas, within each partition.
     Replicas,
@@ -68,6 +70,7 @@ impl Numbering {
 }
 
 /// The `replica_groups` of an op. Without any, all processes form one group.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Groups {
     numbering: Numbering,
     groups: Vec<Vec<usize>>,
@@ -91,7 +94,23 @@ impl Groups {
     }
 }
 
+impl fmt::Display for Groups {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let members = match self.numbering {
+            Numbering::Replicas => "replicas",
+            Numbering::Partitions => "partitions",
+            Numbering::WholeReplicas => "whole replicas",
+            Numbering::Global => "processes",
+        };
+        match &self.groups[..] {
+            [] => write!(f, "all {members}"),
+            groups => write!(f, "{members} {groups:?}"),
+        }
+    }
+}
+
 /// The `source_target_pairs` of an op.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Pairs {
     numbering: Numbering,
     /// Sources and targets in turn.

@@ -1,13 +1,13 @@
-//! JAX's calls to LAPACK, which `hlo-linalg` serves.
+//! JAX's calls to LAPACK, and the ops that are such a call. `hlo-linalg` serves them.
 
 use hlo_linalg::{Array, Element, Factorization, Routine};
-use hlo_ops::dialects::stablehlo::CustomCall;
+use hlo_ops::dialects::stablehlo::{AnyOp, CustomCall, Transposition};
 use hlo_ops::ir::{Attribute, DenseElements, ElementType, Op, Values};
 use smallvec::SmallVec;
 
-use super::parts::zeros;
-use super::{Action, Fault, Result, backend_option, tensor_types};
-use crate::tensor::{Tensor, TensorView};
+use super::outputs::Outputs;
+use super::{Fault, Result, backend_option};
+use crate::tensor::TensorView;
 
 /// Each element type, with the letter that starts the names of LAPACK's routines for it.
 static ELEMENTS: [(ElementType, Element, &str); 5] = [
@@ -18,40 +18,74 @@ static ELEMENTS: [(ElementType, Element, &str); 5] = [
     (ElementType::I32, Element::I32, ""),
 ];
 
-/// `None` unless the target is one of the routines.
-pub(super) fn plan_custom_call(op: CustomCall<'_>) -> Option<Result<Action<'static>>> {
-    let target = op.call_target_name();
-    let refuse = |fault| match fault {
-        Fault::Message(why) => Fault::Message(format!("calls `{target}`, but {why}")),
-        located => located,
-    };
-    let planned = routine(op).transpose()?.and_then(|routine| {
-        // Without layouts the routine is handed row-major memory, as under XLA.
-        let operands = arrays(op.operands(), Some(&op.operand_layouts().unwrap_or_default()))?;
-        let results = arrays(op.results(), Some(&op.result_layouts().unwrap_or_default()))?;
-        action(*op, Factorization::new(routine, operands, results)?)
-    });
-    Some(planned.map_err(refuse))
+/// A routine, and the arrays that it takes and gives.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct LapackCall {
+    pub routine: Routine,
+    operands: Vec<Array>,
+    results: Vec<Array>,
 }
 
-/// Runs `routine` on the operands of an op, whose last two dimensions are rows and columns.
-pub(crate) fn plan_routine(op: Op<'_>, routine: Routine) -> Result<Action<'static>> {
-    action(
-        op,
-        Factorization::new(routine, arrays(op.operands(), None)?, arrays(op.results(), None)?)?,
-    )
-}
+impl LapackCall {
+    /// Fails unless the arrays are those that `routine` needs.
+    fn new(routine: Routine, operands: Vec<Array>, results: Vec<Array>) -> Result<Self> {
+        let call = Self { routine, operands, results };
+        call.link()?;
+        Ok(call)
+    }
 
-fn action(op: Op<'_>, plan: Factorization) -> Result<Action<'static>> {
-    let types = tensor_types(op.results().types());
-    Ok(Box::new(move |_, operands| {
-        let mut results = types.iter().map(zeros).collect::<Result<Vec<_>>>()?;
-        let inputs: SmallVec<[_; 4]> = operands.iter().map(TensorView::as_bytes).collect();
-        let mut outputs: SmallVec<[_; 6]> = results.iter_mut().map(Tensor::as_bytes_mut).collect();
-        plan.run(&inputs, &mut outputs).map_err(|why| format!("failed: {why}"))?;
-        drop(outputs);
-        Ok(results)
-    }))
+    /// `None` unless the target is one of the routines.
+    pub fn of_custom_call(op: CustomCall<'_>) -> Result<Option<Self>> {
+        let describe = |routine| {
+            // Without layouts the routine is handed row-major memory, as under XLA.
+            let operands = arrays(op.operands(), Some(&op.operand_layouts().unwrap_or_default()))?;
+            let results = arrays(op.results(), Some(&op.result_layouts().unwrap_or_default()))?;
+            Self::new(routine, operands, results)
+        };
+        let call = routine(op).and_then(|routine| routine.map(describe).transpose());
+        call.map_err(|fault| match fault {
+            Fault::Message(why) => format!("calls `{}`, but {why}", op.call_target_name()).into(),
+            located => located,
+        })
+    }
+
+    /// `None` unless `op` is a `cholesky` or a `triangular_solve`, which are algorithms rather than
+    /// loop nests.
+    pub fn of_op(op: Op<'_>) -> Result<Option<Self>> {
+        let routine = match op.cast() {
+            Some(AnyOp::Cholesky(op)) => Routine::CholeskyOrNan { lower: op.lower() },
+            Some(AnyOp::TriangularSolve(op)) => Routine::TriangularSolve {
+                left: op.left_side(),
+                lower: op.lower(),
+                transpose: op.transpose_a() != Transposition::NoTranspose,
+                conjugate: op.transpose_a() == Transposition::Adjoint,
+                unit: op.unit_diagonal(),
+            },
+            _ => return Ok(None),
+        };
+        Self::new(routine, arrays(op.operands(), None)?, arrays(op.results(), None)?).map(Some)
+    }
+
+    pub fn link(&self) -> Result<Factorization> {
+        Ok(Factorization::new(self.routine, self.operands.clone(), self.results.clone())?)
+    }
+
+    /// Runs what [`link`](Self::link) has made.
+    pub fn run(
+        &self,
+        factorization: &Factorization,
+        operands: &[TensorView<'_>],
+        outputs: Outputs<'_>,
+    ) -> Result<()> {
+        let operands: SmallVec<[_; 4]> = operands.iter().map(TensorView::as_bytes).collect();
+        let mut results = outputs.declared_buffers()?;
+        if let (Routine::Svd { vectors: false }, [_, _, u, vh, _]) = (self.routine, &mut *results) {
+            // The routine leaves these alone, and the program must not see what they held.
+            u.fill(0);
+            vh.fill(0);
+        }
+        factorization.run(&operands, &mut results).map_err(|why| format!("failed: {why}").into())
+    }
 }
 
 fn routine(op: CustomCall<'_>) -> Result<Option<Routine>> {

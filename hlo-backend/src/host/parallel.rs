@@ -1,7 +1,7 @@
 //! Running a grid of processes, on threads or on a cluster.
 
 use std::sync::OnceLock;
-use std::thread;
+use std::{fmt, thread};
 
 use hlo_ops::Diagnostic;
 use hlo_ops::dialects::interpreter::RunParallel;
@@ -9,7 +9,7 @@ use hlo_ops::dialects::interpreter::RunParallel;
 use super::process::Grid;
 use super::random::Seeds;
 use super::transport::Mailboxes;
-use super::{Action, Feeds, Process, Result, Subroutines, tensor_types};
+use super::{CalleeTable, Callees, Feeds, Process, Result, SubroutineId, tensor_types};
 use crate::tensor::{Tensor, TensorView};
 
 /// What one process does.
@@ -28,7 +28,7 @@ pub(crate) enum Wanted {
 }
 
 /// Programs that all make the same calls, and each run one process of them.
-pub(crate) trait Cluster: Sync + std::fmt::Debug {
+pub(crate) trait Cluster: Sync + fmt::Debug {
     /// Runs `job` for this program's process of `grid`. Fails if any process does.
     fn run(
         &self,
@@ -178,37 +178,66 @@ fn run_partitions(
     Ok(results.into_iter().next().unwrap_or_default())
 }
 
-pub(super) fn plan<'a>(op: RunParallel<'_>, engine: &dyn Subroutines<'a>) -> Result<Action<'a>> {
-    let rows = op.programs();
-    let grid = Grid { replicas: rows.len(), partitions: rows[0].len() };
-    let functions = |names: Vec<&str>| {
-        names.iter().map(|name| engine.function(name)).collect::<Result<Vec<_>, _>>()
-    };
-    let (programs, sources) =
-        (functions(rows.concat())?, functions(op.infeed().unwrap_or_default())?);
-    let symbols = engine.source().symbols();
-    let mut starts = vec![0];
-    for name in rows.concat() {
-        let function =
-            symbols.get(name).ok_or_else(|| format!("cannot find function `@{name}`"))?;
-        let parameters = function.regions().flat_map(|body| body.arguments().types());
-        starts.push(starts[starts.len() - 1] + tensor_types(parameters).len());
+/// An `interpreter.run_parallel`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Parallel {
+    grid: Grid,
+    /// The function that each process runs.
+    functions: Vec<SubroutineId>,
+    /// Where the arguments of each process start among the operands, and where the last ones end.
+    starts: Vec<usize>,
+    /// The functions whose results fill the infeed.
+    infeed: Vec<SubroutineId>,
+}
+
+impl Parallel {
+    pub fn of(op: RunParallel<'_>, table: &mut dyn CalleeTable) -> Result<Self> {
+        let rows = op.programs();
+        let grid = Grid { replicas: rows.len(), partitions: rows[0].len() };
+        let mut add = |names: Vec<&str>| {
+            names.iter().map(|name| table.add_function(name)).collect::<Result<Vec<_>, _>>()
+        };
+        let (functions, infeed) = (add(rows.concat())?, add(op.infeed().unwrap_or_default())?);
+        let symbols = table.source().symbols();
+        let mut starts = vec![0];
+        for name in rows.concat() {
+            let function =
+                symbols.get(name).ok_or_else(|| format!("cannot find function `@{name}`"))?;
+            let parameters = function.regions().flat_map(|body| body.arguments().types());
+            starts.push(starts[starts.len() - 1] + tensor_types(parameters).len());
+        }
+        Ok(Self { grid, functions, starts, infeed })
     }
-    Ok(Box::new(move |host, operands| {
+
+    /// The results that the processes send back, one after another.
+    pub fn run(
+        &self,
+        host: Process<'_>,
+        callees: &dyn Callees,
+        operands: &[TensorView<'_>],
+    ) -> Result<Vec<Tensor>> {
         if host.simulation.is_some() {
             return Err("cannot run inside another".into());
         }
         let infeed = Feeds::new();
         let host = Process { simulation: Some(&infeed), ..host };
-        for source in &sources {
-            infeed.push_infeed(0, source(host, &[])?);
+        for &source in &self.infeed {
+            infeed.push_infeed(0, callees.call(source, host, &[])?);
         }
-        if starts[grid.len()] != operands.len() {
+        if self.starts[self.grid.len()] != operands.len() {
             return Err("has other operands than its functions take".into());
         }
         let job = |process: Process<'_>| {
-            programs[process.id](process, &operands[starts[process.id]..starts[process.id + 1]])
+            let arguments = &operands[self.starts[process.id]..self.starts[process.id + 1]];
+            callees.call(self.functions[process.id], process, arguments)
         };
-        Ok(run_grid(grid, host, Wanted::OfAll, &job)?.into_iter().flatten().collect())
-    }))
+        Ok(run_grid(self.grid, host, Wanted::OfAll, &job)?.into_iter().flatten().collect())
+    }
+}
+
+impl fmt::Display for Parallel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let numbers = Vec::from_iter(self.functions.iter().map(|function| function.0));
+        write!(f, "subroutines {:?}", Vec::from_iter(numbers.chunks(self.grid.partitions.max(1))))
+    }
 }

@@ -1,52 +1,60 @@
 //! Cutting tensors into equal parts, and joining them.
 
-use hlo_ops::ir::TensorType;
+use super::Result;
 
-use super::{Fault, Result};
-use crate::tensor::{Tensor, TensorView};
-
-pub(super) fn zeros(ty: &TensorType) -> Result<Tensor> {
-    let shape = ty.static_shape().ok_or_else(|| format!("needs a static shape for its {ty}"))?;
-    Tensor::zeros(ty.element().clone(), shape).map_err(Fault::unplaced)
+/// Where one of several equal parts lies in the bytes of a row-major tensor.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    /// So many of its bytes lie together, before those of the other parts have their turn.
+    run: usize,
+    which: usize,
+    count: usize,
 }
 
-pub(super) fn zeros_like(tensor: &TensorView<'_>) -> Result<Tensor> {
-    zeros(&tensor.ty())
-}
+impl Part {
+    pub const WHOLE: Self = Self { run: usize::MAX, which: 0, count: 1 };
 
-/// The bytes that `dimension` and those after it span, but never zero.
-fn run_length(tensor: &Tensor, dimension: usize) -> usize {
-    (tensor.shape()[dimension..].iter().product::<usize>() * tensor.element().byte_size()).max(1)
-}
-
-/// Concatenates one or more tensors of the same type.
-pub(super) fn join(parts: &[&Tensor], dimension: usize) -> Result<Tensor> {
-    let mut shape = parts[0].shape().to_vec();
-    shape[dimension] = shape[dimension].saturating_mul(parts.len());
-    let mut whole = Tensor::zeros(parts[0].element().clone(), &shape).map_err(Fault::unplaced)?;
-    let length = run_length(parts[0], dimension);
-    for (number, run) in whole.as_bytes_mut().chunks_exact_mut(length).enumerate() {
-        run.copy_from_slice(
-            &parts[number % parts.len()].as_bytes()[number / parts.len() * length..][..length],
-        );
+    /// Part `which` of `count` along `dimension`. Each has `shape` and elements of `width` bytes.
+    pub fn new(
+        shape: &[usize],
+        width: usize,
+        dimension: usize,
+        which: usize,
+        count: usize,
+    ) -> Self {
+        Self { run: (shape[dimension..].iter().product::<usize>() * width).max(1), which, count }
     }
-    Ok(whole)
+
+    /// Where the part's byte number `own` lies in the tensor.
+    fn offset(self, own: usize) -> usize {
+        (own / self.run * self.count + self.which) * self.run + own % self.run
+    }
 }
 
-/// Part `which` of `count` along `dimension`.
-pub(super) fn part(whole: &Tensor, dimension: usize, which: usize, count: usize) -> Result<Tensor> {
-    let mut shape = whole.shape().to_vec();
-    if !shape[dimension].is_multiple_of(count) {
-        let size = shape[dimension];
+/// The shape of each of `count` parts along `dimension`.
+pub(super) fn part_shape(whole: &[usize], dimension: usize, count: usize) -> Result<Vec<usize>> {
+    let (mut shape, size) = (whole.to_vec(), whole[dimension]);
+    if !size.is_multiple_of(count) {
         return Err(
             format!("cannot share a dimension of size {size} among {count} processes").into()
         );
     }
     shape[dimension] /= count;
-    let mut part = Tensor::zeros(whole.element().clone(), &shape).map_err(Fault::unplaced)?;
-    let length = run_length(&part, dimension);
-    for (number, run) in part.as_bytes_mut().chunks_exact_mut(length).enumerate() {
-        run.copy_from_slice(&whole.as_bytes()[(number * count + which) * length..][..length]);
+    Ok(shape)
+}
+
+/// The shape of `count` parts that are joined along `dimension`.
+pub(super) fn joined_shape(part: &[usize], dimension: usize, count: usize) -> Vec<usize> {
+    let mut shape = part.to_vec();
+    shape[dimension] = shape[dimension].saturating_mul(count);
+    shape
+}
+
+/// Copies a part of `from` to a part of `to` that has the same shape. At most one is `WHOLE`.
+pub(super) fn copy_part(from: &[u8], source: Part, to: &mut [u8], destination: Part) {
+    // Both runs span the last dimensions of one shape, so the shorter divides the longer.
+    let run = source.run.min(destination.run);
+    for own in (0..from.len() / source.count).step_by(run) {
+        to[destination.offset(own)..][..run].copy_from_slice(&from[source.offset(own)..][..run]);
     }
-    Ok(part)
 }

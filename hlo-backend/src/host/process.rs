@@ -3,13 +3,14 @@ use std::sync::atomic::AtomicU8;
 
 use hlo_ops::ir::{Diagnostic, Location};
 
+use super::outputs::type_list;
 use super::random::Seeds;
 use super::transport::{Message, Route, Transport};
-use super::{Action, Cancellation, Cluster, Feeds, Result, copies, type_list};
-use crate::tensor::{Tensor, TensorView};
+use super::{Cancellation, Cluster, Feeds, Result, copies};
+use crate::tensor::TensorView;
 
 /// The processes that run together. They are numbered replica by replica.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Grid {
     pub replicas: usize,
     pub partitions: usize,
@@ -90,7 +91,8 @@ impl<'a> Process<'a> {
         purpose: &str,
         operands: &[TensorView<'_>],
     ) -> Result<Vec<Arc<Message>>> {
-        let purpose = format!("{purpose} of {}", type_list(operands.iter().map(TensorView::ty)));
+        let types = Vec::from_iter(operands.iter().map(TensorView::ty));
+        let purpose = format!("{purpose} of {}", type_list(&types));
         let own = Arc::new(Message { purpose, tensors: copies(operands)? });
         let Some(transport) = self.transport else { return Ok(vec![own; peers.len()]) };
         for &to in peers {
@@ -110,9 +112,4 @@ impl<'a> Process<'a> {
             };
         peers.iter().map(receive).collect()
     }
-}
-
-/// The op that gives the process's `coordinate` in the grid.
-pub(super) fn identify(coordinate: fn(Process<'_>) -> usize) -> Action<'static> {
-    Box::new(move |process, _| Ok(vec![Tensor::from_slice(&[], &[coordinate(process) as u32])?]))
 }

@@ -1,13 +1,15 @@
 //! `rng`, whose hidden state is a sequence of seeds for each process.
 
 use std::f64::consts::TAU;
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hlo_ops::dialects::stablehlo::{Rng, RngDistribution};
-use hlo_ops::ir::{Attribute, ElementType};
+use hlo_ops::ir::{Attribute, ElementType, TensorType};
 
-use super::{Action, Fault, Process, Result};
-use crate::tensor::{Number, Tensor, TensorView};
+use super::outputs::Outputs;
+use super::{Process, Result};
+use crate::tensor::{Number, TensorView};
 
 /// On an `rng` from a manual computation, the number of the shard that each partition works on.
 pub(crate) const SHARDS: &str = "hlo.shards";
@@ -91,38 +93,60 @@ fn normal(stream: &mut Stream, _: &ElementType, mean: Number, deviation: Number)
     Number::Float(mean.real() + deviation.real() * radius * libm::cos(TAU * stream.fraction()))
 }
 
-pub(super) fn plan(op: Rng<'_>) -> Action<'static> {
-    let draw = match op.rng_distribution() {
-        RngDistribution::Uniform => uniform,
-        _ => normal,
-    };
-    let shards = match op.attribute(SHARDS) {
-        Some(Attribute::Dims(shards)) => shards.to_vec(),
-        _ => Vec::new(),
-    };
-    Box::new(move |process, operands: &[TensorView<'_>]| {
-        let (a, b, sizes) = (&operands[0], &operands[1], &operands[2]);
+/// An `rng`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Random {
+    is_uniform: bool,
+    /// As [`SHARDS`] gives them.
+    shards: Vec<i64>,
+}
+
+impl Random {
+    pub fn of(op: Rng<'_>) -> Self {
+        let shards = match op.attribute(SHARDS) {
+            Some(Attribute::Dims(shards)) => shards.to_vec(),
+            _ => Vec::new(),
+        };
+        Self { is_uniform: op.rng_distribution() == RngDistribution::Uniform, shards }
+    }
+
+    pub fn run(
+        &self,
+        process: Process<'_>,
+        operands: &[TensorView<'_>],
+        outputs: Outputs<'_>,
+    ) -> Result<()> {
+        let (element, sizes) = (operands[0].element(), &operands[2]);
         let shape = (0..sizes.len()).map(|d| usize::try_from(sizes.get(d).integer()));
         let shape = shape
             .collect::<Result<Vec<_>, _>>()
             .map_err(|_| format!("cannot have shape {sizes}"))?;
-        let mut result = Tensor::zeros(a.element().clone(), &shape).map_err(Fault::unplaced)?;
-        let seed = match shards.get(process.partition()) {
+        let result = outputs.buffer(TensorType::new(&shape, element.clone()))?;
+        let seed = match self.shards.get(process.partition()) {
             Some(&shard) => process.seeds.next_of_shard(shard as u64),
             None => process.seeds.next(),
         };
-        let mut stream = Stream { seed, drawn: 0 };
-        for at in 0..result.len() {
-            result.set(at, draw(&mut stream, a.element(), a.get(0), b.get(0)));
+        let (mut stream, a, b) =
+            (Stream { seed, drawn: 0 }, operands[0].get(0), operands[1].get(0));
+        let draw = if self.is_uniform { uniform } else { normal };
+        for at in 0..result.len() / element.byte_size() {
+            draw(&mut stream, element, a, b).store(element, result, at);
         }
-        Ok(vec![result])
-    })
+        Ok(())
+    }
+}
+
+impl fmt::Display for Random {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_uniform { "uniform" } else { "normal" })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::{Feeds, Processes};
     use super::*;
+    use crate::tensor::Tensor;
 
     /// The first two seeds of each process, in a call that takes its own from `seeds`.
     fn call(processes: Processes, seeds: &Seeds) -> Vec<u64> {

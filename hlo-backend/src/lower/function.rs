@@ -10,7 +10,7 @@ use super::fingerprint::Fingerprint;
 use super::{Parameter, kernel};
 use crate::analysis::shape::{bytes_of, len_of};
 use crate::analysis::structure::computations;
-use crate::host::{Subroutines, check_memory};
+use crate::host::{CalleeTable, check_memory};
 use crate::passes::{ARENA_OFFSET, constant_in};
 use crate::plan::{
     ALIGNMENT, Buffer, BufferId, Description, Kernel, Launch, Place, Plan, Step, Work,
@@ -18,7 +18,7 @@ use crate::plan::{
 use crate::tensor::Tensor;
 
 struct Lowering<'a> {
-    engine: &'a dyn Subroutines<'static>,
+    callees: &'a mut dyn CalleeTable,
     /// The results and the constants.
     fixed_bytes: usize,
     plan: Plan,
@@ -30,18 +30,19 @@ struct Lowering<'a> {
     copies: FxHashMap<usize, usize>,
 }
 
-/// `arguments` are the types of those `parameters` that are not bound.
+/// `arguments` are the types of those `parameters` that are not bound. The plan's subroutines are
+/// left with `callees`, which has made them.
 pub(crate) fn lower<'a>(
     function: Op<'a>,
     parameters: &[Parameter],
     [arguments, results]: [Vec<TensorType>; 2],
-    engine: &'a dyn Subroutines<'static>,
+    callees: &'a mut dyn CalleeTable,
 ) -> Result<Plan, Diagnostic> {
     let given = parameters.iter().filter(|parameter| parameter.weight().is_none());
     let plan = Plan {
         name: function.symbol_name().unwrap_or_default().to_owned(),
         location: function.location().clone(),
-        subnormals: engine.extensions().subnormals,
+        subnormals: callees.extensions().subnormals,
         arguments,
         donations: given.map(Parameter::donated_to).collect(),
         results,
@@ -53,13 +54,14 @@ pub(crate) fn lower<'a>(
         kernels: Vec::new(),
         launches: Vec::new(),
         steps: Vec::new(),
+        subroutines: Vec::new(),
     };
     // Constants are written out below, so they must be known to fit first.
     let allocated =
         function.walk().filter(|op| op.is::<memref::Alloc>()).map(|op| op.results().at(0));
     let constants = allocated.filter(|&buffer| constant_in(buffer).is_some());
     let mut lowering = Lowering {
-        engine,
+        callees,
         fixed_bytes: constants.map(bytes_of).fold(plan.result_bytes(), usize::saturating_add),
         plan,
         buffers: FxHashMap::default(),
@@ -79,7 +81,7 @@ impl<'a> Lowering<'a> {
     /// Fails unless all that is placed so far fits.
     fn check_memory(&self) -> Result<(), Diagnostic> {
         let total = self.fixed_bytes.saturating_add(self.plan.arena_bytes);
-        check_memory(&self.engine.extensions().limits, total).map_err(|it| self.plan.error(it))
+        check_memory(&self.callees.extensions().limits, total).map_err(|it| self.plan.error(it))
     }
 
     /// `None` unless the buffers of `body` have the shapes of the parameters and the results.
@@ -203,7 +205,8 @@ impl<'a> Lowering<'a> {
         }
         // Making a kernel can take memory and time in proportion to its buffers.
         self.check_memory()?;
-        let kernel = self.add_kernel(kernel::of_fusion(fusion, &key.1, self.engine)?);
+        let kernel = kernel::of_fusion(fusion, &key.1, self.callees)?;
+        let kernel = self.add_kernel(kernel);
         // A host op reports failures at its own place in the source.
         if !matches!(self.plan.kernels[kernel].work, Work::Host(_)) {
             self.kernels.insert(key, kernel);

@@ -10,7 +10,7 @@ use super::{codegen, contraction, host, sort};
 use crate::analysis::Fusion;
 use crate::analysis::shape::{bytes_of, len_of, shape_of};
 use crate::analysis::view::View;
-use crate::host::Subroutines;
+use crate::host::CalleeTable;
 use crate::import::aggregates::called_op;
 use crate::plan::{Input, Kernel, Shift, Work};
 
@@ -21,15 +21,15 @@ const MIN_TILED_COPY: usize = 4096;
 pub(super) fn of_fusion(
     op: lmhlo::Fusion<'_>,
     is_weight: &[bool],
-    engine: &dyn Subroutines<'static>,
+    callees: &mut dyn CalleeTable,
 ) -> Result<Kernel, Diagnostic> {
     let body = op.region();
-    let (fusion, subnormals) = (Fusion::of(body), engine.extensions().subnormals);
+    let (fusion, subnormals) = (Fusion::of(body), callees.extensions().subnormals);
     let work = match op.kind() {
         Kind::Contraction => {
             Work::Contraction(contraction::lower(op, &fusion, is_weight, subnormals)?.into())
         }
-        Kind::Call => call(called_op(body.ops()), &fusion, engine)?,
+        Kind::Call => call(called_op(body.ops()), &fusion, callees)?,
         _ => match transpose(&fusion) {
             Some(work) => work,
             None => Work::Loops(codegen::loops(&fusion, subnormals)?),
@@ -75,7 +75,7 @@ fn transpose(fusion: &Fusion<'_>) -> Option<Work> {
 fn call<'m>(
     op: Op<'m>,
     fusion: &Fusion<'m>,
-    engine: &dyn Subroutines<'static>,
+    callees: &mut dyn CalleeTable,
 ) -> Result<Work, Diagnostic> {
     if let Some(sorting) = sort::lower(op, fusion)? {
         return Ok(Work::Sort(sorting));
@@ -83,7 +83,7 @@ fn call<'m>(
     if let Some(fft) = op.cast().and_then(fft) {
         return Ok(Work::Fft(fft));
     }
-    if let Some(host) = host::lower(op, fusion, engine)? {
+    if let Some(host) = host::lower(op, fusion, callees)? {
         return Ok(Work::Host(host.into()));
     }
     let types = op.operands().types().map(ToString::to_string).collect::<Vec<_>>().join(", ");

@@ -2,7 +2,6 @@
 
 pub(crate) mod codegen;
 mod contraction;
-mod factorization;
 mod fingerprint;
 mod function;
 mod host;

@@ -1,13 +1,13 @@
-//! An op that both engines leave to the host.
+//! An op that is left to the host.
 
 use hlo_ops::ir::TensorType;
 
 use super::{Kernel, tensor_bytes};
-use crate::host::HostCall;
+use crate::host::HostOp;
 
 /// Its results are the kernel's outputs.
 pub(crate) struct Host {
-    pub call: HostCall<'static>,
+    pub op: HostOp,
     /// The buffer and the type of each tensor in the op's operands. One buffer may serve several.
     pub operands: Vec<(usize, TensorType)>,
 }

@@ -31,7 +31,7 @@ pub(crate) enum Work {
     },
     /// From the only input to the only output.
     Fft(Fft),
-    Host(Arc<Host>),
+    Host(Box<Host>),
 }
 
 /// The part of an input from some byte on.

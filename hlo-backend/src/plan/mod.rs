@@ -39,6 +39,8 @@ pub(crate) struct Plan {
     pub kernels: Vec<Kernel>,
     pub launches: Vec<Launch>,
     pub steps: Vec<Step>,
+    /// The functions and combiners that its host ops name by position.
+    pub subroutines: Vec<Plan>,
 }
 
 /// A position in [`Plan::buffers`].

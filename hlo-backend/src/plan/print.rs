@@ -129,7 +129,8 @@ impl Display for Kernel {
                 writeln!(f, "  {layout:?} of {width} bytes each, from {source}")
             }
             Work::Fft(fft) => writeln!(f, "  {fft:?}"),
-            Work::Copy | Work::Host(_) => Ok(()),
+            Work::Host(host) => writeln!(f, "  {}", host.op),
+            Work::Copy => Ok(()),
         }
     }
 }

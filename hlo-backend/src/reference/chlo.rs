@@ -170,7 +170,7 @@ impl<'o> Operation<'o, '_> {
             ragged,
             group,
             &self.element()?,
-            self.frame.stop(),
+            self.scope.stop(),
         )?)
     }
 }

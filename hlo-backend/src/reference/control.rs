@@ -35,7 +35,7 @@ fn float_sums(body: Region<'_>) -> Vec<bool> {
 
 impl Operation<'_, '_> {
     pub fn branch(&mut self, region: Region<'_>) -> Outcome {
-        self.frame.run(region, Vec::new())
+        self.scope.run(region, Vec::new())
     }
 
     pub fn case(&mut self, op: stablehlo::Case<'_>) -> Outcome {
@@ -46,8 +46,8 @@ impl Operation<'_, '_> {
 
     pub fn repeat(&mut self, op: stablehlo::While<'_>) -> Outcome {
         let mut state = self.operands.to_vec();
-        while datum::flatten(&self.frame.run(op.cond(), state.clone())?)[0].get(0).integer() != 0 {
-            state = self.frame.run(op.body(), state)?;
+        while datum::flatten(&self.scope.run(op.cond(), state.clone())?)[0].get(0).integer() != 0 {
+            state = self.scope.run(op.body(), state)?;
         }
         Ok(state)
     }
@@ -56,7 +56,7 @@ impl Operation<'_, '_> {
         let (body, element) = (op.computation(), self.declared_element(0)?);
         let inputs = self.promoted(op.inputs().iter(), body.arguments().iter())?;
         let result =
-            reduction::map(&inputs, element, &mut |scalars| self.frame.apply(body, scalars))?;
+            reduction::map(&inputs, element, &mut |scalars| self.scope.apply(body, scalars))?;
         self.result(result)
     }
 
@@ -64,7 +64,7 @@ impl Operation<'_, '_> {
         let (body, dimensions) = (op.body(), naturals(op.dimensions())?);
         let inputs = self.promoted(op.inputs().iter(), body.arguments().iter())?;
         let initial = self.promoted(op.init_values().iter(), body.arguments().iter())?;
-        let apply = &mut |scalars| self.frame.apply(body, scalars);
+        let apply = &mut |scalars| self.scope.apply(body, scalars);
         let results = reduction::reduce(
             &inputs,
             &initial,
@@ -86,7 +86,7 @@ impl Operation<'_, '_> {
         };
         let window =
             Window::new(inputs[0].shape(), &naturals(op.window_dimensions())?, &attributes)?;
-        let apply = &mut |scalars| self.frame.apply(body, scalars);
+        let apply = &mut |scalars| self.scope.apply(body, scalars);
         let results = reduction::reduce_window(
             &inputs,
             &initial,
@@ -105,11 +105,11 @@ impl Operation<'_, '_> {
             WindowAttributes { strides: op.window_strides(), padding, ..Default::default() };
         let sizes = naturals(op.window_dimensions().unwrap_or_default())?;
         let window = Window::new(operand.shape(), &sizes, &attributes)?;
-        let select = &mut |scalars| self.frame.apply(op.select(), scalars);
+        let select = &mut |scalars| self.scope.apply(op.select(), scalars);
         let targets = reduction::select_in_windows(&operand, &window, select)?;
         let initial =
             movement::broadcast_in_dim(&scalar_at(&promoted[1], &[])?, operand.shape(), &[])?;
-        let scatter = &mut |scalars| self.frame.apply(op.scatter(), scalars);
+        let scatter = &mut |scalars| self.scope.apply(op.scatter(), scalars);
         let result = reduction::scatter_to_selected(initial, &promoted[0], &targets, scatter)?;
         self.result(result)
     }
@@ -128,7 +128,7 @@ impl Operation<'_, '_> {
         let inputs = inputs.into_iter().map(Arc::unwrap_or_clone).collect();
         let updates = self.promoted(op.updates().iter(), body.arguments().iter())?;
         let starts = self.tensor(op.scatter_indices());
-        let apply = &mut |scalars| self.frame.apply(body, scalars);
+        let apply = &mut |scalars| self.scope.apply(body, scalars);
         let results = gather::scatter(inputs, &starts, &updates, &slicing, apply)?;
         self.results(results)
     }
@@ -136,7 +136,7 @@ impl Operation<'_, '_> {
     pub fn sort(&mut self, op: stablehlo::Sort<'_>) -> Outcome {
         let inputs = self.tensors(op.inputs().iter());
         let dimension = op.dimension().rem_euclid(inputs[0].shape().len().max(1) as i64) as usize;
-        let apply = &mut |scalars| self.frame.apply(op.comparator(), scalars);
+        let apply = &mut |scalars| self.scope.apply(op.comparator(), scalars);
         let results = reduction::sort(&inputs, dimension, apply)?;
         self.results(results)
     }
@@ -147,7 +147,7 @@ impl Operation<'_, '_> {
         let parameters = computation.arguments().iter().take(1).cycle();
         let mut operands = self.promoted(self.op.operands().iter().take(count), parameters)?;
         operands.extend(self.tensors(self.op.operands().iter().skip(count)));
-        self.frame.on_host(self.op, &operands)
+        self.scope.on_host(self.op, &operands)
     }
 
     pub fn scan(&mut self, op: chlo::Scan<'_>) -> Outcome {
@@ -164,7 +164,7 @@ impl Operation<'_, '_> {
                 movement::cross_section(input, dimension, coordinate).map(Arc::new)
             };
             let slices = inputs.iter().map(slice).collect::<Result<Tensors>>()?;
-            let mut yielded = self.frame.apply(op.body(), [slices, carries].concat())?;
+            let mut yielded = self.scope.apply(op.body(), [slices, carries].concat())?;
             carries = yielded.split_off(pieces.len());
             pieces.iter_mut().zip(yielded).for_each(|(pieces, piece)| pieces.push(piece));
         }

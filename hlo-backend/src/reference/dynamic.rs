@@ -57,7 +57,7 @@ impl Operation<'_, '_> {
             Ok(size) => Err(format!("failed: the size {size} is over the bound of {bound}"))?,
             Err(_) => Err(format!("failed: the size {} is negative", self.scalar(op.size())))?,
         };
-        let mut hidden = self.frame.hidden().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut hidden = self.scope.hidden().0.lock().unwrap_or_else(PoisonError::into_inner);
         hidden.retain(|(shown, _)| shown.strong_count() > 0);
         let whole = hidden.iter().find(|(shown, _)| shown.as_ptr() == Arc::as_ptr(&operand));
         let whole = whole.map_or(&operand, |(_, whole)| whole).clone();

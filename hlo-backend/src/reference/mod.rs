@@ -2,16 +2,17 @@
 //!
 //! It is slow on purpose and shares no kernel with the compiled engine, whose judge it is.
 
+mod callees;
 mod chlo;
 mod control;
 mod datum;
 mod dynamic;
-mod frame;
 mod index;
 mod operation;
 mod ops;
 mod room;
 mod scalar;
+mod scope;
 mod stablehlo;
 
 use std::thread;
@@ -21,7 +22,7 @@ use hlo_ops::{Diagnostic, Limits};
 
 use crate::host::{Extensions, Fault, Process};
 use crate::tensor::{Tensor, TensorView};
-use frame::{Frame, Program};
+use scope::{Evaluation, Scope};
 
 /// Room for one call or region in an unoptimised build. Only what is used is ever mapped.
 const STACK_BYTES_PER_LEVEL: usize = 256 << 10;
@@ -39,11 +40,11 @@ pub(crate) fn evaluate(
     arguments: &[TensorView<'_>],
 ) -> Result<Vec<Tensor>, Diagnostic> {
     let run = || {
-        let program = Program::new(function.module(), extensions);
+        let evaluation = Evaluation::new(function.module(), extensions);
         let parameters = function.regions().flat_map(|body| body.arguments().types());
         let tensors = arguments.iter().map(|view| view.to_tensor().map_err(Fault::unplaced));
         let arguments = datum::unflatten(parameters, tensors.collect::<Result<_, _>>()?)?;
-        Ok(datum::into_tensors(Frame::new(&program, process).invoke(function, arguments)?))
+        Ok(datum::into_tensors(Scope::new(&evaluation, process).invoke(function, arguments)?))
     };
     let outcome = thread::scope(|scope| {
         let stack = max_depth(&extensions.limits).max(8).saturating_mul(STACK_BYTES_PER_LEVEL);

@@ -7,9 +7,9 @@ use hlo_ops::ir::{DenseElements, ElementType, Op, Value};
 use num_complex::Complex64;
 
 use super::datum::{self, Datum};
-use super::frame::Frame;
 use super::index::{integers, naturals};
 use super::ops::{Tensors, elementwise, movement};
+use super::scope::Scope;
 use crate::host::{Fault, Result};
 use crate::tensor::{Number, Tensor};
 
@@ -18,7 +18,7 @@ pub type Unary = fn(&ElementType, Number) -> Number;
 pub type Binary = fn(&ElementType, Number, Number) -> Number;
 
 pub struct Operation<'o, 'a> {
-    pub frame: &'o mut Frame<'a>,
+    pub scope: &'o mut Scope<'a>,
     pub op: Op<'o>,
     pub operands: &'o [Datum],
 }
@@ -41,13 +41,13 @@ fn is_per_axis(element: &ElementType) -> bool {
 }
 
 impl<'o, 'a> Operation<'o, 'a> {
-    pub fn new(frame: &'o mut Frame<'a>, op: Op<'o>, operands: &'o [Datum]) -> Self {
-        Self { frame, op, operands }
+    pub fn new(scope: &'o mut Scope<'a>, op: Op<'o>, operands: &'o [Datum]) -> Self {
+        Self { scope, op, operands }
     }
 
     /// The tensor that `value` holds, as it is stored.
     pub fn tensor(&self, value: Value<'_>) -> Arc<Tensor> {
-        match self.frame.get(value) {
+        match self.scope.get(value) {
             Datum::Tensor(tensor) => tensor.clone(),
             _ => unreachable!("values are checked against their types, and those by the verifier"),
         }

@@ -1,6 +1,6 @@
 //! The memory left to the op that this thread is evaluating.
 //!
-//! Sizes that depend on elements are known only deep inside an op, where no frame is at hand.
+//! Sizes that depend on elements are known only deep inside an op, where no scope is at hand.
 
 use std::cell::Cell;
 

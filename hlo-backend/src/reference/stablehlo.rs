@@ -10,7 +10,7 @@ use super::datum::{self, Datum};
 use super::index::{at, natural, naturals, tabulate};
 use super::operation::{Operation, Outcome, converted};
 use super::ops::batch_norm::Batch;
-use super::ops::contraction::{self, Convolution, DotDimensions, Layout};
+use super::ops::contraction::{self, Convolution, DimensionRoles, DotDimensions};
 use super::ops::gather::{self, Slicing};
 use super::ops::linalg::{self, Triangle};
 use super::ops::movement::{self, Padding};
@@ -24,7 +24,7 @@ use crate::tensor::{Number, Tensor};
 /// The settings of either convolution op, which name them alike.
 macro_rules! convolution {
     ($op:ident, $padding:expr) => {{
-        let [input, kernel, output] = layouts(&$op.dimension_numbers())?;
+        let [input, kernel, output] = dimension_roles(&$op.dimension_numbers())?;
         Convolution {
             input,
             kernel,
@@ -259,11 +259,11 @@ impl<'o> Operation<'o, '_> {
                     op.fft_type(),
                     &lengths,
                     &self.element()?,
-                    self.frame.stop(),
+                    self.scope.stop(),
                 )?)
             }
             Is::Cholesky(op) => {
-                self.result(linalg::cholesky(&*self.real(op.a())?, op.lower(), self.frame.stop())?)
+                self.result(linalg::cholesky(&*self.real(op.a())?, op.lower(), self.scope.stop())?)
             }
             Is::TriangularSolve(op) => {
                 let how = Triangle {
@@ -276,7 +276,7 @@ impl<'o> Operation<'o, '_> {
                     &*self.real(op.a())?,
                     &*self.real(op.b())?,
                     &how,
-                    self.frame.stop(),
+                    self.scope.stop(),
                 )?)
             }
             Is::BatchNormInference(op) => {
@@ -308,7 +308,7 @@ impl<'o> Operation<'o, '_> {
             }),
             Is::Case(op) => self.case(op),
             Is::While(op) => self.repeat(op),
-            Is::Composite(op) => self.frame.call(op.decomposition(), self.operands.to_vec()),
+            Is::Composite(op) => self.scope.call(op.decomposition(), self.operands.to_vec()),
             Is::Return(_) => Ok(Vec::new()),
 
             Is::OptimizationBarrier(_) => Ok(self.operands.to_vec()),
@@ -318,7 +318,7 @@ impl<'o> Operation<'o, '_> {
             }
             Is::AfterAll(_) | Is::CreateToken(_) => Ok(vec![Datum::Token]),
             Is::AsyncStart(op) => {
-                Ok(vec![Datum::Tuple(self.frame.run(op.body(), self.operands.to_vec())?)])
+                Ok(vec![Datum::Tuple(self.scope.run(op.body(), self.operands.to_vec())?)])
             }
             Is::AsyncDone(_) => Ok(self.operands[0].members().to_vec()),
 
@@ -337,7 +337,7 @@ impl<'o> Operation<'o, '_> {
             | Is::Send(_)
             | Is::Recv(_)
             | Is::Rng(_)
-            | Is::CustomCall(_) => self.frame.on_host(self.op, &datum::flatten(self.operands)),
+            | Is::CustomCall(_) => self.scope.on_host(self.op, &datum::flatten(self.operands)),
         }
     }
 
@@ -424,14 +424,14 @@ impl<'o> Operation<'o, '_> {
             &operands[1],
             dimensions,
             &element,
-            self.frame.stop(),
+            self.scope.stop(),
         )?)
     }
 
     fn einsum(&self, equation: &str) -> Outcome {
         let operands = self.reals()?;
         let operands: Vec<_> = operands.iter().map(AsRef::as_ref).collect();
-        self.result(contraction::einsum(&operands, equation, &self.element()?, self.frame.stop())?)
+        self.result(contraction::einsum(&operands, equation, &self.element()?, self.scope.stop())?)
     }
 
     fn convolution(&self, how: &Convolution) -> Outcome {
@@ -441,7 +441,7 @@ impl<'o> Operation<'o, '_> {
             &operands[1],
             how,
             &self.element()?,
-            self.frame.stop(),
+            self.scope.stop(),
         )?)
     }
 
@@ -463,27 +463,27 @@ impl<'o> Operation<'o, '_> {
     }
 }
 
-/// The layouts of the input, the kernel and the output.
-fn layouts(numbers: &ConvDimensionNumbers) -> Result<[Layout; 3]> {
-    let layout = |outer: i64, feature: i64, spatial| {
-        naturals(spatial).map(|spatial| Layout {
+/// The dimensions of the input, the kernel and the output.
+fn dimension_roles(numbers: &ConvDimensionNumbers) -> Result<[DimensionRoles; 3]> {
+    let roles = |outer: i64, feature: i64, spatial| {
+        naturals(spatial).map(|spatial| DimensionRoles {
             outer: outer as usize,
             feature: feature as usize,
             spatial,
         })
     };
     Ok([
-        layout(
+        roles(
             numbers.input_batch_dimension(),
             numbers.input_feature_dimension(),
             numbers.input_spatial_dimensions(),
         )?,
-        layout(
+        roles(
             numbers.kernel_output_feature_dimension(),
             numbers.kernel_input_feature_dimension(),
             numbers.kernel_spatial_dimensions(),
         )?,
-        layout(
+        roles(
             numbers.output_batch_dimension(),
             numbers.output_feature_dimension(),
             numbers.output_spatial_dimensions(),

@@ -10,11 +10,11 @@ use hlo_ops::ir::Diagnostic;
 
 use super::buffers::Buffers;
 use super::contraction::LinkedContraction;
-use super::host;
+use super::host::{LinkedCallees, LinkedHost};
 use super::loops::LinkedLoops;
 use super::sort::LinkedSort;
 use crate::host::Process;
-use crate::plan::{Host, Input, Kernel, Work};
+use crate::plan::{Input, Kernel, Work};
 use crate::tensor::Weight;
 
 pub(super) struct Linked {
@@ -30,7 +30,7 @@ enum Routine {
     Sort(LinkedSort),
     Copy(CopyKernel, Input),
     Fft(FftKernel),
-    Host(Arc<Host>),
+    Host(LinkedHost),
 }
 
 impl Linked {
@@ -38,6 +38,7 @@ impl Linked {
     pub(super) fn new(
         kernel: &Kernel,
         mut code: Vec<Arc<Compiled>>,
+        callees: &Arc<LinkedCallees>,
         cpu: &Cpu,
     ) -> Result<Self, String> {
         let fallback = code.iter().find_map(|compiled| compiled.fallback());
@@ -58,7 +59,10 @@ impl Linked {
                 Routine::Copy(CopyKernel::new(layout, *width, cpu), source.clone())
             }
             Work::Fft(fft) => Routine::Fft(FftKernel::new(fft, cpu)?),
-            Work::Host(host) => Routine::Host(host.clone()),
+            Work::Host(host) => Routine::Host(
+                LinkedHost::new(host, callees.clone())
+                    .map_err(|error| format!("cannot be linked: {}", error.message()))?,
+            ),
         };
         Ok(Self { routine, fallback })
     }
@@ -129,7 +133,7 @@ impl Linked {
                     fft.run(cpu, buffers.read(0), buffers.write(1), scratch);
                     Ok(())
                 }
-                Routine::Host(it) => return host::run(it, kernel, process, buffers),
+                Routine::Host(it) => return it.run(kernel, process, buffers),
             }
         };
         outcome.map_err(|fault| Diagnostic::unlocated(fault.to_string()))

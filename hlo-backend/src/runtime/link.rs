@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 use hlo_ops::Limits;
 use hlo_ops::ir::Diagnostic;
 
+use super::host::LinkedCallees;
 use super::kernel::Linked;
 use super::{Callable, Device};
-use crate::host::check_memory;
+use crate::host::{UserKernel, check_memory};
 use crate::plan::{Buffer, Kernel, Place, Plan, Work};
 
 /// Whether the interpreter may run a loop program for which no machine code can be made.
@@ -17,8 +18,10 @@ pub(crate) enum Interpreting {
     Refused,
 }
 
+/// `user_kernels` are those that the host ops of the plan and its subroutines name by position.
 pub(crate) fn link(
     mut plan: Plan,
+    user_kernels: Arc<[UserKernel]>,
     device: Arc<Device>,
     limits: &Limits,
     interpreting: Interpreting,
@@ -38,6 +41,12 @@ pub(crate) fn link(
     let table_bytes = tables.fold(0, usize::saturating_add);
     fits(&plan, table_bytes)?;
 
+    let subroutines = std::mem::take(&mut plan.subroutines).into_iter().map(|subroutine| {
+        link(subroutine, user_kernels.clone(), device.clone(), limits, interpreting)
+    });
+    let subroutines = subroutines.collect::<Result<_, _>>()?;
+    let callees = Arc::new(LinkedCallees { subroutines, user_kernels });
+
     let programs: Vec<_> = plan.kernels.iter().flat_map(Kernel::programs).cloned().collect();
     let mut code = device.load(&programs).into_iter();
     let mut kernels = Vec::new();
@@ -48,7 +57,7 @@ pub(crate) fn link(
             Diagnostic::new(location.clone(), format!("the {} kernel {predicate}", kernel.name()))
         };
         let code = code.by_ref().take(kernel.programs().len()).collect();
-        let linked = Linked::new(kernel, code, device.cpu()).map_err(refuse)?;
+        let linked = Linked::new(kernel, code, &callees, device.cpu()).map_err(refuse)?;
         if let (Some(reason), Interpreting::Refused) = (linked.fallback(), interpreting) {
             let note = "without the SIMD level `native`, the interpreter would run it";
             return Err(refuse(format!("cannot become machine code: {reason}")).with_note(note));
@@ -73,5 +82,5 @@ pub(crate) fn link(
         }
         buffers.push(own);
     }
-    Ok(Callable { plan, device, kernels, buffers, scratch_bytes, idle: Mutex::default() })
+    Ok(Callable { plan, device, kernels, callees, buffers, scratch_bytes, idle: Mutex::default() })
 }

@@ -26,6 +26,7 @@ use hlo_ops::ir::{Diagnostic, TensorType};
 pub(crate) use self::arguments::{Argument, Arguments};
 pub(crate) use self::device::Device;
 use self::execute::Workspace;
+use self::host::LinkedCallees;
 use self::kernel::Linked;
 pub(crate) use self::link::{Interpreting, link};
 pub use self::profile::{KernelProfile, Profile};
@@ -39,6 +40,8 @@ pub(crate) struct Callable {
     plan: Plan,
     device: Arc<Device>,
     kernels: Vec<Linked>,
+    /// The subroutines have moved here from the plan.
+    callees: Arc<LinkedCallees>,
     /// The buffers of each launch, and last the packed copy that its kernel reads, if any.
     buffers: Vec<Vec<Buffer>>,
     /// The memory that the hungriest kernel works in, which follows the arena.
@@ -48,8 +51,14 @@ pub(crate) struct Callable {
 }
 
 impl Callable {
-    pub(crate) fn plan(&self) -> &Plan {
-        &self.plan
+    /// The plan as text, and after it those of its subroutines.
+    pub(crate) fn plan_text(&self) -> String {
+        let subroutines = self.callees.subroutines.iter().enumerate().map(|(number, callable)| {
+            let text = callable.plan_text();
+            let lines = text.lines().map(|line| format!("  {line}\n"));
+            format!("subroutine {number}:\n{}", lines.collect::<String>())
+        });
+        std::iter::once(self.plan.to_string()).chain(subroutines).collect()
     }
 
     /// The arena and the scratch memory.

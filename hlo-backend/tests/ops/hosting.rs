@@ -125,3 +125,86 @@ fn a_registered_custom_call_runs_and_its_error_is_located() {
         assert!(error.starts_with("test.mlir:3:") && error.contains("division by zero"), "{error}");
     }
 }
+
+#[test]
+fn host_ops_overwrite_all_of_their_results() {
+    let program = r#"
+        !square = tensor<2x2xf32>
+        func.func @main(%a: !square) -> (!square, !square, !square, !square) {
+          %unsent = "stablehlo.collective_permute"(%a)
+            {source_target_pairs = dense<> : tensor<0x2xi64>} : (!square) -> !square
+          %root = stablehlo.cholesky %a, lower = true : !square
+          %svd:5 = stablehlo.custom_call @lapack_sgesdd_ffi(%a) {mhlo.backend_config = {mode = 78 : ui8}}
+            : (!square) -> (!square, tensor<2xf32>, !square, !square, tensor<i32>)
+          return %unsent, %root, %svd#2, %svd#3 : !square, !square, !square, !square
+        }"#;
+    let square = |values: [f32; 4]| Tensor::from_slice(&[2, 2], &values).unwrap();
+    let expected = [[0.0; 4], [2.0, 0.0, 1.0, 3.0], [0.0; 4], [0.0; 4]].map(square);
+    for engine in ENGINES {
+        let executable = compile(program, &Options::new().engine(engine));
+        let mut results = [[7.0; 4]; 4].map(square);
+        executable.call_into(&[square([4.0, 2.0, 2.0, 10.0]).view()], &mut results).unwrap();
+        assert_eq!(results, expected);
+    }
+}
+
+#[test]
+fn collectives_keep_the_order_of_a_group_of_any_size() {
+    for (n, engine) in (1..=4).flat_map(|n| ENGINES.map(|engine| (n, engine))) {
+        let (wide, members) = (2 * n, Vec::from_iter(0..n));
+        let groups = format!("replica_groups = dense<[{members:?}]> : tensor<1x{n}xi64>");
+        let subtract = "({ ^bb0(%a: tensor<i32>, %b: tensor<i32>):
+            %c = stablehlo.subtract %a, %b : tensor<i32>
+            stablehlo.return %c : tensor<i32> })";
+        let program = format!(
+            r#"!own = tensor<{n}x{wide}xi32>
+            !share = tensor<{n}x2xi32>
+            !rows = tensor<{squared}x2xi32>
+            !columns = tensor<1x{length}xi32>
+            func.func @main(%x: !own) -> (!own, !share, !rows, !columns) {{
+              %0 = "stablehlo.all_reduce"(%x) {subtract} {{{groups}}} : (!own) -> !own
+              %1 = "stablehlo.reduce_scatter"(%x) {subtract} {{{groups}, scatter_dimension = 1}}
+                : (!own) -> !share
+              %2 = "stablehlo.all_to_all"(%x) {{{groups}, split_count = {n}, split_dimension = 1,
+                concat_dimension = 0}} : (!own) -> !rows
+              %3 = "stablehlo.all_to_all"(%x) {{{groups}, split_count = {n}, split_dimension = 0,
+                concat_dimension = 1}} : (!own) -> !columns
+              return %0, %1, %2, %3 : !own, !share, !rows, !columns
+            }}"#,
+            squared = n * n,
+            length = n * wide,
+        );
+        // The first index of each is the replica.
+        let tabulate = |shape: [usize; 3], at: &dyn Fn(usize, usize, usize) -> i32| {
+            let [_, rows, columns] = shape;
+            let values = (0..shape.iter().product())
+                .map(|i: usize| at(i / (rows * columns), i / columns % rows, i % columns));
+            Tensor::from_slice(&shape, &Vec::from_iter(values)).unwrap()
+        };
+        let x = |replica, row, column| (100 * replica + 10 * row + column) as i32;
+        let total = |i, j| (1..n).fold(x(0, i, j), |total, member| total - x(member, i, j));
+        let expected = [
+            tabulate([n, n, wide], &|_, i, j| total(i, j)),
+            tabulate([n, n, 2], &|own, i, j| total(i, 2 * own + j)),
+            tabulate([n, n * n, 2], &|own, i, j| x(i / n, i % n, 2 * own + j)),
+            tabulate([n, 1, n * wide], &|own, _, j| x(j / wide, own, j % wide)),
+        ];
+        let executable = compile(&program, &Options::new().engine(engine).replicas(n));
+        assert_eq!(executable.call(&[tabulate([n, n, wide], &x).view()]).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_reference_engine_sizes_host_results_at_run_time() {
+    let program = r#"
+        func.func @main(%size: tensor<1xi32>) -> tensor<i32> {
+          %x = stablehlo.dynamic_iota %size, dim = 0 : (tensor<1xi32>) -> tensor<?xi32>
+          %all = "stablehlo.all_gather"(%x) {all_gather_dim = 0,
+            replica_groups = dense<[[0]]> : tensor<1x1xi64>} : (tensor<?xi32>) -> tensor<?xi32>
+          %0 = stablehlo.get_dimension_size %all, dim = 0 : (tensor<?xi32>) -> tensor<i32>
+          return %0 : tensor<i32>
+        }"#;
+    let executable = compile(program, &Options::new().engine(Engine::Reference));
+    let results = executable.call(&[vector(&[5]).view()]).unwrap();
+    assert_eq!(results[0].as_slice::<i32>().unwrap(), [5]);
+}

@@ -1,8 +1,8 @@
 //! Running the processes of a call on the ranks of an MPI job.
 
-mod frame;
 #[allow(unsafe_code)]
 mod library;
+mod packet;
 mod session;
 
 use std::fmt;
@@ -10,14 +10,14 @@ use std::sync::{Mutex, PoisonError};
 
 use hlo_ops::ir::Diagnostic;
 
-use self::frame::Frame;
 use self::library::Mpi;
+use self::packet::Packet;
 use self::session::{Link, Session};
 use super::Process;
 use super::parallel::{Cluster, Job, Wanted};
 use super::process::Grid;
 use super::random::Seeds;
-use crate::Error;
+use crate::error::Error;
 use crate::tensor::Tensor;
 
 /// This process's place among the ranks that Open MPI's `mpirun` has started.
@@ -92,12 +92,12 @@ impl Cluster for World {
             Err(error) => {
                 // After another rank's failure, this one's is only an echo.
                 let error = session.failure().map_or(error, Diagnostic::unlocated);
-                let _ = session.end(&Frame::Failed(error.message().to_owned()));
+                let _ = session.end(&Packet::Failed(error.message().to_owned()));
                 return Err(error.with_note(format!("in rank {}", self.rank)));
             }
         };
         let shared = if wanted == Wanted::OfAll { &own[..] } else { &[] };
-        let mut all = session.end(&Frame::Finished(shared)).map_err(Diagnostic::unlocated)?;
+        let mut all = session.end(&Packet::Finished(shared)).map_err(Diagnostic::unlocated)?;
         if wanted == Wanted::OfAny {
             return Ok(vec![own]);
         }

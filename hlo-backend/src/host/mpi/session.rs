@@ -1,7 +1,7 @@
 //! One call's traffic between the ranks.
 //!
 //! A call ends on a rank once every other has said that it finished or failed, so an error on one
-//! rank is an error on all, and no frame strays into the next call.
+//! rank is an error on all, and no packet strays into the next call.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::frame::{Counts, Frame};
 use super::library::Mpi;
+use super::packet::{Counts, Packet};
 use crate::host::transport::{Message, Route, Transport};
 use crate::host::{Cancellation, Result};
 use crate::tensor::Tensor;
@@ -33,13 +33,13 @@ impl Link {
     pub fn leave(&mut self) {
         let (rank, start) = (self.mpi.rank, Instant::now());
         for to in (0..self.mpi.size).filter(|&to| to != rank) {
-            self.mpi.send(to, Frame::Left.encode());
+            self.mpi.send(to, Packet::Left.encode());
         }
         self.has_left[rank] = true;
         while !self.mpi.has_sent_all() || self.has_left.contains(&false) {
             for (from, has_left) in self.has_left.iter_mut().enumerate() {
                 while !*has_left && let Some(bytes) = self.mpi.try_receive(from) {
-                    *has_left = Frame::decode(&bytes) == Some(Frame::Left);
+                    *has_left = Packet::decode(&bytes) == Some(Packet::Left);
                 }
             }
             rest(start);
@@ -95,7 +95,7 @@ impl<'a> Session<'a> {
     }
 
     /// Sends `last` to the others and waits for theirs. Gives each rank's results but this one's.
-    pub fn end(self, last: &Frame<&[Tensor]>) -> Result<Vec<Vec<Tensor>>, String> {
+    pub fn end(self, last: &Packet<&[Tensor]>) -> Result<Vec<Vec<Tensor>>, String> {
         let mut state = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         state.tell_all(last);
         let start = Instant::now();
@@ -122,8 +122,8 @@ impl Peer {
 }
 
 impl State<'_> {
-    fn tell_all(&mut self, frame: &Frame<&[Tensor]>) {
-        let (bytes, Link { mpi, has_left }) = (frame.encode(), &mut *self.link);
+    fn tell_all(&mut self, packet: &Packet<&[Tensor]>) {
+        let (bytes, Link { mpi, has_left }) = (packet.encode(), &mut *self.link);
         let rank = mpi.rank;
         for to in (0..mpi.size).filter(|&to| to != rank && !has_left[to]) {
             mpi.send(to, bytes.clone());
@@ -139,7 +139,7 @@ impl State<'_> {
                 && let Some(bytes) = self.link.mpi.try_receive(from)
             {
                 is_quiet = false;
-                self.take_in(from, Frame::decode(&bytes));
+                self.take_in(from, Packet::decode(&bytes));
             }
         }
         if is_quiet {
@@ -147,10 +147,10 @@ impl State<'_> {
         }
     }
 
-    fn take_in(&mut self, from: usize, frame: Option<Frame>) {
+    fn take_in(&mut self, from: usize, packet: Option<Packet>) {
         let (to, mut failure) = (self.link.mpi.rank, None);
-        self.peers[from] = match frame {
-            Some(Frame::Message { channel, purpose, tensors }) => {
+        self.peers[from] = match packet {
+            Some(Packet::Message { channel, purpose, tensors }) => {
                 let on_channel = |handle| Route::Channel { handle, to: Some(to) };
                 let route = channel.map_or(Route::Collective { from, to }, on_channel);
                 self.queues
@@ -160,13 +160,13 @@ impl State<'_> {
                 self.counts.received[from] += 1;
                 Peer::Running
             }
-            Some(Frame::Waiting(counts)) => Peer::Waiting(counts),
-            Some(Frame::Finished(results)) => Peer::Ended(results),
-            Some(Frame::Failed(error)) => {
+            Some(Packet::Waiting(counts)) => Peer::Waiting(counts),
+            Some(Packet::Finished(results)) => Peer::Ended(results),
+            Some(Packet::Failed(error)) => {
                 failure = Some(format!("rank {from} failed: {error}"));
                 Peer::Ended(Vec::new())
             }
-            Some(Frame::Left) => {
+            Some(Packet::Left) => {
                 (self.link.has_left[from], failure) = (true, Some(absence(from)));
                 Peer::Ended(Vec::new())
             }
@@ -222,7 +222,7 @@ impl Transport for Session<'_> {
             state.queues.entry(route).or_default().push_back(message);
         } else if !state.link.has_left[to] {
             let (purpose, tensors) = (message.purpose.clone(), &message.tensors[..]);
-            state.link.mpi.send(to, Frame::Message { channel, purpose, tensors }.encode());
+            state.link.mpi.send(to, Packet::Message { channel, purpose, tensors }.encode());
             state.counts.sent[to] += 1;
         }
         Ok(())
@@ -242,7 +242,7 @@ impl Transport for Session<'_> {
                 }
                 let heard = state.heard();
                 if reported.replace(heard.clone()).as_ref() != Some(&heard) {
-                    state.tell_all(&Frame::Waiting(heard));
+                    state.tell_all(&Packet::Waiting(heard));
                 }
             }
             state.listen(start);

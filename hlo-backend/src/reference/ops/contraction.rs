@@ -180,7 +180,7 @@ pub fn ragged_dot(
 }
 
 /// Which dimension of a convolution's tensor plays which part.
-pub struct Layout {
+pub struct DimensionRoles {
     /// The batch dimension, or the kernel's output features.
     pub outer: usize,
     /// The features, or the kernel's input features.
@@ -188,7 +188,7 @@ pub struct Layout {
     pub spatial: Vec<usize>,
 }
 
-impl Layout {
+impl DimensionRoles {
     fn index(&self, outer: usize, feature: usize, spatial: &[usize]) -> Vec<usize> {
         let mut index = vec![0; spatial.len() + 2];
         (index[self.outer], index[self.feature]) = (outer, feature);
@@ -198,9 +198,9 @@ impl Layout {
 }
 
 pub struct Convolution<'a> {
-    pub input: Layout,
-    pub kernel: Layout,
-    pub output: Layout,
+    pub input: DimensionRoles,
+    pub kernel: DimensionRoles,
+    pub output: DimensionRoles,
     pub window: WindowAttributes<'a>,
     pub reversal: &'a [bool],
     pub feature_groups: usize,

@@ -41,21 +41,21 @@ impl Matrices {
 /// Reads one triangle and zeroes the other. A matrix that is not positive definite gives NaNs.
 pub fn cholesky(a: &Tensor, lower: bool, stop: Stop<'_>) -> Result<Tensor> {
     // The transpose of `Uᴴ U` is `Uᵀ (Uᵀ)ᴴ`, so the upper factor is the lower one of the transpose.
-    let layout = Matrices::of(a, !lower);
-    let n = layout.rows;
+    let matrices = Matrices::of(a, !lower);
+    let n = matrices.rows;
     let mut result = zeros(a.element(), a.shape())?;
-    for matrix in 0..layout.count {
+    for matrix in 0..matrices.count {
         let mut factor = vec![vec![Complex64::ZERO; n]; n];
         let triangle = || (0..n).flat_map(|i| (0..=i).map(move |j| (i, j)));
         for (i, j) in stop.cuts(triangle()) {
             let known: Complex64 = (0..j).map(|k| factor[i][k] * factor[j][k].conj()).sum();
-            let rest = a.get(layout.position(matrix, i, j)).complex() - known;
+            let rest = a.get(matrices.position(matrix, i, j)).complex() - known;
             factor[i][j] = if i == j { rest.re.sqrt().into() } else { rest / factor[j][j].re };
         }
         let definite = (0..n).all(|i| factor[i][i].re > 0.0);
         for (i, j) in triangle() {
             let value = if definite { factor[i][j] } else { Complex64::new(f64::NAN, f64::NAN) };
-            result.set(layout.position(matrix, i, j), Number::Complex(value));
+            result.set(matrices.position(matrix, i, j), Number::Complex(value));
         }
     }
     Ok(result)

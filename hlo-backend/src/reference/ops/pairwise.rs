@@ -3,7 +3,7 @@
 use crate::analysis::accumulator::MAX_ROUNDED_STEPS;
 
 /// Combines `first` and `items`, keeping their order. Each run of up to [`MAX_ROUNDED_STEPS`] is
-/// combined from left to right, so a short sequence is folded as the specification writes it.
+/// combined from left to right, so a short sequence is reduced as the specification writes it.
 pub fn combine<T, E>(
     first: T,
     items: impl Iterator<Item = Result<T, E>>,

@@ -57,9 +57,9 @@ pub struct Reducer<'a, 'b> {
 /// The index of the inputs for an index of the results and an offset.
 type Source<'a> = dyn Fn(&[usize], &[usize]) -> Option<Vec<usize>> + 'a;
 
-/// For each index of `shape`, folds the inputs at `source(index, offset)` over all offsets of
+/// For each index of `shape`, reduces the inputs at `source(index, offset)` over all offsets of
 /// `extent`. Where there is no source, the initial values stand in.
-fn fold(
+fn reduce_over(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
     source: &Source,
@@ -108,14 +108,19 @@ pub fn reduce(
     };
     let shapes = [&pick(shape, &kept)[..], &pick(shape, &reduced)];
     if initial.iter().all(|value| value.shape().is_empty()) {
-        fold([inputs, initial], shapes, &|index, offset| Some(source(index, offset)), reducer)
+        reduce_over(
+            [inputs, initial],
+            shapes,
+            &|index, offset| Some(source(index, offset)),
+            reducer,
+        )
     } else {
-        fold_slices([inputs, initial], shapes, &source, reducer.body)
+        reduce_slices_over([inputs, initial], shapes, &source, reducer.body)
     }
 }
 
-/// As [`fold`], for a body that takes slices of the shape that the initial values have.
-fn fold_slices(
+/// As [`reduce_over`], for a body that takes slices of the shape that the initial values have.
+fn reduce_slices_over(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
     source: &impl Fn(&[usize], &[usize]) -> Vec<usize>,
@@ -156,7 +161,7 @@ pub fn reduce_window(
         return Err(UNDEFINED_TENSOR_BODY.into());
     }
     let source = |place: &[usize], offset: &[usize]| window.source(place, offset);
-    fold([inputs, initial], [&window.places()?, &window.sizes()], &source, reducer)
+    reduce_over([inputs, initial], [&window.places()?, &window.sizes()], &source, reducer)
 }
 
 /// For each window, the index that `select` prefers; `None` where the window is all padding.

@@ -89,6 +89,7 @@ fn plan(main: Op, fusion: &Fusion, sharing: &[Option<usize>]) -> Result<Plan, Di
         fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
     let description = Description::new(main, None);
     Ok(Plan {
+        subroutines: Vec::new(),
         name: "main".into(),
         location: main.location().clone(),
         subnormals: Default::default(),
@@ -119,7 +120,8 @@ fn run(plan: Plan, cpu: Cpu, inputs: &[Tensor]) -> Vec<Vec<u8>> {
         }
     }
     let device = Device::new(cpu).into();
-    let callable = link(plan, device, &Default::default(), Interpreting::Allowed).unwrap();
+    let callable =
+        link(plan, [].into(), device, &Default::default(), Interpreting::Allowed).unwrap();
     let mut views: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
     let feeds = Feeds::new();
     callable

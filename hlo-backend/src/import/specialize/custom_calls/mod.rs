@@ -129,7 +129,7 @@ fn assertion(emit: &mut Replacer<'_>) -> Replacement {
     let Some(values) = op.operands().iter().map(scalar).collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
-    match shape_assertion_failure(op)(&values) {
+    match shape_assertion_failure(op, &values) {
         Some(message) => Err(op.error(message)),
         None => Ok(op.results().is_empty().then(Vec::new)),
     }

@@ -1,33 +1,31 @@
 //! Running functions and regions op by op.
 
 use std::iter::zip;
-use std::sync::Arc;
 
-use hlo_ops::Diagnostic;
 use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::dialects::{chlo, func, fusion, sdy, stablehlo};
-use hlo_ops::ir::{Module, Op, Region, RegionId, SymbolTable, TensorType, Value, ValueId};
+use hlo_ops::ir::{Module, Op, Region, SymbolTable, Value, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::callees::HostCallees;
 use super::datum::{self, Datum};
 use super::dynamic::{HiddenElements, ShapeChecker};
 use super::operation::Operation;
-use super::ops::{Stop, Tensors, reduction};
-use super::{evaluate, max_depth, room};
+use super::ops::{Stop, Tensors};
+use super::{max_depth, room};
 use crate::analysis::graph::bytes;
-use crate::host::{Extensions, HostCall, Process, Result, Subroutine, Subroutines};
-use crate::tensor::Tensor;
+use crate::host::{Extensions, HostCall, HostOp, Process, Result};
 
-/// What all frames of one evaluation share.
-pub struct Program<'m> {
-    module: &'m Module,
-    extensions: &'m Extensions,
+/// What all scopes of one evaluation share.
+pub struct Evaluation<'m> {
+    pub module: &'m Module,
+    pub extensions: &'m Extensions,
     symbols: SymbolTable<'m>,
     shapes: ShapeChecker,
     hidden: HiddenElements,
 }
 
-impl<'m> Program<'m> {
+impl<'m> Evaluation<'m> {
     pub fn new(module: &'m Module, extensions: &'m Extensions) -> Self {
         let (shapes, hidden) = Default::default();
         Self { module, extensions, symbols: module.symbols(), shapes, hidden }
@@ -38,10 +36,10 @@ impl<'m> Program<'m> {
     }
 }
 
-/// One call of a function.
+/// One call of a function, with the values that it has defined so far.
 #[derive(Clone)]
-pub struct Frame<'a> {
-    program: &'a Program<'a>,
+pub struct Scope<'a> {
+    pub evaluation: &'a Evaluation<'a>,
     process: Process<'a>,
     depth: usize,
     /// The bytes of the results that this call and those that wait for it hold.
@@ -49,13 +47,13 @@ pub struct Frame<'a> {
     values: FxHashMap<ValueId, Datum>,
 }
 
-impl<'a> Frame<'a> {
-    pub fn new(program: &'a Program<'a>, process: Process<'a>) -> Self {
-        Self { program, process, depth: 0, held: 0, values: FxHashMap::default() }
+impl<'a> Scope<'a> {
+    pub fn new(evaluation: &'a Evaluation<'a>, process: Process<'a>) -> Self {
+        Self { evaluation, process, depth: 0, held: 0, values: FxHashMap::default() }
     }
 
     pub fn call(&self, name: &str, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
-        self.invoke(self.program.function(name)?, arguments)
+        self.invoke(self.evaluation.function(name)?, arguments)
     }
 
     pub fn invoke(&self, function: Op<'_>, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
@@ -68,7 +66,7 @@ impl<'a> Frame<'a> {
 
     /// Runs a region, which sees the values defined so far, and returns what it yields.
     pub fn run(&mut self, region: Region<'_>, arguments: Vec<Datum>) -> Result<Vec<Datum>> {
-        let limits = &self.program.extensions.limits;
+        let limits = &self.evaluation.extensions.limits;
         if self.depth == max_depth(limits) {
             let limit = limits.call_depth;
             return Err(
@@ -97,7 +95,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn hidden(&self) -> &HiddenElements {
-        &self.program.hidden
+        &self.evaluation.hidden
     }
 
     pub fn get(&self, value: Value<'_>) -> &Datum {
@@ -108,7 +106,7 @@ impl<'a> Frame<'a> {
     fn step(&mut self, op: Op<'_>) -> Result<Vec<Datum>> {
         // A loop's body replaces the values of its last trip.
         let is_new = op.results().ids().first().is_some_and(|id| !self.values.contains_key(id));
-        room::set(self.program.extensions.limits, self.held);
+        room::set(self.evaluation.extensions.limits, self.held);
         if is_new {
             room::check(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
         }
@@ -148,45 +146,14 @@ impl<'a> Frame<'a> {
         ) {
             return Ok(());
         }
-        self.program.shapes.check(op, operands)
+        self.evaluation.shapes.check(op, operands)
     }
 
     pub fn on_host(&self, op: Op<'_>, operands: &Tensors) -> Result<Vec<Datum>> {
         let views: Vec<_> = operands.iter().map(|tensor| tensor.view()).collect();
-        let results = HostCall::plan(op, &self)?.run(self.process, &views)?;
+        let mut callees = HostCallees::new(self);
+        let described = HostOp::describe(op, &mut callees)?.ok_or("does not run on the host")?;
+        let results = HostCall::link(described)?.call(self.process, &callees, &views)?;
         datum::unflatten(op.results().types(), results)
-    }
-
-    fn combine(mut self, region: RegionId, operands: Tensors) -> Result<Vec<Tensor>, Diagnostic> {
-        let region = self.program.module.region(region);
-        let element = operands[0].element();
-        let total = reduction::map(&operands, element, &mut |scalars| self.apply(region, scalars));
-        let owner = region.parent().unwrap_or(self.program.module.root());
-        total.map(|total| vec![total]).map_err(|fault| fault.at(owner))
-    }
-}
-
-impl<'a> Subroutines<'a> for &'a Frame<'_> {
-    fn source(&self) -> &Module {
-        self.program.module
-    }
-
-    fn extensions(&self) -> &Extensions {
-        self.program.extensions
-    }
-
-    fn function(&self, name: &str) -> Result<Subroutine<'a>, Diagnostic> {
-        let function =
-            self.program.function(name).map_err(|fault| fault.at(self.program.module.root()))?;
-        let extensions = self.program.extensions;
-        Ok(Box::new(move |process, arguments| evaluate(function, extensions, process, arguments)))
-    }
-
-    fn combiner(&self, region: Region<'_>, _: &TensorType) -> Result<Subroutine<'a>, Diagnostic> {
-        let (frame, region): (&'a Frame<'_>, _) = (*self, region.id());
-        Ok(Box::new(move |_, operands| {
-            let operands = operands.iter().map(|view| view.to_tensor().map(Arc::new));
-            frame.clone().combine(region, operands.collect::<Result<_, _>>()?)
-        }))
     }
 }

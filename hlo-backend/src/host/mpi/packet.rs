@@ -12,20 +12,20 @@ pub(super) struct Counts {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Frame<Tensors = Vec<Tensor>> {
+pub(super) enum Packet<Tensors = Vec<Tensor>> {
     /// The sender's part of a collective, or what it sends on a channel.
     Message { channel: Option<i64>, purpose: String, tensors: Tensors },
     /// The sender can do nothing until another message comes.
     Waiting(Counts),
-    /// The sender's last frame of this call, with its results if the others need them.
+    /// The sender's last packet of this call, with its results if the others need them.
     Finished(Tensors),
-    /// Its last frame of this call, with its error.
+    /// Its last packet of this call, with its error.
     Failed(String),
-    /// Its last frame of all.
+    /// Its last packet of all.
     Left,
 }
 
-impl Frame<&[Tensor]> {
+impl Packet<&[Tensor]> {
     pub fn encode(&self) -> Vec<u8> {
         let mut out = Writer(Vec::new());
         match self {
@@ -44,8 +44,8 @@ impl Frame<&[Tensor]> {
     }
 }
 
-impl Frame {
-    /// `None` if the bytes are not from [`encode`](Frame::encode), or memory has run out.
+impl Packet {
+    /// `None` if the bytes are not from [`encode`](Packet::encode), or memory has run out.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let mut from = Reader(bytes);
         Some(match from.number()? {
@@ -133,8 +133,8 @@ mod tests {
         ];
         let (channel, purpose) = (Some(-7), "`send`".to_owned());
         let bytes =
-            Frame::Message { channel, purpose: purpose.clone(), tensors: &tensors[..] }.encode();
-        assert_eq!(Frame::decode(&bytes), Some(Frame::Message { channel, purpose, tensors }));
-        assert!((0..bytes.len()).all(|length| Frame::decode(&bytes[..length]).is_none()));
+            Packet::Message { channel, purpose: purpose.clone(), tensors: &tensors[..] }.encode();
+        assert_eq!(Packet::decode(&bytes), Some(Packet::Message { channel, purpose, tensors }));
+        assert!((0..bytes.len()).all(|length| Packet::decode(&bytes[..length]).is_none()));
     }
 }
