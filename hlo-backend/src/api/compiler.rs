@@ -16,7 +16,7 @@ use crate::plan::Plan;
 use crate::runtime::{Callable, Device, Interpreting, link};
 use crate::tensor::Weight;
 
-pub(super) struct Compiler<'m> {
+pub(crate) struct Compiler<'m> {
     /// The module as it was given, with all its functions.
     source: &'m Module,
     extensions: &'m Extensions,
@@ -27,7 +27,7 @@ pub(super) struct Compiler<'m> {
 }
 
 impl<'m> Compiler<'m> {
-    pub(super) fn new(
+    pub(crate) fn new(
         source: &'m Module,
         extensions: &'m Extensions,
         device: Arc<Device>,
@@ -37,7 +37,7 @@ impl<'m> Compiler<'m> {
     }
 
     /// Parameters beyond those in `parameters` are given by each call, and not donated.
-    pub(super) fn compile(
+    pub(crate) fn compile(
         &self,
         module: Module,
         entry: &str,
@@ -55,7 +55,7 @@ impl<'m> Compiler<'m> {
     }
 
     /// Adds to `user_kernels` those that the plan and its subroutines name.
-    pub(super) fn plan(
+    pub(crate) fn plan(
         &self,
         mut module: Module,
         entry: &str,

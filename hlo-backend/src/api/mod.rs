@@ -17,6 +17,8 @@ mod specialize;
 mod stage;
 
 pub use caller::Caller;
+#[cfg(test)]
+pub(crate) use compiler::Compiler;
 pub use executable::Executable;
 pub(crate) use limits::admit;
 pub use options::{Engine, Options, ParseEngineError};

@@ -34,6 +34,9 @@ pub(crate) struct Bench {
     /// Write the generated loops and their machine code to OUT; `-` is standard output
     #[arg(long, value_name = "OUT")]
     dump_code: Option<PathBuf>,
+    /// Write the plan, with its buffers, kernels and steps, to OUT; `-` is standard output
+    #[arg(long, value_name = "OUT")]
+    dump_plan: Option<PathBuf>,
 }
 
 const EXAMPLES: &str = "\
@@ -53,6 +56,9 @@ impl Bench {
         })?;
         if let Some(path) = &self.dump_code {
             files::write_text(path, &loaded.executable.generated_code())?;
+        }
+        if let Some(path) = &self.dump_plan {
+            files::write_text(path, &loaded.executable.plan())?;
         }
         times.sort_unstable();
         let iterations = times.len();
