@@ -8,6 +8,7 @@ pub(crate) mod fusion;
 pub(crate) mod index_map;
 pub(crate) mod kind;
 pub(crate) mod role;
+pub(crate) mod running;
 pub(crate) mod shape;
 pub(crate) mod sort_keys;
 pub(crate) mod structure;

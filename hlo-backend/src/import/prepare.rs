@@ -19,6 +19,8 @@ const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(crate) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
     legalize_before_raising(module)?;
+    // Before composites give way to their decompositions, which add in order.
+    decompose::sweep(module, decompose::running::rule)?;
     bounded::keep_bounds(module)?;
     specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {

@@ -9,9 +9,10 @@ use super::datum::{self, Datum};
 use super::index::{natural, naturals, scalar_at, zeros};
 use super::operation::{Operation, Outcome};
 use super::ops::gather::{self, Slicing};
-use super::ops::reduction::Reducer;
+use super::ops::reduction::{Reducer, Total};
 use super::ops::window::{Window, WindowAttributes};
-use super::ops::{Tensors, movement, reduction};
+use super::ops::{Body, Tensors, movement, reduction};
+use crate::analysis::running::Running;
 use crate::host::Result;
 use crate::tensor::Tensor;
 
@@ -20,17 +21,29 @@ pub fn padding_amounts(padding: Option<&DenseElements>) -> Option<Vec<i64>> {
     Some(padding?.integers()?.map(|amount| amount as i64).collect())
 }
 
-/// For each result of a reduction's `body`, whether it is the sum of its own two floats.
-fn float_sums(body: Region<'_>) -> Vec<bool> {
+/// For each result of a reduction's `body`, whether it is the sum or product of its own two floats.
+fn plain_totals(body: Region<'_>) -> Vec<Option<Total>> {
     let (arguments, count) = (body.arguments().ids(), body.yielded().len());
-    let is_sum = |(k, result): (usize, Value<'_>)| {
+    let total = |(k, result): (usize, Value<'_>)| {
         let (total, term) = (arguments[k], arguments[count + k]);
-        matches!(result.ty().element(), Some(ElementType::Float(_) | ElementType::Complex(_)))
-            && result.defined_by::<stablehlo::Add>().is_some_and(|add| {
-                [[total, term], [term, total]].contains(&[add.lhs().id(), add.rhs().id()])
-            })
+        let op = result.defining_op().filter(|_| is_float(result))?;
+        [[total, term], [term, total]].iter().find(|&pair| pair == op.operands().ids())?;
+        match op.cast()? {
+            stablehlo::AnyOp::Add(_) => Some(Total::Sum),
+            stablehlo::AnyOp::Multiply(_) => Some(Total::Product),
+            _ => None,
+        }
     };
-    body.yielded().iter().enumerate().map(is_sum).collect()
+    body.yielded().iter().enumerate().map(total).collect()
+}
+
+fn is_float(value: Value<'_>) -> bool {
+    matches!(value.ty().element(), Some(ElementType::Float(_) | ElementType::Complex(_)))
+}
+
+fn reducer<'a, 'b>(body: Region<'_>, apply: &'a mut Body<'b>) -> Reducer<'a, 'b> {
+    let mut sums = body.ops().filter_map(|op| op.cast::<stablehlo::Add>());
+    Reducer { body: apply, totals: plain_totals(body), adds: sums.any(|it| is_float(it.result())) }
 }
 
 impl Operation<'_, '_> {
@@ -65,12 +78,7 @@ impl Operation<'_, '_> {
         let inputs = self.promoted(op.inputs().iter(), body.arguments().iter())?;
         let initial = self.promoted(op.init_values().iter(), body.arguments().iter())?;
         let apply = &mut |scalars| self.scope.apply(body, scalars);
-        let results = reduction::reduce(
-            &inputs,
-            &initial,
-            &dimensions,
-            Reducer { body: apply, sums: float_sums(body) },
-        )?;
+        let results = reduction::reduce(&inputs, &initial, &dimensions, reducer(body, apply))?;
         self.results(results)
     }
 
@@ -87,12 +95,7 @@ impl Operation<'_, '_> {
         let window =
             Window::new(inputs[0].shape(), &naturals(op.window_dimensions())?, &attributes)?;
         let apply = &mut |scalars| self.scope.apply(body, scalars);
-        let results = reduction::reduce_window(
-            &inputs,
-            &initial,
-            &window,
-            Reducer { body: apply, sums: float_sums(body) },
-        )?;
+        let results = reduction::reduce_window(&inputs, &initial, &window, reducer(body, apply))?;
         self.results(results)
     }
 
@@ -150,7 +153,16 @@ impl Operation<'_, '_> {
         self.scope.on_host(self.op, &operands)
     }
 
+    pub fn running(&mut self, running: Running) -> Outcome {
+        let operands = self.tensors(self.op.operands().iter());
+        let results = reduction::running(&operands[0], &operands[1], running)?;
+        self.results(results)
+    }
+
     pub fn scan(&mut self, op: chlo::Scan<'_>) -> Outcome {
+        if let Some(running) = Running::of(*op) {
+            return self.running(running);
+        }
         let (inputs, dimension) = (self.tensors(op.inputs().iter()), op.dimension() as usize);
         let declared = || op.outputs().get(0)?.ty().dims()?.get(dimension)?.as_static();
         let length = inputs.first().map(|input| input.shape()[dimension]);

@@ -288,3 +288,121 @@ func.func @main() {
   check.expect_eq_const %dark, dense<0.0> : tensor<1x6x5x16xf32>
   return
 }
+
+// -----
+
+// An associative scan is a running sum like any other. In order, it would stop at 256.
+func.func @main() {
+  %x0 = stablehlo.constant dense<1.0> : tensor<2x1024xbf16>
+  %x = stablehlo.optimization_barrier %x0 : tensor<2x1024xbf16>
+  %c0 = stablehlo.constant dense<[0.0, 1024.0]> : tensor<2xbf16>
+  %c = stablehlo.optimization_barrier %c0 : tensor<2xbf16>
+  %r:2 = "chlo.scan"(%x, %c) ({
+  ^bb0(%a: tensor<2xbf16>, %b: tensor<2xbf16>):
+    %s = stablehlo.add %a, %b : tensor<2xbf16>
+    stablehlo.return %s, %s : tensor<2xbf16>, tensor<2xbf16>
+  }) {dimension = 1 : i64, is_associative = true, is_reverse = true, operandSegmentSizes = array<i32: 1, 1>, resultSegmentSizes = array<i32: 1, 1>} : (tensor<2x1024xbf16>, tensor<2xbf16>) -> (tensor<2x1024xbf16>, tensor<2xbf16>)
+  check.expect_eq_const %r#1, dense<[1024.0, 2048.0]> : tensor<2xbf16>
+  %middle = stablehlo.slice %r#0 [0:2, 512:513] : (tensor<2x1024xbf16>) -> tensor<2x1xbf16>
+  check.expect_eq_const %middle, dense<[[512.0], [1536.0]]> : tensor<2x1xbf16>
+  return
+}
+
+// -----
+
+// Alternating factors stay together, and their product is exact.
+func.func @main() {
+  %p0 = stablehlo.constant dense<[2.0, 0.5]> : tensor<2xf32>
+  %p = stablehlo.optimization_barrier %p0 : tensor<2xf32>
+  %b = stablehlo.broadcast_in_dim %p, dims = [1] : (tensor<2xf32>) -> tensor<5000x2xf32>
+  %f = stablehlo.reshape %b : (tensor<5000x2xf32>) -> tensor<10000xf32>
+  %x = stablehlo.optimization_barrier %f : tensor<10000xf32>
+  %one = stablehlo.constant dense<1.0> : tensor<f32>
+  %r = stablehlo.reduce(%x init: %one) applies stablehlo.multiply across dimensions = [0] : (tensor<10000xf32>, tensor<f32>) -> tensor<f32>
+  check.expect_eq_const %r, dense<1.0> : tensor<f32>
+  return
+}
+
+// -----
+
+// A running product stays zero, though its later factors alone would overflow.
+func.func @main() {
+  %x = stablehlo.iota dim = 0 : tensor<100xf32>
+  %one = stablehlo.constant dense<1.0> : tensor<f32>
+  %r = "stablehlo.reduce_window"(%x, %one) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %s = stablehlo.multiply %a, %b : tensor<f32>
+    stablehlo.return %s : tensor<f32>
+  }) {window_dimensions = array<i64: 100>, padding = dense<[[99, 0]]> : tensor<1x2xi64>} : (tensor<100xf32>, tensor<f32>) -> tensor<100xf32>
+  check.expect_eq_const %r, dense<0.0> : tensor<100xf32>
+  return
+}
+
+// -----
+
+// A long narrow product rounds once: (1 + 1/128) to the power of 1000 is 2397.
+func.func @main() {
+  %x0 = stablehlo.constant dense<1.0078125> : tensor<1000xbf16>
+  %x = stablehlo.optimization_barrier %x0 : tensor<1000xbf16>
+  %one = stablehlo.constant dense<1.0> : tensor<bf16>
+  %r = stablehlo.reduce(%x init: %one) applies stablehlo.multiply across dimensions = [0] : (tensor<1000xbf16>, tensor<bf16>) -> tensor<bf16>
+  check.expect_eq_const %r, dense<2400.0> : tensor<bf16>
+  return
+}
+
+// -----
+
+// Equal products cancel, though one of them is sliced afterwards.
+func.func @main() {
+  %x0 = stablehlo.constant dense<[0.1, 0.3, 0.7, 1.1, 1.3]> : tensor<5xf32>
+  %x = stablehlo.optimization_barrier %x0 : tensor<5xf32>
+  %squares = stablehlo.multiply %x, %x : tensor<5xf32>
+  %late = stablehlo.slice %squares [0:5:2] : (tensor<5xf32>) -> tensor<3xf32>
+  %some = stablehlo.slice %x [0:5:2] : (tensor<5xf32>) -> tensor<3xf32>
+  %early = stablehlo.multiply %some, %some : tensor<3xf32>
+  %r = stablehlo.subtract %late, %early : tensor<3xf32>
+  check.expect_eq_const %r, dense<0.0> : tensor<3xf32>
+  return
+}
+
+// -----
+
+// A zero leaves a running sum as it is, forwards. Every second term is one.
+func.func @main() {
+  %i = stablehlo.iota dim = 0 : tensor<300xf64>
+  %two = stablehlo.constant dense<2.0> : tensor<300xf64>
+  %odd = stablehlo.remainder %i, %two : tensor<300xf64>
+  %root = stablehlo.sqrt %i : tensor<300xf64>
+  %x = stablehlo.multiply %odd, %root : tensor<300xf64>
+  %zero = stablehlo.constant dense<0.0> : tensor<f64>
+  %r = "stablehlo.reduce_window"(%x, %zero) ({
+  ^bb0(%a: tensor<f64>, %b: tensor<f64>):
+    %s = stablehlo.add %a, %b : tensor<f64>
+    stablehlo.return %s : tensor<f64>
+  }) {window_dimensions = array<i64: 300>, padding = dense<[[299, 0]]> : tensor<1x2xi64>} : (tensor<300xf64>, tensor<f64>) -> tensor<300xf64>
+  %with = stablehlo.slice %r [2:300:2] : (tensor<300xf64>) -> tensor<149xf64>
+  %without = stablehlo.slice %r [1:299:2] : (tensor<300xf64>) -> tensor<149xf64>
+  check.expect_eq %with, %without : tensor<149xf64>
+  return
+}
+
+// -----
+
+// A zero leaves a running sum as it is, backwards. Every second term is one.
+func.func @main() {
+  %i = stablehlo.iota dim = 0 : tensor<300xf64>
+  %two = stablehlo.constant dense<2.0> : tensor<300xf64>
+  %odd = stablehlo.remainder %i, %two : tensor<300xf64>
+  %root = stablehlo.sqrt %i : tensor<300xf64>
+  %x = stablehlo.multiply %odd, %root : tensor<300xf64>
+  %zero = stablehlo.constant dense<0.0> : tensor<f64>
+  %r = "stablehlo.reduce_window"(%x, %zero) ({
+  ^bb0(%a: tensor<f64>, %b: tensor<f64>):
+    %s = stablehlo.add %a, %b : tensor<f64>
+    stablehlo.return %s : tensor<f64>
+  }) {window_dimensions = array<i64: 300>, padding = dense<[[0, 299]]> : tensor<1x2xi64>} : (tensor<300xf64>, tensor<f64>) -> tensor<300xf64>
+  %with = stablehlo.slice %r [2:300:2] : (tensor<300xf64>) -> tensor<149xf64>
+  %without = stablehlo.slice %r [3:300:2] : (tensor<300xf64>) -> tensor<149xf64>
+  check.expect_eq %with, %without : tensor<149xf64>
+  return
+}

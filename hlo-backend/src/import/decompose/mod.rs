@@ -8,6 +8,7 @@ mod products;
 mod promotion;
 mod quantized;
 mod random_bits;
+pub(crate) mod running;
 mod tensor_reduction;
 mod wide_reduction;
 

@@ -6,8 +6,11 @@
 use hlo_ops::dialects::stablehlo::{AnyOp, Fma, Multiply, Negate};
 use hlo_ops::ir::{ElementType, Op, Value};
 
-use crate::analysis::index_map::IndexMap;
+use crate::analysis::{Role, role};
 use crate::edit::{Replacement, Replacer, Rule};
+
+/// A value with more sources than this is taken to be a product, so the search takes constant time.
+const MAX_LOOKBACK: usize = 32;
 
 pub(super) fn rule(op: Op<'_>) -> Option<Rule> {
     contracted_side(op).map(|_| contract as Rule)
@@ -29,15 +32,21 @@ fn contracted_side(op: Op<'_>) -> Option<usize> {
     })
 }
 
-fn is_product(mut value: Value<'_>) -> bool {
-    while let Some(op) = value.defining_op() {
-        let is_rearranged = IndexMap::of_view(op).is_some_and(|map| map.takes_whole_dims());
-        if !is_rearranged && !op.is::<Negate>() {
-            return op.is::<Multiply>();
-        }
-        value = op.operands().at(0);
+/// Whether some elements of `value` may be rounded products or quotients, moved or picked out.
+fn is_product(value: Value<'_>) -> bool {
+    let mut pending = vec![value];
+    for _ in 0..MAX_LOOKBACK {
+        let Some(value) = pending.pop() else { return false };
+        let Some(op) = value.defining_op() else { continue };
+        let passes_on = match op.cast() {
+            Some(AnyOp::Multiply(_) | AnyOp::Divide(_)) => return true,
+            Some(AnyOp::Negate(_) | AnyOp::Select(_) | AnyOp::Reduce(_)) => true,
+            _ => matches!(role(op), Some(Role::Index | Role::Choice)),
+        };
+        let is_alike = |operand: &Value<'_>| operand.ty().element() == value.ty().element();
+        pending.extend(op.operands().iter().filter(|it| passes_on && is_alike(it)));
     }
-    false
+    !pending.is_empty()
 }
 
 fn contract(emit: &mut Replacer<'_>) -> Replacement {

@@ -8,13 +8,16 @@ use num_complex::Complex64;
 
 use super::window::Window;
 use super::{Body, Tensors, pairwise};
-use crate::analysis::accumulator::{MAX_ROUNDED_STEPS, UNDEFINED_TENSOR_BODY, spanned_dimensions};
+use crate::analysis::accumulator::{
+    MAX_ROUNDED_STEPS, UNDEFINED_TENSOR_BODY, for_product, spanned_dimensions,
+};
+use crate::analysis::running::Running;
 use crate::host::Result;
 use crate::reference::index::{
     at, bytes_at, indices, others, pick, place, position, rearrange, scalar_at, set_bytes_at,
     tabulate, zeros,
 };
-use crate::reference::scalar::arithmetic::{add, total_order};
+use crate::reference::scalar::arithmetic::{add, multiply, total_order};
 use crate::reference::scalar::convert::convert;
 use crate::tensor::{Number, Tensor};
 
@@ -50,42 +53,115 @@ pub fn map(inputs: &Tensors, element: &ElementType, body: &mut Body) -> Result<T
 /// The body of a reduction.
 pub struct Reducer<'a, 'b> {
     pub body: &'a mut Body<'b>,
-    /// For each result, whether the body only adds the two floats that belong to it.
-    pub sums: Vec<bool>,
+    /// For each result, whether the body only adds or multiplies the two floats that belong to it.
+    pub totals: Vec<Option<Total>>,
+    /// Whether the body adds floats at all, so that its errors would grow with the length.
+    pub adds: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Total {
+    Sum,
+    Product,
+}
+
+impl Reducer<'_, '_> {
+    /// Only sums are regrouped. A later part of a product may overflow where the whole is zero.
+    fn combine(
+        &mut self,
+        first: Tensors,
+        mut items: impl Iterator<Item = Result<Tensors>>,
+    ) -> Result<Tensors> {
+        let mut join = |a, b| (self.body)([a, b].concat());
+        match self.adds {
+            true => pairwise::combine(first, items, join),
+            false => items.try_fold(first, |total, item| join(total, item?)),
+        }
+    }
+}
+
+/// One more step of a long product, which is kept in `f32` at least.
+fn times(element: &ElementType, total: Number, factor: Number) -> Number {
+    let wide = for_product([element], element);
+    convert(multiply(&wide, total, factor), &wide)
+}
+
+/// The totals of `array` along a dimension, starting from `carry`, and the last of them.
+pub fn running(array: &Tensor, carry: &Tensor, running: Running) -> Result<Vec<Tensor>> {
+    let (Running { dimension, is_reverse, is_product }, element) = (running, array.element());
+    let (mut totals, mut last) = (array.clone(), carry.clone());
+    let length = array.shape()[dimension];
+    for line in indices(carry.shape()) {
+        // A sum is kept in blocks, as the finished ones and the current one.
+        let (mut finished, mut current) = (at(carry, &line), None);
+        for step in 0..length {
+            let coordinate = if is_reverse { length - 1 - step } else { step };
+            let index = [&line[..dimension], &[coordinate], &line[dimension..]].concat();
+            let term = at(array, &index);
+            let block = current.map_or(term, |block| add(element, block, term));
+            let total = match is_product {
+                true => times(element, finished, term),
+                false => add(element, finished, block),
+            };
+            let ends_block = is_product || (step + 1) % length.isqrt() == 0;
+            (finished, current) = if ends_block { (total, None) } else { (finished, Some(block)) };
+            totals.set(position(array.shape(), &index), convert(total, element));
+            last.set(position(carry.shape(), &line), convert(total, element));
+        }
+    }
+    Ok(vec![totals, last])
 }
 
 /// The index of the inputs for an index of the results and an offset.
 type Source<'a> = dyn Fn(&[usize], &[usize]) -> Option<Vec<usize>> + 'a;
 
 /// For each index of `shape`, reduces the inputs at `source(index, offset)` over all offsets of
-/// `extent`. Where there is no source, the initial values stand in.
+/// `extent`. Where there is no source, the initial values stand in. Plain sums take the offsets
+/// from the last to the first if `backwards`.
 fn reduce_over(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
-    source: &Source,
-    Reducer { body, mut sums }: Reducer,
+    (source, backwards): (&Source, bool),
+    mut reducer: Reducer,
 ) -> Result<Vec<Tensor>> {
     let results = initial.iter().map(|value| zeros(value.element(), shape));
     let mut results = results.collect::<Result<Vec<_>>>()?;
     if indices(extent).nth(MAX_ROUNDED_STEPS).is_none() {
-        sums.fill(false);
+        reducer.totals.fill(None);
     }
+    let mirrored =
+        |offset: Vec<usize>| zip(extent, offset).map(|(size, at)| size - 1 - at).collect();
     for index in indices(shape) {
-        let sources = || indices(extent).map(|offset| source(&index, &offset));
-        if sums.contains(&false) {
-            let items = sources().map(|source| match source {
+        let sources = |backwards: bool| {
+            let offsets = indices(extent).map(move |it| if backwards { mirrored(it) } else { it });
+            offsets.map(|offset| source(&index, &offset))
+        };
+        if reducer.totals.contains(&None) {
+            let items = sources(false).map(|source| match source {
                 Some(source) => scalars_at(each(inputs), &source),
                 None => Ok(initial.clone()),
             });
-            let totals = pairwise::combine(initial.clone(), items, |a, b| body([a, b].concat()))?;
-            set_scalars_at(&mut results, &index, &totals);
+            set_scalars_at(&mut results, &index, &reducer.combine(initial.clone(), items)?);
         }
-        // A long sum is rounded to its type once.
-        for k in (0..sums.len()).filter(|&k| sums[k]) {
+        // A long total is rounded to its type once.
+        for (k, total) in reducer.totals.iter().enumerate() {
             let (element, first) = (initial[k].element(), initial[k].get(0));
-            let terms = sources().map(|source| Ok(source.map_or(first, |it| at(&inputs[k], &it))));
-            let total: Result<_> = pairwise::combine(first, terms, |a, b| Ok(add(element, a, b)));
-            results[k].set(position(shape, &index), convert(total?, element));
+            let term = |source: Option<Vec<usize>>| source.map_or(first, |it| at(&inputs[k], &it));
+            let total = match total {
+                None => continue,
+                Some(Total::Product) => {
+                    sources(false).map(term).fold(first, |total, it| times(element, total, it))
+                }
+                Some(Total::Sum) => {
+                    // Without their padding, all windows of a running sum are cut at the same terms.
+                    let pads = first.complex() != Complex64::ZERO;
+                    let terms = sources(backwards).filter(|it| pads || it.is_some()).map(term);
+                    let total: Result<_> =
+                        pairwise::combine(first, terms.map(Ok), |a, b| Ok(add(element, a, b)));
+                    total?
+                }
+            };
+            results[k].set(position(shape, &index), convert(total, element));
         }
     }
     Ok(results)
@@ -111,11 +187,11 @@ pub fn reduce(
         reduce_over(
             [inputs, initial],
             shapes,
-            &|index, offset| Some(source(index, offset)),
+            (&|index, offset| Some(source(index, offset)), false),
             reducer,
         )
     } else {
-        reduce_slices_over([inputs, initial], shapes, &source, reducer.body)
+        reduce_slices_over([inputs, initial], shapes, &source, reducer)
     }
 }
 
@@ -124,7 +200,7 @@ fn reduce_slices_over(
     [inputs, initial]: [&Tensors; 2],
     [shape, extent]: [&[usize]; 2],
     source: &impl Fn(&[usize], &[usize]) -> Vec<usize>,
-    body: &mut Body,
+    mut reducer: Reducer,
 ) -> Result<Vec<Tensor>> {
     let slice = initial[0].shape();
     let spanned = spanned_dimensions(shape, slice)
@@ -143,7 +219,7 @@ fn reduce_slices_over(
             each(inputs).map(|input| rearrange(input, slice, &at).map(Arc::new)).collect()
         };
         let items = indices(extent).map(slices);
-        let totals = pairwise::combine(initial.clone(), items, |a, b| body([a, b].concat()))?;
+        let totals = reducer.combine(initial.clone(), items)?;
         for within in indices(slice) {
             set_scalars_at(&mut results, &index(&within), &scalars_at(each(&totals), &within)?);
         }
@@ -161,7 +237,12 @@ pub fn reduce_window(
         return Err(UNDEFINED_TENSOR_BODY.into());
     }
     let source = |place: &[usize], offset: &[usize]| window.source(place, offset);
-    reduce_over([inputs, initial], [&window.places()?, &window.sizes()], &source, reducer)
+    reduce_over(
+        [inputs, initial],
+        [&window.places()?, &window.sizes()],
+        (&source, window.pads_only_ends()),
+        reducer,
+    )
 }
 
 /// For each window, the index that `select` prefers; `None` where the window is all padding.

@@ -53,6 +53,12 @@ impl Window {
         self.0.iter().map(|axis| axis.window_size).collect()
     }
 
+    /// Whether there is padding, and all of it is after the elements, as in a reversed running sum.
+    pub fn pads_only_ends(&self) -> bool {
+        self.0.iter().all(|axis| axis.padding.low == 0)
+            && self.0.iter().any(|it| it.padding.high > 0)
+    }
+
     /// How many places the window takes along each dimension.
     pub fn places(&self) -> Result<Vec<usize>> {
         let count = |axis: &Axis| {

@@ -60,14 +60,16 @@ impl<'m> Tracer<'_, 'm> {
     ) -> Vec<Id> {
         let results: Vec<Element> = body.yielded().iter().map(element_of).collect();
         let mut elements = results.clone();
-        let combiner = match commutative_operation(body) {
+        // Lanes would part the large factors of alternating data from the small, and overflow.
+        let keeps_order = |it: &Operation| {
+            matches!(it.to, Element::Float(_) | Element::Complex(_))
+                && it.function == Function::Arithmetic(Arithmetic::Multiply)
+        };
+        let combiner = match commutative_operation(body).filter(|it| !keeps_order(it)) {
             Some(operation) => {
-                // Only sums and products of floats would differ for being wrapped or rounded once.
+                // Only sums of floats would differ for being wrapped or rounded once.
                 let rounds = matches!(operation.to, Element::Float(_))
-                    && matches!(
-                        operation.function,
-                        Function::Arithmetic(Arithmetic::Add | Arithmetic::Multiply)
-                    );
+                    && operation.function == Function::Arithmetic(Arithmetic::Add);
                 if !rounds {
                     elements[0] = operation.to.widened();
                 }
