@@ -25,9 +25,6 @@ enum Task {
         /// Write nothing; fail if a file is stale
         #[arg(long)]
         check: bool,
-        /// Leave out the table of what each engine runs, which takes a build of the backend
-        #[arg(long)]
-        specs_only: bool,
     },
     /// Show the Rust that is generated for an op
     Expand {
@@ -68,7 +65,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::Regen { check, specs_only } => regen::regen(check, specs_only),
+        Task::Regen { check } => regen::regen(check),
         Task::Expand { op } => expand::expand(&op),
         Task::Growth { arguments } => suites::growth(&arguments),
         Task::Bench { arguments } => suites::bench(&arguments),

@@ -12,6 +12,7 @@ use crate::analysis;
 use crate::analysis::shape::bytes_of;
 use crate::analysis::sort_keys::key_kind;
 use crate::analysis::structure::{find_ops, op_ids};
+use crate::edit::sweep;
 use crate::import::{aggregates, bounded, decompose, raise, specialize};
 
 /// No machine has this much memory, and sums of such sizes do not overflow.
@@ -20,7 +21,7 @@ const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 pub(crate) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
     legalize_before_raising(module)?;
     // Before composites give way to their decompositions, which add in order.
-    decompose::sweep(module, decompose::running::rule)?;
+    sweep(module, decompose::running::rule)?;
     bounded::keep_bounds(module)?;
     specialize::lower(module, entry)?;
     for op in op_ids(module, module.body().id()) {

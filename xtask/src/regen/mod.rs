@@ -1,7 +1,6 @@
 //! Checks the built-in specs and writes the files that follow from them.
 
 mod buffer_ops;
-mod engines;
 mod outputs;
 
 use std::collections::BTreeSet;
@@ -16,13 +15,8 @@ use outputs::Outputs;
 const PAGES: &str = "docs/reference/ops";
 const SIGNATURES: &str = "spec/signatures";
 
-pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
+pub(crate) fn regen(check: bool) -> Result<ExitCode> {
     let specs = load_specs()?;
-    // The engine table comes from running the programs on disk, so these are written first.
-    let mut programs = Outputs::new(workspace::root(), &[]);
-    programs.add(buffer_ops::FILE, &buffer_ops::programs()?);
-    let mut stale = update(programs, check)?;
-
     let mut outputs = Outputs::new(workspace::root(), &[PAGES, SIGNATURES]);
     let index = pages::index(&specs);
     outputs.add(
@@ -37,11 +31,8 @@ pub(crate) fn regen(check: bool, specs_only: bool) -> Result<ExitCode> {
         }
     }
     outputs.add("spec/schema.json", &pages::json_schema());
-    if !specs_only {
-        outputs.add("docs/reference/engines.md", &engines::page(&specs)?);
-    }
-    stale |= update(outputs, check)?;
-    if check && stale {
+    outputs.add(buffer_ops::FILE, &buffer_ops::programs()?);
+    if update(outputs, check)? && check {
         bail!("generated files are stale; run `cargo xtask regen`");
     }
     Ok(ExitCode::SUCCESS)

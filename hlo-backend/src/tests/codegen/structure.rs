@@ -186,6 +186,7 @@ fn a_loop_over_pairs_sums_across_its_vectors() {
         sum("t", "%v", "1", "17x17xf32", "17xf32")
     );
     let text = function(&["17xf32", "i1"], &body, &[("%r#0", "17xf32")]);
+    println!("{}", compile(&text).unwrap());
     assert!(!compile(&text).unwrap().contains("reduce add"));
     let fill =
         |argument: Value| if argument.position() == 1 { vec![1] } else { small_numbers(argument) };
@@ -206,6 +207,7 @@ fn a_loop_transposes_its_weights_once() {
           stablehlo.return %y, %m : tensor<19xi32>, tensor<i32>
         }";
     let text = function(&["19xi32", "19x19xi32", "i32"], body, &[("%r#0", "19xi32")]);
+    println!("{}", compile(&text).unwrap());
     assert!(!compile(&text).unwrap().contains("reduce add"));
     let fill = |it: Value| if it.position() == 2 { vec![3, 0, 0, 0] } else { small_numbers(it) };
     check_with(&text, &fill, 0.0);
