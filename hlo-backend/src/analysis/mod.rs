@@ -19,8 +19,3 @@ pub(crate) mod window;
 pub(crate) use fusion::{Fusion, MAX_DEPTH};
 pub(crate) use kind::ROUNDED;
 pub(crate) use role::{MAX_INNER_LOOPS, Role, inner_loops, is_small, role, steps};
-
-/// The one path by which the reference engine still names [`shape::bytes_of`].
-pub(crate) mod graph {
-    pub(crate) use super::shape::bytes_of as bytes;
-}

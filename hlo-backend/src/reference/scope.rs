@@ -13,7 +13,7 @@ use super::dynamic::{HiddenElements, ShapeChecker};
 use super::operation::Operation;
 use super::ops::{Stop, Tensors};
 use super::{max_depth, room};
-use crate::analysis::graph::bytes;
+use crate::analysis::shape::bytes_of;
 use crate::host::{Extensions, HostCall, HostOp, Process, Result};
 
 /// What all scopes of one evaluation share.
@@ -108,7 +108,7 @@ impl<'a> Scope<'a> {
         let is_new = op.results().ids().first().is_some_and(|id| !self.values.contains_key(id));
         room::set(self.evaluation.extensions.limits, self.held);
         if is_new {
-            room::check(op.results().iter().map(bytes).fold(0, usize::saturating_add))?;
+            room::check(op.results().iter().map(bytes_of).fold(0, usize::saturating_add))?;
         }
         let operands: Vec<_> = op.operands().iter().map(|value| self.get(value).clone()).collect();
         let results = if let Some(known) = op.cast::<stablehlo::EveryOp>() {

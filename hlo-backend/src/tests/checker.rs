@@ -19,7 +19,7 @@ fn plan(text: &str, parameters: Vec<Parameter>) -> Plan {
         (hlo_ops::text::parse("test.mlir", text).unwrap(), Default::default());
     let device = Device::shared(SimdLevel::Portable, 1);
     let compiler = Compiler::new(&module, &extensions, device, Interpreting::Allowed);
-    let plan = compiler.plan(module.clone(), "main", parameters).unwrap();
+    let plan = compiler.plan(module.clone(), "main", parameters, &mut Vec::new()).unwrap();
     plan.check().unwrap();
     plan
 }
@@ -184,7 +184,9 @@ fn a_donated_argument_is_not_read_after_its_result_is_written() {
     let mut undonated = plan(text, Vec::new());
     undonated.donations[0] = Some(0);
     let device = Device::shared(SimdLevel::Portable, 1);
-    let error = link(undonated, device, &Default::default(), Interpreting::Allowed).err().unwrap();
+    let error = link(undonated, [].into(), device, &Default::default(), Interpreting::Allowed)
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("is read after result 0 has taken its memory"), "{error}");
 }
 
@@ -197,7 +199,13 @@ fn a_kernel_without_machine_code_shows_in_the_profile_or_is_refused() {
         let (scratch, zero, task) = (b.scratch(1 << 30), b.index(0), b.argument(0..=0));
         b.store(scratch, Memory::I64, zero, task);
         loops(&mut plan).phases.push(Phase::Loops { program: Arc::new(b.finish()), tasks: 1 });
-        link(plan, Device::shared(SimdLevel::Native, 1), &Default::default(), interpreting)
+        link(
+            plan,
+            [].into(),
+            Device::shared(SimdLevel::Native, 1),
+            &Default::default(),
+            interpreting,
+        )
     };
     let profile = linked(Interpreting::Allowed).unwrap().blank_profile();
     assert!(profile.iter().any(|kernel| kernel.name().contains(" (interpreted: ")));

@@ -168,6 +168,14 @@ fn the_longest_chain_compiles_and_a_longer_one_is_refused() {
     assert!(compile(&chain(MAX_DEPTH + 2)).unwrap_err().contains("ops deep"));
 }
 
+/// The body of the `while` loads whole vectors, gathers none, and never adds up the lanes of one.
+fn assert_sums_across_vectors(code: &str) {
+    let (_, body) = code.split_once("while ").unwrap();
+    let loads: Vec<&str> = body.lines().filter(|line| line.contains("> = load ")).collect();
+    assert!(loads.len() >= 2 && loads.iter().all(|it| it.ends_with(" stride 1")), "{code}");
+    assert!(!body.contains("= reduce "), "{code}");
+}
+
 #[test]
 fn a_loop_over_pairs_sums_across_its_vectors() {
     let body = format!(
@@ -186,8 +194,7 @@ fn a_loop_over_pairs_sums_across_its_vectors() {
         sum("t", "%v", "1", "17x17xf32", "17xf32")
     );
     let text = function(&["17xf32", "i1"], &body, &[("%r#0", "17xf32")]);
-    println!("{}", compile(&text).unwrap());
-    assert!(!compile(&text).unwrap().contains("reduce add"));
+    assert_sums_across_vectors(&compile(&text).unwrap());
     let fill =
         |argument: Value| if argument.position() == 1 { vec![1] } else { small_numbers(argument) };
     check_with(&text, &fill, 0.0);
@@ -207,8 +214,7 @@ fn a_loop_transposes_its_weights_once() {
           stablehlo.return %y, %m : tensor<19xi32>, tensor<i32>
         }";
     let text = function(&["19xi32", "19x19xi32", "i32"], body, &[("%r#0", "19xi32")]);
-    println!("{}", compile(&text).unwrap());
-    assert!(!compile(&text).unwrap().contains("reduce add"));
+    assert_sums_across_vectors(&compile(&text).unwrap());
     let fill = |it: Value| if it.position() == 2 { vec![3, 0, 0, 0] } else { small_numbers(it) };
     check_with(&text, &fill, 0.0);
 }
