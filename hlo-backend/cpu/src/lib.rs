@@ -24,6 +24,9 @@ pub use pool::ThreadPool;
 pub use simd::{ParseSimdLevelError, SimdLevel};
 pub use target::Target;
 
+/// The alignment of tensors and of scratch memory: a cache line, and the widest vector.
+pub const ALIGNMENT: usize = 64;
+
 /// The instruction set and the threads that an executable runs on.
 ///
 /// A `Cpu` proves that the machine supports its [`Isa`]; kernels rely on that for soundness.

@@ -3,10 +3,8 @@
 use std::marker::PhantomData;
 use std::slice;
 
+use hlo_cpu::ALIGNMENT;
 use hlo_cpu::{Cpu, Target};
-
-/// The alignment of every piece of scratch memory: the widest vector of any instruction set.
-const ALIGNMENT: usize = 64;
 
 /// More tasks than this for each thread balance no better, and each has to be claimed.
 const MAX_TASKS_PER_THREAD: usize = 16;

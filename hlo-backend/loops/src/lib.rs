@@ -32,5 +32,4 @@ pub use check::{Violation, check};
 pub use compiled::{Compiled, Fault, compile_all};
 pub use ir::{Binary, Buffer, Comparison, Memory, Parameter, Program, Type, Unary, Value};
 
-/// The alignment of scratch buffers and tables: a cache line, and the widest vector.
-const ALIGNMENT: usize = 64;
+use hlo_cpu::ALIGNMENT;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
-use super::recent::Recent;
+use super::lru::LruCache;
 use super::signature::entry;
 use super::{Options, Signature, limits};
 use crate::host::KernelKey;
@@ -37,8 +37,8 @@ pub(super) fn specialize(
                 )));
             }
             let (key, options) = (KernelKey::CustomCall(part.name.clone()), options.for_part());
-            let recent = Recent::new(options.cache_capacity());
-            let waiting = Waiting { part, options, nesting: nesting + 1, recent };
+            let cache = LruCache::new(options.cache_capacity());
+            let waiting = Waiting { part, options, nesting: nesting + 1, cache };
             extended.extensions.register_in_place(key, move |process, operands, results| {
                 waiting.get(operands)?.call_into(process, Arguments::All(operands), results)
             });
@@ -54,12 +54,12 @@ struct Waiting {
     part: Part,
     options: Options,
     nesting: usize,
-    recent: Recent<Vec<u8>>,
+    cache: LruCache<Vec<u8>>,
 }
 
 impl Waiting {
     fn get(&self, operands: &[TensorView<'_>]) -> Result<Arc<Instance>, Diagnostic> {
-        self.recent.get_or_compile(self.part.key(operands), || self.compile(operands))
+        self.cache.get_or_compile(self.part.key(operands), || self.compile(operands))
     }
 
     fn compile(&self, operands: &[TensorView<'_>]) -> Result<Instance, Diagnostic> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
-use super::recent::Recent;
+use super::lru::LruCache;
 use super::signature::entry;
 use super::{Options, Signature, buffers};
 use crate::lower::Parameter;
@@ -17,7 +17,7 @@ pub(super) struct Specializations {
     parameters: Vec<Parameter>,
     options: Options,
     /// By the rank and then the sizes of each argument.
-    recent: Recent<Vec<usize>>,
+    cache: LruCache<Vec<usize>>,
 }
 
 impl Specializations {
@@ -27,19 +27,19 @@ impl Specializations {
         parameters: Vec<Parameter>,
         options: Options,
     ) -> Self {
-        let recent = Recent::new(options.cache_capacity());
-        Self { module, function, parameters, options, recent }
+        let cache = LruCache::new(options.cache_capacity());
+        Self { module, function, parameters, options, cache }
     }
 
     /// The code for arguments of `shapes`, which the signature admits.
     pub fn get(&self, shapes: &[&[usize]]) -> Result<Arc<Instance>, Diagnostic> {
         let key =
             shapes.iter().flat_map(|shape| [shape.len()].into_iter().chain(shape.iter().copied()));
-        self.recent.get_or_compile(key.collect(), || self.compile(shapes))
+        self.cache.get_or_compile(key.collect(), || self.compile(shapes))
     }
 
     pub fn latest(&self) -> Option<Arc<Instance>> {
-        self.recent.latest()
+        self.cache.latest()
     }
 
     fn compile(&self, shapes: &[&[usize]]) -> Result<Instance, Diagnostic> {

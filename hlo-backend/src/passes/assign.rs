@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hlo_cpu::ALIGNMENT;
 use hlo_ops::dialect::Effect;
 use hlo_ops::dialects::{lmhlo, memref};
 use hlo_ops::interfaces::ViewLike;
@@ -16,9 +17,6 @@ use crate::analysis::structure::op_ids;
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
-/// The widest vector of any target, and the usual cache line. It is not the `Target`'s, because the
-/// memory of an arena and the plan's checker promise and demand the same on every machine.
-pub(crate) const ALIGNMENT: usize = 64;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {

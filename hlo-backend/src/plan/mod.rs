@@ -20,7 +20,7 @@ pub(crate) use self::kernel::{
 use crate::tensor::{Tensor, Weight};
 
 /// Each buffer in the arena starts at a multiple of this.
-pub(crate) use crate::passes::assign::ALIGNMENT;
+pub(crate) use hlo_cpu::ALIGNMENT;
 
 pub(crate) struct Plan {
     /// The function's name and place in the source.

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use hlo_loops::Program;
+
 use super::{Input, Kernel, Order, Phase, Place, Plan, Step, Work};
 use crate::analysis::contraction::Problem;
 
@@ -96,7 +98,7 @@ impl Display for Kernel {
                         }
                         Phase::Loops { program, tasks } => {
                             writeln!(f, "  tasks: {tasks}")?;
-                            write_indented(f, program)?;
+                            write_program(f, program)?;
                         }
                     }
                 }
@@ -114,14 +116,14 @@ impl Display for Kernel {
                 contraction.epilogue.iter().try_for_each(|epilogue| {
                     let buffers: Vec<String> = epilogue.buffers.iter().map(name).collect();
                     writeln!(f, "  epilogue on {}", buffers.join(", "))?;
-                    write_indented(f, &epilogue.program)
+                    write_program(f, &epilogue.program)
                 })
             }
             Work::Sort(sorting) => match &sorting.order {
                 Order::Keys(sort) => writeln!(f, "  {sort:?}"),
                 Order::Comparator(sort, program) => {
                     writeln!(f, "  {sort:?}\n  comparator")?;
-                    write_indented(f, program)
+                    write_program(f, program)
                 }
                 Order::TopK(top_k) => writeln!(f, "  {top_k:?}"),
             },
@@ -135,6 +137,9 @@ impl Display for Kernel {
     }
 }
 
-fn write_indented(f: &mut Formatter<'_>, text: &dyn Display) -> fmt::Result {
-    text.to_string().lines().try_for_each(|line| writeln!(f, "    {line}"))
+fn write_program(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
+    if program.is_guarded() {
+        writeln!(f, "    (guarded)")?;
+    }
+    program.to_string().lines().try_for_each(|line| writeln!(f, "    {line}"))
 }

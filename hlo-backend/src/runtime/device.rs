@@ -1,6 +1,6 @@
 //! The one owner of the threads, the executable memory and the cache of compiled programs.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use hlo_cpu::{CodeArena, Cpu, SimdLevel};
 use hlo_loops::{Compiled, Program};
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// Single ops are compiled again and again. A model is not, and would only push them out.
 const MAX_CACHED_BATCH: usize = 16;
-/// The cache holds at least this many programs and at most twice as many, at about a page each.
+/// The cache holds from this many programs to about twice as many, at about a page each.
 const GENERATION: usize = 256;
 
 pub(crate) struct Device {
@@ -26,7 +26,7 @@ impl Device {
     /// The device of all executables that ask for this level and these threads. It ends with the
     /// last of them, unless it is the one that was asked for last.
     pub(crate) fn shared(level: SimdLevel, threads: usize) -> Arc<Self> {
-        static DEVICES: Mutex<Devices> = Mutex::new(Devices { process: 0, list: Vec::new() });
+        static DEVICES: Mutex<Devices> = Mutex::new(Devices::NONE);
         DEVICES.lock().unwrap_or_else(PoisonError::into_inner).get(level, threads)
     }
 
@@ -62,23 +62,27 @@ impl Device {
 
 struct Devices {
     process: u32,
-    list: Vec<((SimdLevel, usize), Arc<Device>)>,
+    list: Vec<((SimdLevel, usize), Weak<Device>)>,
+    latest: Option<Arc<Device>>,
 }
 
 impl Devices {
+    const NONE: Self = Self { process: 0, list: Vec::new(), latest: None };
+
     fn get(&mut self, level: SimdLevel, threads: usize) -> Arc<Device> {
         // A forked child has none of the threads, so it can neither use them nor wait for their end.
-        if std::mem::replace(&mut self.process, std::process::id()) != self.process {
-            std::mem::forget(std::mem::take(&mut self.list));
+        let (process, key) = (std::process::id(), (level, threads));
+        if process != self.process {
+            std::mem::forget(std::mem::replace(self, Self { process, ..Self::NONE }));
         }
-        let key = (level, threads);
-        self.list.retain(|(other, device)| *other == key || Arc::strong_count(device) > 1);
-        if let Some((_, device)) = self.list.iter().find(|(other, _)| *other == key) {
-            return device.clone();
-        }
-        let device = Arc::new(Device::new(Cpu::new(level, threads)));
-        self.list.push((key, device.clone()));
-        device
+        self.list.retain(|(_, device)| device.strong_count() > 0);
+        let known = self.list.iter().filter(|it| it.0 == key).find_map(|it| it.1.upgrade());
+        let device = known.unwrap_or_else(|| {
+            let device = Arc::new(Device::new(Cpu::new(level, threads)));
+            self.list.push((key, Arc::downgrade(&device)));
+            device
+        });
+        self.latest.insert(device).clone()
     }
 }
 
@@ -90,15 +94,15 @@ mod tests {
 
     #[test]
     fn an_idle_device_lasts_until_another_is_asked_for() {
-        let mut devices = Devices { process: 0, list: Vec::new() };
+        let mut devices = Devices::NONE;
         let mut get = |threads| devices.get(SimdLevel::Native, threads);
         let idle = Arc::downgrade(&get(3));
         let busy = get(3);
         assert!(idle.upgrade().is_some_and(|idle| Arc::ptr_eq(&idle, &busy)));
         assert_eq!((get(2).cpu.threads(), busy.cpu.threads()), (2, 3));
         assert!(Arc::ptr_eq(&get(3), &busy));
-        drop(busy);
         get(2);
+        drop(busy);
         assert!(idle.upgrade().is_none());
     }
 

@@ -41,7 +41,10 @@ impl Linked {
         callees: &Arc<LinkedCallees>,
         cpu: &Cpu,
     ) -> Result<Self, String> {
-        let fallback = code.iter().find_map(|compiled| compiled.fallback());
+        // A host op answers for all the subroutines of its plan.
+        let called = callees.subroutines.iter().filter(|_| matches!(kernel.work, Work::Host(_)));
+        let nested = called.flat_map(|callable| &callable.kernels).find_map(Self::fallback);
+        let fallback = code.iter().find_map(|compiled| compiled.fallback()).or(nested);
         let routine = match &kernel.work {
             Work::Loops(loops) => Routine::Loops(LinkedLoops::new(loops, code, cpu)),
             Work::Contraction(it) => Routine::Contraction(LinkedContraction::new(

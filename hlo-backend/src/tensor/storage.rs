@@ -1,4 +1,4 @@
-const ALIGNMENT: usize = 64;
+use hlo_cpu::ALIGNMENT;
 
 /// Bytes that start on a cache line.
 ///

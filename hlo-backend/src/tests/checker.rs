@@ -129,6 +129,18 @@ fn a_write_to_what_is_only_lent_is_refused() {
         b.store(first, Memory::I64, zero, task);
         loops(plan).phases.push(Phase::Loops { program: Arc::new(b.finish()), tasks: 1 });
     });
+    refuses("writes the stop flag", |plan| {
+        let mut b = Builder::new();
+        let sizes = kernel(plan, "loops").sizes.clone();
+        for &bytes in &sizes {
+            b.input(bytes);
+        }
+        let (flag, first, set) = (b.output(1), b.argument(0..=0), b.bool(true));
+        b.store(flag, Memory::Bool, first, set);
+        let loops = loops(plan);
+        (loops.temporaries, loops.stop) = (vec![1], Some(sizes.len()));
+        loops.phases.push(Phase::Loops { program: Arc::new(b.finish()), tasks: 1 });
+    });
     refuses("argument 0 is written", |plan| *plan.launches[0].buffers.last_mut().unwrap() = 0);
     refuses("is taken to be fixed", |plan| dot(plan).is_fixed = [true; 2]);
 }

@@ -35,7 +35,7 @@ pub(super) struct Program {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// `native` (emitted code), `avx2` (the same without AVX-512), `portable` (none emitted) or
-    /// `baseline` (no CPU extensions) [default: HLO_SIMD, or native]
+    /// `baseline` (no CPU extensions) [default: HLO_SIMD, or the best that the machine allows]
     #[arg(long, value_name = "LEVEL", value_parser = one_of(SimdLevel::ALL))]
     #[arg(ignore_case = true, hide_possible_values = true)]
     simd: Option<SimdLevel>,

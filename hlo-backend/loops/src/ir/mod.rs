@@ -256,6 +256,28 @@ impl Program {
         &self.arguments
     }
 
+    /// Whether some access could not be proved, and so is masked or clamped at run time.
+    pub fn is_guarded(&self) -> bool {
+        self.unguarded.is_some()
+    }
+
+    /// Whether there is a store to this entry of the pointer table.
+    pub fn stores_to(&self, parameter: usize) -> bool {
+        let mut pending = vec![&self.body];
+        while let Some(block) = pending.pop() {
+            for statement in block {
+                if let Statement::Store(store) = statement
+                    && let Storage::Parameter(entry) = self[store.access.buffer].storage
+                    && entry == parameter
+                {
+                    return true;
+                }
+                statement.for_each_block(|inner| pending.push(inner));
+            }
+        }
+        false
+    }
+
     /// The program without its run-time guards, which would hide a stray access from a consumer
     /// that checks each one. Only such a consumer may run it.
     pub fn without_guards(self: &Arc<Self>) -> &Arc<Program> {

@@ -2,10 +2,10 @@
 
 use hlo_loops::{Parameter, Program};
 
-use super::{Verdict, require};
+use super::{Proof, require};
 use crate::plan::{Contraction, Input, Kernel, Loops, Order, Phase, Sorting, Work};
 
-pub(super) fn check(kernel: &Kernel) -> Verdict {
+pub(super) fn check(kernel: &Kernel) -> Proof {
     let split = kernel.sizes.split_at_checked(kernel.inputs);
     let (inputs, outputs) = split.ok_or("there are more inputs than buffers")?;
     match &kernel.work {
@@ -28,13 +28,13 @@ pub(super) fn check(kernel: &Kernel) -> Verdict {
 }
 
 /// What the buffer with this number offers a loop program.
-fn offer(kernel: &Kernel, buffer: usize) -> Verdict<Parameter> {
+fn offer(kernel: &Kernel, buffer: usize) -> Proof<Parameter> {
     let bytes = *kernel.sizes.get(buffer).ok_or_else(|| format!("there is no b{buffer}"))?;
     Ok(Parameter { bytes, is_written: buffer >= kernel.inputs })
 }
 
 /// The runtime compares the arguments of each run with the ranges that `program` declares.
-fn check_program(program: &Program, offers: &[Parameter]) -> Verdict {
+fn check_program(program: &Program, offers: &[Parameter]) -> Proof {
     for (number, wanted) in program.parameters().enumerate() {
         let offer = offers.get(number).ok_or_else(|| format!("a program takes b{number} too"))?;
         let (bytes, room) = (wanted.bytes, offer.bytes);
@@ -45,7 +45,7 @@ fn check_program(program: &Program, offers: &[Parameter]) -> Verdict {
 }
 
 /// `extent` bytes can be read from wherever `input` may start.
-fn check_input(inputs: &[usize], input: &Input, extent: usize) -> Verdict {
+fn check_input(inputs: &[usize], input: &Input, extent: usize) -> Proof {
     let mut end = input.offset.saturating_add(extent);
     for shift in &input.shifts {
         let width = if shift.is_wide { size_of::<i64>() } else { size_of::<i32>() };
@@ -57,7 +57,7 @@ fn check_input(inputs: &[usize], input: &Input, extent: usize) -> Verdict {
     Ok(())
 }
 
-fn check_loops(kernel: &Kernel, loops: &Loops) -> Verdict {
+fn check_loops(kernel: &Kernel, loops: &Loops) -> Proof {
     let sizes = kernel.sizes.iter().chain(&loops.temporaries).enumerate();
     let offers: Vec<_> =
         sizes.map(|(at, &bytes)| Parameter { bytes, is_written: at >= kernel.inputs }).collect();
@@ -80,13 +80,15 @@ fn check_loops(kernel: &Kernel, loops: &Loops) -> Verdict {
                 let numbers = [0..=tasks as i64 - 1];
                 require!(program.arguments() == numbers, "a program is not made for {tasks} tasks");
                 check_program(program, &offers)?;
+                let stops = loops.stop.is_some_and(|stop| program.stores_to(stop));
+                require!(!stops, "a program writes the stop flag");
             }
         }
     }
     Ok(())
 }
 
-fn check_contraction(kernel: &Kernel, contraction: &Contraction) -> Verdict {
+fn check_contraction(kernel: &Kernel, contraction: &Contraction) -> Proof {
     require!(contraction.problem.is_supported(), "the kernels do not take this contraction");
     let [lhs, rhs, bytes] = contraction.problem.extents();
     for (operand, extent) in contraction.operands.iter().zip([lhs, rhs]) {
@@ -102,10 +104,10 @@ fn check_contraction(kernel: &Kernel, contraction: &Contraction) -> Verdict {
     let is_apart = contraction.sums.is_none() || !epilogue.buffers.contains(&contraction.sums);
     require!(is_apart, "the epilogue reaches the sums by their buffer");
     let offers = epilogue.buffers.iter().map(|it| it.map_or(Ok(sums), |at| offer(kernel, at)));
-    check_program(&epilogue.program, &offers.collect::<Verdict<Vec<_>>>()?)
+    check_program(&epilogue.program, &offers.collect::<Proof<Vec<_>>>()?)
 }
 
-fn check_sorting(kernel: &Kernel, sorting: &Sorting) -> Verdict {
+fn check_sorting(kernel: &Kernel, sorting: &Sorting) -> Proof {
     let bytes = |sizes: &[usize], width| sizes.iter().copied().fold(width, usize::saturating_mul);
     let (is_supported, operands, results): (_, Vec<usize>, Vec<usize>) = match &sorting.order {
         Order::Keys(sort) | Order::Comparator(sort, _) => {
@@ -120,7 +122,7 @@ fn check_sorting(kernel: &Kernel, sorting: &Sorting) -> Verdict {
     };
     require!(is_supported, "the kernels do not take this sort");
     let mut offers =
-        sorting.inputs.iter().map(|&at| offer(kernel, at)).collect::<Verdict<Vec<_>>>()?;
+        sorting.inputs.iter().map(|&at| offer(kernel, at)).collect::<Proof<Vec<_>>>()?;
     require!(offers.iter().all(|it| !it.is_written), "the sort reads an output");
     let given = offers.iter().map(|it| it.bytes).take(operands.len());
     require!(given.eq(operands), "the sort has operands of other sizes");

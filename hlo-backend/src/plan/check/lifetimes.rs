@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
-use super::{Verdict, require};
+use super::{Proof, require};
 use crate::plan::{Buffer, BufferId, Place, Plan, Step, Work};
 
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,7 @@ struct Walk<'a> {
     open_loops: Vec<(usize, usize)>,
 }
 
-pub(super) fn check(plan: &Plan) -> Verdict {
+pub(super) fn check(plan: &Plan) -> Proof {
     let start = |buffer: &Buffer| match buffer.place {
         Place::Argument(_) | Place::Constant(_) | Place::Weight(_) => {
             Lifetime { span: Some((0, 0)), is_written: true, ..Lifetime::default() }
@@ -55,7 +55,7 @@ pub(super) fn check(plan: &Plan) -> Verdict {
 }
 
 impl Walk<'_> {
-    fn steps(&mut self, steps: &[Step]) -> Verdict {
+    fn steps(&mut self, steps: &[Step]) -> Proof {
         for step in steps {
             self.time += 1;
             match step {
@@ -87,7 +87,7 @@ impl Walk<'_> {
     }
 
     /// Walks steps that may not run, and gives the buffers that only they write.
-    fn perhaps(&mut self, steps: &[Step]) -> Verdict<Vec<BufferId>> {
+    fn perhaps(&mut self, steps: &[Step]) -> Proof<Vec<BufferId>> {
         let mark = self.trail.len();
         self.steps(steps)?;
         let written = self.trail.split_off(mark);
@@ -95,7 +95,7 @@ impl Walk<'_> {
         Ok(written)
     }
 
-    fn launch(&mut self, number: usize) -> Verdict {
+    fn launch(&mut self, number: usize) -> Proof {
         let plan = self.plan;
         let launch = plan.launches.get(number).ok_or("a step has no launch")?;
         let kernel = &plan.kernels[launch.kernel];
@@ -119,13 +119,13 @@ impl Walk<'_> {
         self.plan.donations[at].map(Place::Result)
     }
 
-    fn read_scalar(&mut self, id: BufferId, bytes: usize) -> Verdict {
+    fn read_scalar(&mut self, id: BufferId, bytes: usize) -> Proof {
         require!(self.plan.buffer(id)?.bytes == bytes, "%{id} cannot steer a step");
         self.time += 1;
         self.read(id)
     }
 
-    fn read(&mut self, id: BufferId) -> Verdict {
+    fn read(&mut self, id: BufferId) -> Proof {
         require!(self.lifetimes[id].is_written, "%{id} may be read before it is written");
         self.touch(id);
         Ok(())
@@ -154,7 +154,7 @@ impl Walk<'_> {
     }
 
     /// Each result is written, but not while the argument that is donated to it is still needed.
-    fn check_results(&self) -> Verdict {
+    fn check_results(&self) -> Proof {
         let mut results = vec![None; self.plan.results.len()];
         for (buffer, lifetime) in self.plan.buffers.iter().zip(&self.lifetimes) {
             if let Place::Result(at) = buffer.place {
@@ -175,7 +175,7 @@ impl Walk<'_> {
     }
 
     /// Buffers that live at the same time do not overlap.
-    fn check_arena(&self) -> Verdict {
+    fn check_arena(&self) -> Proof {
         let in_arena = self.plan.buffers.iter().enumerate().filter_map(|(id, buffer)| {
             let Place::Arena { offset } = buffer.place else { return None };
             Some((self.span(id)?, offset, offset + buffer.bytes, id))

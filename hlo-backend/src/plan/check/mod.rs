@@ -4,11 +4,12 @@
 //! - Each kernel stays within its buffers and writes none of its inputs ([`kernels`]).
 //! - Each launch gives its kernel buffers of the sizes that it was made for, writes no argument,
 //!   constant or weight, and shares an output only with an input that the kernel allows.
-//! - Nothing is read before it is written, or after something else has overwritten it
+//! - No launch reads a buffer before another has written it, or after one has overwritten it
 //!   ([`lifetimes`]).
 //!
-//! It takes a kernel's word on three things: which outputs may share an input, that its tasks write
-//! different bytes, and that it writes the whole of each output.
+//! It takes a kernel's word on four things: which outputs may share an input, that its tasks and
+//! lanes write different bytes, that it writes the whole of each output, and that it writes its own
+//! temporaries and outputs before it reads them.
 
 mod kernels;
 mod lifetimes;
@@ -19,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ALIGNMENT, Buffer, BufferId, Launch, Place, Plan, Work, tensor_bytes};
 
 /// What is wrong, as a sentence.
-type Verdict<T = ()> = Result<T, String>;
+type Proof<T = ()> = Result<T, String>;
 
 /// Fails with the message unless the condition holds.
 macro_rules! require {
@@ -40,7 +41,7 @@ impl Plan {
         })
     }
 
-    fn prove(&self) -> Verdict {
+    fn prove(&self) -> Proof {
         self.check_buffers()?;
         for (number, kernel) in self.kernels.iter().enumerate() {
             kernels::check(kernel).map_err(|fault| format!("in kernel {number}, {fault}"))?;
@@ -51,7 +52,7 @@ impl Plan {
         lifetimes::check(self)
     }
 
-    fn check_buffers(&self) -> Verdict {
+    fn check_buffers(&self) -> Proof {
         let mut taken = FxHashSet::default();
         for (id, &Buffer { place, bytes }) in self.buffers.iter().enumerate() {
             let room = match place {
@@ -79,11 +80,11 @@ impl Plan {
         Ok(())
     }
 
-    fn buffer(&self, id: BufferId) -> Verdict<Buffer> {
+    fn buffer(&self, id: BufferId) -> Proof<Buffer> {
         self.buffers.get(id).copied().ok_or_else(|| format!("there is no buffer %{id}"))
     }
 
-    fn check_launch(&self, launch: &Launch) -> Verdict {
+    fn check_launch(&self, launch: &Launch) -> Proof {
         let kernel = self.kernels.get(launch.kernel).ok_or("there is no such kernel")?;
         require!(launch.buffers.len() == kernel.sizes.len(), "the kernel takes other buffers");
         // A donated argument counts as its result, which it may be.

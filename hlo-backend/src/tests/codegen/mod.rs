@@ -109,6 +109,8 @@ fn plan(main: Op, fusion: &Fusion, sharing: &[Option<usize>]) -> Result<Plan, Di
 
 /// Runs `plan` on results that start as garbage, or as the input that is donated to them.
 fn run(plan: Plan, cpu: Cpu, inputs: &[Tensor]) -> Vec<Vec<u8>> {
+    // A guard would make a wrong bound safe, and so hide it.
+    assert!(!plan.kernels[0].programs().iter().any(|it| it.is_guarded()), "{plan}");
     let blank = |ty: &TensorType| Tensor::zeros(ty.element().clone(), ty.static_shape().unwrap());
     let mut results: Vec<Tensor> = plan.results.iter().map(|ty| blank(ty).unwrap()).collect();
     results.iter_mut().for_each(|result| result.as_bytes_mut().fill(0xa5));

@@ -10,12 +10,12 @@ use super::instance::Instance;
 /// The most recently used comes first.
 type Entries<Key> = VecDeque<(Key, Arc<Instance>)>;
 
-pub(super) struct Recent<Key> {
+pub(super) struct LruCache<Key> {
     capacity: usize,
     entries: Mutex<Entries<Key>>,
 }
 
-impl<Key: PartialEq> Recent<Key> {
+impl<Key: PartialEq> LruCache<Key> {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, entries: Mutex::default() }
     }
