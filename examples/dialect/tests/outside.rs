@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-/// Features that other crates of the workspace turn on. With them, `faer` need not be built again.
+/// Features that other crates of the workspace turn on. With them, less is built again.
 const SAME_FEATURES: &str = r#"
 [target.'cfg(all())'.dependencies]
 bitflags = { version = "2", features = ["std"] }

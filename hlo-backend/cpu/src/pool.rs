@@ -125,6 +125,8 @@ impl ThreadPool {
 
 impl Shared {
     fn serve(&self, worker: usize) {
+        // Spinning before there has been a job would only slow the thread that is still compiling.
+        thread::park();
         let mut last_job = 0;
         let is_new = |state: u64, last_job: u64| state & OPEN != 0 && state / JOB != last_job;
         while !self.stop.load(Acquire) {

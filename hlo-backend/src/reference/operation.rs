@@ -3,7 +3,7 @@
 use std::iter::zip;
 use std::sync::Arc;
 
-use hlo_ops::ir::{DenseElements, ElementType, Op, Value};
+use hlo_ops::ir::{DenseElements, ElementType, Op, Type, Value};
 use num_complex::Complex64;
 
 use super::datum::{self, Datum};
@@ -81,6 +81,16 @@ impl<'o, 'a> Operation<'o, 'a> {
 
     pub fn sizes(&self, value: Value<'_>) -> Result<Vec<usize>> {
         naturals(&self.integers(value))
+    }
+
+    /// The sizes in `value`, if the result may have them. Wrong ones could take very long to fill.
+    pub fn result_sizes(&self, value: Value<'_>) -> Result<Vec<usize>> {
+        let (sizes, declared) = (self.sizes(value)?, self.op.results().at(0).ty());
+        let given = Type::tensor(&sizes, self.declared_element(0)?.clone());
+        if !given.is_compatible_with(declared) {
+            return Err(format!("yields a {given} where its type says {declared}").into());
+        }
+        Ok(sizes)
     }
 
     /// The integer in a tensor of one element.

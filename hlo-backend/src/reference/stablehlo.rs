@@ -143,7 +143,9 @@ impl<'o> Operation<'o, '_> {
 
             Is::Constant(op) => self.constant(op.value()),
             Is::Iota(op) => self.iota(self.static_shape(op.output())?, op.iota_dimension()),
-            Is::DynamicIota(op) => self.iota(&self.sizes(op.output_shape())?, op.iota_dimension()),
+            Is::DynamicIota(op) => {
+                self.iota(&self.result_sizes(op.output_shape())?, op.iota_dimension())
+            }
             Is::RngBitGenerator(op) => {
                 let (state, shape) =
                     (self.tensor(op.initial_state()), self.static_shape(op.output())?);
@@ -166,9 +168,8 @@ impl<'o> Operation<'o, '_> {
             Is::BroadcastInDim(op) => {
                 self.broadcast(self.static_shape(op.result())?, op.broadcast_dimensions())
             }
-            Is::DynamicBroadcastInDim(op) => {
-                self.broadcast(&self.sizes(op.output_dimensions())?, op.broadcast_dimensions())
-            }
+            Is::DynamicBroadcastInDim(op) => self
+                .broadcast(&self.result_sizes(op.output_dimensions())?, op.broadcast_dimensions()),
             Is::Broadcast(op) => self.moved(&|operand| {
                 let shape = [&naturals(op.broadcast_sizes())?, operand.shape()].concat();
                 let dimensions = Vec::from_iter(op.broadcast_sizes().len()..shape.len());

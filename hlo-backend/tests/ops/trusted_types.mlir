@@ -41,3 +41,14 @@ func.func @main() -> tensor<4000000xf32> {
   %1 = stablehlo.negate %0 : tensor<4000000xf32>
   return %1 : tensor<4000000xf32>
 }
+
+// -----
+
+// The size is refused before so many elements are made.
+func.func @main() -> tensor<4xf32> {
+  %known = stablehlo.constant dense<4294967300> : tensor<1xi64>
+  %size = stablehlo.optimization_barrier %known : tensor<1xi64>
+  // expected-error @+1 {{dynamic_iota}}
+  %0 = stablehlo.dynamic_iota %size, dim = 0 : (tensor<1xi64>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
