@@ -88,7 +88,7 @@ impl<'o, 'a> Operation<'o, 'a> {
         let (sizes, declared) = (self.sizes(value)?, self.op.results().at(0).ty());
         let given = Type::tensor(&sizes, self.declared_element(0)?.clone());
         if !given.is_compatible_with(declared) {
-            return Err(format!("yields a {given} where its type says {declared}").into());
+            return Err(format!("has a {given} where a {declared} is declared").into());
         }
         Ok(sizes)
     }

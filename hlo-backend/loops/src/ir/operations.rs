@@ -72,7 +72,7 @@ pub enum Binary {
     /// By an amount modulo the width.
     RotateLeft,
     /// `a * 2^b` for the math functions: `a` is NaN or near 1, and `b` is a whole float below twice
-    /// the largest exponent. Below [`Type::least_exponent`] it is zero whatever `a` is, and without
+    /// the largest exponent. Below `Type::least_exponent` it is zero whatever `a` is, and without
     /// the processor's slow handling of underflow.
     Scale,
 }

@@ -98,6 +98,10 @@ impl<'a, 'm> Tracer<'a, 'm> {
                         let operands = self.operands(op, at);
                         self.call(region, operands.to_vec())[0]
                     }
+                    // Long chains are made of these, so they recurse with as few frames as can be.
+                    OpClass::Reshape | OpClass::Broadcast | OpClass::View => {
+                        self.operand_element(op, 0, &at.1, &[])
+                    }
                     kind => self.compute(kind, op, value, at),
                 }
             }
@@ -138,7 +142,7 @@ impl<'a, 'm> Tracer<'a, 'm> {
             OpClass::Reduce(reduce) => self.reduce(reduce, site),
             OpClass::ReduceWindow(window) => self.reduce_window(window, site),
             OpClass::Gather(gather) => return self.gather(gather, site),
-            _ => return self.operand_element(op, 0, site, &[]),
+            _ => unreachable!("the other ops are traced by the caller, or end their fusion"),
         };
         // The other results share the loop.
         self.traced
