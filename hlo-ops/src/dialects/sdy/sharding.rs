@@ -199,6 +199,8 @@ pub struct Sharding {
     mesh: MeshReference,
     /// The axes along which each dimension is cut, from the one with the largest tiles.
     pub dimensions: Vec<Vec<Axis>>,
+    /// For each dimension, whether propagation may cut it further: `?`.
+    pub open: Vec<bool>,
     pub replicated: Vec<Axis>,
     pub unreduced: Vec<Axis>,
     pub reduction: Reduction,
@@ -235,7 +237,7 @@ impl Sharding {
             false => MeshReference::Named(parser.symbol_name()?.into_owned()),
         };
         parser.expect(",")?;
-        let dimensions = parser.list("[", "]", Self::parse_dimension)?;
+        let (dimensions, open) = parser.list("[", "]", Self::parse_dimension)?.into_iter().unzip();
         let (mut replicated, mut unreduced, mut reduction) =
             (Vec::new(), Vec::new(), Reduction::Sum);
         while parser.eat(",") {
@@ -248,16 +250,24 @@ impl Sharding {
             reduction = named.into_iter().find(|it| parser.eat(it.0)).map_or(reduction, |it| it.1);
             unreduced = Axis::parse_list(parser)?;
         }
-        parser.expect(">").map(|()| Self { mesh, dimensions, replicated, unreduced, reduction })
+        parser.expect(">").map(|()| Self {
+            mesh,
+            dimensions,
+            open,
+            replicated,
+            unreduced,
+            reduction,
+        })
     }
 
-    /// Whether a dimension is open, `?`, and its priority matter only to propagation.
-    fn parse_dimension(parser: &mut Parser<'_>) -> Parsed<Vec<Axis>> {
+    /// The axes of a dimension, and whether it is open. Its priority is dropped.
+    fn parse_dimension(parser: &mut Parser<'_>) -> Parsed<(Vec<Axis>, bool)> {
         let axes =
             parser.list("{", "}", |it| (!it.eat("?")).then(|| Axis::parse(it)).transpose())?;
         if parser.peek() == Some(b'p') {
             parser.identifier("a priority")?;
         }
-        Ok(axes.into_iter().flatten().collect())
+        let is_open = axes.iter().any(Option::is_none);
+        Ok((axes.into_iter().flatten().collect(), is_open))
     }
 }
