@@ -178,6 +178,11 @@ impl Executable {
         Caller::new(self).profile(arguments)
     }
 
+    /// For calls whose surroundings are chosen one by one.
+    pub fn caller(&self) -> Caller<'_> {
+        Caller::new(self)
+    }
+
     /// For calls of a function that has `infeed`, `outfeed` or host transfers.
     pub fn with_feeds<'a>(&'a self, feeds: &'a Feeds) -> Caller<'a> {
         Caller::new(self).with_feeds(feeds)
@@ -207,6 +212,12 @@ impl Executable {
     /// symbolic shapes, those of the latest call. The text is for people, and its form may change.
     pub fn generated_code(&self) -> String {
         self.of_callable(Callable::generated_code)
+    }
+
+    /// The bytes that the kernels read and write, if each runs once.
+    #[doc(hidden)]
+    pub fn kernel_bytes(&self) -> f64 {
+        self.of_callable(Callable::kernel_bytes)
     }
 
     /// The plan as text, for people.

@@ -66,6 +66,10 @@ impl Callable {
         self.plan.arena_bytes.saturating_add(self.scratch_bytes)
     }
 
+    pub(crate) fn kernel_bytes(&self) -> f64 {
+        self.plan.launches.iter().map(|launch| launch.description.bytes).sum()
+    }
+
     /// The workspace and the results, which calls at the same time cannot share.
     pub(crate) fn call_bytes(&self) -> usize {
         self.workspace_bytes().saturating_add(self.plan.result_bytes())

@@ -1,0 +1,5 @@
+"""Runs JAX on hlo: set `JAX_PLATFORMS=hlo`, and leave the program as it is."""
+
+from ._backend import initialize
+
+__all__ = ["initialize"]

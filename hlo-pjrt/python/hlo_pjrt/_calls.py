@@ -1,0 +1,5 @@
+"""Python callbacks and the handlers of `jax.ffi`."""
+
+
+def install() -> None:
+    pass

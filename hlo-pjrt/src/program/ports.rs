@@ -1,0 +1,103 @@
+//! The buffers that each device passes to a program and gets from it.
+
+use hlo_ops::Module;
+use hlo_ops::dialects::func;
+use hlo_ops::ir::{Attribute, Dictionary, Dim, Op, Type};
+
+use crate::array::Shape;
+use crate::buffer::BufferSpec;
+use crate::device::MemoryKind;
+use crate::element::BufferType;
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+use crate::sharding::Distribution;
+
+/// Tuples are flattened. Unlike the backend's ports, these include tokens.
+pub(crate) struct Ports {
+    pub parameters: Vec<Port>,
+    pub results: Vec<Port>,
+}
+
+pub(crate) struct Port {
+    /// A size that is known only at run time is given as its bound, or as zero.
+    pub spec: BufferSpec,
+    /// Whether a call takes the argument away from the host.
+    pub is_donated: bool,
+}
+
+impl Ports {
+    pub fn of(module: &Module) -> Result<Self> {
+        let main = module.symbols().get("main").and_then(Op::cast::<func::Func>);
+        let main = main.ok_or_else(|| Error::invalid("the module has no function @main"))?;
+        let Type::Function(ty) = main.function_type() else { unreachable!("it is verified") };
+        Ok(Self {
+            parameters: ports(ty.inputs(), main.attribute("arg_attrs"))?,
+            results: ports(ty.results(), main.attribute("res_attrs"))?,
+        })
+    }
+
+    pub fn shard(&mut self, distribution: &Distribution) {
+        let parameters = self.parameters.iter_mut().zip(&distribution.parameters);
+        for (port, sharding) in parameters.chain(self.results.iter_mut().zip(&distribution.results))
+        {
+            if !port.is_token() {
+                port.spec.shape = sharding.shard_shape().into();
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let all = self.parameters.iter().chain(&self.results);
+        all.map(|port| port.spec.bytes()).fold(0, usize::saturating_add)
+    }
+}
+
+impl Port {
+    pub fn is_token(&self) -> bool {
+        self.spec.ty == BufferType::TOKEN
+    }
+}
+
+fn ports(types: &[Type], attributes: Option<&Attribute>) -> Result<Vec<Port>> {
+    let attributes_of = |position: usize| match attributes? {
+        Attribute::Array(all) => match all.get(position)? {
+            Attribute::Dictionary(own) => Some(own),
+            _ => None,
+        },
+        _ => None,
+    };
+    let mut ports = Vec::with_capacity(types.len());
+    for (position, ty) in types.iter().enumerate() {
+        add_ports(&mut ports, ty, attributes_of(position))?;
+    }
+    Ok(ports)
+}
+
+fn add_ports(ports: &mut Vec<Port>, ty: &Type, attributes: Option<&Dictionary>) -> Result<()> {
+    let (buffer_type, shape) = match (ty, ty.as_tensor().zip(ty.dims())) {
+        (Type::Tuple(members), _) => {
+            return members.iter().try_for_each(|member| add_ports(ports, member, None));
+        }
+        (Type::Token, _) => (BufferType::TOKEN, Shape::new()),
+        (_, Some((tensor, dims))) => {
+            let size = |dim: &Dim| match *dim {
+                Dim::Static(size) | Dim::Bounded(size) => size,
+                _ => 0,
+            };
+            (BufferType::of(tensor.element())?, dims.iter().map(size).collect())
+        }
+        _ => return Err(Error::invalid(format_args!("no buffer can hold the {ty} of @main"))),
+    };
+    let attribute = |name| attributes?.get(name);
+    let text = |name| attribute(name)?.as_str();
+    let spec = BufferSpec {
+        ty: buffer_type,
+        layout: Layout::parse(text("mhlo.layout_mode").unwrap_or("default"), shape.len())?,
+        shape,
+        memory: text("mhlo.memory_kind").map(MemoryKind::named).transpose()?.unwrap_or_default(),
+    };
+    let is_donated = attribute("tf.aliasing_output").is_some()
+        || attribute("jax.buffer_donor") == Some(&Attribute::Bool(true));
+    ports.push(Port { spec, is_donated });
+    Ok(())
+}

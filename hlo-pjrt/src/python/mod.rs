@@ -1,0 +1,19 @@
+//! The module `hlo_pjrt._native`: what the plugin needs of Python beyond PJRT.
+
+mod callbacks;
+mod interrupts;
+
+use pyo3::prelude::*;
+
+/// For the test that compares them with what jaxlib passes.
+#[pyfunction]
+fn struct_sizes() -> Vec<(&'static str, usize)> {
+    crate::api::struct_sizes()
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(struct_sizes, module)?)?;
+    module.add_function(wrap_pyfunction!(interrupts::allow_interrupts, module)?)?;
+    callbacks::add_to(module)
+}
