@@ -1,0 +1,24 @@
+"""The tests run JAX on the installed plugin, with eight devices."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+os.environ |= {"JAX_PLATFORMS": "hlo", "JAX_NUM_CPU_DEVICES": "8"}
+
+
+@pytest.fixture
+def run_script():
+    """Runs a script in a new Python, with some variables changed, and gives what it prints."""
+
+    def run(script, fails=False, **variables):
+        env = {name: it for name, it in (os.environ | variables).items() if it is not None}
+        command = [sys.executable, "-c", textwrap.dedent(script)]
+        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=240)
+        assert done.returncode == int(fails), done.stdout + done.stderr
+        return (done.stderr if fails else done.stdout).strip()
+
+    return run
