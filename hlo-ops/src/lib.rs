@@ -1,4 +1,4 @@
-//! StableHLO in Rust: typed ops, an arena IR, MLIR text, verifiers and rewrites.
+//! StableHLO in Rust: typed ops, an arena IR, MLIR text and bytecode, verifiers and rewrites.
 //!
 //! ```
 //! use hlo_ops::dialects::stablehlo::{Negate, typed as hlo};
@@ -20,7 +20,9 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | Read or print a program | [`text`] |
+//! | Read a program in any format | [`read`] |
+//! | Read or print text | [`text`] |
+//! | Read or write bytecode | [`bytecode`] |
 //! | Build one | [`typed`], or [`ir::Builder`] for any op |
 //! | Look at its ops | [`ir::Op`] and the structs in [`dialects`] |
 //! | Change it | [`rewrite`] |
@@ -33,12 +35,14 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bytecode;
 pub mod dialect;
 pub mod dialects;
 mod expr;
 mod float;
 pub mod ir;
 mod limits;
+mod read;
 pub mod rewrite;
 #[doc(hidden)]
 pub mod support;
@@ -50,6 +54,7 @@ mod verify;
 pub use dialects::base::{interfaces, traits};
 pub use ir::{Diagnostic, Diagnostics, Module};
 pub use limits::Limits;
+pub use read::read;
 
 /// `Debug` for the types whose fields are closures, whole modules or the state of a parser.
 macro_rules! debug_by_name {

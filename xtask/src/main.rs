@@ -20,7 +20,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Check the specs; write the op reference, signature snapshots, JSON Schema and engine table
+    /// Check the specs; write the op reference, signature snapshots, JSON Schema and bytecode tables
     Regen {
         /// Write nothing; fail if a file is stale
         #[arg(long)]

@@ -100,7 +100,10 @@ impl fmt::Display for Diagnostic {
                 write!(f, "{position}: error: {}", self.message())?;
                 write_snippet(f, position)?;
             }
-            None => write!(f, "error: {}", self.message())?,
+            None => {
+                self.location().bytecode_name().map_or(Ok(()), |name| write!(f, "{name}: "))?;
+                write!(f, "error: {}", self.message())?;
+            }
         }
         self.notes().try_for_each(|note| write!(f, "\n  note: {note}"))
     }

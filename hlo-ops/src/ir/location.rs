@@ -100,11 +100,41 @@ pub enum DebugLocation {
     Fused { metadata: Option<Attribute>, parts: Vec<Arc<DebugLocation>> },
 }
 
+impl DebugLocation {
+    pub(crate) fn children(&self) -> Vec<&Arc<Self>> {
+        match self {
+            Self::Unknown | Self::File { .. } => Vec::new(),
+            Self::Named { child, .. } => child.iter().collect(),
+            Self::CallSite { callee, caller } => vec![callee, caller],
+            Self::Fused { parts, .. } => parts.iter().collect(),
+        }
+    }
+
+    /// The place in a file that comes first: that of the innermost call.
+    fn position(&self) -> Option<Position<'_>> {
+        let mut location = self;
+        loop {
+            location = match *location {
+                Self::Unknown => return None,
+                Self::File { ref file, line, column, .. } => {
+                    let [line, column] = [line, column].map(|number| number.max(1) as usize);
+                    return Some(Position { file, line, column, text: None });
+                }
+                Self::Named { ref child, .. } => child.as_ref()?,
+                Self::CallSite { ref callee, .. } => callee,
+                Self::Fused { ref parts, .. } => parts.first()?,
+            };
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 enum Origin {
     #[default]
     Unknown,
     Text(Arc<SourceFile>, usize),
+    /// The name of a file that has no lines.
+    Bytecode(Arc<str>),
     Rust(&'static std::panic::Location<'static>),
 }
 
@@ -143,6 +173,15 @@ impl Location {
         Self { origin: Origin::Text(source.clone(), offset.min(source.text.len())), debug: None }
     }
 
+    /// Somewhere in the bytecode called `name`.
+    pub(crate) fn in_bytecode(name: &str) -> Self {
+        Self { origin: Origin::Bytecode(name.into()), debug: None }
+    }
+
+    pub(crate) fn bytecode_name(&self) -> Option<&str> {
+        if let Origin::Bytecode(name) = &self.origin { Some(name) } else { None }
+    }
+
     /// Attaches a `loc(...)`.
     #[must_use]
     pub fn with_debug(self, debug: Arc<DebugLocation>) -> Self {
@@ -154,11 +193,13 @@ impl Location {
         self.debug.as_ref()
     }
 
-    /// The place in the text or the Rust source.
+    /// The place in the text or the Rust source. Bytecode has no lines, so its place is the one that
+    /// the `loc(...)` names, such as a line of Python.
     pub fn position(&self) -> Option<Position<'_>> {
         match &self.origin {
             Origin::Unknown => None,
             Origin::Text(source, offset) => Some(source.position(*offset)),
+            Origin::Bytecode(_) => self.debug()?.position(),
             Origin::Rust(call) => Some(Position {
                 file: call.file(),
                 line: call.line() as usize,

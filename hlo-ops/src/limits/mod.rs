@@ -5,6 +5,9 @@ mod machine;
 
 use crate::ir::{Diagnostic, Module};
 
+/// A shorter program may expand as much as one of this length.
+const MIN_LENGTH: usize = 1 << 16;
+
 /// Bounds on a program, beyond which it is refused rather than left to exhaust the stack or memory.
 ///
 /// The parser and the backend each enforce those that concern them. The defaults are well above what
@@ -27,7 +30,7 @@ pub struct Limits {
     /// once calls are inlined. The default of 128 fits a stack of 2 MiB; more needs a larger one.
     pub nesting: usize,
     /// Aliases may expand to this many times the length of the text, which counts as at least
-    /// 64 KiB. The default is 256.
+    /// 64 KiB, and so may any one attribute or type of bytecode. The default is 256.
     pub alias_expansion: usize,
     /// The most dimensions of a tensor or a buffer. The default is 128.
     pub rank: usize,
@@ -58,6 +61,11 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The bytes that `alias_expansion` allows in a program of `length` bytes.
+    pub(crate) fn expansion_budget(&self, length: usize) -> usize {
+        length.max(MIN_LENGTH).saturating_mul(self.alias_expansion)
+    }
+
     /// Checks `call_depth`, `inlined_ops` and `nesting` as they would be with every call inlined.
     ///
     /// The backend and [`inline`](crate::rewrite::inline) do this themselves. A call that closes a

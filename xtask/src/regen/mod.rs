@@ -1,6 +1,7 @@
 //! Checks the built-in specs and writes the files that follow from them.
 
 mod buffer_ops;
+mod bytecode;
 mod outputs;
 
 use std::collections::BTreeSet;
@@ -32,6 +33,9 @@ pub(crate) fn regen(check: bool) -> Result<ExitCode> {
     }
     outputs.add("spec/schema.json", &pages::json_schema());
     outputs.add(buffer_ops::FILE, &buffer_ops::programs()?);
+    let (tables, versions) = bytecode::generate(&specs)?;
+    outputs.add(bytecode::TABLES, &tables);
+    outputs.add(bytecode::PAGE, &versions);
     if update(outputs, check)? && check {
         bail!("generated files are stale; run `cargo xtask regen`");
     }

@@ -9,9 +9,6 @@ use super::{Parser, Result};
 use crate::ir::Attribute;
 use crate::text::continues_identifier;
 
-/// A shorter text may expand as much as one of this length.
-const MIN_LENGTH: usize = 1 << 16;
-
 /// The nesting and the length of something once every alias in it is written out.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
@@ -37,8 +34,7 @@ pub(super) struct Aliases<'t> {
 }
 
 impl Aliases<'_> {
-    pub fn new(text_length: usize, ratio: usize) -> Self {
-        let budget = text_length.max(MIN_LENGTH).saturating_mul(ratio);
+    pub fn new(budget: usize) -> Self {
         Self { defined: FxHashMap::default(), deepest: 0, expanded: 0, budget }
     }
 }

@@ -7,7 +7,7 @@ use super::{Parser, Result};
 use crate::ir::{Attribute, DebugLocation, Location, OpId, ValueId};
 
 /// How long a chain of location aliases may be. Call stacks make them far deeper than other things.
-const MAX_LOCATION_DEPTH: usize = 2048;
+pub(crate) const MAX_LOCATION_DEPTH: usize = 2048;
 
 /// The location after an op or an argument.
 #[derive(Clone, Debug, Default)]

@@ -26,9 +26,12 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 pub use kinds::Fields;
+pub(crate) use locations::MAX_LOCATION_DEPTH;
 pub use parts::{OpParts, Operand};
+pub(crate) use quantized::MAX_STORAGE_WIDTH;
 pub use regions::Argument;
 use spelling::{closest, suggestion};
+pub(crate) use types::MAX_INTEGER_WIDTH;
 
 use super::{Chunk, foreign};
 use crate::Limits;
@@ -40,7 +43,7 @@ type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 static STANDARD: LazyLock<Registry> = LazyLock::new(Registry::standard);
 
-/// How to read text. By default, only the standard dialects are known and the module is verified.
+/// How to read a program. By default, only the standard dialects are known and the module is verified.
 ///
 /// ```
 /// use hlo_ops::text::ParseOptions;
@@ -55,9 +58,9 @@ static STANDARD: LazyLock<Registry> = LazyLock::new(Registry::standard);
 #[must_use]
 pub struct ParseOptions {
     registry: Option<Registry>,
-    allow_unregistered: bool,
-    skip_verification: bool,
-    limits: Limits,
+    pub(crate) allow_unregistered: bool,
+    pub(crate) skip_verification: bool,
+    pub(crate) limits: Limits,
 }
 
 impl ParseOptions {
@@ -81,7 +84,7 @@ impl ParseOptions {
         Self { skip_verification: !verify, ..self }
     }
 
-    /// Sets how large and how deeply nested the text may be.
+    /// Sets how large and how deeply nested the program may be.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -106,6 +109,19 @@ impl ParseOptions {
             module.verify()?;
         }
         Ok(module)
+    }
+
+    pub(crate) fn dialects(&self) -> &Registry {
+        self.registry.as_ref().unwrap_or_else(|| &STANDARD)
+    }
+
+    /// Reads an attribute or a type that stands `depth` levels deep, and counts its own levels.
+    pub(crate) fn parse_attribute(&self, text: &str, depth: usize) -> Result<(Attribute, usize)> {
+        let chunk = Chunk::whole(&SourceFile::new("<attribute>", text));
+        let mut parser = Parser::new(&chunk, self);
+        parser.depth = depth;
+        let (value, extent) = parser.measured(Parser::attribute)?;
+        parser.peek().map_or(Ok((value, extent.depth)), |_| Err(parser.expected("nothing more")))
     }
 }
 
@@ -142,12 +158,12 @@ impl<'t> Parser<'t> {
             text: &chunk.source.text()[..chunk.range.end],
             start: chunk.range.start,
             cursor: tokens::Cursor::at(chunk.range.start),
-            registry: options.registry.as_ref().unwrap_or_else(|| &STANDARD),
+            registry: options.dialects(),
             allow_unregistered: options.allow_unregistered,
             limits: options.limits,
             module: Module::new(),
             depth: 0,
-            aliases: aliases::Aliases::new(chunk.range.len(), options.limits.alias_expansion),
+            aliases: aliases::Aliases::new(options.limits.expansion_budget(chunk.range.len())),
             scope: regions::Scope::default(),
             late_locations: Vec::new(),
             resources: None,

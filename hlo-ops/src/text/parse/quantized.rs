@@ -3,7 +3,7 @@
 use super::{Parser, Result};
 use crate::ir::{ElementType, FloatFormat, IntegerType, QuantizedType, Signedness, Type};
 
-const MAX_STORAGE_WIDTH: u32 = 32;
+pub(crate) const MAX_STORAGE_WIDTH: u32 = 32;
 
 impl Parser<'_> {
     /// Reads what follows `!quant.uniform`. Float storage and block quantization stay opaque.

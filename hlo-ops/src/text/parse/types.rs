@@ -8,7 +8,7 @@ use crate::ir::{
     Attribute, Dim, ElementType, FloatFormat, FunctionType, MemRefType, TensorType, Type,
 };
 
-const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
+pub(crate) const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 const KEYWORDS: [&str; 8] =
     ["tensor", "memref", "tuple", "complex", "vector", "none", "f80", "f128"];
 

@@ -15,15 +15,6 @@ pub(super) struct LocationAliases {
     definitions: String,
 }
 
-fn children(location: &DebugLocation) -> Vec<&Arc<DebugLocation>> {
-    match location {
-        DebugLocation::Unknown | DebugLocation::File { .. } => Vec::new(),
-        DebugLocation::Named { child, .. } => child.iter().collect(),
-        DebugLocation::CallSite { callee, caller } => vec![callee, caller],
-        DebugLocation::Fused { parts, .. } => parts.iter().collect(),
-    }
-}
-
 impl LocationAliases {
     pub fn definitions(&self) -> &str {
         &self.definitions
@@ -42,7 +33,7 @@ impl LocationAliases {
             }
             if !ready {
                 pending.push((location, true));
-                pending.extend(children(location).into_iter().rev().map(|child| (child, false)));
+                pending.extend(location.children().into_iter().rev().map(|child| (child, false)));
                 continue;
             }
             let mut printer = Printer::new();
