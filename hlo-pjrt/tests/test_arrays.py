@@ -27,7 +27,14 @@ def aligned(values, offset=0):
 def test_every_type_and_any_strides_come_back_and_compute(dtype):
     whole = (np.arange(4 * 50 * 70).reshape(4, 50, 70) % 4 - 2).astype(jnp.dtype(dtype))
     repeated = np.broadcast_to(whole[0, 0], (3, 70))
-    for x in [aligned(whole), whole.T, whole[::-1, 3::2, ::-3], repeated, whole[:0], whole[1, 1, 1]]:
+    for x in [
+        aligned(whole),
+        whole.T,
+        whole[::-1, 3::2, ::-3],
+        repeated,
+        whole[:0],
+        whole[1, 1, 1],
+    ]:
         there = jax.device_put(x)
         assert np.asarray(there).tobytes() == x.tobytes()
         np.testing.assert_array_equal(there.astype("complex64"), x.astype("complex64"))

@@ -1,18 +1,24 @@
 """Run programs exported from JAX through `hlo run` and compare with XLA:CPU."""
 
 import argparse
+import multiprocessing
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
-from jax_programs import cache, runner
+from jax_programs import cache, plugin, runner
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="cargo xtask jax", description=__doc__)
     parser.add_argument("--hlo", metavar="PATH", help="the hlo executable")
+    parser.add_argument(
+        "--plugin", action="store_true", help="run inside JAX on the installed plugin instead"
+    )
     parser.add_argument("--only", nargs="+", action="extend", default=[], metavar="GROUP|NAME")
     parser.add_argument(
         "--engine", choices=["compiled", "reference"], help="default: hlo's own default"
@@ -49,11 +55,13 @@ def selectors(program: cache.Program) -> set[str]:
     return {program.group, program.name, program.label}
 
 
-def check(programs: list[cache.Program], hlo: str, engine: str | None, timeout: float) -> bool:
+def check(
+    programs: list[cache.Program], run: Callable[[cache.Program], runner.Failure | None]
+) -> bool:
     print(f"Exports of JAX {version('jax')}")
     passed: Counter[str] = Counter()
     for program in programs:
-        if failure := runner.run(program, hlo, engine, timeout):
+        if failure := run(program):
             print(f"FAIL {program.label}: {failure.kind}: {failure.detail}", flush=True)
         else:
             passed[program.group] += 1
@@ -67,7 +75,7 @@ def check(programs: list[cache.Program], hlo: str, engine: str | None, timeout: 
 def main() -> int:
     parser = build_parser()
     args = parser.parse_args()
-    if not args.export_only and not (args.hlo and shutil.which(args.hlo)):
+    if not args.export_only and not args.plugin and not (args.hlo and shutil.which(args.hlo)):
         parser.error("--hlo must name an executable")
     folder = args.extra or cache.HERE / "cases"
     if not (modules := cache.case_modules(folder)):
@@ -79,7 +87,16 @@ def main() -> int:
         for program in programs:
             print(program.label, program.folder)
         return 0
-    return 0 if check(programs, args.hlo, args.engine, args.timeout) else 1
+    if not args.plugin:
+        return int(
+            not check(programs, lambda it: runner.run(it, args.hlo, args.engine, args.timeout))
+        )
+    # This process may have started JAX on XLA, to export.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
+        programs = [program for program in programs if not program.must_refuse]
+        return int(
+            not check(programs, lambda it: child.submit(plugin.run, it, modules[it.group]).result())
+        )
 
 
 if __name__ == "__main__":

@@ -51,16 +51,16 @@ def _export_case(case: Case, args: tuple[Any, ...], folder: Path) -> list[str]:
     jitted = jax.jit(case.fn, keep_unused=True, **case.jit)
     saved = case.form(jitted, args)
     (folder / "program.mlir").write_text(saved.text)
-    if inputs := [*saved.leading_args, *_flatten(args)]:
+    if inputs := [*saved.leading_args, *flatten(args)]:
         arrays.save(folder / "inputs.npz", "arg", inputs)
     if case.must_refuse:
         return []
-    outputs = _flatten(jitted.lower(*args).compile(COMPILER_OPTIONS)(*args))
+    outputs = flatten(jitted.lower(*args).compile(COMPILER_OPTIONS)(*args))
     arrays.save(folder / "expected.npz", "out", outputs)
     return [output.dtype.name for output in outputs]
 
 
-def _flatten(tree: Any) -> list[np.ndarray]:
+def flatten(tree: Any) -> list[np.ndarray]:
     """The leaves as `@main` sees them: a typed PRNG key is its uint32 data."""
     return [
         np.asarray(
