@@ -17,7 +17,9 @@ def run_script():
     def run(script, fails=False, **variables):
         env = {name: it for name, it in (os.environ | variables).items() if it is not None}
         command = [sys.executable, "-c", textwrap.dedent(script)]
-        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=240)
+        done = subprocess.run(
+            command, check=False, env=env, capture_output=True, text=True, timeout=240
+        )
         assert done.returncode == int(fails), done.stdout + done.stderr
         return (done.stderr if fails else done.stdout).strip()
 
