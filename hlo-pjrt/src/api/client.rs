@@ -2,13 +2,18 @@
 
 use std::sync::LazyLock;
 
+use hlo_ops::bytecode::Version;
+
 use super::abi::{In, List, Out, Owned, Serialized, Span, entry_points};
 use super::device::MEMORY_FUNCTIONS;
 use super::values::{Attribute, Setting};
 use crate::device::{Address, Client, PLATFORM, PLATFORM_VERSION};
 use crate::error::Error;
 
-static VERSIONS: LazyLock<[[i64; 3]; 2]> = LazyLock::new(|| [[1, 27, 4], [0, 9, 0]]);
+static VERSIONS: LazyLock<[[i64; 3]; 2]> = LazyLock::new(|| {
+    let numbers = |it: Version| [it.major(), it.minor(), it.patch()].map(i64::from);
+    [Version::CURRENT, Version::MINIMUM].map(numbers)
+});
 
 /// Hosts write their programs in the newest version that both sides know.
 static ATTRIBUTES: LazyLock<[Attribute; 2]> = LazyLock::new(|| {

@@ -51,7 +51,7 @@ impl Source {
     }
 
     fn module(&self) -> Result<Module> {
-        Ok(hlo_ops::text::parse("program", &String::from_utf8_lossy(&self.code))?)
+        Ok(hlo_ops::read("program", &self.code)?)
     }
 
     fn compile_options(&self) -> Result<protos::CompileOptions> {
