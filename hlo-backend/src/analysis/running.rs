@@ -13,18 +13,8 @@ pub(crate) struct Running {
 }
 
 impl Running {
-    /// `op` may be a `chlo.scan`, or the composite that stands for one in an export.
     pub(crate) fn of(op: Op<'_>) -> Option<Self> {
-        let attributes = match op.cast::<stablehlo::Composite>() {
-            Some(_) if op.attribute("name")?.as_str() != Some(chlo::Scan::def().name()) => {
-                return None;
-            }
-            Some(_) => match op.attribute("composite_attributes")? {
-                Attribute::Dictionary(attributes) => attributes,
-                _ => return None,
-            },
-            None => op.is::<chlo::Scan>().then(|| op.attributes())?,
-        };
+        let attributes = op.is::<chlo::Scan>().then(|| op.attributes())?;
         let is_set = |name| attributes.get(name) == Some(&Attribute::Bool(true));
         let (body, operands) = (op.regions().next()?, op.operands());
         let step = body.ops().next().filter(|_| body.ops().count() == 2)?;

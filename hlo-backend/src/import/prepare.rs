@@ -20,10 +20,10 @@ const MAX_TENSOR_BYTES: usize = isize::MAX as usize >> 8;
 
 pub(crate) fn run(module: &mut Module, entry: Option<&str>) -> Result<(), Diagnostic> {
     legalize_before_raising(module)?;
-    // Before composites give way to their decompositions, which add in order.
-    sweep(module, decompose::running::rule)?;
     bounded::keep_bounds(module)?;
     specialize::lower(module, entry)?;
+    // Before CHLO is decomposed, which would add in order.
+    sweep(module, decompose::running::rule)?;
     for op in op_ids(module, module.body().id()) {
         if entry.is_some_and(|name| module.op(op).symbol_name() != Some(name)) {
             drop_body(module, op)?;

@@ -153,7 +153,7 @@ impl Operation<'_, '_> {
         self.scope.on_host(self.op, &operands)
     }
 
-    pub fn running(&mut self, running: Running) -> Outcome {
+    fn running(&mut self, running: Running) -> Outcome {
         let operands = self.tensors(self.op.operands().iter());
         let results = reduction::running(&operands[0], &operands[1], running)?;
         self.results(results)

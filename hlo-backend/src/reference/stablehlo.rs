@@ -18,7 +18,6 @@ use super::ops::window::WindowAttributes;
 use super::ops::{Tensors, elementwise, fft, random_bits};
 use super::scalar::{arithmetic, bits, complex, special};
 use crate::analysis::accumulator::Algorithm;
-use crate::analysis::running::Running;
 use crate::host::Result;
 use crate::tensor::{Number, Tensor};
 
@@ -310,10 +309,7 @@ impl<'o> Operation<'o, '_> {
             }),
             Is::Case(op) => self.case(op),
             Is::While(op) => self.repeat(op),
-            Is::Composite(op) => match Running::of(*op) {
-                Some(running) => self.running(running),
-                None => self.scope.call(op.decomposition(), self.operands.to_vec()),
-            },
+            Is::Composite(op) => self.scope.call(op.decomposition(), self.operands.to_vec()),
             Is::Return(_) => Ok(Vec::new()),
 
             Is::OptimizationBarrier(_) => Ok(self.operands.to_vec()),

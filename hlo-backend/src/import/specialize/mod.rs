@@ -3,6 +3,7 @@
 //! Calls are inlined, and one sweep over what is left folds the arithmetic on sizes, makes shapes
 //! static, and replaces shardings and the custom calls that only stand for ordinary ops.
 
+mod composites;
 mod custom_calls;
 mod dynamic;
 mod fold;
@@ -11,7 +12,7 @@ mod refine;
 mod singular_values;
 mod tiling;
 
-use hlo_ops::dialects::{func, fusion, stablehlo};
+use hlo_ops::dialects::{func, fusion};
 use hlo_ops::ir::{Builder, Diagnostic, MemRefType, Module, Op, OpId, OpState, Type};
 use hlo_ops::support::passes::{inline_region, inline_without_limits};
 use hlo_ops::{rewrite, traits};
@@ -29,6 +30,7 @@ pub(crate) fn is_needed(module: &Module) -> bool {
     let is_symbolic = |it: func::Func<'_>| it.is_public() && refine::has_open_signature(it);
     module.walk().any(|op| {
         is_placeholder(op)
+            || composites::named_op(op).is_some()
             || op.has_trait(traits::INLINABLE)
             || is_foreign_return(op)
             || op.cast().is_some_and(is_symbolic)
@@ -93,9 +95,7 @@ fn with_shapes(ty: &Type, shapes: &mut dyn Iterator<Item = &[usize]>) -> Option<
 /// Does all that the types of the parameters allow, in `entry` or else in every function.
 pub(crate) fn lower(module: &mut Module, entry: Option<&str>) -> Result<()> {
     manual::record_partitions(module)?;
-    for op in find_ops(module, |op| op.is::<stablehlo::Composite>()) {
-        call_decomposition(module, op)?;
-    }
+    composites::replace_all(module)?;
     // The compiler trusts a group to be one kernel, so a program that is run is grouped anew.
     let stays = |op: Op<'_>| entry.is_none() && op.is::<fusion::Group>();
     for op in find_ops(module, |op| op.has_trait(traits::INLINABLE) && !stays(op)) {
@@ -133,17 +133,5 @@ fn end_with_return(module: &mut Module, op: OpId) -> Result<()> {
     let state = OpState::from(func::Return::build(end.operands().ids()));
     Builder::before(module, op).insert(state)?;
     module.erase_op(op);
-    Ok(())
-}
-
-fn call_decomposition(module: &mut Module, op: OpId) -> Result<()> {
-    let composite = module.op(op);
-    let callee = composite.attribute("decomposition").cloned().expect("the spec requires it");
-    let call = OpState::new(func::Call::def())
-        .operands(composite.operands().ids().iter().copied())
-        .attribute("callee", callee)
-        .result_types(composite.results().types().cloned());
-    let results = Builder::before(module, op).values(call)?;
-    module.replace_op(op, &results);
     Ok(())
 }
