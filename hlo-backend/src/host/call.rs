@@ -66,6 +66,7 @@ impl HostCall {
         match &self.op.action {
             Action::Nothing => outputs.nothing(),
             Action::Fail(message) => Err(message.as_str().into()),
+            Action::Callback(call) => Err(call.failure(&self.op.location, operands).into()),
             Action::Check(check) => check.run(&self.op.location, operands, outputs),
             Action::Infeed => outputs.adopt(channels::infeed(process)?),
             Action::Outfeed => channels::outfeed(process, operands).and(outputs.nothing()),

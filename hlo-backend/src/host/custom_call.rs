@@ -4,6 +4,7 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::dialects::{func, lmhlo, stablehlo};
 use hlo_ops::ir::{Attribute, Module, Op};
 
+use super::callback::{self, Callback};
 use super::check::Check;
 use super::lapack::LapackCall;
 use super::op::Action;
@@ -50,6 +51,9 @@ pub(super) fn describe(op: CustomCall<'_>, table: &mut dyn CalleeTable) -> Resul
         }
         return Ok(Action::Nothing);
     }
+    if callback::is_target(name) {
+        return Callback::describe(op).map(Action::Callback);
+    }
     let refusal = format!("calls `{name}`, {}", advice(name));
     let is_branch = |op: Op<'_>| op.is::<stablehlo::Case>() || op.is::<lmhlo::Case>();
     if op.ancestors().any(is_branch) && has_platform_index(table.source()) {
@@ -60,11 +64,7 @@ pub(super) fn describe(op: CustomCall<'_>, table: &mut dyn CalleeTable) -> Resul
 }
 
 fn advice(target: &str) -> &'static str {
-    if target.contains("python") && target.contains("callback") {
-        "a Python callback, which cannot run outside Python: remove `jax.debug.print`, \
-         `jax.pure_callback` or `io_callback` before exporting, or register a Rust function for \
-         the target with `Options::custom_call`"
-    } else if FOREIGN_PREFIXES.iter().any(|prefix| target.starts_with(prefix))
+    if FOREIGN_PREFIXES.iter().any(|prefix| target.starts_with(prefix))
         || TPU_TARGETS.contains(&target)
     {
         "which is for a GPU or TPU: export with `platforms=[\"cpu\"]`, or pass the index of `cpu` \

@@ -5,6 +5,7 @@
 //! [`HostCall`], which runs it. Code that the op refers to stays with the engine: see [`Callees`].
 
 mod call;
+mod callback;
 mod callees;
 mod cancellation;
 mod channels;

@@ -6,6 +6,7 @@ use hlo_ops::Diagnostic;
 use hlo_ops::dialects::{self, stablehlo};
 use hlo_ops::ir::{Location, Op, TensorType};
 
+use super::callback::Callback;
 use super::channels::Channel;
 use super::check::Check;
 use super::collectives::{Collective, Permute};
@@ -30,6 +31,7 @@ pub(super) enum Action {
     Nothing,
     /// An error that counts only if the op is reached.
     Fail(String),
+    Callback(Callback),
     Check(Check),
     Infeed,
     Outfeed,
@@ -131,7 +133,7 @@ impl fmt::Display for HostOp {
             Action::Infeed | Action::Outfeed | Action::ReplicaId | Action::PartitionId => Ok(()),
             Action::Permute(_) => Ok(()),
             Action::Nothing => f.write_str(" that does nothing"),
-            Action::Fail(_) => f.write_str(" that fails"),
+            Action::Fail(_) | Action::Callback(_) => f.write_str(" that fails"),
             Action::Check(check) => write!(f, " that {check}"),
             Action::Send(channel) | Action::Recv(channel) => write!(f, " on {channel}"),
             Action::Random(random) => write!(f, ", {random}"),
