@@ -19,12 +19,25 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// The text of the program at `path`.
+/// The files of a folder that `hlo_pjrt.save` has written.
+const SAVED_PROGRAM: &str = "program.mlir";
+const SAVED_INPUTS: [&str; 4] =
+    ["inputs.safetensors", "inputs.npz", "constants.safetensors", "constants.npz"];
+
+/// The tensor files that come with the program at `path`, if that is a folder.
+pub(crate) fn saved_inputs(path: &Path) -> Vec<PathBuf> {
+    let files = SAVED_INPUTS.iter().map(|name| path.join(name));
+    files.filter(|file| !is_standard_stream(path) && file.exists()).collect()
+}
+
+/// The text of the program at `path`, which may be a saved folder.
 pub(crate) fn read_program(path: &Path) -> Result<Arc<SourceFile>> {
+    let saved = path.join(SAVED_PROGRAM);
     let (name, bytes) = if is_standard_stream(path) {
         let mut bytes = Vec::new();
         ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
     } else {
+        let path = if path.is_dir() { &saved } else { path };
         (path.to_string_lossy(), fs::read(path))
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;

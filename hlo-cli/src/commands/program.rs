@@ -15,16 +15,17 @@ use hlo_ops::text::{Chunk, ParseOptions};
 use hlo_ops::{Diagnostics, Module};
 
 use crate::files;
-use crate::tensors::{Argument, Inputs};
+use crate::tensors::{self, Argument, Inputs};
 
 #[derive(clap::Args)]
 pub(super) struct Program {
-    /// MLIR text; `-` is standard input
+    /// MLIR text, or a folder from `hlo_pjrt.save`; `-` is standard input
     file: PathBuf,
     /// The function to call [default: main, or the only one]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
-    /// Arguments: a .npy, .npz or .safetensors file, or a literal such as 2x2xf32=1,2,3,4
+    /// Arguments: a .npy, .npz or .safetensors file, or a literal such as 2x2xf32=1,2,3,4;
+    /// NAME= before a .npy file or a literal chooses its parameter
     #[arg(short, long = "input", value_name = "SOURCE")]
     inputs: Vec<PathBuf>,
     /// `compiled`, or the slow and plain `reference`
@@ -83,6 +84,8 @@ pub(super) struct Loaded {
     pub(super) compile_time: Duration,
     /// The part of that which reads and verifies the text.
     pub(super) parse_time: Duration,
+    /// The keys under which the results are saved.
+    pub(super) result_keys: Vec<String>,
     arguments: Vec<Argument>,
 }
 
@@ -94,13 +97,15 @@ impl Program {
         let parse_time = start.elapsed();
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();
+        let result_keys = tensors::result_keys(&module, executable.results());
         drop((module, source));
-        let inputs = Inputs::open(executable.signature(), &self.inputs)?;
+        let saved = files::saved_inputs(&self.file);
+        let inputs = Inputs::open(executable.signature(), &self.inputs, &saved)?;
         // A program that is too large for these shapes is refused before any element is read.
         let start = Instant::now();
         let executable = executable.specialize(&inputs.shapes())?;
         compile_time += start.elapsed();
-        Ok(Loaded { executable, compile_time, parse_time, arguments: inputs.read()? })
+        Ok(Loaded { executable, compile_time, parse_time, result_keys, arguments: inputs.read()? })
     }
 
     fn options(&self) -> Options {

@@ -7,7 +7,7 @@ use super::deadline;
 use super::job::Job;
 use super::program::Program;
 use crate::files;
-use crate::tensors::{self, Format};
+use crate::tensors::Format;
 
 /// Compile a program, call it, and print or save the results
 #[derive(clap::Args)]
@@ -15,8 +15,8 @@ use crate::tensors::{self, Format};
 pub(crate) struct Run {
     #[command(flatten)]
     program: Program,
-    /// A .npz or .safetensors file for the results (out0, out1, ...), or a .npy file for just one;
-    /// `-` prints them
+    /// A .npz or .safetensors file for the results (out0, out1, ..., or their names if the program is
+    /// from `hlo_pjrt.save`), or a .npy file for just one; `-` prints them
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     #[arg(value_parser = PathBufValueParser::new().try_map(Destination::new))]
     output: Destination,
@@ -26,7 +26,8 @@ const EXAMPLES: &str = "\
 Examples:
   hlo run model.mlir --input 2x2xf32=1,2,3,4 --input 64xf32=0.5
   hlo run model.mlir --input weights.safetensors --input tokens.npy --output logits.npy
-  hlo run model.mlir --input inputs.npz --output results.npz --engine reference";
+  hlo run model.mlir --input inputs.npz --output results.npz --engine reference
+  hlo run saved --input x=x.npy --input state.npz --output state.npz";
 
 #[derive(Clone)]
 enum Destination {
@@ -58,11 +59,11 @@ impl Run {
             return Ok(());
         }
         if let Destination::File(path, format) = self.output {
-            return files::replace(&path, |out| format.write(out, results));
+            return files::replace(&path, |out| format.write(out, &loaded.result_keys, results));
         }
-        for (index, (port, tensor)) in loaded.executable.results().iter().zip(&results).enumerate()
-        {
-            let name = port.name().map_or_else(|| tensors::result_key(index), str::to_owned);
+        let ports = loaded.executable.results().iter().zip(&loaded.result_keys);
+        for ((port, key), tensor) in ports.zip(&results) {
+            let name = port.name().unwrap_or(key);
             files::print(format_args!("{name} = {tensor}\n"))?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Decides which input goes to which parameter.
 
+use std::collections::HashSet;
 use std::fmt::{Display, Write};
 use std::path::{Path, PathBuf};
 
@@ -22,19 +23,21 @@ struct Given<'a> {
 }
 
 /// For each parameter, the positions of its source and of its tensor in that. Only a buffer may
-/// have none.
+/// have none. The sources from `first_saved` on came with the program, and yield to the others.
 pub(super) fn bind(
     signature: &Signature,
     inputs: &[PathBuf],
     sources: &[Source],
+    first_saved: usize,
 ) -> Result<Vec<Option<(usize, usize)>>> {
-    let binding = Binding::new(signature, inputs, sources);
+    let binding = Binding::new(signature, inputs, sources, first_saved);
     binding.check()?;
     Ok(binding.slots.iter().map(|slot| slot.map(|given| given.place)).collect())
 }
 
 struct Binding<'a> {
     parameters: &'a [Port],
+    first_saved: usize,
     /// What each parameter was given.
     slots: Vec<Option<Given<'a>>>,
     /// What no parameter takes, with the reason.
@@ -45,22 +48,40 @@ struct Binding<'a> {
 
 impl<'a> Binding<'a> {
     /// Keys claim their parameters first; then what has no key fills the rest, in order.
-    fn new(signature: &'a Signature, inputs: &'a [PathBuf], sources: &'a [Source]) -> Self {
+    fn new(
+        signature: &'a Signature,
+        inputs: &'a [PathBuf],
+        sources: &'a [Source],
+        first_saved: usize,
+    ) -> Self {
         let parameters = signature.parameters();
         let slots = vec![None; parameters.len()];
-        let mut binding = Self { parameters, slots, strays: vec![], ignored: vec![] };
+        let mut binding = Self { parameters, first_saved, slots, strays: vec![], ignored: vec![] };
+        let results: HashSet<&str> = signature.results().iter().filter_map(Port::name).collect();
         let mut in_order = Vec::new();
         for (number, (input, source)) in inputs.iter().zip(sources).enumerate() {
             let mut unnamed = Vec::new();
             let mut unknown = Vec::new();
+            let mut spare = Vec::new();
             for (index, header) in source.headers.iter().enumerate() {
                 let given = Given { input, header, place: (number, index) };
-                let key = header.key.as_deref().unwrap_or("arr_0");
-                let numbered = |prefix| key.strip_prefix(prefix)?.parse::<usize>().ok();
-                if let Some(position) = numbered("arr_") {
-                    unnamed.push((position, given));
-                } else if let Some(position) = signature.position(key).or_else(|| numbered("arg")) {
+                let key = header.key.as_deref();
+                let numbered = |prefix| key?.strip_prefix(prefix)?.parse::<usize>().ok();
+                let Some(key) = key else {
+                    unnamed.push((0, given));
+                    continue;
+                };
+                let named = signature.position(key);
+                let name = named.and_then(|position| parameters[position].name());
+                // Of results that are given back, one may name no parameter, or only by a short
+                // spelling one that another result names in full.
+                let is_outdone = name.is_some_and(|name| name != key && results.contains(name));
+                if results.contains(key) && (named.is_none() || is_outdone) {
+                    spare.push(given);
+                } else if let Some(position) = named.or_else(|| numbered("arg")) {
                     binding.claim(position, given);
+                } else if let Some(position) = numbered("arr_").or_else(|| numbered("out")) {
+                    unnamed.push((position, given));
                 } else {
                     unknown.push((
                         given,
@@ -71,8 +92,14 @@ impl<'a> Binding<'a> {
                     ));
                 }
             }
-            // A checkpoint often holds more than one function uses.
-            let is_checkpoint = Format::of(input) == Some(Format::Safetensors);
+            if spare.len() == source.headers.len() {
+                let reason = "none of these results has the name of a parameter";
+                binding.strays.extend(spare.into_iter().map(|given| (given, reason.into())));
+            }
+            // A checkpoint often holds more than one function uses. Beside saved inputs, though, a
+            // misspelt key would go unnoticed.
+            let is_checkpoint =
+                Format::of(input) == Some(Format::Safetensors) && first_saved == sources.len();
             if !is_checkpoint || unknown.len() == source.headers.len() {
                 binding.strays.append(&mut unknown);
             }
@@ -88,7 +115,10 @@ impl<'a> Binding<'a> {
         let mut in_order = in_order.into_iter();
         let free = binding.slots.iter_mut().filter(|slot| slot.is_none());
         free.for_each(|slot| *slot = in_order.next());
-        let surplus = binding.too_many();
+        let surplus = match first_saved < sources.len() {
+            true => "every parameter has an input already; NAME=SOURCE replaces a saved one".into(),
+            false => binding.too_many(),
+        };
         binding.strays.extend(in_order.map(|given| (given, surplus.clone())));
         binding
     }
@@ -96,6 +126,8 @@ impl<'a> Binding<'a> {
     fn claim(&mut self, position: usize, given: Given<'a>) {
         match self.slots.get_mut(position) {
             Some(free @ None) => *free = Some(given),
+            Some(Some(first))
+                if (first.place.0 + 1..=given.place.0).contains(&self.first_saved) => {}
             Some(Some(_)) => self.strays.push((given, format!("arg{position} is given twice"))),
             None => self.strays.push((given, self.too_many())),
         }

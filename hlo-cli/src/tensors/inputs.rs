@@ -27,8 +27,8 @@ impl Argument {
 }
 
 /// Sources that fit a signature and the limits, and whose elements are still unread.
-pub(crate) struct Inputs<'a> {
-    paths: &'a [PathBuf],
+pub(crate) struct Inputs {
+    paths: Vec<PathBuf>,
     sources: Vec<Source>,
     parameters: Vec<Parameter>,
 }
@@ -48,11 +48,17 @@ fn too_large(position: usize) -> String {
     format!("arg{position} is too large")
 }
 
-impl<'a> Inputs<'a> {
-    pub(crate) fn open(signature: &Signature, paths: &'a [PathBuf]) -> Result<Self> {
+impl Inputs {
+    /// The files in `saved` serve the parameters that nothing in `given` names.
+    pub(crate) fn open(
+        signature: &Signature,
+        given: &[PathBuf],
+        saved: &[PathBuf],
+    ) -> Result<Self> {
+        let paths = [given, saved].concat();
         let open = |input: &PathBuf| Source::open(input).with_context(|| cannot_read(input));
         let sources = paths.iter().map(open).collect::<Result<Vec<_>>>()?;
-        let places = bind(signature, paths, &sources)?;
+        let places = bind(signature, &paths, &sources, given.len())?;
         let (mut parameters, mut budget) = (Vec::new(), Budget::default());
         for (position, (port, place)) in signature.parameters().iter().zip(places).enumerate() {
             let given = place.map(|(number, index)| &sources[number].headers[index].shape[..]);

@@ -9,11 +9,14 @@ mod npy;
 mod npz;
 mod safetensors;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use hlo_backend::{Tensor, Weights};
+use hlo_backend::{Port, Tensor, Weights};
+use hlo_ops::Module;
+use hlo_ops::ir::Attribute;
 
 use crate::files::Output;
 use encoding::Encoding;
@@ -45,19 +48,32 @@ impl Format {
         Ok(())
     }
 
-    pub(crate) fn write(self, mut out: &mut dyn Output, results: Vec<Tensor>) -> Result<()> {
+    pub(crate) fn write(
+        self,
+        mut out: &mut dyn Output,
+        keys: &[String],
+        results: Vec<Tensor>,
+    ) -> Result<()> {
         self.check_count(results.len())?;
         match self {
             Self::Npy => npy::write(&mut out, &results[0]),
-            Self::Npz => npz::write(&mut out, &results),
-            Self::Safetensors => safetensors::write(&mut out, results),
+            Self::Npz => npz::write(&mut out, keys, &results),
+            Self::Safetensors => safetensors::write(&mut out, keys, results),
         }
     }
 }
 
-/// The name under which a result is saved.
-pub(crate) fn result_key(index: usize) -> String {
-    format!("out{index}")
+/// The attribute by which a module asks that its results be saved under their names.
+const NAMED_RESULTS: &str = "hlo.named_results";
+
+/// The keys under which `results` are saved: `out0`, `out1` and so on, unless the module asks for names.
+pub(crate) fn result_keys(module: &Module, results: &[Port]) -> Vec<String> {
+    let names = || results.iter().filter_map(Port::name);
+    let is_asked = module.root().attribute(NAMED_RESULTS) == Some(&Attribute::Bool(true));
+    if is_asked && names().collect::<HashSet<_>>().len() == results.len() {
+        return names().map(str::to_owned).collect();
+    }
+    (0..results.len()).map(|index| format!("out{index}")).collect()
 }
 
 /// What a source says of one tensor, ahead of its elements.
@@ -83,6 +99,13 @@ enum Contents {
 
 impl Source {
     fn open(input: &Path) -> Result<Self> {
+        let Some((key, rest)) = split_key(input) else { return Self::open_unkeyed(input) };
+        let mut source = Self::open_unkeyed(rest)?;
+        source.headers[0].key = Some(key.to_owned());
+        Ok(source)
+    }
+
+    fn open_unkeyed(input: &Path) -> Result<Self> {
         match Format::of(input) {
             Some(Format::Npy) => npy::open(input),
             Some(Format::Npz) => npz::open(input),
@@ -95,4 +118,11 @@ impl Source {
             }
         }
     }
+}
+
+/// The parts of `NAME=SOURCE`, where the source is one tensor, unless a file has that whole name.
+fn split_key(input: &Path) -> Option<(&str, &Path)> {
+    let (key, rest) = input.to_str()?.split_once('=')?;
+    let is_one_tensor = Format::of(input).map_or(rest.contains('='), |it| it == Format::Npy);
+    (is_one_tensor && !input.exists()).then(|| (key, Path::new(rest)))
 }

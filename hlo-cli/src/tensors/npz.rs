@@ -10,7 +10,7 @@ use hlo_backend::Tensor;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::{Contents, Source, npy, result_key};
+use super::{Contents, Source, npy};
 use crate::report::brief;
 
 /// Entries from this size on use zip64; it leaves room below 4 GiB for the `.npy` header.
@@ -43,13 +43,17 @@ pub(super) fn open(path: &Path) -> Result<Source> {
     Ok(Source { headers, contents: Contents::Unread(Box::new(read)) })
 }
 
-pub(super) fn write(out: &mut (impl Write + Seek), results: &[Tensor]) -> Result<()> {
+pub(super) fn write(
+    out: &mut (impl Write + Seek),
+    keys: &[String],
+    results: &[Tensor],
+) -> Result<()> {
     // Dropped after a failed write, it would try again and print its own complaint.
     let mut archive = ManuallyDrop::new(ZipWriter::new(out));
     let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    for (index, tensor) in results.iter().enumerate() {
+    for (key, tensor) in keys.iter().zip(results) {
         let options = stored.large_file(tensor.as_bytes().len() >= LARGE_ENTRY);
-        archive.start_file(format!("{}.npy", result_key(index)), options)?;
+        archive.start_file(format!("{key}.npy"), options)?;
         npy::write(&mut *archive, tensor)?;
     }
     archive.flush()?;

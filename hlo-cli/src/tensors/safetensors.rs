@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use hlo_backend::{Tensor, Weights};
 
-use super::{Contents, Encoding, Header, Source, result_key};
+use super::{Contents, Encoding, Header, Source};
 
 #[allow(unsafe_code)]
 pub(super) fn open(path: &Path) -> Result<Source> {
@@ -21,8 +21,8 @@ pub(super) fn open(path: &Path) -> Result<Source> {
     Ok(Source { headers: headers.collect(), contents: Contents::Mapped(Rc::new(weights)) })
 }
 
-pub(super) fn write(out: &mut impl Write, results: Vec<Tensor>) -> Result<()> {
-    match (0..).map(result_key).zip(results).collect::<Weights>().write(out) {
+pub(super) fn write(out: &mut impl Write, keys: &[String], results: Vec<Tensor>) -> Result<()> {
+    match keys.iter().zip(results).collect::<Weights>().write(out) {
         Err(error) if error.kind() == ErrorKind::InvalidData => bail!("{error}; use .npz"),
         outcome => Ok(outcome?),
     }

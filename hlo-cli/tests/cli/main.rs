@@ -11,6 +11,7 @@ mod opt;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod run;
+mod saved;
 mod sources;
 mod support;
 mod tensors;
