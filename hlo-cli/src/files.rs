@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use hlo_ops::ir::SourceFile;
+use hlo_ops::text::{Chunk, ParseOptions};
+use hlo_ops::{Diagnostics, Module, bytecode};
 
 /// Where the contents of an output file go.
 pub(crate) trait Output: Write + Seek {}
@@ -30,8 +32,27 @@ pub(crate) fn saved_inputs(path: &Path) -> Vec<PathBuf> {
     files.filter(|file| !is_standard_stream(path) && file.exists()).collect()
 }
 
-/// The text of the program at `path`, which may be a saved folder.
-pub(crate) fn read_program(path: &Path) -> Result<Arc<SourceFile>> {
+/// A program that is yet to be parsed.
+pub(crate) enum Source {
+    Text(Arc<SourceFile>),
+    /// Bytecode, alone or in a serialized `jax.export`.
+    Binary {
+        name: String,
+        bytes: Vec<u8>,
+    },
+}
+
+impl Source {
+    pub(crate) fn parse(&self, options: &ParseOptions) -> Result<Module, Diagnostics> {
+        match self {
+            Self::Text(text) => options.parse_chunk(&Chunk::whole(text)),
+            Self::Binary { name, bytes } => options.read(name, bytes),
+        }
+    }
+}
+
+/// The program at `path`, which may be a saved folder.
+pub(crate) fn read_program(path: &Path) -> Result<Source> {
     let saved = path.join(SAVED_PROGRAM);
     let (name, bytes) = if is_standard_stream(path) {
         let mut bytes = Vec::new();
@@ -41,7 +62,10 @@ pub(crate) fn read_program(path: &Path) -> Result<Arc<SourceFile>> {
         (path.to_string_lossy(), fs::read(path))
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-    Ok(hlo_ops::text::decode(&name, bytes)?)
+    if bytecode::find(&bytes).is_some() {
+        return Ok(Source::Binary { name: name.into_owned(), bytes });
+    }
+    Ok(Source::Text(hlo_ops::text::decode(&name, bytes)?))
 }
 
 /// Writes to standard output.
@@ -56,12 +80,14 @@ fn unless_closed(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-/// Writes `text` to a file or to standard output.
-pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
+/// Writes `contents` to a file or to standard output.
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
     if is_standard_stream(path) || path == Path::new("/dev/stdout") {
-        return print(text);
+        let mut out = io::stdout().lock();
+        let outcome = out.write_all(contents).and_then(|()| out.flush());
+        return unless_closed(outcome).context("cannot write to standard output");
     }
-    replace(path, |out| Ok(out.write_all(text.as_bytes())?))
+    replace(path, |out| Ok(out.write_all(contents)?))
 }
 
 /// Makes `path` hold what `fill` writes. If anything fails, `path` stays as it was.

@@ -55,10 +55,10 @@ impl Bench {
             Ok((times, self.profile.then(|| caller.profile(&arguments)).transpose()?))
         })?;
         if let Some(path) = &self.dump_code {
-            files::write_text(path, &loaded.executable.generated_code())?;
+            files::write(path, loaded.executable.generated_code().as_bytes())?;
         }
         if let Some(path) = &self.dump_plan {
-            files::write_text(path, &loaded.executable.plan())?;
+            files::write(path, loaded.executable.plan().as_bytes())?;
         }
         times.sort_unstable();
         let iterations = times.len();

@@ -11,15 +11,16 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hlo_backend::{Engine, Executable, Options, SimdLevel, TensorView};
 use hlo_ops::ir::Op;
-use hlo_ops::text::{Chunk, ParseOptions};
+use hlo_ops::text::ParseOptions;
 use hlo_ops::{Diagnostics, Module};
 
-use crate::files;
+use crate::files::{self, Source};
 use crate::tensors::{self, Argument, Inputs};
 
 #[derive(clap::Args)]
 pub(super) struct Program {
-    /// MLIR text, or a folder from `hlo_pjrt.save`; `-` is standard input
+    /// MLIR text or bytecode, a serialized `jax.export`, or a folder from `hlo_pjrt.save`;
+    /// `-` is standard input
     file: PathBuf,
     /// The function to call [default: main, or the only one]
     #[arg(long, value_name = "NAME")]
@@ -66,12 +67,12 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Reads a program. It may have notes of unknown dialects beside its functions, such as
 /// `onnx.EntryPoint`, but any other unknown op is an error.
-fn parse(chunk: &Chunk) -> Result<Module, Diagnostics> {
+fn parse(source: &Source) -> Result<Module, Diagnostics> {
     let is_note = |op: Op<'_>| {
         op.ancestors().count() == 1 && op.results().is_empty() && op.regions().len() == 0
     };
-    ParseOptions::new().parse_chunk(chunk).or_else(|errors| {
-        let lenient = ParseOptions::new().allow_unregistered(true).parse_chunk(chunk).ok();
+    source.parse(&ParseOptions::new()).or_else(|errors| {
+        let lenient = source.parse(&ParseOptions::new().allow_unregistered(true)).ok();
         let is_known = |module: &Module| module.walk().all(|op| op.def().is_some() || is_note(op));
         lenient.filter(is_known).ok_or(errors)
     })
@@ -80,9 +81,9 @@ fn parse(chunk: &Chunk) -> Result<Module, Diagnostics> {
 /// A program that is ready to be called.
 pub(super) struct Loaded {
     pub(super) executable: Executable,
-    /// From text to executable.
+    /// From the source to an executable.
     pub(super) compile_time: Duration,
-    /// The part of that which reads and verifies the text.
+    /// The part of that which reads and verifies the source.
     pub(super) parse_time: Duration,
     /// The keys under which the results are saved.
     pub(super) result_keys: Vec<String>,
@@ -93,7 +94,7 @@ impl Program {
     pub(super) fn load(&self) -> Result<Loaded> {
         let source = files::read_program(&self.file)?;
         let start = Instant::now();
-        let module = parse(&Chunk::whole(&source))?;
+        let module = parse(&source)?;
         let parse_time = start.elapsed();
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();

@@ -1,6 +1,7 @@
 //! Runs the `hlo` executable as a user does.
 
 mod bench;
+mod bytecode;
 mod examples;
 mod files;
 mod limits;

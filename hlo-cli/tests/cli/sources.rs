@@ -39,15 +39,10 @@ fn every_form_of_a_program_has_its_error_in_the_same_place() {
 
 #[test]
 fn other_formats_are_named_with_the_python_that_gives_text() {
-    for (bytes, name, python) in [
-        (&b"ML\xefR\x0dStableHLO"[..], "MLIR bytecode", "deserialize_portable_artifact"),
-        (b"\x20\0\0\0ML\xefR\x0d", "a serialized `jax.export`", ".mlir_module()"),
-        (b"HloModule jit_f, entry_computation_layout={}", "`HloModule` text", ".mlir_module()"),
-    ] {
-        let errors = Folder::with_program(bytes).refuses("run p.mlir");
-        assert_contains(&errors, name);
-        assert_contains(&errors, python);
-    }
+    let folder = Folder::with_program("HloModule jit_f, entry_computation_layout={}");
+    let errors = folder.refuses("run p.mlir");
+    assert_contains(&errors, "`HloModule` text");
+    assert_contains(&errors, ".mlir_module()");
 }
 
 #[test]

@@ -1,9 +1,10 @@
-"""Writes the files in this folder with NumPy and safetensors themselves."""
+"""Writes the files in this folder with NumPy, safetensors and JAX themselves."""
 
 import zipfile
 from pathlib import Path
 from typing import Any
 
+import jax
 import ml_dtypes
 import numpy as np
 from numpy.lib.format import write_array
@@ -36,3 +37,8 @@ np.savez_compressed(HERE / "named_deflated.npz", **named)
 zipfile.ZIP64_LIMIT = 0  # type: ignore[misc, unused-ignore]
 np.savez(HERE / "zip64.npz", x, w)
 save_file({"dense.w": w, "unused": np.ones(3)}, HERE / "checkpoint.safetensors")
+
+# Without Python's stack in it, the export is the same on every machine.
+jax.config.update("jax_traceback_in_locations_limit", 0)
+double = jax.export.export(jax.jit(lambda x: 2 * x), platforms=["cpu"])(1.0)
+(HERE / "double.export").write_bytes(double.serialize())
