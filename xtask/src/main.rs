@@ -49,6 +49,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Run the old exports that JAX keeps through the release `hlo`, and compare with their records
+    #[command(disable_help_flag = true)]
+    BackCompat {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// List what the jaxlib of `$PYTHON` has and the specs or engines lack, and the reverse
     Jaxlib {
         /// The dialects to compare
@@ -70,6 +76,7 @@ fn main() -> ExitCode {
         Task::Growth { arguments } => suites::growth(&arguments),
         Task::Bench { arguments } => suites::bench(&arguments),
         Task::Jax { arguments } => suites::jax(&arguments),
+        Task::BackCompat { arguments } => suites::back_compat(&arguments),
         Task::Jaxlib { dialects } => jaxlib::compare(&dialects),
         Task::Conformance { arguments } => suites::conformance(&arguments),
     };
