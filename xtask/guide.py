@@ -22,6 +22,8 @@ import jax
 import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
+# `hlo_pjrt.save` needs no native library, so the package is taken from its source.
+PACKAGE = str(ROOT / "hlo-pjrt/python")
 # Open MPI stays on the loopback interface, whoever runs this and on however few cores.
 MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -53,7 +55,7 @@ def run(command: str, folder: Path, built: dict[str, Path]) -> str:
         search = built["hlo_backend"].parent
         command = f"rustc --edition 2024 -L '{search}' {libraries} src/main.rs && ./main"
     folders = [str(built["hlo"].parent), str(Path(sys.executable).parent), os.environ["PATH"]]
-    environment = {**os.environ, **MPI, "PATH": os.pathsep.join(folders)}
+    environment = {**os.environ, **MPI, "PATH": os.pathsep.join(folders), "PYTHONPATH": PACKAGE}
     done = subprocess.run(
         command,
         shell=True,
@@ -82,12 +84,12 @@ def awkward_function() -> tuple[Any, tuple[Any, ...]]:
         return {"y": y, "noise": jax.random.uniform(key, (5,))}
 
     params = {"w": rng.standard_normal((3, 64)), "b": [jax.numpy.arange(48.0)]}  # `w` is f64
-    return f, (params, np.ones(7, np.float32), 0.5, 900, jax.random.key_data(jax.random.key(1)))
+    return f, (params, np.ones(7, np.float32), 0.5, 900, jax.random.key(1))
 
 
 def follow_recipe(readme: str, folder: Path, built: dict[str, Path]) -> None:
     """Runs the README's Python and then its `hlo run`, and compares the results with JAX's."""
-    [recipe] = [block for language, block in blocks(readme) if language == "python"]
+    [recipe] = [block for _, block in blocks(readme) if "hlo_pjrt.save(" in block]
     [(command, output)] = re.findall(r"^(hlo run .* --output (\S+))$", readme, re.MULTILINE)
     f, args = awkward_function()
     (folder / "recipe.py").write_text(recipe)
@@ -119,6 +121,7 @@ def follow(guide: str, folder: Path, built: dict[str, Path]) -> int:
 
 
 if __name__ == "__main__":
+    sys.path.insert(0, PACKAGE)
     artifacts = build(sys.argv[1:])
     with tempfile.TemporaryDirectory() as scratch:
         follow_recipe((ROOT / "README.md").read_text(), Path(scratch), artifacts)
