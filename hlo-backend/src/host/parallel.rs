@@ -5,12 +5,19 @@ use std::{fmt, thread};
 
 use hlo_ops::Diagnostic;
 use hlo_ops::dialects::interpreter::RunParallel;
+use hlo_ops::dialects::sdy::ManualComputation;
+use hlo_ops::dialects::stablehlo::{CustomCall, While};
+use hlo_ops::ir::Op;
+use rustc_hash::FxHashMap;
 
 use super::process::Grid;
 use super::random::Seeds;
 use super::transport::Mailboxes;
 use super::{CalleeTable, Callees, Feeds, Process, Result, SubroutineId, tensor_types};
 use crate::tensor::{Tensor, TensorView};
+
+/// The ops of a process may touch so many elements in less time than its thread takes to start.
+const BRIEF_ELEMENTS: usize = 1 << 15;
 
 /// What one process does.
 pub(crate) type Job<'a> = dyn Fn(Process<'_>) -> Result<Vec<Tensor>, Diagnostic> + Sync + 'a;
@@ -188,25 +195,46 @@ pub(super) struct Parallel {
     starts: Vec<usize>,
     /// The functions whose results fill the infeed.
     infeed: Vec<SubroutineId>,
+    /// Whether the caller's thread had better run the processes one after another.
+    is_brief: bool,
+}
+
+/// Whether `function` soon ends, and never waits for another process.
+fn is_brief(function: Op<'_>) -> bool {
+    let mut elements = 0usize;
+    function.walk().skip(1).all(|op| {
+        let touched = tensor_types(op.operands().types().chain(op.results().types()));
+        let counts = touched.iter().map(|ty| ty.element_count().unwrap_or(usize::MAX));
+        elements = counts.fold(elements, usize::saturating_add);
+        // A manual computation is yet to get its collectives.
+        let may_last = op.is::<While>() || op.is::<CustomCall>() || op.is::<ManualComputation>();
+        elements <= BRIEF_ELEMENTS && op.is_pure() && !may_last
+    })
 }
 
 impl Parallel {
     pub fn of(op: RunParallel<'_>, table: &mut dyn CalleeTable) -> Result<Self> {
         let rows = op.programs();
         let grid = Grid { replicas: rows.len(), partitions: rows[0].len() };
-        let mut add = |names: Vec<&str>| {
-            names.iter().map(|name| table.add_function(name)).collect::<Result<Vec<_>, _>>()
-        };
-        let (functions, infeed) = (add(rows.concat())?, add(op.infeed().unwrap_or_default())?);
+        let (names, sources) = (rows.concat(), op.infeed().unwrap_or_default());
+        let mut added = FxHashMap::default();
+        for &name in names.iter().chain(&sources) {
+            if !added.contains_key(name) {
+                added.insert(name, table.add_function(name)?);
+            }
+        }
+        let [functions, infeed] =
+            [&names, &sources].map(|names| names.iter().map(|name| added[name]).collect());
         let symbols = table.source().symbols();
         let mut starts = vec![0];
-        for name in rows.concat() {
+        for name in names {
             let function =
                 symbols.get(name).ok_or_else(|| format!("cannot find function `@{name}`"))?;
             let parameters = function.regions().flat_map(|body| body.arguments().types());
             starts.push(starts[starts.len() - 1] + tensor_types(parameters).len());
         }
-        Ok(Self { grid, functions, starts, infeed })
+        let is_brief = added.keys().all(|name| symbols.get(name).is_some_and(is_brief));
+        Ok(Self { grid, functions, starts, infeed, is_brief })
     }
 
     /// The results that the processes send back, one after another.
@@ -231,7 +259,13 @@ impl Parallel {
             let arguments = &operands[self.starts[process.id]..self.starts[process.id + 1]];
             callees.call(self.functions[process.id], process, arguments)
         };
-        Ok(run_grid(self.grid, host, Wanted::OfAll, &job)?.into_iter().flatten().collect())
+        let results = if self.is_brief && host.cluster.is_none() {
+            let process = |id| Process { id, grid: self.grid, transport: None, ..host };
+            (0..self.grid.len()).map(|id| job(process(id))).collect()
+        } else {
+            run_grid(self.grid, host, Wanted::OfAll, &job)
+        };
+        Ok(results?.into_iter().flatten().collect())
     }
 }
 

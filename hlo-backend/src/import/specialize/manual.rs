@@ -6,6 +6,7 @@
 use std::iter::zip;
 
 use hlo_ops::dialect::OpDef;
+use hlo_ops::dialects::interpreter::RunParallel;
 use hlo_ops::dialects::sdy::sharding::{Axis, DeviceMesh, Sharding};
 use hlo_ops::dialects::sdy::{self, ManualComputation, Reduction};
 use hlo_ops::dialects::stablehlo::{
@@ -16,7 +17,7 @@ use hlo_ops::ir::{
     Attribute, DenseElements, ElementType, InsertPoint, Module, Op, OpId, OpState, TensorType,
     Type, ValueId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
 use super::custom_calls::expect_counts;
@@ -47,9 +48,22 @@ pub(super) fn handles(op: Op<'_>) -> bool {
 
 /// How many partitions have to run the module together, each on the same arguments.
 pub(crate) fn partition_count(module: &Module) -> Result<usize> {
+    // The functions of a grid are given their partitions by the op that starts it.
+    let grids = module.walk().filter_map(Op::cast::<RunParallel>);
+    let started = FxHashSet::from_iter(grids.flat_map(|op| op.programs()).flatten());
+    let is_own = |op: &Op<'_>| op.symbol_name().is_none_or(|name| !started.contains(name));
+    let has_boundary = module.body().ops().filter(is_own).flat_map(Op::walk).any(is_boundary);
+    if has_boundary || module.root().attribute(PARTITIONS).is_some() {
+        device_count(module)
+    } else {
+        Ok(1)
+    }
+}
+
+/// The number of devices that the module's manual computations are for.
+fn device_count(module: &Module) -> Result<usize> {
     let stated = |name| usize::try_from(module.root().attribute(name)?.as_i64()?).ok();
     let count = stated(PARTITIONS).or_else(|| {
-        module.walk().find(|&op| is_boundary(op))?;
         let meshes = module.body().ops().filter_map(Op::cast::<sdy::Mesh>);
         let sizes = meshes.filter_map(|op| Some(DeviceMesh::of(op.mesh()).ok()?.devices()));
         sizes.chain(stated("mhlo.num_partitions")).max()
@@ -318,7 +332,7 @@ fn combine(
 }
 
 fn check_partitions(op: Op<'_>, tiling: &Tiling) -> Result<()> {
-    let (needed, count) = (tiling.partitions.len(), partition_count(op.module())?);
+    let (needed, count) = (tiling.partitions.len(), device_count(op.module())?);
     if needed != count {
         return Err(op.error(format_args!("needs {needed} partitions, but the module has {count}")));
     }
