@@ -1,6 +1,7 @@
 //! The data of buffers: row-major tensors that share their bytes and never change.
 
 mod host;
+mod join;
 #[allow(unsafe_code)]
 mod storage;
 mod strided;

@@ -1,43 +1,82 @@
-//! How the arguments and results of a program are divided among its devices.
+//! Programs for several devices.
+//!
+//! There is no partitioner. Arguments are assembled from their shards, the program runs once on
+//! whole tensors, and its results are cut into shards. Only the bodies of manual computations run
+//! once for each device.
 
-use hlo_ops::Module;
+mod annotation;
+mod cut;
+mod propagation;
+mod rewrite;
+mod shards;
 
-use crate::array::Array;
+use std::iter::zip;
+
+use hlo_ops::dialects::func::Func;
+use hlo_ops::dialects::stablehlo::CustomCall;
+use hlo_ops::ir::{Module, Op, Type};
+
+use self::annotation::{Annotation, Reader};
+pub(crate) use self::shards::Sharding;
 use crate::error::{Error, Result};
 
-#[allow(dead_code)]
+/// Whether the sharding of each argument and result may be inferred. One entry stands for all.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Propagation {
     pub to_parameters: Vec<bool>,
     pub to_results: Vec<bool>,
 }
 
+/// The sharding of each argument and result of `@main`.
 pub(crate) struct Distribution {
     pub parameters: Vec<Sharding>,
     pub results: Vec<Sharding>,
 }
 
-pub(crate) enum Sharding {}
-
 impl Distribution {
-    pub fn of(_: &mut Module, _: usize, _: usize, _: &Propagation) -> Result<Self> {
-        Err(Error::unimplemented("hlo cannot run a program on several devices"))
+    /// Also rewrites `module` to be run once for each replica, on what [`Sharding::assemble`] gives.
+    pub fn of(
+        module: &mut Module,
+        replicas: usize,
+        partitions: usize,
+        hints: &Propagation,
+    ) -> Result<Self> {
+        let function = main(module)?;
+        let types = [function.argument_types().to_vec(), function.result_types().to_vec()];
+        let annotations = match partitions {
+            1 => types
+                .each_ref()
+                .map(|types| types.iter().map(|ty| Annotation::whole(rank(ty), false)).collect()),
+            _ => {
+                let mut reader = Reader::new(partitions);
+                rewrite::prepare(module)?;
+                let function = main(module)?;
+                let mut shardings = propagation::run(function, &mut reader, hints)?;
+                rewrite::run(module, function.id(), &mut reader, &mut shardings, replicas)?;
+                [shardings.parameters, shardings.results]
+            }
+        };
+        let [parameters, results] = [0, 1].map(|side| {
+            let ports = zip(&types[side], &annotations[side]);
+            ports
+                .map(|(ty, it)| Sharding::new(ty.static_shape(), it, replicas, partitions))
+                .collect()
+        });
+        Ok(Self { parameters, results })
     }
 }
 
-impl Sharding {
-    pub fn to_proto(&self) -> Vec<u8> {
-        match *self {}
-    }
+fn main(module: &Module) -> Result<Func<'_>> {
+    let function = module.symbols().get("main").and_then(Op::cast::<Func>);
+    let function = function.filter(|function| function.body().entry().is_some());
+    function.ok_or_else(|| Error::invalid("the program has no function @main"))
+}
 
-    pub fn shard_shape(&self) -> &[usize] {
-        match *self {}
-    }
+/// Zero for what has no static shape, since that is never cut.
+fn rank(ty: &Type) -> usize {
+    ty.static_shape().map_or(0, <[_]>::len)
+}
 
-    pub fn assemble(&self, _: &[&Array]) -> Result<Array> {
-        match *self {}
-    }
-
-    pub fn split(&self, _: Array) -> Result<Vec<Array>> {
-        match *self {}
-    }
+fn calls(op: Op<'_>, target: &str) -> bool {
+    op.cast::<CustomCall>().is_some_and(|call| call.call_target_name() == target)
 }
