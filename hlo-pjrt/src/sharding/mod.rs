@@ -30,6 +30,7 @@ pub(crate) struct Propagation {
 /// The sharding of each argument and result of `@main`.
 pub(crate) struct Distribution {
     pub parameters: Vec<Sharding>,
+    /// If there are none, hosts expect one for the empty tuple that XLA would return.
     pub results: Vec<Sharding>,
 }
 
@@ -56,12 +57,15 @@ impl Distribution {
                 [shardings.parameters, shardings.results]
             }
         };
-        let [parameters, results] = [0, 1].map(|side| {
+        let [parameters, mut results]: [Vec<_>; 2] = [0, 1].map(|side| {
             let ports = zip(&types[side], &annotations[side]);
             ports
                 .map(|(ty, it)| Sharding::new(ty.static_shape(), it, replicas, partitions))
                 .collect()
         });
+        if results.is_empty() {
+            results.push(Sharding::new(None, &Annotation::whole(0, false), replicas, partitions));
+        }
         Ok(Self { parameters, results })
     }
 }
