@@ -1,4 +1,4 @@
-"""Programs on several devices. Every expectation here also holds on XLA:CPU."""
+"""Programs on several devices. Inferred shardings are Shardy's, in both notations."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,7 +10,6 @@ import pytest
 from jax import lax
 from jax.experimental import io_callback
 from jax.experimental.custom_partitioning import custom_partitioning
-from jax.experimental.shard_alike import shard_alike
 from jax.sharding import AxisType, Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
 
@@ -94,6 +93,9 @@ def test_only_open_dimensions_are_inferred(mesh: Mesh) -> None:
 
 
 def test_shard_alike(mesh: Mesh) -> None:
+    shard_alike = pytest.importorskip(
+        "jax.experimental.shard_alike"
+    ).shard_alike  # Not in JAX 0.12.
     _, ones = jax.jit(lambda x: shard_alike(x, jnp.ones((8, 8))))(jax.device_put(X, P("y")))
     check(ones, np.ones((8, 8)), NamedSharding(mesh, P("y")))
 
@@ -136,8 +138,7 @@ def test_a_permutation_along_an_axis_of_size_one() -> None:
             out_specs=P("x"),
             axis_names={"x"},
         )
-        if jax.devices()[0].client.platform_version.startswith("hlo"):  # XLA refuses it.
-            np.testing.assert_array_equal(jax.jit(stay)(jax.device_put(X, P("x", "y"))), X)
+        np.testing.assert_array_equal(jax.jit(stay)(jax.device_put(X, P("x", "y"))), X)
 
 
 def test_pmap() -> None:
