@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 use hlo_ops::ir::{Diagnostic, Diagnostics};
 
@@ -21,7 +22,10 @@ use hlo_ops::ir::{Diagnostic, Diagnostics};
 pub struct Error {
     diagnostics: Diagnostics,
     is_cancelled: bool,
+    kernel_error: Option<Arc<AnyError>>,
 }
+
+type AnyError = dyn std::error::Error + Send + Sync;
 
 impl Error {
     /// The first fault's message, location and notes.
@@ -39,6 +43,16 @@ impl Error {
         self.is_cancelled
     }
 
+    /// What a kernel of yours returned to end the call, for downcasting. The diagnostic has only its
+    /// text, shortened if that is long.
+    pub fn kernel_error(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        self.kernel_error.as_deref()
+    }
+
+    pub(crate) fn caused_by(self, kernel_error: Option<Box<AnyError>>) -> Self {
+        Self { kernel_error: kernel_error.map(Arc::from), ..self }
+    }
+
     pub(crate) fn cancelled(self, is_cancelled: bool) -> Self {
         Self { is_cancelled, ..self }
     }
@@ -52,7 +66,7 @@ impl From<Diagnostic> for Error {
 
 impl From<Diagnostics> for Error {
     fn from(diagnostics: Diagnostics) -> Self {
-        Self { diagnostics, is_cancelled: false }
+        Self { diagnostics, is_cancelled: false, kernel_error: None }
     }
 }
 
@@ -70,3 +84,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+// The kernel's error is only ever read, so a panic cannot leave it half changed.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}

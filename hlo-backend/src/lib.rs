@@ -54,7 +54,7 @@ pub use error::Error;
 pub use hlo_cpu::{ParseSimdLevelError, SimdLevel};
 #[cfg(feature = "mpi")]
 pub use host::World;
-pub use host::{Cancellation, Feeds, KernelError};
+pub use host::{Cancellation, Feeds, KernelContext, KernelError};
 pub use runtime::{KernelProfile, Profile};
 #[doc(hidden)]
 pub use tensor::stored_as;

@@ -1,9 +1,11 @@
+use std::any::Any;
+
 use hlo_ops::ir::Diagnostic;
 use smallvec::SmallVec;
 
 use super::Executable;
 use crate::error::Error;
-use crate::host::{Cancellation, Cluster, Feeds, Process};
+use crate::host::{CallState, Cancellation, Cluster, Feeds, Process};
 use crate::runtime::{Arguments, Profile};
 use crate::tensor::{AsViewMut, Tensor, TensorView, TensorViewMut};
 
@@ -36,11 +38,12 @@ pub struct Caller<'a> {
     feeds: Option<&'a Feeds>,
     cancellation: Option<&'a Cancellation>,
     cluster: Option<&'a dyn Cluster>,
+    data: Option<&'a (dyn Any + Send + Sync)>,
 }
 
 impl<'a> Caller<'a> {
     pub(super) fn new(executable: &'a Executable) -> Self {
-        Self { executable, feeds: None, cancellation: None, cluster: None }
+        Self { executable, feeds: None, cancellation: None, cluster: None, data: None }
     }
 
     /// See [`Executable::with_feeds`].
@@ -51,6 +54,12 @@ impl<'a> Caller<'a> {
     /// See [`Executable::with_cancellation`].
     pub fn with_cancellation(self, cancellation: &'a Cancellation) -> Self {
         Self { cancellation: Some(cancellation), ..self }
+    }
+
+    /// Lends `data` to the kernels that [ask for it](crate::KernelContext::data), in every replica
+    /// and partition.
+    pub fn with_data(self, data: &'a (dyn Any + Send + Sync)) -> Self {
+        Self { data: Some(data), ..self }
     }
 
     /// See [`Executable::with_world`].
@@ -103,10 +112,11 @@ impl<'a> Caller<'a> {
     }
 
     fn run<T>(&self, call: impl FnOnce(Process<'_>) -> Result<T, Diagnostic>) -> Result<T, Error> {
-        let no_feeds = Feeds::new();
+        let (no_feeds, state) = (Feeds::new(), CallState::new(self.data));
         let host = Process::alone(self.feeds.unwrap_or(&no_feeds)).stopped_by(self.cancellation);
-        call(host.within(self.cluster)).map_err(|error| {
-            Error::from(error).cancelled(self.cancellation.is_some_and(Cancellation::is_cancelled))
+        call(host.within(self.cluster).in_call(&state)).map_err(|error| {
+            let is_cancelled = self.cancellation.is_some_and(Cancellation::is_cancelled);
+            Error::from(error).cancelled(is_cancelled).caused_by(state.into_failure())
         })
     }
 }

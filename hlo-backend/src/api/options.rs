@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use hlo_cpu::Subnormals;
 use hlo_ops::dialect::OpDef;
+use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Diagnostic, Op};
 
 use crate::host::{Extensions, KernelKey};
-use crate::{KernelError, SimdLevel, Tensor, TensorView, Weights};
+use crate::{KernelContext, KernelError, SimdLevel, Tensor, TensorView, TensorViewMut, Weights};
 
 /// More threads or replicas than this are surely a mistake, and the system may refuse them.
 const MAX_THREADS: usize = 4096;
@@ -138,7 +139,8 @@ impl Options {
     /// does. That is many times faster on some processors, for programs that meet such numbers.
     ///
     /// By default, only large products and convolutions below precision `HIGHEST` flush them. The
-    /// reference engine, and what is computed from constants alone, may keep them either way.
+    /// reference engine, and what is computed from constants alone, may keep them either way. Your own
+    /// kernels treat them as the calling thread does.
     pub fn flush_subnormals(mut self, flush: bool) -> Self {
         self.extensions.subnormals = if flush { Subnormals::Flush } else { Subnormals::Keep };
         self
@@ -236,6 +238,41 @@ impl Options {
         K: Fn(&[TensorView<'_>], &mut [Tensor]) -> Result<(), KernelError> + Send + Sync + 'static,
     {
         self.extensions.register(KernelKey::CustomCall(target.into()), plan);
+        self
+    }
+
+    /// Offers `plan` each custom call that is neither [registered](Self::custom_call) nor one that the
+    /// backend can run itself. If it gives `None`, the call is refused as it would have been.
+    ///
+    /// The kernel is as that of [`kernel`](Self::kernel), but it also gets a [`KernelContext`], and it
+    /// writes its results where they lie. They hold anything at first.
+    ///
+    /// ```
+    /// use hlo_backend::{Executable, KernelContext, Options, TensorView, TensorViewMut};
+    ///
+    /// let text = "func.func @main() -> tensor<2xui8> {
+    ///     %y = stablehlo.custom_call @fill() : () -> tensor<2xui8>
+    ///     return %y : tensor<2xui8>
+    /// }";
+    /// let options = Options::new().custom_call_fallback(|op| {
+    ///     let fill = |context: KernelContext<'_>, _: &[TensorView<'_>], results: &mut [TensorViewMut<'_>]| {
+    ///         results[0].as_bytes_mut().fill(*context.data().ok_or("no byte is given")?);
+    ///         Ok(())
+    ///     };
+    ///     Ok((op.call_target_name() == "fill").then_some(fill))
+    /// });
+    /// let fill = Executable::compile(&hlo_ops::text::parse("fill.mlir", text)?, &options)?;
+    /// assert_eq!(fill.caller().with_data(&7u8).call(&[])?[0].as_slice::<u8>()?, [7, 7]);
+    /// assert_eq!(fill.call(&[]).unwrap_err().kernel_error().unwrap().to_string(), "no byte is given");
+    /// # Ok::<(), hlo_backend::Error>(())
+    /// ```
+    pub fn custom_call_fallback<P, K>(mut self, plan: P) -> Self
+    where
+        P: Fn(CustomCall<'_>) -> Result<Option<K>, Diagnostic> + Send + Sync + 'static,
+        K: Fn(KernelContext<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<(), KernelError>,
+        K: Send + Sync + 'static,
+    {
+        self.extensions.set_fallback(plan);
         self
     }
 

@@ -26,30 +26,20 @@ const FOREIGN_PREFIXES: [&str; 10] = [
 const TPU_TARGETS: [&str; 4] =
     ["Eigh", "Qr", "LuDecomposition", "ProductOfElementaryHouseholderReflectors"];
 
-/// A kernel that the user has registered goes before one that is built in.
+/// A kernel that the user has registered goes before one that is built in, and the fallback after.
 pub(super) fn describe(op: CustomCall<'_>, table: &mut dyn CalleeTable) -> Result<Action> {
     let name = op.call_target_name();
     if let Some(kernel) = table.extensions().kernel_for_custom_call(op)? {
         return Ok(Action::User(table.add_kernel(kernel)));
     }
-    if let Some(check) = Check::of_custom_call(op) {
-        return Ok(Action::Check(check));
+    let built_in = built_in(op);
+    if !matches!(built_in, Ok(Some(_)))
+        && let Some(kernel) = table.extensions().fallback_kernel(op)?
+    {
+        return Ok(Action::User(table.add_kernel(kernel)));
     }
-    if let Some(call) = LapackCall::of_custom_call(op)? {
-        return Ok(Action::Lapack(call));
-    }
-    if name == sparse::TARGET {
-        if tensor_types(op.results().types()).len() != 1 {
-            return Err("needs one result for a sparse product".into());
-        }
-        return Ok(Action::SparseProduct);
-    }
-    if name == "dce_sink" {
-        // Its only purpose is to have its operand computed.
-        if !op.results().is_empty() {
-            return Err("calls `dce_sink`, which gives no results".into());
-        }
-        return Ok(Action::Nothing);
+    if let Some(action) = built_in? {
+        return Ok(action);
     }
     if callback::is_target(name) {
         return Callback::describe(op).map(Action::Callback);
@@ -73,6 +63,23 @@ fn advice(target: &str) -> &'static str {
         "which only old versions of JAX emit: export again with a current one"
     } else {
         "which is not a known target: register it with `Options::custom_call`"
+    }
+}
+
+/// Fails if the target is built in, but not in this form.
+fn built_in(op: CustomCall<'_>) -> Result<Option<Action>> {
+    if let Some(check) = Check::of_custom_call(op) {
+        return Ok(Some(Action::Check(check)));
+    }
+    match op.call_target_name() {
+        sparse::TARGET if tensor_types(op.results().types()).len() != 1 => {
+            Err("needs one result for a sparse product".into())
+        }
+        sparse::TARGET => Ok(Some(Action::SparseProduct)),
+        // Its only purpose is to have its operand computed.
+        "dce_sink" if op.results().is_empty() => Ok(Some(Action::Nothing)),
+        "dce_sink" => Err("calls `dce_sink`, which gives no results".into()),
+        _ => Ok(LapackCall::of_custom_call(op)?.map(Action::Lapack)),
     }
 }
 

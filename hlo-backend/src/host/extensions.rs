@@ -8,9 +8,10 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Attribute, Op};
 use hlo_ops::{Diagnostic, Limits};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::outputs::{Outputs, zeros};
-use super::{Process, Result};
+use super::{KernelContext, Process, Result};
 use crate::tensor::{Tensor, TensorView, TensorViewMut};
 
 /// Any error that a registered kernel returns.
@@ -23,6 +24,17 @@ type KernelFn = dyn Fn(Process<'_>, &[TensorView<'_>], Outputs<'_>) -> Result<()
 pub(crate) struct UserKernel(Arc<KernelFn>);
 
 impl UserKernel {
+    /// From code that overwrites results of the op's static types.
+    fn in_place<F>(run: F) -> Self
+    where
+        F: Fn(Process<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<()>,
+        F: Send + Sync + 'static,
+    {
+        Self(Arc::new(move |process, operands, outputs| {
+            run(process, operands, &mut views(outputs)?)
+        }))
+    }
+
     pub(super) fn run(
         &self,
         process: Process<'_>,
@@ -33,6 +45,15 @@ impl UserKernel {
     }
 }
 
+fn views(outputs: Outputs<'_>) -> Result<SmallVec<[TensorViewMut<'_>; 4]>> {
+    let results = outputs.declared.iter().zip(outputs.declared_buffers()?).map(|(ty, bytes)| {
+        let shape = ty.static_shape().unwrap_or_default();
+        TensorViewMut::from_bytes(ty.element().clone(), shape, bytes)
+    });
+    Ok(results.collect::<Result<_, _>>()?)
+}
+
+type Fallback = Arc<dyn Fn(CustomCall<'_>) -> Result<Option<UserKernel>, Diagnostic> + Send + Sync>;
 type KernelFactory = Arc<dyn Fn(Op<'_>) -> Result<UserKernel, Diagnostic> + Send + Sync>;
 
 /// What a kernel is registered for.
@@ -46,6 +67,7 @@ pub(crate) enum KernelKey {
 #[derive(Clone, Default)]
 pub(crate) struct Extensions {
     factories: FxHashMap<KernelKey, KernelFactory>,
+    fallback: Option<Fallback>,
     pub limits: Limits,
     pub subnormals: Subnormals,
 }
@@ -59,9 +81,9 @@ impl Extensions {
         let factory: KernelFactory = Arc::new(move |op| {
             let kernel = make(op)?;
             // The kernel is promised tensors that it may replace, so it cannot write in place.
-            Ok(UserKernel(Arc::new(move |_, operands, outputs| {
+            Ok(UserKernel(Arc::new(move |process, operands, outputs| {
                 let mut results = outputs.declared.iter().map(zeros).collect::<Result<Vec<_>>>()?;
-                kernel(operands, &mut results).map_err(|message| format!("failed: {message}"))?;
+                KernelContext::enter(process, |_| kernel(operands, &mut results))?;
                 outputs.adopt(results)
             })))
         });
@@ -74,15 +96,24 @@ impl Extensions {
         F: Fn(Process<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<(), Diagnostic>,
         F: Send + Sync + 'static,
     {
-        let kernel = UserKernel(Arc::new(move |process, operands, outputs| {
-            let results =
-                outputs.declared.iter().zip(outputs.declared_buffers()?).map(|(ty, bytes)| {
-                    let shape = ty.static_shape().unwrap_or_default();
-                    TensorViewMut::from_bytes(ty.element().clone(), shape, bytes)
-                });
-            Ok(run(process, operands, &mut results.collect::<Result<Vec<_>, _>>()?)?)
-        }));
+        let kernel = UserKernel::in_place(move |process, operands, results| {
+            Ok(run(process, operands, results)?)
+        });
         self.factories.insert(key, Arc::new(move |_| Ok(kernel.clone())));
+    }
+
+    pub fn set_fallback<P, K>(&mut self, make: P)
+    where
+        P: Fn(CustomCall<'_>) -> Result<Option<K>, Diagnostic> + Send + Sync + 'static,
+        K: Fn(KernelContext<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<(), KernelError>,
+        K: Send + Sync + 'static,
+    {
+        self.fallback = Some(Arc::new(move |op| {
+            let Some(kernel) = make(op)? else { return Ok(None) };
+            Ok(Some(UserKernel::in_place(move |process, operands, results| {
+                KernelContext::enter(process, |context| kernel(context, operands, results))
+            })))
+        }));
     }
 
     pub(super) fn kernel_for_op(&self, op: Op<'_>) -> Result<UserKernel> {
@@ -99,6 +130,11 @@ impl Extensions {
     pub(super) fn kernel_for_custom_call(&self, op: CustomCall<'_>) -> Result<Option<UserKernel>> {
         let key = KernelKey::CustomCall(op.call_target_name().to_owned());
         Ok(self.factories.get(&key).map(|make| make(*op)).transpose()?)
+    }
+
+    /// `None` unless there is a fallback, and it takes the call.
+    pub(super) fn fallback_kernel(&self, op: CustomCall<'_>) -> Result<Option<UserKernel>> {
+        Ok(self.fallback.as_ref().map_or(Ok(None), |make| make(op))?)
     }
 }
 

@@ -6,7 +6,7 @@ use hlo_ops::ir::{Diagnostic, Location};
 use super::outputs::type_list;
 use super::random::Seeds;
 use super::transport::{Message, Route, Transport};
-use super::{Cancellation, Cluster, Feeds, Result, copies};
+use super::{CallState, Cancellation, Cluster, Feeds, Result, copies};
 use crate::tensor::TensorView;
 
 /// The processes that run together. They are numbered replica by replica.
@@ -33,6 +33,8 @@ pub(crate) struct Process<'a> {
     pub(super) cluster: Option<&'a dyn Cluster>,
     pub(super) feeds: &'a Feeds,
     pub(super) cancellation: Option<&'a Cancellation>,
+    /// `None` while weights are prepared, which no caller has asked for.
+    pub(super) state: Option<&'a CallState<'a>>,
     pub(super) seeds: &'a Seeds,
     /// Under `interpreter.run_parallel`, the infeed that all share. There the other processes also
     /// stand in for the host.
@@ -49,6 +51,7 @@ impl<'a> Process<'a> {
             cluster: None,
             feeds,
             cancellation: None,
+            state: None,
             seeds: Seeds::of_caller(),
             simulation: None,
         }
@@ -56,6 +59,10 @@ impl<'a> Process<'a> {
 
     pub fn stopped_by(self, cancellation: Option<&'a Cancellation>) -> Self {
         Self { cancellation, ..self }
+    }
+
+    pub fn in_call(self, state: &'a CallState<'a>) -> Self {
+        Self { state: Some(state), ..self }
     }
 
     pub fn within(self, cluster: Option<&'a dyn Cluster>) -> Self {
