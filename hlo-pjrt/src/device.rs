@@ -67,7 +67,7 @@ pub(crate) struct Memory {
     pub user_data: Mutex<FxHashMap<Address, UserData>>,
 }
 
-/// A pointer that is only handed to the host, which wants lists of them.
+/// A pointer that is handed to the host or its handlers, which want lists of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub(crate) struct Address(usize);
@@ -75,6 +75,10 @@ pub(crate) struct Address(usize);
 impl Address {
     pub fn of<T>(pointer: *const T) -> Self {
         Self(pointer.expose_provenance())
+    }
+
+    pub fn as_ptr<T>(self) -> *const T {
+        std::ptr::with_exposed_provenance(self.0)
     }
 }
 

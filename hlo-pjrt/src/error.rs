@@ -10,8 +10,11 @@ pub(crate) struct Code(pub i32);
 
 impl Code {
     pub const CANCELLED: Self = Self(1);
+    pub const UNKNOWN: Self = Self(2);
     pub const INVALID_ARGUMENT: Self = Self(3);
+    pub const NOT_FOUND: Self = Self(5);
     pub const RESOURCE_EXHAUSTED: Self = Self(8);
+    pub const FAILED_PRECONDITION: Self = Self(9);
     pub const UNIMPLEMENTED: Self = Self(12);
     pub const INTERNAL: Self = Self(13);
 }

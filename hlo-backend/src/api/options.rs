@@ -269,7 +269,11 @@ impl Options {
     pub fn custom_call_fallback<P, K>(mut self, plan: P) -> Self
     where
         P: Fn(CustomCall<'_>) -> Result<Option<K>, Diagnostic> + Send + Sync + 'static,
-        K: Fn(KernelContext<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<(), KernelError>,
+        K: Fn(
+            KernelContext<'_>,
+            &[TensorView<'_>],
+            &mut [TensorViewMut<'_>],
+        ) -> Result<(), KernelError>,
         K: Send + Sync + 'static,
     {
         self.extensions.set_fallback(plan);

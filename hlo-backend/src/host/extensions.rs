@@ -105,7 +105,11 @@ impl Extensions {
     pub fn set_fallback<P, K>(&mut self, make: P)
     where
         P: Fn(CustomCall<'_>) -> Result<Option<K>, Diagnostic> + Send + Sync + 'static,
-        K: Fn(KernelContext<'_>, &[TensorView<'_>], &mut [TensorViewMut<'_>]) -> Result<(), KernelError>,
+        K: Fn(
+            KernelContext<'_>,
+            &[TensorView<'_>],
+            &mut [TensorViewMut<'_>],
+        ) -> Result<(), KernelError>,
         K: Send + Sync + 'static,
     {
         self.fallback = Some(Arc::new(move |op| {

@@ -1,6 +1,8 @@
 //! What programs cannot check by themselves: feeds, replicas, and the limits of the engines.
 
-use hlo_backend::{Engine, Executable, Feeds, Options, Tensor, TensorView};
+use hlo_backend::{
+    Engine, Executable, Feeds, KernelContext, Options, Tensor, TensorView, TensorViewMut,
+};
 
 use crate::ENGINES;
 
@@ -207,4 +209,49 @@ fn the_reference_engine_sizes_host_results_at_run_time() {
     let executable = compile(program, &Options::new().engine(Engine::Reference));
     let results = executable.call(&[vector(&[5]).view()]).unwrap();
     assert_eq!(results[0].as_slice::<i32>().unwrap(), [5]);
+}
+
+/// Serves every target but `unknown`. It gives the caller's number plus that of its replica.
+fn with_fallback(options: Options) -> Options {
+    let kernel =
+        |context: KernelContext<'_>, _: &[TensorView<'_>], results: &mut [TensorViewMut<'_>]| {
+            assert_ne!((std::hint::black_box(f32::MIN_POSITIVE) / 2.0).to_bits(), 0, "it flushes");
+            let number = context.data::<i32>().ok_or(std::fmt::Error)? + context.replica().0 as i32;
+            results[0].as_bytes_mut().copy_from_slice(&number.to_le_bytes());
+            Ok(())
+        };
+    options
+        .custom_call_fallback(move |op| Ok((op.call_target_name() != "unknown").then_some(kernel)))
+}
+
+fn calling(target: &str) -> String {
+    format!(
+        "func.func @main() -> tensor<i32> {{
+          %n = stablehlo.custom_call @{target}() : () -> tensor<i32>
+          stablehlo.custom_call @dce_sink(%n) {{has_side_effect = true}} : (tensor<i32>) -> ()
+          return %n : tensor<i32>
+        }}"
+    )
+}
+
+#[test]
+fn a_fallback_gets_the_callers_data_in_every_replica_and_returns_its_own_error() {
+    for engine in ENGINES {
+        let options =
+            with_fallback(Options::new().engine(engine).replicas(3).flush_subnormals(true));
+        // The second is built in, but not with these operands.
+        for target in ["mine", "lapack_sgetrf_ffi"] {
+            let executable = compile(&calling(target), &options);
+            assert_eq!(
+                executable.caller().with_data(&10).call(&[]).unwrap(),
+                [vector(&[10, 11, 12])]
+            );
+            let error = executable.caller().with_data(&"no number").call(&[]).unwrap_err();
+            assert!(error.kernel_error().unwrap().is::<std::fmt::Error>());
+            assert!(error.to_string().starts_with("test.mlir:2:"), "{error}");
+        }
+        let module = hlo_ops::text::parse("test.mlir", calling("unknown")).unwrap();
+        let error = Executable::compile(&module, &options).and_then(|it| it.call(&[])).unwrap_err();
+        assert!(error.to_string().contains("not a known target") && error.kernel_error().is_none());
+    }
 }

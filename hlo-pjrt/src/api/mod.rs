@@ -7,6 +7,7 @@ mod client;
 mod device;
 mod event;
 mod executable;
+#[allow(unsafe_code)]
 mod ffi;
 #[allow(unsafe_code)]
 mod layout;

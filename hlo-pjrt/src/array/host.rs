@@ -2,7 +2,7 @@
 
 use hlo_ops::ir::ElementType;
 
-use super::{Array, ArrayMut, Loan, Shape, Storage, byte_len, strided};
+use super::{Array, ArrayMut, Loan, Shape, Storage, byte_len, narrow, strided};
 use crate::error::{Error, Result};
 use crate::layout::{Layout, Strides};
 
@@ -69,17 +69,7 @@ impl HostArray {
         let mut array = ArrayMut::new(self.element.clone(), &self.shape)?;
         let (from, to) = ((bytes, self.origin, &self.strides[..]), array.bytes_mut());
         strided::copy((&self.shape, self.element.byte_size()), from, (to, &dense));
-        if let width @ 1..8 = self.element.bit_width() {
-            let is_signed = self.element.stored_integer().is_some_and(|it| it.is_signed());
-            for byte in to {
-                let high = *byte << (8 - width);
-                *byte = match (is_bool, is_signed) {
-                    (true, _) => u8::from(*byte != 0),
-                    (_, true) => (high as i8 >> (8 - width)) as u8,
-                    _ => high >> (8 - width),
-                };
-            }
-        }
+        narrow::extend(&self.element, to);
         Ok(array.finish())
     }
 }
@@ -91,8 +81,6 @@ impl Array {
         let own = Layout::row_major(shape.len()).strides(shape, width);
         let theirs = layout.strides(shape, width);
         strided::copy((shape, width), (self.bytes(), 0, &own), (memory, &theirs));
-        if let width @ 1..8 = self.element.bit_width() {
-            memory.iter_mut().for_each(|byte| *byte &= (1 << width) - 1);
-        }
+        narrow::mask(&self.element, memory);
     }
 }

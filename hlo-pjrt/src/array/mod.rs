@@ -2,9 +2,10 @@
 
 mod host;
 mod join;
+pub(crate) mod narrow;
 #[allow(unsafe_code)]
 mod storage;
-mod strided;
+pub(crate) mod strided;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -13,7 +13,7 @@ struct Axis {
 }
 
 /// Copies elements of `width` bytes. The first lies at `origin` in `from`, and at the start of `to`.
-pub(super) fn copy(
+pub(crate) fn copy(
     (shape, width): (&[usize], usize),
     (from, origin, from_strides): (&[u8], usize, &[isize]),
     (to, to_strides): (&mut [u8], &[isize]),

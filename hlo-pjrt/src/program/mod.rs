@@ -86,7 +86,7 @@ impl Program {
         if replicas > 1 {
             options = options.replicas(replicas);
         }
-        let options = ffi::register(&module, options)?;
+        let options = ffi::register(options, threads);
         let executable = Executable::compile(&module, &options).map_err(Error::invalid)?;
 
         let bytes = executable.arena_bytes().saturating_add(ports.bytes());

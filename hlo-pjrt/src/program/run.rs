@@ -10,7 +10,7 @@ use crate::array::{Array, ArrayMut};
 use crate::buffer::{Buffer, BufferSpec};
 use crate::device::Device;
 use crate::error::{Code, Error, Result};
-use crate::ffi::{self, ExecuteContext};
+use crate::ffi::{self, ExecuteContext, Execution};
 use crate::interrupt;
 
 /// The arrays of a small call need no allocation.
@@ -35,8 +35,9 @@ impl Program {
         mut deliver: impl FnMut(usize, usize, Buffer),
     ) -> Result<Option<Error>> {
         let arguments = self.take_arguments(call)?;
+        let execution = Execution::new(call.context, call.devices);
         let run = |cancellation: Option<&Cancellation>| {
-            let caller = ffi::with_context(self.executable.caller(), call.context);
+            let caller = self.executable.caller().with_data(&execution);
             self.run_whole(
                 cancellation.map_or(caller, |it| caller.with_cancellation(it)),
                 arguments,
@@ -154,5 +155,8 @@ impl Program {
 }
 
 fn failure(error: hlo_backend::Error) -> Error {
-    Error::new(if error.is_cancelled() { Code::CANCELLED } else { Code::INTERNAL }, error)
+    if error.is_cancelled() {
+        return Error::new(Code::CANCELLED, error);
+    }
+    ffi::failure(&error).unwrap_or_else(|| Error::new(Code::INTERNAL, error))
 }

@@ -1,6 +1,9 @@
 //! The module `hlo_pjrt._native`: what the plugin needs of Python beyond PJRT.
 
+#[allow(unsafe_code)]
 mod callbacks;
+#[allow(unsafe_code)]
+mod handlers;
 mod interrupts;
 
 use pyo3::prelude::*;
@@ -15,5 +18,6 @@ fn struct_sizes() -> Vec<(&'static str, usize)> {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(struct_sizes, module)?)?;
     module.add_function(wrap_pyfunction!(interrupts::allow_interrupts, module)?)?;
+    handlers::add_to(module)?;
     callbacks::add_to(module)
 }
