@@ -30,6 +30,13 @@ fn is_aggregate(ty: &Type) -> bool {
     matches!(ty, Type::Tuple(_) | Type::Token)
 }
 
+fn holds_token(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(members) => members.iter().any(holds_token),
+        _ => *ty == Type::Token,
+    }
+}
+
 fn touches_aggregates(op: Op<'_>) -> bool {
     let arguments = op.regions().flat_map(|region| region.arguments().types());
     op.operands().types().chain(op.results().types()).chain(arguments).any(is_aggregate)
@@ -129,6 +136,10 @@ fn wrap(module: &mut Module, id: OpId) -> Result<(), Diagnostic> {
     let operands = pack_all(&mut Builder::before(module, id), &operand_types, inputs)?;
     let copy = module.clone_op(id, InsertPoint::Before(id), &mut Default::default());
     module.set_operands(copy, &operands)?;
+    // The token that has kept the call alive, and in its place, is about to go.
+    if module.op(copy).is::<stablehlo::CustomCall>() && types.iter().any(holds_token) {
+        module.set_attribute(copy, "has_side_effect", true)?;
+    }
     let results = module.op(copy).results().ids().to_vec();
     let outputs = unpack(&mut Builder::before(module, id), &results)?;
     let earlier = std::iter::successors(module.op(id).previous(), |op| op.previous()).map(Op::id);

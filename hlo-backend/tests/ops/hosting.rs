@@ -255,3 +255,17 @@ fn a_fallback_gets_the_callers_data_in_every_replica_and_returns_its_own_error()
         assert!(error.to_string().contains("not a known target") && error.kernel_error().is_none());
     }
 }
+
+#[test]
+fn a_call_that_gives_a_token_runs_without_declaring_an_effect() {
+    let program = "func.func @main(%t: !stablehlo.token) -> !stablehlo.token {
+          %u = stablehlo.custom_call @fail(%t) : (!stablehlo.token) -> !stablehlo.token
+          return %u : !stablehlo.token
+        }";
+    for engine in ENGINES {
+        let fail = |_: &[TensorView<'_>], _: &mut [Tensor]| Err("it ran".into());
+        let options = Options::new().engine(engine).custom_call("fail", move |_| Ok(fail));
+        let error = compile(program, &options).call(&[]).unwrap_err();
+        assert_eq!(error.kernel_error().unwrap().to_string(), "it ran");
+    }
+}
