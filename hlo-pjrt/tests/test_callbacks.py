@@ -1,4 +1,4 @@
-"""Python callbacks. XLA:CPU passes too, but for `only_hlo`."""
+"""Python callbacks. With `--noconftest` these judge XLA:CPU, which passes all but `only_hlo`."""
 
 import gc
 import logging
@@ -139,10 +139,12 @@ def test_a_callback_may_keep_its_arguments() -> None:
 def test_a_callback_may_call_its_own_program() -> None:
     @jax.jit
     def factorial(n: jax.Array) -> jax.Array:
-        rest = partial(jax.pure_callback, lambda n: factorial(jnp.subtract(n, 1)), n, n)
+        rest = partial(jax.pure_callback, lambda n: compiled(jnp.subtract(n, 1)), n, n)
         return jax.lax.cond(n > 1, lambda: n * rest(), lambda: n)
 
-    assert factorial(np.int32(6)) == 720
+    # `jit` refuses to be called during its own first call.
+    compiled = factorial.lower(np.int32(0)).compile()
+    assert compiled(np.int32(6)) == 720
 
 
 @only_hlo
@@ -179,7 +181,9 @@ def test_an_interrupt_stays_one(call: Any, is_signal: bool) -> None:
             signal.raise_signal(signal.SIGINT)
         raise KeyboardInterrupt
 
-    step = lambda _, x: call(interrupt, x, x)  # noqa: E731
+    def step(_: Any, x: Any) -> Any:
+        return call(interrupt, x, x)
+
     for program in [jax.jit(partial(step, 0)), jax.jit(partial(jax.lax.fori_loop, 0, 9, step))]:
         for _ in range(2):
             with pytest.raises(KeyboardInterrupt):

@@ -1,4 +1,7 @@
-"""Handlers of `jax.ffi`, built from handlers.cc. XLA:CPU passes too, but for `only_hlo`."""
+"""Handlers of `jax.ffi`, built from handlers.cc.
+
+With `--noconftest` these judge XLA:CPU, which passes all but `only_hlo`.
+"""
 
 import ctypes
 import gc
@@ -59,7 +62,9 @@ def copy_memory(x: Any, shape: tuple[int, ...], dtype: Any, size: int, **options
 def on_each_device(name: str, size: int) -> Any:
     call = jax.ffi.ffi_call(name, jax.ShapeDtypeStruct((1, size), np.int32), has_side_effect=True)
     mesh = jax.sharding.Mesh(np.array(jax.devices()[1:3]), "i")
-    return jax.jit(jax.shard_map(call, mesh=mesh, in_specs=(), out_specs=jax.P("i"), check_vma=False))
+    return jax.jit(
+        jax.shard_map(call, mesh=mesh, in_specs=(), out_specs=jax.P("i"), check_vma=False)
+    )
 
 
 def test_attributes_of_every_kind() -> None:

@@ -250,7 +250,7 @@ fn a_fallback_gets_the_callers_data_in_every_replica_and_returns_its_own_error()
             assert!(error.kernel_error().unwrap().is::<std::fmt::Error>());
             assert!(error.to_string().starts_with("test.mlir:2:"), "{error}");
         }
-        let module = hlo_ops::text::parse("test.mlir", calling("unknown")).unwrap();
+        let module = hlo_ops::text::parse("test.mlir", &calling("unknown")).unwrap();
         let error = Executable::compile(&module, &options).and_then(|it| it.call(&[])).unwrap_err();
         assert!(error.to_string().contains("not a known target") && error.kernel_error().is_none());
     }

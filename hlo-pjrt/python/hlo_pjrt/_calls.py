@@ -86,5 +86,5 @@ class BufferCall:
     def __call__(self, _: object, *buffers: object) -> None:
         try:
             self.callback(_CONTEXT, *buffers)
-        except BaseException as exception:
+        except BaseException as exception:  # noqa: BLE001
             self.exception = exception

@@ -4,6 +4,7 @@
 
 use std::mem::MaybeUninit;
 use std::slice;
+use std::sync::{Mutex, PoisonError};
 
 use hlo_backend::{KernelContext, TensorView, TensorViewMut};
 use hlo_ops::dialects::stablehlo::CustomCall;
@@ -14,6 +15,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyTuple};
 use pyo3::{ffi as python, intern};
 
+use super::attach::attach;
 use crate::array::narrow;
 use crate::device::Address;
 use crate::error::{Code, Error, Result};
@@ -69,7 +71,7 @@ fn with_callable(
         let message = "the program calls a Python callback that was not compiled with it";
         Error::new(Code::FAILED_PRECONDITION, message)
     })?;
-    let outcome = Python::try_attach(|py| {
+    let outcome = attach(|py| {
         // SAFETY: the list holds a reference to it.
         let callable = unsafe { Bound::from_borrowed_ptr(py, callable) };
         call(execution, &callable).unwrap_or_else(|exception| Err(failure(py, exception)))
@@ -100,22 +102,31 @@ fn helper<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
 /// A callback that takes and gives NumPy arrays, with `None` for a token.
 struct ArrayCallback {
     index: usize,
-    /// Those of the operands, and those of the results.
-    types: [Vec<Type>; 2],
-    /// The same for NumPy. They wait for the first call, so that compiling needs no interpreter.
-    numpy_types: PyOnceLock<[Vec<Option<NumpyType>>; 2]>,
+    /// `None` is a token.
+    operands: Vec<Option<&'static Dtype>>,
+    results: Vec<Option<&'static Dtype>>,
 }
 
-struct NumpyType {
-    shape: Py<PyTuple>,
-    dtype: Py<PyAny>,
-}
+/// An element type, and NumPy's form of it. That waits for the first call, so that compiling needs
+/// no interpreter.
+struct Dtype(ElementType, PyOnceLock<Py<PyAny>>);
 
-impl NumpyType {
-    fn of(py: Python<'_>, ty: &Type) -> PyResult<Option<Self>> {
-        let Some((element, shape)) = ty.element().zip(ty.static_shape()) else { return Ok(None) };
-        let dtype = helper(py, "dtype")?.call1((hlo_backend::stored_as(element).to_string(),))?;
-        Ok(Some(Self { shape: PyTuple::new(py, shape)?.unbind(), dtype: dtype.unbind() }))
+impl Dtype {
+    /// There is one for each element type, which is never freed.
+    fn of(element: &ElementType) -> &'static Self {
+        static ALL: Mutex<Vec<&Dtype>> = Mutex::new(Vec::new());
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let element = hlo_backend::stored_as(element);
+        all.iter().copied().find(|known| known.0 == element).unwrap_or_else(|| {
+            let new = &*Box::leak(Box::new(Self(element, PyOnceLock::new())));
+            all.push(new);
+            new
+        })
+    }
+
+    fn get(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
+        self.1
+            .get_or_try_init(py, || Ok(helper(py, "dtype")?.call1((self.0.to_string(),))?.unbind()))
     }
 
     /// A read-only copy, which the callback may keep.
@@ -130,17 +141,17 @@ impl NumpyType {
             })?,
             _ => PyBytes::new(py, source),
         };
-        NDARRAY.import(py, "numpy", "ndarray")?.call1((&self.shape, &self.dtype, bytes))
+        let shape = PyTuple::new(py, tensor.shape())?;
+        NDARRAY.import(py, "numpy", "ndarray")?.call1((shape, self.get(py)?, bytes))
     }
 
     /// JAX has checked the shape and the type of `value`, but it may have any strides.
     fn write(&self, value: &Bound<'_, PyAny>, result: &mut TensorViewMut<'_>) -> PyResult<()> {
         static CONTIGUOUS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let contiguous = CONTIGUOUS.import(value.py(), "numpy", "ascontiguousarray")?;
-        let (array, element) =
-            (contiguous.call1((value, &self.dtype))?, result.view().element().clone());
+        let array = contiguous.call1((value, self.get(value.py())?))?;
         copy_bytes(&array, result.as_bytes_mut())?;
-        narrow::extend(&element, result.as_bytes_mut());
+        narrow::extend(&self.0, result.as_bytes_mut());
         Ok(())
     }
 }
@@ -170,13 +181,15 @@ fn copy_bytes(array: &Bound<'_, PyAny>, to: &mut [u8]) -> PyResult<()> {
 
 impl ArrayCallback {
     fn plan(op: CustomCall<'_>) -> Result<Box<dyn Kernel>> {
-        let types = [op.operands(), op.results()]
-            .map(|values| ffi::leaves(values.types()).into_iter().cloned().collect::<Vec<_>>());
-        let is_array = |ty: &Type| ty.as_tensor().is_some() && ty.static_shape().is_some();
-        if let Some(ty) = types.iter().flatten().find(|&ty| *ty != Type::Token && !is_array(ty)) {
-            return Err(Error::unimplemented(format_args!("Python cannot be given a {ty}")));
-        }
-        Ok(Box::new(Self { index: index(op)?, types, numpy_types: PyOnceLock::new() }))
+        let dtype = |ty: &Type| match ty {
+            Type::Token => Ok(None),
+            Type::Tensor(tensor) => Ok(Some(Dtype::of(tensor.element()))),
+            _ => Err(Error::unimplemented(format_args!("Python cannot be given a {ty}"))),
+        };
+        let [operands, results] = [op.operands(), op.results()].map(|values| {
+            ffi::leaves(values.types()).into_iter().map(dtype).collect::<Result<_>>()
+        });
+        Ok(Box::new(Self { index: index(op)?, operands: operands?, results: results? }))
     }
 }
 
@@ -189,21 +202,15 @@ impl Kernel for ArrayCallback {
     ) -> Result<()> {
         with_callable(context, self.index, |_, callable| {
             let py = callable.py();
-            let [inputs, outputs] = self.numpy_types.get_or_try_init(py, || {
-                let convert = |types: &[Type]| -> PyResult<Vec<_>> {
-                    types.iter().map(|ty| NumpyType::of(py, ty)).collect()
-                };
-                PyResult::Ok([convert(&self.types[0])?, convert(&self.types[1])?])
-            })?;
             let mut operands = operands.iter();
-            let arguments = inputs.iter().map(|ty| {
+            let arguments = self.operands.iter().map(|ty| {
                 let tensor = ty.as_ref().and_then(|ty| Some((ty, operands.next()?)));
                 tensor.map(|(ty, tensor)| ty.array(py, tensor)).transpose()
             });
             let values =
                 callable.call1(PyTuple::new(py, arguments.collect::<PyResult<Vec<_>>>()?)?)?;
             let tensors =
-                outputs.iter().enumerate().filter_map(|(at, ty)| Some((at, ty.as_ref()?)));
+                self.results.iter().enumerate().filter_map(|(at, ty)| Some((at, ty.as_ref()?)));
             for ((position, ty), result) in tensors.zip(results) {
                 ty.write(&values.get_item(position)?, result)?;
             }

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 
 use pyo3::prelude::*;
 
+use super::attach::attach;
 use crate::interrupt::INTERRUPTS_THIS_THREAD;
 
 thread_local! {
@@ -32,5 +33,5 @@ pub(super) fn allow_interrupts(py: Python<'_>, main_thread: u64) -> PyResult<()>
 }
 
 fn ask(question: impl FnOnce(Python<'_>) -> PyResult<bool>) -> bool {
-    Python::try_attach(|py| question(py).unwrap_or(false)).unwrap_or(false)
+    attach(|py| question(py).unwrap_or(false)).unwrap_or(false)
 }

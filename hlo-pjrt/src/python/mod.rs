@@ -1,6 +1,8 @@
 //! The module `hlo_pjrt._native`: what the plugin needs of Python beyond PJRT.
 
 #[allow(unsafe_code)]
+mod attach;
+#[allow(unsafe_code)]
 mod callbacks;
 #[allow(unsafe_code)]
 mod handlers;
