@@ -16,7 +16,7 @@ impl Drop for Attachment {
 }
 
 /// `None` if Python is shutting down.
-pub(super) fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> Option<T> {
+pub(crate) fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> Option<T> {
     // SAFETY: any thread may attach to an interpreter that is running.
     let _attachment =
         unsafe { (ffi::Py_IsInitialized() != 0).then(|| Attachment(ffi::PyGILState_Ensure())) }?;

@@ -10,6 +10,8 @@ mod interrupts;
 
 use pyo3::prelude::*;
 
+pub(crate) use self::attach::attach;
+
 /// For the test that compares them with what jaxlib passes.
 #[pyfunction]
 fn struct_sizes() -> Vec<(&'static str, usize)> {

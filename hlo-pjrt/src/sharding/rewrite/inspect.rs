@@ -30,12 +30,13 @@ pub(super) fn run(module: &mut Module, shardings: &Shardings, devices: usize) ->
 fn report(key: &[u8], sharding: &[u8]) -> std::result::Result<(), String> {
     use pyo3::prelude::*;
 
-    Python::attach(|python| {
+    crate::python::attach(|python| {
         let reported = python
             .import("hlo_pjrt._shardings")
             .and_then(|it| it.call_method1("report", (key, sharding)));
         reported.map(drop).map_err(|error| error.to_string())
     })
+    .unwrap_or_else(|| Err("Python is shutting down".to_owned()))
 }
 
 #[cfg(not(feature = "python"))]
