@@ -300,10 +300,6 @@ impl<'a, 'b> Complex<'a, 'b> {
         let im = (tan / secant_squared * 4.0 * decay).unless(self.re.is_infinite(), 0.0);
         // An angle that is not finite leaves the result undefined, but for its limit at infinity.
         let is_far = (self.re.abs().is_above(22.0) & self.im.is_finite()) | self.re.is_infinite();
-        let near = Complex {
-            re: near.re.unless(self.re.equals(0.0), self.re),
-            im: near.im.unless(self.im.equals(0.0), self.im),
-        };
         near.unless(is_far, Complex { re: one.copysign(self.re), im })
     }
 }

@@ -704,13 +704,13 @@ func.func @main() {
 
 // -----
 
-// From NumPy: with an angle that is not finite, `tanh` is defined only at infinity and on the axes.
+// With an angle that is not finite, `tanh` is defined only at infinity, as in C99.
 func.func @main() {
-  %z0 = stablehlo.constant dense<[(100.0, 0x7F800000), (-100.0, 0x7FC00000), (0xFF800000, 0x7F800000), (0.0, 0x7F800000), (0x7FC00000, 0.0)]> : tensor<5xcomplex<f32>>
+  %z0 = stablehlo.constant dense<[(100.0, 0x7F800000), (-100.0, 0x7FC00000), (0xFF800000, 0x7F800000), (0.0, 0x7F800000), (0x7F800000, 0x7FC00000)]> : tensor<5xcomplex<f32>>
   %w0 = stablehlo.constant dense<[(0x7F800000, 100.0), (0x7F800000, 0x7F800000)]> : tensor<2xcomplex<f32>>
   %z, %w = stablehlo.optimization_barrier %z0, %w0 : tensor<5xcomplex<f32>>, tensor<2xcomplex<f32>>
   %tanh = stablehlo.tanh %z : tensor<5xcomplex<f32>>
-  check.expect_almost_eq_const %tanh, dense<[(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (-1.0, 0.0), (0.0, 0x7FC00000), (0x7FC00000, 0.0)]> : tensor<5xcomplex<f32>>
+  check.expect_almost_eq_const %tanh, dense<[(0x7FC00000, 0x7FC00000), (0x7FC00000, 0x7FC00000), (-1.0, 0.0), (0x7FC00000, 0x7FC00000), (1.0, 0.0)]> : tensor<5xcomplex<f32>>
   %tan = stablehlo.tan %w : tensor<2xcomplex<f32>>
   check.expect_almost_eq_const %tan, dense<[(0x7FC00000, 0x7FC00000), (0.0, 1.0)]> : tensor<2xcomplex<f32>>
   return

@@ -172,12 +172,8 @@ pub fn tanh(z: Complex) -> Complex {
     if z.re.is_infinite() && !z.im.is_finite() {
         return Complex::new(z.re.signum(), 0.0);
     }
-    if z.re.is_nan() || !z.im.is_finite() {
-        let zero_or_nan = |part: f64| if part == 0.0 { part } else { f64::NAN };
-        return Complex::new(zero_or_nan(z.re), zero_or_nan(z.im));
-    }
     let (sin, cos) = libm::sincos(z.im);
-    if z.re.abs() > 20.0 {
+    if z.re.abs() > 20.0 && z.im.is_finite() {
         return Complex::new(z.re.signum(), 4.0 * sin * cos * libm::exp(-2.0 * z.re.abs()));
     }
     let sinh = libm::sinh(z.re);
