@@ -12,6 +12,8 @@ use crate::tensor::TensorView;
 
 /// The most lines of Python's stack that an error shows.
 const FRAMES_SHOWN: usize = 6;
+/// What is in the path of an installed library: `site-packages`, or Debian's `dist-packages`.
+const INSTALLED: &str = "-packages";
 
 pub(super) fn is_target(target: &str) -> bool {
     target.contains("python") && target.contains("callback")
@@ -43,7 +45,7 @@ impl Callback {
     pub fn failure(&self, location: &Location, operands: &[TensorView<'_>]) -> Diagnostic {
         let error = match self.chosen_message(operands) {
             Some(message) => {
-                Diagnostic::new(location.clone(), format!("a check failed: {message}"))
+                Diagnostic::new(location.clone(), format!("a check failed: {}", message.trim()))
             }
             None => {
                 let message = format!(
@@ -81,13 +83,15 @@ fn may_not_run(op: Op<'_>) -> bool {
         || op.cast::<func::Func>().is_some_and(|function| !function.is_public())
 }
 
-/// A note for each place in the `loc(...)`, the innermost first.
+/// A note for each of the user's lines in the `loc(...)`, the innermost first. Without any, a note
+/// for the innermost line of a library.
 fn python_stack(location: &Location) -> Vec<String> {
     let mut pending: Vec<&DebugLocation> = location.debug().map(|it| &**it).into_iter().collect();
-    let mut notes = Vec::new();
-    while let Some(place) = pending.pop().filter(|_| notes.len() < FRAMES_SHOWN) {
+    let (mut own, mut library) = (Vec::new(), Vec::new());
+    while let Some(place) = pending.pop().filter(|_| own.len() < FRAMES_SHOWN) {
         match place {
             DebugLocation::File { file, line, .. } => {
+                let notes = if file.contains(INSTALLED) { &mut library } else { &mut own };
                 notes.push(format!("called from {file}:{line}"));
             }
             DebugLocation::Named { child, .. } => pending.extend(child.as_deref()),
@@ -95,5 +99,6 @@ fn python_stack(location: &Location) -> Vec<String> {
             _ => {}
         }
     }
-    notes
+    library.truncate(1);
+    if own.is_empty() { library } else { own }
 }
