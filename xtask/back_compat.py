@@ -89,9 +89,9 @@ def fault(hlo: Path, engine: str, name: str, case: dict[str, Any], folder: Path)
         got, expected = list(saved.values()), [np.asarray(it) for it in case["expected_outputs"]]
     if [(it.shape, it.dtype) for it in got] != [(it.shape, it.dtype) for it in expected]:
         return "the results have other types"
-    invariants = INVARIANTS.get(name.partition(".")[0], lambda *results: list(results))
-    pairs = zip(invariants(*got), invariants(*expected), strict=True)
-    for index, (ours, theirs) in enumerate(pairs):
+    if invariants := INVARIANTS.get(name.partition(".")[0]):
+        got, expected = invariants(*got), invariants(*expected)
+    for index, (ours, theirs) in enumerate(zip(got, expected, strict=True)):
         slack = 0.0
         if theirs.dtype.kind in "fc":
             largest = np.max(abs(theirs), initial=0, where=np.isfinite(theirs))

@@ -39,7 +39,7 @@ def run(arguments: str = "") -> dict[str, Any]:
 
 def assert_same(results: dict[str, Any], expected: Any) -> None:
     for got, leaf in zip(results.values(), jax.tree.leaves(expected), strict=True):
-        is_key = jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
+        is_key = jnp.issubdtype(leaf.dtype, jax.dtypes.prng_key)
         wanted = np.asarray(jax.random.key_data(leaf) if is_key else leaf)
         if got.dtype.kind == "V":
             np.testing.assert_array_equal(got.view(wanted.dtype), wanted, strict=True)
@@ -251,14 +251,13 @@ def test_equinox_modules() -> None:
     save("f", model, x, key=key)
     assert_same(run(), model(x, key=key))
 
-    @eqx.filter_jit
     def step(model: Any, x: Any, count: int) -> Any:
         for _ in range(count):
             grads = eqx.filter_grad(lambda model: model(x, key=key).sum())(model)
             model = eqx.apply_updates(model, jax.tree.map(lambda it: -0.01 * it, grads))
         return model
 
-    save("f", step, model, x, 2)
+    save("f", eqx.filter_jit(step), model, x, 2)
     assert "layers.0.layers.1.weight" in run()
     assert_same(run("-i results.npz"), eqx.filter(step(model, x, 4), eqx.is_array))
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import jax
 from jaxlib.mlir import ir
@@ -61,7 +61,7 @@ class Main:
 
     def __init__(self, module: Any, parameter_count: int, result_count: int) -> None:
         self._module = module
-        self._function: Any = ir.SymbolTable(module.operation)["main"]
+        self._function = cast(Any, ir.SymbolTable(module.operation)["main"])
         arguments, results = list(self._function.arguments), self._function.type.results
         self._tokens = sum(str(it.type) == "!stablehlo.token" for it in arguments)
         self._parameters, self._result_types = arguments[self._tokens :], results[self._tokens :]
@@ -100,9 +100,10 @@ class Main:
                     del free[result]
                     return
 
-        for spell in (lambda name: name, lambda name: name.partition(".")[2]):
+        # A result `w` also names the parameter `params.w`, unless a result has that full name.
+        for names in (self._names, [name.partition(".")[2] for name in self._names]):
             for position in (it for it in positions if it not in chosen):
-                take(position, [by_name.get(spell(self._names[position]))])
+                take(position, [by_name.get(names[position])])
         for position in (it for it in positions if it not in chosen):
             take(position, list(free))
         with self._module.context:
