@@ -239,7 +239,8 @@ def test_a_failed_solve_says_why(engine: str) -> None:
         return diffrax.diffeqsolve(term, solver, 0, end, 0.1, y0, max_steps=16).ys
 
     save("f", solve, jnp.ones(2), 1.0)
-    assert_same(run(f"--engine {engine}"), solve(jnp.ones(2), 1.0))
+    # Each step of Heun's method multiplies by 1 - h + h²/2.
+    assert_same(run(f"--engine {engine}"), np.full((1, 2), 0.905**10, np.float32))
     error = hlo(f"run f --engine {engine} -i end=f32=50", status=1)
     assert "a check failed: The maximum number of solver steps was reached" in error
 
