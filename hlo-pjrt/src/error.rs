@@ -40,6 +40,12 @@ impl Error {
         Self::new(Code::UNIMPLEMENTED, message)
     }
 
+    /// Programs that search for a batch size look for the code of a lack of memory.
+    pub fn of_backend(code: Code, error: &hlo_backend::Error) -> Self {
+        let lacks_memory = error.diagnostic().message().ends_with("(the limit `memory`)");
+        Self::new(if lacks_memory { Code::RESOURCE_EXHAUSTED } else { code }, error)
+    }
+
     /// The error for what `catch_unwind` has caught.
     pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);

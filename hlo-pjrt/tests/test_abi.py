@@ -4,7 +4,7 @@ import json
 
 # Puts a recorder in front of every function of the plugin's table, and then uses JAX.
 SCRIPT = """
-    import ctypes, json, jax, numpy as np
+    import ctypes, json, os, jax, numpy as np
     from jax.experimental import serialize_executable
     from hlo_pjrt import _native
 
@@ -21,7 +21,6 @@ SCRIPT = """
             return function(arguments)
         return Function(record)
 
-    originals = list(table)
     for index, (name, size) in enumerate(ours):
         recorders.append(recorder(name, size, Function(table[index])))
         table[index] = ctypes.cast(recorders[-1], ctypes.c_void_p)
@@ -34,12 +33,15 @@ SCRIPT = """
     jax.numpy.from_dlpack(np.from_dlpack(x).copy()), x.astype("int4").tolist(), str(x.device)
     jax.device_put(x, jax.devices()[1]).delete(), x.unsafe_buffer_pointer()
     jax.pure_callback(np.sin, x, x), x.device.memory_stats(), x.on_device_size_in_bytes()
-    table[:] = originals
-    print(json.dumps(sizes))
+    print(json.dumps(sizes), flush=True)
+    # jaxlib keeps some of the recorders, and would call them while Python shuts down.
+    os._exit(0)
 """
 
 
 def test_the_structs_have_the_sizes_that_jaxlib_gives_them(run_script):
     sizes = {name: pair for name, pair in json.loads(run_script(SCRIPT)).items() if pair[0]}
     assert len(sizes) >= 60 and "LoadedExecutable_Execute" in sizes
-    assert {name: pair for name, pair in sizes.items() if pair[0] != pair[1]} == {}
+    longer = {name: theirs - ours for name, (ours, theirs) in sizes.items() if ours != theirs}
+    # The newest jaxlib has added a flag, after the version of the interface that we declare.
+    assert longer in [{}, {"Client_CreateViewOfDeviceBuffer": 1}]

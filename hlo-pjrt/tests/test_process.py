@@ -1,5 +1,6 @@
 """What the plugin does to a whole process: starting, signals, forks, memory and caches."""
 
+import jax
 import pytest
 
 WHO = "import jax; print(jax.devices()[0].client.platform_version[:3], jax.device_count())"
@@ -52,15 +53,21 @@ def test_ctrl_c_stops_a_loop_unless_the_program_handles_it(run_script):
 
 def test_a_forked_child_runs_old_and_new_programs(run_script):
     script = """
-        import os, jax, jax.numpy as jnp
+        import os, signal, jax, jax.numpy as jnp
         square, x = jax.jit(lambda x: (x @ x).max()), jnp.ones((512, 512))
         square(x)
         if not os.fork():
-            print(square(x), (x @ (x + x)).min(), flush=True)
+            signal.alarm(60)
+            print(square(x), flush=True)
+            try:
+                print((x @ (x + x)).min(), flush=True)
+            except RuntimeError as error:
+                print("refused" if "forked" in str(error) else error, flush=True)
             os._exit(0)
         print(os.wait()[1], square(x))
     """
-    assert run_script(script).split() == ["512.0", "1024.0", "0", "512.0"]
+    new = "1024.0" if jax.__version_info__ >= (0, 11) else "refused"
+    assert run_script(script).split() == ["512.0", new, "0", "512.0"]
 
 
 def test_memory_is_flat_over_many_calls_and_compilations(run_script):

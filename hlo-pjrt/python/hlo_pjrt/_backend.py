@@ -44,7 +44,7 @@ def _make_client() -> Any:
     from jax._src import distributed
     from jax._src.lib import xla_client
 
-    from . import _calls, _native
+    from . import _calls, _jaxlib, _native, _shardings
 
     if (distributed.global_state.num_processes or 1) > 1:
         raise RuntimeError("hlo runs in one process, and cannot be used with jax.distributed")
@@ -53,7 +53,8 @@ def _make_client() -> Any:
         xla_client.initialize_pjrt_plugin(NAME)
         _native.allow_interrupts(threading.main_thread().ident or 0)
         _calls.install()
-        _show_own_version(xla_client.Client)
+        _shardings.install()
+        _jaxlib.install()
     return xla_client.make_c_api_client(NAME, _options())
 
 
@@ -75,10 +76,3 @@ def _options() -> dict[str, Any]:
             raise ValueError(f"HLO_THREADS must be a positive integer, not {threads!r}")
         options["threads"] = int(threads)
     return options
-
-
-def _show_own_version(client: Any) -> None:
-    """jaxlib puts a line of its own before the version of every plugin."""
-    inner = client.platform_version.__get__
-    prefix = "PJRT C API\n"
-    client.platform_version = property(lambda self: inner(self).replace(prefix + NAME, NAME))

@@ -61,7 +61,6 @@ impl Array {
     }
 
     /// The array of `shape` that starts `offset` bytes into this one, with no copy.
-    #[allow(dead_code, reason = "for shardings")]
     pub fn slice_bytes(&self, offset: usize, shape: &[usize]) -> Result<Self> {
         let start = self.range.start + offset;
         let range = start..start + byte_len(&self.element, shape)?;

@@ -18,7 +18,7 @@ pub(crate) use self::placement::Placement;
 pub(crate) use self::ports::{Port, Ports};
 pub(crate) use self::protos::Source;
 pub(crate) use self::run::Call;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::ffi;
 use crate::sharding::{Distribution, Propagation};
 
@@ -87,7 +87,8 @@ impl Program {
             options = options.replicas(replicas);
         }
         let options = ffi::register(options, threads);
-        let executable = Executable::compile(&module, &options).map_err(Error::invalid)?;
+        let executable = Executable::compile(&module, &options)
+            .map_err(|it| Error::of_backend(Code::INVALID_ARGUMENT, &it))?;
 
         let bytes = executable.arena_bytes().saturating_add(ports.bytes());
         Ok(Self {
@@ -97,6 +98,7 @@ impl Program {
                 FxBuildHasher.hash_one((&source.code, &source.options))
             ),
             may_take_long: bytes >= BRIEF_BYTES
+                || distribution.is_some()
                 || module.walk().any(|op| op.is::<stablehlo::While>()),
             source,
             replicas,

@@ -158,5 +158,5 @@ fn failure(error: hlo_backend::Error) -> Error {
     if error.is_cancelled() {
         return Error::new(Code::CANCELLED, error);
     }
-    ffi::failure(&error).unwrap_or_else(|| Error::new(Code::INTERNAL, error))
+    ffi::failure(&error).unwrap_or_else(|| Error::of_backend(Code::INTERNAL, &error))
 }
