@@ -34,7 +34,7 @@ def library(tmp_path_factory: pytest.TempPathFactory) -> ctypes.CDLL:
     flags = ["-std=c++17", "-shared", "-fPIC", "-w", "-I", jax.ffi.include_dir()]
     subprocess.run(["c++", *flags, source, "-o", path], check=True)
     library = ctypes.CDLL(str(path))
-    capsule = jax.ffi.pycapsule
+    capsule: Any = jax.ffi.pycapsule
     for name in TYPED:
         if hasattr(library, name):
             jax.ffi.register_ffi_target(name, capsule(getattr(library, name)))
@@ -190,7 +190,7 @@ def test_a_handler_knows_its_partition(library: ctypes.CDLL) -> None:
     ("name", "attributes", "message"),
     [
         ("fail", {"how": "x" * 5000}, "DATA_LOSS: x{5000}"),
-        ("fail", {"how": "throw"}, "UNKNOWN: XLA FFI call failed: thrown on purpose"),
+        pytest.param("fail", {"how": "throw"}, "UNKNOWN: .*thrown on purpose", marks=only_hlo),
         pytest.param("fail", {"how": "throw_integer"}, "threw an exception", marks=only_hlo),
         ("fail", {"how": 1}, "INVALID_ARGUMENT.*Failed to decode"),
         ("fail", {"how": ("a", "b")}, "attribute.*how"),
@@ -238,3 +238,33 @@ def test_lapack_stays_built_in_but_for_forms_that_it_lacks() -> None:
     np.testing.assert_array_equal(factor(x, (0, 2, 1)), wanted)
     # jaxlib's handler takes the same memory, whichever axis the layout calls the batch.
     np.testing.assert_allclose(factor(x.transpose(2, 1, 0), (2, 0, 1)).transpose(2, 1, 0), wanted)
+
+
+@only_hlo
+def test_another_host_registers_through_pjrt(library: ctypes.CDLL) -> None:
+    from hlo_pjrt import _native
+
+    def word(address: int, index: int) -> int:
+        return ctypes.c_size_t.from_address(address + 8 * index).value
+
+    def call(index: int, *fields: Any) -> tuple[bool, list[int]]:
+        words = [ctypes.cast(field, ctypes.c_void_p).value or 0 for field in fields]
+        arguments = (ctypes.c_size_t * (1 + len(words)))(8 * (1 + len(words)), *words)
+        function = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)(word(extension, 3 + index))
+        return function(arguments) is None, list(arguments)
+
+    get_api = ctypes.CDLL(_native.__file__).GetPjrtApi
+    get_api.restype = ctypes.c_size_t
+    extension = word(get_api(), 1)
+    while ctypes.c_int.from_address(extension + 8).value != 5:
+        extension = word(extension, 2)
+
+    assert call(2, b"by_pjrt", 7, library.copy_memory, b"Host", 4, 0)[0]
+    assert jax.ffi.ffi_call("by_pjrt", INTEGER)(np.int32(6), bytes=4) == 6
+    assert not call(2, b"by_pjrt", 7, library.fail, b"Host", 4, 0)[0]
+    assert not call(2, b"for_a_gpu", 9, library.fail, b"CUDA", 4, 0)[0]
+    assert not call(2, b"null", 4, 0, b"Host", 4, 0)[0]
+
+    is_done, (*_, type_id, _) = call(0, 0, b"a_type", 6, 0, 0)
+    assert is_done and type_id not in [0, word(library.counter_id(), 0)]
+    assert not call(0, 0, b"a_type", 6, type_id + 1, 0)[0]

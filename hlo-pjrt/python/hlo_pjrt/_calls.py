@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 import jax
 import ml_dtypes  # noqa: F401 (teaches NumPy the names of its types)
 import numpy as np
-from jax._src.lib import ffi, xla_client
-from jaxlib import _jax
+from jax._src.lib import ffi
+from jaxlib import _jax, xla_client
 
 from . import _native
 
