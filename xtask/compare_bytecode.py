@@ -6,6 +6,7 @@ must read as its text twin does, or be refused by both.
 """
 
 import argparse
+import io
 import re
 import subprocess
 import sys
@@ -24,6 +25,14 @@ T = TypeVar("T")
 
 # The first version that may hold other dialects.
 MIXED = (1, 11, 0)
+
+# Defaults that jaxlib's text or upstream's twins spell out. VHLO does not tell them from absent attributes.
+SPELLED_DEFAULTS = re.compile(
+    rb"api_version = 1 : i32, "
+    rb'| <{(in|out)feed_config = ""}>'
+    rb'|(in|out)feed_config = "", '
+    rb"| <{result_accuracy = #stablehlo.result_accuracy<mode = [\w#.]+<DEFAULT>>}>"
+)
 
 
 @dataclass
@@ -81,27 +90,35 @@ def difference(ours: str | bytes | Refusal, theirs: str | bytes | Refusal) -> st
     return None if ours == theirs else f"differs {first}"
 
 
+def without_defaults(text: bytes | Refusal) -> bytes | Refusal:
+    return text if isinstance(text, Refusal) else SPELLED_DEFAULTS.sub(b"", text)
+
+
 def functions(text: str) -> Iterator[str]:
-    """Each top-level op with those that it names, so that one new op hides no others."""
-    ops = {
-        ir.StringAttr(op.attributes["sym_name"]).value: op.operation.get_asm(use_local_scope=True)
-        for op in ir.Module.parse(text).body.operations
-    }
-    for own in ops.values():
-        names = dict.fromkeys(re.findall(r"@([\w.$]+)", str(own)))
-        yield "\n".join(str(ops[name]) for name in names if name in ops)
+    """Each function that starts a line, with those that it names, so that a new op hides no other."""
+    found = re.finditer(r"^func\.func [^@]*@([\w.$]+).*?^}", text, re.MULTILINE | re.DOTALL)
+    by_name = {function[1]: function[0] for function in found}
+    for function in by_name.values():
+        names = dict.fromkeys(re.findall(r"@([\w.$]+)", function))
+        yield "\n".join(by_name[name] for name in names if name in by_name)
 
 
 def load(files: list[Path], split: bool) -> dict[str, str]:
-    """The programs that jaxlib parses, by name."""
+    """The valid programs that jaxlib parses, by name."""
     programs = {}
     for file in files:
         for number, text in enumerate(file.read_text().split("\n// -----")):
-            if isinstance(attempt(ir.Module.parse, text), Refusal):
-                continue
             for part, program in enumerate(functions(text) if split else [text]):
-                programs[f"{file}:{number}.{part}"] = program
-    return programs
+                if "expected-error" not in program:
+                    programs[f"{file}:{number}.{part}"] = program
+    parsed = {
+        name: text
+        for name, text in programs.items()
+        if not isinstance(attempt(ir.Module.parse, text), Refusal)
+    }
+    if len(parsed) < len(programs):
+        print("jaxlib does not parse:", *sorted(programs.keys() - parsed.keys()), sep="\n  ")
+    return parsed
 
 
 # What was checked, on which program, and what is wrong if anything is.
@@ -116,7 +133,11 @@ def compare_twins(converter: str, files: list[Path]) -> Iterator[Outcome]:
         if isinstance(attempt(deserialize, artifact), Refusal) and isinstance(read, Refusal):
             yield "artifacts that both refuse", str(file), None
         else:
-            yield "artifacts read as their twins", str(file), difference(read, twin)
+            yield (
+                "artifacts read as their twins",
+                str(file),
+                difference(read, without_defaults(twin)),
+            )
 
 
 def compare_version(converter: str, programs: dict[str, str], version: str) -> Iterator[Outcome]:
@@ -128,16 +149,32 @@ def compare_version(converter: str, programs: dict[str, str], version: str) -> I
             fault = None if isinstance(ours, Refusal) else "only jaxlib refuses to write it"
             yield "programs that both refuse to write", name, fault
             continue
+        expected = attempt(deserialize, theirs)
+        if isinstance(expected, Refusal):
+            print(f"{name}: not compared, since jaxlib does not read its own artifact")
+            continue
         artifacts[name] = theirs
         read = ours if isinstance(ours, Refusal) else attempt(deserialize, ours)
-        yield "ours read by jaxlib", name, difference(read, attempt(deserialize, theirs))
+        yield "ours read by jaxlib", name, difference(read, expected)
 
     # VHLO does not tell a default from an absent attribute, so the text is made from it too.
     texts = [deserialize(artifact, locations=True).encode() for artifact in artifacts.values()]
     modules = convert(converter, "text-with-locations", list(artifacts.values()))
     twins = convert(converter, "text-with-locations", texts)
     for name, module, twin in zip(artifacts, modules, twins, strict=True):
-        yield "jaxlib's read by us", name, difference(module, twin)
+        yield "jaxlib's read by us", name, difference(module, without_defaults(twin))
+
+
+def compare_plain(converter: str, programs: dict[str, str]) -> Iterator[Outcome]:
+    files, texts = [], []
+    for text in programs.values():
+        module, file = ir.Module.parse(text).operation, io.BytesIO()
+        module.write_bytecode(file)
+        files.append(file.getvalue())
+        texts.append(str(module.get_asm(print_generic_op_form=True)).encode())
+    pairs = zip(convert(converter, "text", files), convert(converter, "text", texts), strict=True)
+    for name, (module, twin) in zip(programs, pairs, strict=True):
+        yield "plain files read by us", name, difference(module, twin)
 
 
 def main() -> None:
@@ -146,6 +183,7 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path, help="files, or folders to search")
     parser.add_argument("--version", action="append", help="one to compare (default: every one)")
     parser.add_argument("--split", action="store_true", help="take each function on its own")
+    parser.add_argument("--plain", action="store_true", help="read bytecode without VHLO too")
     arguments = parser.parse_args()
     files = [it for path in arguments.paths for it in sorted(path.rglob("*")) or [path]]
     twins = [file for file in files if file.name.endswith(".mlir.bc")]
@@ -156,6 +194,7 @@ def main() -> None:
         programs = load([file for file in files if file.suffix == ".mlir"], arguments.split)
         versions = (arguments.version or every_version()) if programs else []
         runs = [compare_version(arguments.converter, programs, version) for version in versions]
+        runs += [compare_plain(arguments.converter, programs)] if arguments.plain else []
         for run in [compare_twins(arguments.converter, twins), *runs]:
             for check, name, fault in run:
                 total[check] += 1

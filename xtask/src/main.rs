@@ -61,6 +61,12 @@ enum Task {
         #[arg(default_values = ["stablehlo", "chlo", "sdy", "mhlo"])]
         dialects: Vec<String>,
     },
+    /// Compare how bytecode is read and written here and by the jaxlib of `$PYTHON`
+    #[command(disable_help_flag = true)]
+    Bytecode {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Run the public StableHLO test files through the release `hlo`
     #[command(disable_help_flag = true)]
     Conformance {
@@ -78,6 +84,7 @@ fn main() -> ExitCode {
         Task::Jax { arguments } => suites::jax(&arguments),
         Task::BackCompat { arguments } => suites::back_compat(&arguments),
         Task::Jaxlib { dialects } => jaxlib::compare(&dialects),
+        Task::Bytecode { arguments } => suites::bytecode(&arguments),
         Task::Conformance { arguments } => suites::conformance(&arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,4 +1,4 @@
-//! The suites written in Python: speed, JAX programs and conformance.
+//! The suites written in Python: speed, JAX programs, bytecode and conformance.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -51,11 +51,21 @@ pub(crate) fn growth(arguments: &[OsString]) -> Result<ExitCode> {
     drive(script, arguments)
 }
 
+pub(crate) fn bytecode(arguments: &[OsString]) -> Result<ExitCode> {
+    let mut script = Command::new(python::system()?);
+    script.arg(file("compare_bytecode.py")).arg(workspace::build_example("hlo-ops", "convert")?);
+    finish(script, arguments)
+}
+
 /// Runs `script` on a fresh release build, unless the arguments name another or need none.
 fn drive(mut script: Command, arguments: &[OsString]) -> Result<ExitCode> {
     if !["--hlo", "--help", "-h", "--export-only"].iter().any(|flag| has(arguments, flag)) {
         script.arg("--hlo").arg(workspace::build_cli("release", "release")?);
     }
+    finish(script, arguments)
+}
+
+fn finish(mut script: Command, arguments: &[OsString]) -> Result<ExitCode> {
     let status = script.args(arguments).status()?;
     Ok(status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, Into::into))
 }

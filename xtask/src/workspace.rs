@@ -41,3 +41,9 @@ pub(crate) fn build_cli(profile: &str, folder: &str) -> Result<PathBuf> {
     run(cargo().args(["build", "--profile", profile, "--package", "hlo-cli"]))?;
     Ok(target()?.join(folder).join("hlo").with_extension(env::consts::EXE_EXTENSION))
 }
+
+/// Builds an example of `package`, and gives its path.
+pub(crate) fn build_example(package: &str, name: &str) -> Result<PathBuf> {
+    run(cargo().args(["build", "--package", package, "--example", name]))?;
+    Ok(target()?.join("debug/examples").join(name).with_extension(env::consts::EXE_EXTENSION))
+}

@@ -29,6 +29,8 @@ pub mod section {
     pub const ENTRIES: u8 = 2;
     pub const ENTRY_SIZES: u8 = 3;
     pub const OPS: u8 = 4;
+    pub const RESOURCES: u8 = 5;
+    pub const RESOURCE_SIZES: u8 = 6;
     pub const PROPERTIES: u8 = 8;
     /// Set in the number of a section that is padded to an alignment.
     pub const ALIGNED: u8 = 0x80;

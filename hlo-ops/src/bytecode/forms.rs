@@ -28,6 +28,7 @@ pub enum AttributeForm {
     Float,
     Integer,
     NestedSymbol,
+    Resource,
     String,
     Symbol,
     Type,
@@ -54,13 +55,20 @@ pub enum FieldForm {
     Integer,
     Integers,
     Float,
+    /// A boolean in one byte.
+    Byte,
+    String,
+    Type,
     Attribute,
+    Attributes,
     /// An attribute, in which a string stands for a symbol.
     SymbolOrAttribute,
     /// An attribute whose index carries a flag.
     Optional,
     /// A flag, and then an attribute if it is set.
     AfterFlag,
+    /// The same with a flag of one byte.
+    AfterByte,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -9,6 +9,7 @@ pub const CURRENT: Version = Version::new(1, 27, 4);
 pub const OTHER_DIALECTS: Version = Version::new(1, 11, 0);
 pub const NARROW_COMPLEX: Version = Version::new(1, 27, 0);
 pub const RANGE_LOCATIONS: Version = Version::new(1, 9, 0);
+pub const STORED_LAST: &[&str] = &["dlti"];
 
 pub static CONTAINERS: &[(Version, u64)] = &[
     (Version::new(0, 9, 0), 0),
@@ -19,10 +20,15 @@ pub static CONTAINERS: &[(Version, u64)] = &[
 ];
 
 pub static LATER_ATTRIBUTES: &[(&str, &[&str])] = &[
+    ("builtin.module", &["dlti"]),
+    ("chlo.top_k", &["is_stable"]),
     ("func.call", &["arg_attrs", "res_attrs", "no_inline"]),
     ("func.func", &["no_inline", "dlti"]),
     ("sdy.all_reduce", &["reduction_op"]),
     ("sdy.reduce_scatter", &["reduction_op"]),
+    ("stablehlo.collective_broadcast", &["has_dynamic_root"]),
+    ("stablehlo.custom_call", &["result_tilings"]),
+    ("stablehlo.dot_general", &["algorithm", "block_scaling_config", "sparsity_config"]),
 ];
 
 pub static BUILTIN: Codes = Codes {
@@ -44,7 +50,7 @@ pub static BUILTIN: Codes = Codes {
         Code { code: 13, since: Version::new(0, 9, 0), form: AttributeForm::Location(LocationForm::FusedWithMetadata) },
         Code { code: 14, since: Version::new(0, 9, 0), form: AttributeForm::Location(LocationForm::Named) },
         Code { code: 15, since: Version::new(0, 9, 0), form: AttributeForm::Location(LocationForm::Unknown) },
-        Code { code: 16, since: Version::new(0, 9, 0), form: AttributeForm::Unsupported("a `dense_resource`") },
+        Code { code: 16, since: Version::new(0, 9, 0), form: AttributeForm::Resource },
         Code { code: 17, since: Version::new(0, 9, 0), form: AttributeForm::DenseArray },
         Code { code: 18, since: Version::new(0, 9, 0), form: AttributeForm::Elements },
         Code { code: 19, since: Version::new(0, 9, 0), form: AttributeForm::Unsupported("a tensor of strings") },
@@ -111,10 +117,32 @@ pub static SDY: Codes = Codes {
 pub static STABLEHLO: Codes = Codes {
     dialect: "stablehlo",
     attributes: &[
+        Code { code: 1, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "ChannelHandle", fields: &[FieldForm::Integer, FieldForm::Integer] } },
+        Code { code: 2, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "ComparisonDirection", first: 0, cases: &[] } },
+        Code { code: 3, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "ComparisonType", first: 0, cases: &[] } },
+        Code { code: 4, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "ConvDimensionNumbers", fields: &[FieldForm::Integer, FieldForm::Integer, FieldForm::Integers, FieldForm::Integer, FieldForm::Integer, FieldForm::Integers, FieldForm::Integer, FieldForm::Integer, FieldForm::Integers] } },
+        Code { code: 5, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "DotDimensionNumbers", fields: &[FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integers] } },
+        Code { code: 6, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "FftType", first: 0, cases: &[] } },
+        Code { code: 7, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "GatherDimensionNumbers", fields: &[FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integer] } },
+        Code { code: 8, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "Precision", first: 0, cases: &[] } },
+        Code { code: 9, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "RngAlgorithm", first: 0, cases: &[] } },
+        Code { code: 10, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "RngDistribution", first: 1, cases: &[] } },
+        Code { code: 11, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "ScatterDimensionNumbers", fields: &[FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integers, FieldForm::Integer] } },
+        Code { code: 12, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "Transposition", first: 0, cases: &[] } },
         Code { code: 13, since: Version::new(0, 9, 0), form: AttributeForm::Bounds },
+        Code { code: 14, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "OutputOperandAlias", fields: &[FieldForm::Integers, FieldForm::Integer, FieldForm::Integers] } },
+        Code { code: 15, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "DotAlgorithm", fields: &[FieldForm::Type, FieldForm::Type, FieldForm::Type, FieldForm::Integer, FieldForm::Integer, FieldForm::Integer, FieldForm::Byte] } },
+        Code { code: 16, since: Version::new(0, 9, 0), form: AttributeForm::Enum { name: "ResultAccuracyMode", first: 0, cases: &[] } },
+        Code { code: 17, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "ResultAccuracy", fields: &[FieldForm::Float, FieldForm::Float, FieldForm::Integer, FieldForm::Attribute] } },
+        Code { code: 18, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "ReplicaGroupMeshAxes", fields: &[FieldForm::Attribute, FieldForm::Attributes] } },
+        Code { code: 19, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "SubAxisInfo", fields: &[FieldForm::Integer, FieldForm::Integer] } },
+        Code { code: 20, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "AxisRef", fields: &[FieldForm::String, FieldForm::AfterByte] } },
+        Code { code: 21, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "MeshAxis", fields: &[FieldForm::String, FieldForm::Integer] } },
+        Code { code: 22, since: Version::new(0, 9, 0), form: AttributeForm::Struct { name: "Mesh", fields: &[FieldForm::Attribute, FieldForm::AfterByte] } },
     ],
     types: &[
         Code { code: 0, since: Version::new(0, 9, 0), form: TypeForm::Token },
+        Code { code: 1, since: Version::new(0, 9, 0), form: TypeForm::Future },
     ],
 };
 

@@ -1,8 +1,9 @@
-//! What people save in place of MLIR text, and the Python that gives the text.
+//! What people save in place of MLIR text, and what to do about it.
 
+use crate::bytecode::{self, MAGIC};
 use crate::ir::{Diagnostic, Location};
 
-const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
+const READ_INSTEAD: &str = "`hlo_ops::read` takes it as well as text";
 const LOWER_AGAIN: &str =
     "for StableHLO text, save `jax.export.export(jax.jit(f))(*args).mlir_module()`";
 
@@ -13,7 +14,7 @@ pub(super) struct Format {
 
 impl Format {
     pub fn refusal(&self, location: Location) -> Diagnostic {
-        let message = format!("this is {}, and only MLIR text can be read", self.name);
+        let message = format!("this is {}, and not MLIR text", self.name);
         Diagnostic::new(location, message).with_note(self.advice)
     }
 }
@@ -35,17 +36,17 @@ pub(super) fn text_format(text: &str) -> Option<Format> {
 pub(super) fn binary_format(bytes: &[u8]) -> Option<Format> {
     // An export is a FlatBuffer, which starts with the small, aligned offset of its root.
     let is_flat_buffer = matches!(bytes, [low, _, 0, 0, ..] if low % 4 == 0);
-    if !is_flat_buffer && !bytes.starts_with(BYTECODE_MAGIC) {
+    if !is_flat_buffer && !bytes.starts_with(MAGIC) {
         return proto_format(bytes);
     }
-    Some(match memchr::memmem::find(bytes, BYTECODE_MAGIC)? {
-        0 => Format {
-            name: "MLIR bytecode",
-            advice: "for the text, save `str(jax.extend.mlir.deserialize_portable_artifact(data, jax.interpreters.mlir.make_ir_context()))` after `import jax.extend`",
-        },
+    Some(match memchr::memmem::find(bytes, MAGIC)? {
+        0 => Format { name: "MLIR bytecode", advice: READ_INSTEAD },
+        _ if bytecode::find(bytes).is_some() => {
+            Format { name: "a serialized `jax.export`", advice: READ_INSTEAD }
+        }
         _ => Format {
-            name: "a serialized `jax.export`",
-            advice: "for the text, save `jax.export.deserialize(bytearray(data)).mlir_module()`",
+            name: "a serialized `jax.export` that is cut short or damaged",
+            advice: LOWER_AGAIN,
         },
     })
 }

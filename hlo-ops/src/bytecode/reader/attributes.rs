@@ -31,6 +31,7 @@ impl Entries<'_> {
             AttributeForm::Elements => elements::tensor(self.ty(cursor)?, cursor),
             AttributeForm::Float | AttributeForm::Integer => number(self.ty(cursor)?, cursor),
             AttributeForm::NestedSymbol => self.symbol(true, cursor),
+            AttributeForm::Resource => self.resource(cursor),
             AttributeForm::String => Ok(Attribute::String(StringAttr::new(self.string(cursor)?))),
             AttributeForm::Symbol => self.symbol(false, cursor),
             AttributeForm::Type => self.ty(cursor).map(Attribute::Type),
@@ -102,9 +103,16 @@ impl Entries<'_> {
                 FieldForm::Integer => Some(cursor.signed()?.into()),
                 FieldForm::Integers => Some(Attribute::Dims(cursor.signed_list()?.into())),
                 FieldForm::Float => Some(cursor.double()?.into()),
+                FieldForm::Byte => Some((cursor.byte()? != 0).into()),
+                FieldForm::String => Some(Attribute::String(StringAttr::new(self.string(cursor)?))),
+                FieldForm::Type => Some(self.ty(cursor)?.into()),
+                FieldForm::Attributes => Some(self.array(cursor)?),
+                FieldForm::AfterByte if cursor.byte()? == 0 => None,
                 FieldForm::Optional => self.optional_attribute(cursor)?,
                 FieldForm::AfterFlag if cursor.number()? == 0 => None,
-                FieldForm::Attribute | FieldForm::AfterFlag => Some(self.attribute(cursor)?),
+                FieldForm::Attribute | FieldForm::AfterFlag | FieldForm::AfterByte => {
+                    Some(self.attribute(cursor)?)
+                }
                 FieldForm::SymbolOrAttribute => Some(string_to_symbol(self.attribute(cursor)?)),
             });
         }

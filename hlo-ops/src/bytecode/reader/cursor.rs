@@ -128,15 +128,20 @@ impl<'b> Cursor<'b> {
         Ok(&self.take(length as u64 + 1)?.rest[..length])
     }
 
+    /// Skips the padding up to a multiple of `alignment` from the start of the file.
+    pub fn align(&mut self, alignment: u64) -> Result<()> {
+        if !alignment.is_power_of_two() {
+            return Err(self.damaged("an alignment is no power of two"));
+        }
+        self.take((self.offset() as u64).wrapping_neg() & (alignment - 1)).map(drop)
+    }
+
     /// The number and the contents of a section.
     pub fn section(&mut self) -> Result<(u8, Self)> {
         let (id, length) = (self.byte()?, self.number()?);
         if id & section::ALIGNED != 0 {
             let alignment = self.number()?;
-            if !alignment.is_power_of_two() {
-                return Err(self.damaged("an alignment is no power of two"));
-            }
-            self.take((self.offset() as u64).wrapping_neg() & (alignment - 1))?;
+            self.align(alignment)?;
         }
         Ok((id & !section::ALIGNED, self.take(length)?))
     }

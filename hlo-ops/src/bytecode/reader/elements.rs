@@ -37,11 +37,11 @@ pub(super) fn array(ty: Type, cursor: &mut Cursor<'_>) -> Result<Attribute> {
     })
 }
 
-fn no_constant(ty: &Type) -> Diagnostic {
+pub(super) fn no_constant(ty: &Type) -> Diagnostic {
     Diagnostic::unlocated(format!("a constant cannot have type {ty}"))
 }
 
-fn elements(ty: TensorType, mut bytes: Vec<u8>) -> Result<DenseElements> {
+pub(super) fn elements(ty: TensorType, mut bytes: Vec<u8>) -> Result<DenseElements> {
     let element = ty.element();
     let (width, is_signed) = match *element {
         ElementType::Float(format) | ElementType::Complex(format) => (format.bit_width(), false),

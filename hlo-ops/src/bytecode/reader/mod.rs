@@ -7,6 +7,7 @@ mod entries;
 mod locations;
 mod ops;
 mod properties;
+mod resources;
 mod sections;
 mod shardy;
 mod types;

@@ -170,7 +170,7 @@ impl Entries<'_> {
         }
         let added = usize::checked_sub(count, layout.len()).and_then(|added| later.get(..added));
         layout.extend(added.ok_or_else(unknown)?.iter().map(|&name| (name, false)));
-        layout.sort_unstable();
+        layout.sort_unstable_by_key(|&(name, _)| (tables::STORED_LAST.contains(&name), name));
         for (name, is_required) in layout {
             let value = match is_required {
                 true => Some(self.attribute(&mut stored)?),

@@ -19,6 +19,8 @@ pub(super) struct File<'b> {
     pub attributes: Vec<Entry<'b>>,
     pub types: Vec<Entry<'b>>,
     pub properties: Vec<Cursor<'b>>,
+    /// The name and the contents of each resource of a dialect.
+    pub resources: Vec<(&'b str, Cursor<'b>)>,
     pub ops: Cursor<'b>,
 }
 
@@ -60,6 +62,9 @@ impl<'b> File<'b> {
         file.read_strings(section(section::STRINGS)?)?;
         file.read_dialects(section(section::DIALECTS)?)?;
         file.read_entries(section(section::ENTRY_SIZES)?, section(section::ENTRIES)?)?;
+        if let Some(sizes) = sections[usize::from(section::RESOURCE_SIZES)] {
+            file.read_resources(sizes, section(section::RESOURCES)?)?;
+        }
         file.ops = section(section::OPS)?;
         if file.container >= since::PROPERTIES {
             let mut all = section(section::PROPERTIES)?;
@@ -108,6 +113,21 @@ impl<'b> File<'b> {
                 let (name, _) = cursor.flagged_if(self.container >= since::PROPERTIES)?;
                 self.op_names.push((dialect, self.name(name, &cursor)?));
             }
+        }
+        Ok(())
+    }
+
+    /// The resources come in groups. The first belong to tools, and the rest to dialects.
+    fn read_resources(&mut self, mut sizes: Cursor<'b>, mut data: Cursor<'b>) -> Result<()> {
+        let mut groups_of_tools = sizes.number()?;
+        while !sizes.is_empty() {
+            let _owner = sizes.number()?;
+            for _ in 0..sizes.count()? {
+                let name = self.name(sizes.number()?, &sizes)?;
+                let (contents, _kind) = (data.take(sizes.number()?)?, sizes.byte()?);
+                self.resources.extend((groups_of_tools == 0).then_some((name, contents)));
+            }
+            groups_of_tools = groups_of_tools.saturating_sub(1);
         }
         Ok(())
     }

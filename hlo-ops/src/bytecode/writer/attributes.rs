@@ -9,7 +9,9 @@ use crate::bytecode::forms::{AttributeForm, FieldForm};
 use crate::bytecode::tables;
 use crate::dialect::def::EnumDef;
 use crate::dialects::stablehlo;
-use crate::ir::{Attribute, DenseElements, Dictionary, ElementType, StructAttr, Type};
+use crate::ir::{
+    Attribute, ConstantSpelling, DenseElements, Dictionary, ElementType, StructAttr, Type,
+};
 
 /// The form of the enum or struct called `wanted`, if VHLO has one.
 fn named_form(dialect: &str, wanted: &str) -> Option<&'static AttributeForm> {
@@ -199,7 +201,10 @@ fn stored_width(element: &ElementType) -> Option<u32> {
 }
 
 fn stored_bytes(elements: &DenseElements) -> Cow<'_, [u8]> {
-    let bytes = elements.raw_bytes();
+    let bytes = match elements.spelling() {
+        Some(ConstantSpelling::EmptySplat(element)) => element,
+        _ => elements.raw_bytes(),
+    };
     match (elements.element(), stored_width(elements.element())) {
         (&ElementType::I1, _) if elements.is_splat() => {
             vec![if bytes[0] == 0 { 0 } else { 0xff }].into()

@@ -18,6 +18,7 @@ pub(super) struct Codes {
     other_dialects: Version,
     range_locations: Version,
     narrow_complex: Version,
+    stored_last: Vec<String>,
     container: BTreeMap<Version, u64>,
     later_attributes: BTreeMap<String, Vec<String>>,
     dialect: BTreeMap<String, DialectCodes>,
@@ -80,6 +81,7 @@ impl Codes {
         ] {
             writeln!(output.rust, "pub const {name}: Version = {version};")?;
         }
+        writeln!(output.rust, "pub const STORED_LAST: &[&str] = &{:?};", self.stored_last)?;
         output.rust += "\npub static CONTAINERS: &[(Version, u64)] = &[\n";
         for (since, container) in &self.container {
             writeln!(output.rust, "    ({}, {container}),", since.rust())?;
@@ -118,7 +120,11 @@ impl DialectCodes {
         for it in &self.attributes {
             let what = it.r#enum.as_ref().or(it.r#struct.as_ref()).or(it.form.as_ref());
             let what = format!("the attribute `{}`", what.map_or("", String::as_str));
-            attributes.push((it.code, output.since(it.since, what)?, it.rust(stablehlo, output)?));
+            attributes.push((
+                it.code,
+                output.since(it.since, what)?,
+                it.rust(name == "vhlo", stablehlo, output)?,
+            ));
         }
         let mut types = Vec::new();
         for it in &self.types {
@@ -148,7 +154,7 @@ impl DialectCodes {
 }
 
 impl AttributeCode {
-    fn rust(&self, stablehlo: &Dialect, output: &mut Output) -> Result<String> {
+    fn rust(&self, is_vhlo: bool, stablehlo: &Dialect, output: &mut Output) -> Result<String> {
         let Self { form, location, shardy, unsupported, r#enum, r#struct, .. } = self;
         Ok(match (form, location, shardy, unsupported, r#enum, r#struct) {
             (Some(form), None, None, None, None, None) => variant(form),
@@ -160,14 +166,20 @@ impl AttributeCode {
             }
             (None, None, None, Some(what), None, None) => format!("Unsupported({what:?})"),
             (None, None, None, None, Some(name), None) => {
-                self.enumeration(name, stablehlo, output)?
+                self.enumeration(name, is_vhlo, stablehlo, output)?
             }
             (None, None, None, None, None, Some(name)) => self.structure(name, stablehlo)?,
             _ => bail!("the attribute with code {} needs exactly one form", self.code),
         })
     }
 
-    fn enumeration(&self, name: &str, stablehlo: &Dialect, output: &mut Output) -> Result<String> {
+    fn enumeration(
+        &self,
+        name: &str,
+        is_vhlo: bool,
+        stablehlo: &Dialect,
+        output: &mut Output,
+    ) -> Result<String> {
         let def = stablehlo.enums.iter().find(|it| it.path.name == name);
         let def = def.with_context(|| format!("there is no enum `{name}`"))?;
         let (mut names, mut versions) = (Vec::new(), Vec::new());
@@ -178,7 +190,8 @@ impl AttributeCode {
             versions.push(output.since(since.map_err(anyhow::Error::msg)?, what)?);
             names.push(case);
         }
-        ensure!(names == def.cases, "the cases of `{name}` must be {:?}", def.cases);
+        // Only VHLO is written, so only its cases need versions.
+        ensure!(!is_vhlo || names == def.cases, "the cases of `{name}` must be {:?}", def.cases);
         let (first, versions) = (self.first, versions.join(", "));
         Ok(format!("Enum {{ name: {name:?}, first: {first}, cases: &[{versions}] }}"))
     }

@@ -114,7 +114,8 @@ fn generate_from(specs: &[Spec], codes: &str, ops: &str) -> Result<(String, Stri
 
 #[test]
 fn what_has_no_vhlo_form_is_a_mistake() {
-    let specs = ["stablehlo", "func", "sdy"].map(|name| hlo_spec::load_builtin(name).unwrap());
+    let specs = ["stablehlo", "builtin", "chlo", "func", "sdy"]
+        .map(|name| hlo_spec::load_builtin(name).unwrap());
     let (codes, ops) = (source("codes.toml").unwrap(), source("ops.toml").unwrap());
     generate_from(&specs, &codes, &ops).unwrap();
     for (from, to, expected) in [
@@ -127,7 +128,7 @@ fn what_has_no_vhlo_form_is_a_mistake() {
         ("{ code = 16, enum", "#", "`Transposition` has no VHLO form"),
         ("{ code = 31,", "#", "`i2` has no VHLO form"),
         ("{ code = 31,", "{ code = 30,", "the code 30"),
-        ("\"0.19.0\"", "\"9.0.0\"", "outside `minimum` to `current`"),
+        ("\"1.24.0\"", "\"9.0.0\"", "outside `minimum` to `current`"),
     ] {
         let broken = generate_from(&specs, &codes.replace(from, to), &ops.replace(from, to));
         let message = broken.unwrap_err().to_string();
