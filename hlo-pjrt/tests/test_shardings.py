@@ -147,6 +147,40 @@ def test_pmap() -> None:
     np.testing.assert_array_equal(centred, X[:4] - X[:4].mean(0))
 
 
+def test_a_large_sum_over_all_devices() -> None:
+    rows = np.arange(4 << 15, dtype=np.int32).reshape(4, -1)
+    totals = jax.pmap(lambda row: lax.psum((row, -row), "i"), "i")(rows)
+    np.testing.assert_array_equal(totals, [[rows.sum(0)] * 4, [-rows.sum(0)] * 4])
+
+
+def test_shards_along_the_leading_axis_are_not_copied(mesh: Mesh) -> None:
+    add = jax.jit(lambda x: x + 1, donate_argnums=0)
+    once = add(jax.device_put(X, P(("x", "y"))))
+    addresses = [shard.data.unsafe_buffer_pointer() for shard in once.addressable_shards]
+    assert np.diff(addresses).tolist() == [X.nbytes // 4] * 3
+    check(add(once), X + 2, NamedSharding(mesh, P(("x", "y"))))
+
+
+def test_replicas_as_other_hosts_ask_for_them() -> None:
+    from jax._src import compiler
+    from jax._src.lib import xla_client
+
+    text = """func.func @main(%x: tensor<1x8xf32>) -> (tensor<2x8xf32>, tensor<ui32>) {
+      %0 = "stablehlo.all_gather"(%x) {all_gather_dim = 0, replica_groups = dense<[[1, 0]]>
+        : tensor<1x2xi64>} : (tensor<1x8xf32>) -> tensor<2x8xf32>
+      %1 = stablehlo.replica_id : tensor<ui32>
+      return %0, %1 : tensor<2x8xf32>, tensor<ui32>
+    }"""
+    devices = jax.devices()[:2]
+    options = compiler.get_compile_options(2, 1, np.array([[it.id] for it in devices]))
+    client = devices[0].client
+    program = client.compile_and_load(text, xla_client.DeviceList(tuple(devices)), options)
+    rows = jax.device_put(X[:2], NamedSharding(Mesh(np.array(devices), "x"), P("x")))
+    gathered, ids = program.execute_sharded([rows]).disassemble_into_single_device_arrays()
+    np.testing.assert_array_equal(gathered, [X[[1, 0]]] * 2)
+    assert ids == [0, 1]
+
+
 def test_effects_happen_once_outside_a_manual_region_and_on_each_device_inside(mesh: Mesh) -> None:
     calls: list[float] = []
 

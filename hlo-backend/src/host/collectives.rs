@@ -1,7 +1,7 @@
 //! Ops that a group of processes runs together.
 //!
 //! Every member receives the operands of all and computes its own results from them in the
-//! group's order, so that equal results have equal bits.
+//! group's order, so that equal results have equal bits. Only a large total is found by one for all.
 
 use std::fmt;
 use std::sync::Arc;
@@ -15,9 +15,12 @@ use hlo_ops::ir::{Attribute, Op, Region, TensorType};
 use super::groups::{Groups, Numbering, Pairs};
 use super::outputs::{Outputs, zeros};
 use super::parts::{Part, copy_part, joined_shape, part_shape};
-use super::transport::Message;
+use super::transport::{Message, Route};
 use super::{CalleeTable, Callees, Process, Result, SubroutineId, tensor_types};
 use crate::tensor::{Number, Tensor, TensorView, TensorViewMut};
+
+/// From this size on, waiting for a total costs less than finding it again.
+const SHARED_TOTAL_BYTES: usize = 1 << 16;
 
 /// A collective among the members of `replica_groups`.
 #[derive(Clone, Debug, PartialEq)]
@@ -174,6 +177,7 @@ impl Collective {
             let contributions = Contributions {
                 process,
                 callees,
+                members: &members,
                 rank,
                 root: self.root.place(&messages, position)?,
                 combiner: self.combiners.get(position).copied(),
@@ -212,6 +216,7 @@ impl Pattern {
 struct Contributions<'a> {
     process: Process<'a>,
     callees: &'a dyn Callees,
+    members: &'a [usize],
     /// The process's own place in the group.
     rank: usize,
     /// The place in the group of the member that sends or receives for all.
@@ -242,7 +247,8 @@ impl Contributions<'_> {
             Pattern::Broadcast => result.copy_from_slice(self.tensors[self.root].as_bytes()),
             Pattern::Sum => self.sum(result),
             Pattern::Reduce if self.rank != self.root => result.fill(0),
-            Pattern::AllReduce | Pattern::Reduce => self.combine(&self.tensors, result)?,
+            Pattern::AllReduce => self.all_reduce(ty, result)?,
+            Pattern::Reduce => self.combine(&self.tensors, result)?,
             Pattern::ReduceScatter { dimension } => {
                 let share = |(_, bytes)| {
                     let mut share = zeros(ty)?;
@@ -254,6 +260,30 @@ impl Contributions<'_> {
                 self.combine(&Vec::from_iter(&shares), result)?;
             }
         }
+        Ok(())
+    }
+
+    /// Processes compete for cores and memory, so the first member sends a large total to the others.
+    fn all_reduce(&self, ty: &TensorType, result: &mut [u8]) -> Result<()> {
+        let is_shared = self.members.len() > 2 && result.len() >= SHARED_TOTAL_BYTES;
+        let Some(transport) = self.process.transport.filter(|_| is_shared) else {
+            return self.combine(&self.tensors, result);
+        };
+        let from = self.members[0];
+        if self.rank > 0 {
+            let total = transport.receive(Route::Collective { from, to: self.process.id });
+            let total =
+                total.ok_or_else(|| format!("waits for process {from}, which has failed"))?;
+            result.copy_from_slice(total.tensors[0].as_bytes());
+            return Ok(());
+        }
+        let mut total = zeros(ty)?;
+        self.combine(&self.tensors, total.as_bytes_mut())?;
+        let total = Arc::new(Message { purpose: String::new(), tensors: vec![total] });
+        for &to in &self.members[1..] {
+            transport.send(Route::Collective { from, to }, total.clone())?;
+        }
+        result.copy_from_slice(total.tensors[0].as_bytes());
         Ok(())
     }
 
