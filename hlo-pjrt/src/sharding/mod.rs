@@ -6,6 +6,7 @@
 
 mod annotation;
 mod cut;
+mod plain;
 mod propagation;
 mod rewrite;
 mod shards;
@@ -17,6 +18,7 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Module, Op, Type};
 
 use self::annotation::{Annotation, Reader};
+pub(crate) use self::plain::remove_shardy_ops;
 pub(crate) use self::shards::Sharding;
 use crate::error::{Error, Result};
 
