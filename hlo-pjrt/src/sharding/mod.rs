@@ -6,6 +6,7 @@
 
 mod annotation;
 mod cut;
+#[allow(dead_code, reason = "for `as_text()`")]
 mod plain;
 mod propagation;
 mod rewrite;
@@ -15,10 +16,11 @@ use std::iter::zip;
 
 use hlo_ops::dialects::func::Func;
 use hlo_ops::dialects::stablehlo::CustomCall;
-use hlo_ops::ir::{Module, Op, Type};
+use hlo_ops::ir::{Dim, Module, Op, Type};
 
 use self::annotation::{Annotation, Reader};
-pub(crate) use self::plain::remove_shardy_ops;
+#[allow(unused_imports, reason = "for `as_text()`")]
+pub(crate) use self::plain::text_without_shardy;
 pub(crate) use self::shards::Sharding;
 use crate::error::{Error, Result};
 
@@ -29,7 +31,7 @@ pub(crate) struct Propagation {
     pub to_results: Vec<bool>,
 }
 
-/// The sharding of each argument and result of `@main`.
+/// The sharding of each argument and result of `@main`, with tuples flattened.
 pub(crate) struct Distribution {
     pub parameters: Vec<Sharding>,
     /// If there are none, hosts expect one for the empty tuple that XLA would return.
@@ -59,17 +61,48 @@ impl Distribution {
                 [shardings.parameters, shardings.results]
             }
         };
-        let [parameters, mut results]: [Vec<_>; 2] = [0, 1].map(|side| {
-            let ports = zip(&types[side], &annotations[side]);
-            ports
-                .map(|(ty, it)| Sharding::new(ty.static_shape(), it, replicas, partitions))
-                .collect()
-        });
+        let (mut parameters, mut results) = (Vec::new(), Vec::new());
+        for (side, shardings) in [&mut parameters, &mut results].into_iter().enumerate() {
+            for (ty, annotation) in zip(&types[side], &annotations[side]) {
+                add_shardings(shardings, ty, annotation, [replicas, partitions])?;
+            }
+        }
         if results.is_empty() {
             results.push(Sharding::new(None, &Annotation::whole(0, false), replicas, partitions));
         }
         Ok(Self { parameters, results })
     }
+}
+
+/// Adds one for each buffer of a `ty`. Only a tensor with a static shape is ever cut.
+fn add_shardings(
+    shardings: &mut Vec<Sharding>,
+    ty: &Type,
+    annotation: &Annotation,
+    [replicas, partitions]: [usize; 2],
+) -> Result<()> {
+    let whole = |rank| Annotation::whole(rank, false);
+    match (ty, ty.dims()) {
+        (Type::Tuple(members), _) => {
+            for member in members.iter() {
+                add_shardings(shardings, member, &whole(rank(member)), [replicas, partitions])?;
+            }
+        }
+        (_, Some(dims)) if ty.static_shape().is_none() => {
+            if replicas > 1 {
+                return Err(Error::unimplemented(format_args!(
+                    "replicas cannot take or give a {ty}"
+                )));
+            }
+            let bound = |dim: &Dim| {
+                if let Dim::Static(size) | Dim::Bounded(size) = *dim { size } else { 0 }
+            };
+            let bounds = Vec::from_iter(dims.iter().map(bound));
+            shardings.push(Sharding::new(Some(&bounds), &whole(dims.len()), 1, partitions));
+        }
+        _ => shardings.push(Sharding::new(ty.static_shape(), annotation, replicas, partitions)),
+    }
+    Ok(())
 }
 
 fn main(module: &Module) -> Result<Func<'_>> {

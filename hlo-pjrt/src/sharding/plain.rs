@@ -9,7 +9,9 @@ use hlo_ops::ir::{Builder, Diagnostic, InsertPoint, Module, Op, OpId, OpState, T
 use super::annotation::{TO_SHARD, TO_WHOLE};
 
 /// Drops annotations, and writes manual computations between the custom calls that XLA has for them.
-pub(crate) fn remove_shardy_ops(module: &mut Module) -> Result<(), Diagnostic> {
+/// `None` if there are neither.
+pub(crate) fn text_without_shardy(module: &mut Module) -> Result<Option<String>, Diagnostic> {
+    let mut is_changed = false;
     for id in Vec::from_iter(module.walk().map(Op::id)) {
         let op = module.op(id);
         let values = if op.has_trait(sdy::traits::ANNOTATION) {
@@ -23,14 +25,16 @@ pub(crate) fn remove_shardy_ops(module: &mut Module) -> Result<(), Diagnostic> {
             continue;
         };
         module.replace_op(id, &values);
+        is_changed = true;
     }
-    Ok(())
+    Ok(is_changed.then(|| module.to_string()))
 }
 
 fn inline(module: &mut Module, id: OpId) -> Result<Vec<ValueId>, Diagnostic> {
     let op = module.op(id);
     let body = op.regions().next().expect("it has a body");
-    let entries = Vec::from_iter(zip(op.operands().ids().to_vec(), body.arguments().ids().to_vec()));
+    let entries =
+        Vec::from_iter(zip(op.operands().ids().to_vec(), body.arguments().ids().to_vec()));
     let (results, mut ops) = (op.results().ids().to_vec(), Vec::from_iter(body.ops().map(Op::id)));
     let end = ops.pop().expect("it has a terminator");
     let cross = |module: &mut Module, target: &str, from: ValueId, like: ValueId| {

@@ -109,8 +109,8 @@ impl<'a, 'm> Graph<'a, 'm> {
         let stated = self.reader.of_results(op)?;
         let mut results = Vec::new();
         for (position, result) in op.results().iter().enumerate() {
-            let stated =
-                stated.get(position).cloned().map(|it| it.with_rank(rank(result.ty()), op));
+            let stated = stated.get(position).zip(result.ty().static_shape());
+            let stated = stated.map(|(it, shape)| it.clone().with_rank(shape.len(), op));
             results.push(self.define(result, stated.transpose()?));
         }
         if let (Some(group), Some(member)) = (annotation::group(op), op.operands().get(0)) {

@@ -154,8 +154,10 @@ impl Link {
     /// Gives `factor` of a tensor as much of `cut` as the tensor has to spare. `None` if that is nothing new.
     fn extend(&self, tensor: usize, node: &mut Annotation, factor: usize, cut: &Cut) -> Option<()> {
         let dimensions = &self.rule.tensors[tensor];
-        let dimension =
-            dimensions.iter().position(|it| it.contains(&factor)).filter(|&it| node.open[it])?;
+        let dimension = dimensions
+            .iter()
+            .position(|it| it.contains(&factor))
+            .filter(|&it| node.open.get(it) == Some(&true))?;
         let (factors, old) = (&dimensions[dimension], &node.cuts[dimension]);
         let size = |factor: &usize| self.rule.factors[*factor].size;
         // The factors before this one must be cut into single elements.
