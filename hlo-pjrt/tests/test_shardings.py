@@ -71,6 +71,7 @@ INFERRED: dict[str, tuple[Callable[[Any], Any], P]] = {
     "loop": (lambda x: lax.fori_loop(0, 3, lambda _, it: it + x, jnp.zeros((8, 8))), P("x", "y")),
     "scan": (lambda x: lax.scan(lambda a, b: (a + b, a), x[0], x)[0], P("y")),
     "branch": (lambda x: lax.cond(x[0, 1] > 0, jnp.negative, jnp.sqrt, x), P("x", "y")),
+    "batch": (lambda x: jnp.linalg.inv(x.reshape(4, 4, 4) + 99 * jnp.eye(4)), P("x")),
     "constant": (lambda x: jnp.ones((8, 8)) * x.sum(), P()),
 }
 

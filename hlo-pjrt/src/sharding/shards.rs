@@ -162,7 +162,9 @@ mod tests {
     #[test]
     fn shards_are_cut_out_and_put_back() {
         let (x, y) = (Cut::new(2, [0, 0, 1, 1]), Cut::new(2, [0, 1, 0, 1]));
-        let cases: [(_, _, &[usize], &[usize], [&[u8]; 4]); 4] = [
+        /// Cuts, replicas, the shape, the shape with the replicas' axis, and the shards.
+        type Case<'a> = ([Cut; 2], usize, &'a [usize], &'a [usize], [&'a [u8]; 4]);
+        let cases: [Case<'_>; 4] = [
             ([y.clone(), x.clone()], 1, &[2, 4], &[2, 4], [&[0, 1], &[4, 5], &[2, 3], &[6, 7]]),
             ([Cut::WHOLE, x.then(&y)], 1, &[2, 4], &[2, 4], [&[0, 4], &[1, 5], &[2, 6], &[3, 7]]),
             (

@@ -7,7 +7,7 @@ use std::iter::zip;
 
 use hlo_ops::dialects::stablehlo::{AnyOp, Convolution, DotGeneral, Gather, Scatter};
 use hlo_ops::dialects::{chlo, sdy};
-use hlo_ops::ir::Op;
+use hlo_ops::ir::{Attribute, Op};
 use hlo_ops::traits;
 
 use crate::sharding::annotation::{TO_SHARD, TO_WHOLE};
@@ -54,8 +54,8 @@ impl Rule {
         let mut rule = Self::new(shapes.map(<[_]>::to_vec).to_vec());
         for (dimension, (&from, &to)) in zip(shapes[0], shapes[1]).enumerate() {
             let (tile, whole) = (from.min(to), usize::from(to > from));
-            if tile > 0 {
-                rule.add_sized(from.max(to) / tile, Kind::Parallel, [(whole, dimension)]);
+            if let Some(count) = from.max(to).checked_div(tile) {
+                rule.add_sized(count, Kind::Parallel, [(whole, dimension)]);
                 rule.add_sized(tile, Kind::Parallel, [(0, dimension), (1, dimension)]);
             }
         }
@@ -141,7 +141,10 @@ impl Rule {
                     return Some(Self::boundary([&rule.shapes[0], &rule.shapes[result]]));
                 }
                 "ApproxTopK" | "mhlo.topk" | "mhlo.erf" => rule.pointwise(unless_resized),
-                _ => return None,
+                _ => {
+                    let batch = batch_rank(op)?;
+                    rule.pointwise(|at, is_resized| unless_resized(at, is_resized || at >= batch));
+                }
             },
             AnyOp::DynamicSlice(_)
             | AnyOp::BitcastConvert(_)
@@ -387,6 +390,14 @@ struct Indexing<'a> {
     /// Those of the array and those of the indices.
     batch: [&'a [i64]; 2],
     index_vector: usize,
+}
+
+/// How many leading dimensions a custom call maps over, which JAX notes when it has no Shardy.
+fn batch_rank(op: Op<'_>) -> Option<usize> {
+    let Attribute::Dictionary(notes) = op.attribute("mhlo.frontend_attributes")? else {
+        return None;
+    };
+    notes.get("num_batch_dims")?.as_str()?.parse().ok()
 }
 
 /// The dimensions below `rank` that are in none of `lists`.
