@@ -64,7 +64,9 @@ def serialize(text: str, version: str) -> bytes:
 
 
 def deserialize(artifact: bytes, locations: bool = False) -> str:
-    module = stablehlo.deserialize_portable_artifact(ir.Context.current, artifact)
+    context = ir.Context.current
+    assert context is not None
+    module = stablehlo.deserialize_portable_artifact(context, artifact)
     module.operation.verify()
     return str(module.operation.get_asm(print_generic_op_form=True, enable_debug_info=locations))
 
@@ -173,8 +175,8 @@ def compare_plain(converter: str, programs: dict[str, str]) -> Iterator[Outcome]
         files.append(file.getvalue())
         texts.append(str(module.get_asm(print_generic_op_form=True)).encode())
     pairs = zip(convert(converter, "text", files), convert(converter, "text", texts), strict=True)
-    for name, (module, twin) in zip(programs, pairs, strict=True):
-        yield "plain files read by us", name, difference(module, twin)
+    for name, (read, twin) in zip(programs, pairs, strict=True):
+        yield "plain files read by us", name, difference(read, twin)
 
 
 def main() -> None:
