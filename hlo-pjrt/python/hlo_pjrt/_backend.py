@@ -42,7 +42,7 @@ def _make_client() -> Any:
         )
 
     from jax._src import distributed
-    from jax._src.lib import xla_client
+    from jaxlib import xla_client
 
     from . import _calls, _jaxlib, _native, _shardings
 
