@@ -121,7 +121,7 @@ def test_a_partly_manual_region_passes_its_other_axes_on(mesh: Mesh) -> None:
 
 
 def test_nested_manual_regions(mesh: Mesh) -> None:
-    inner = jax.shard_map(
+    inner: Any = jax.shard_map(
         lambda tile: tile[:, ::-1], in_specs=P(None, "y"), out_specs=P(None, "y"), axis_names={"y"}
     )
     outer = jax.shard_map(
@@ -164,7 +164,7 @@ def test_shards_along_the_leading_axis_are_not_copied(mesh: Mesh) -> None:
 
 def test_replicas_as_other_hosts_ask_for_them() -> None:
     from jax._src import compiler
-    from jax._src.lib import xla_client
+    from jaxlib import xla_client
 
     text = """func.func @main(%x: tensor<1x8xf32>) -> (tensor<2x8xf32>, tensor<ui32>) {
       %0 = "stablehlo.all_gather"(%x) {all_gather_dim = 0, replica_groups = dense<[[1, 0]]>

@@ -14,7 +14,7 @@ def install() -> None:
     """Makes `inspect_array_sharding` and `custom_partitioning` work without XLA's partitioner."""
     from jax._src import core, custom_partitioning
     from jax._src.interpreters import mlir
-    from jax._src.lib import xla_client
+    from jaxlib import xla_client
 
     encode = xla_client.encode_inspect_sharding_callback
 
@@ -33,7 +33,7 @@ def install() -> None:
 
 def report(key: bytes, sharding: bytes) -> None:
     """Gives a serialised `OpSharding` to a callback, unless that belonged to another process."""
-    from jax._src.lib import xla_client
+    from jaxlib import xla_client
 
     if callback := _inspectors.get(key):
         proto = xla_client.OpSharding()
