@@ -273,3 +273,10 @@ def test_gradients_of_reduced_weights_add_up_through_a_loop() -> None:
     weights = jax.device_put(X[:, :2], P(reduced={"x"}))
     parts = gradient(weights, jax.device_put(X.reshape(2, 4, 8), P(None, "x")))
     np.testing.assert_array_equal(jax.reshard(parts, P()), np.stack([X.sum(0)] * 2, 1))
+
+
+@pytest.mark.usefixtures("explicit")
+def test_a_sharded_program_has_text() -> None:
+    total = jax.shard_map(lambda tile: lax.psum(tile, "x"), out_specs=P())
+    compiled = jax.jit(lambda x: total(x * x)).lower(jax.device_put(X, P("x"))).compile()
+    assert "all-reduce" in (compiled.as_text() or "")

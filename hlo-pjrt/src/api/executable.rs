@@ -222,7 +222,7 @@ entry_points! {
 
     /// Without room for the code, says how much it needs.
     fn Executable_OptimizedProgram(executable: In<Executable>, program: *mut ProgramOut) {
-        let code = &executable.get()?.program.source.code;
+        let code = executable.get()?.program.source.shown()?;
         // SAFETY: the host passes a program for us to fill in.
         let program = unsafe { program.as_mut() }.ok_or_else(|| Error::invalid("the program is null"))?;
         if !program.code.is_null() {

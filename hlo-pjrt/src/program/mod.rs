@@ -54,6 +54,12 @@ impl Source {
         Ok(hlo_ops::read("program", &self.code)?)
     }
 
+    /// The program in a form that the host can turn into HLO.
+    pub fn shown(&self) -> Result<Vec<u8>> {
+        let text = crate::sharding::text_without_shardy(&mut self.module()?)?;
+        Ok(text.map_or_else(|| self.code.to_vec(), String::into_bytes))
+    }
+
     fn compile_options(&self) -> Result<protos::CompileOptions> {
         protos::CompileOptions::decode(&self.options[..])
             .map_err(|error| Error::invalid(format_args!("in the compile options: {error}")))

@@ -6,7 +6,6 @@
 
 mod annotation;
 mod cut;
-#[allow(dead_code, reason = "for `as_text()`")]
 mod plain;
 mod propagation;
 mod rewrite;
@@ -19,7 +18,6 @@ use hlo_ops::dialects::stablehlo::CustomCall;
 use hlo_ops::ir::{Dim, Module, Op, Type};
 
 use self::annotation::{Annotation, Reader};
-#[allow(unused_imports, reason = "for `as_text()`")]
 pub(crate) use self::plain::text_without_shardy;
 pub(crate) use self::shards::Sharding;
 use crate::error::{Error, Result};
