@@ -102,3 +102,11 @@ def test_a_column_major_result_is_column_major_to_other_libraries():
     assert np.from_dlpack(y).flags.f_contiguous
     for seen in [np.from_dlpack(y), np.asarray(y), y * 1]:
         np.testing.assert_array_equal(seen, x + 1)
+
+
+@pytest.mark.filterwarnings("ignore:Some donated buffers")
+def test_a_donor_that_no_result_can_take_is_spared():
+    mesh = jax.sharding.Mesh(jax.devices()[:2], "x")
+    x = jax.device_put(np.ones((8, 2), "float32"), jax.NamedSharding(mesh, jax.P("x")))
+    assert jax.jit(lambda x: x @ x.T, donate_argnums=0)(x).sum() == 128
+    assert not x.is_deleted()

@@ -17,6 +17,7 @@ def test_each_way_to_choose_it_and_its_devices(run_script):
     assert run_script(WHO, JAX_NUM_CPU_DEVICES=None, XLA_FLAGS=flag) == "hlo 3"
     script = "import jax; jax.config.update('jax_platforms', 'hlo'); " + WHO
     assert run_script(script, JAX_PLATFORMS=None, JAX_NUM_CPU_DEVICES=None) == "hlo 1"
+    assert run_script(script.replace("'hlo'", "'cpu'")) == "hlo 8"
     assert "HLO_THREADS must be" in run_script(WHO, fails=True, HLO_THREADS="many")
 
 

@@ -52,6 +52,7 @@ def test_text_cost_and_memory():
     assert "tanh" in compiled.as_text()
     cost, memory = compiled.cost_analysis(), compiled.memory_analysis()
     assert cost["flops"] == 2 * 8 * 16 * 4 + 8 * 4
+    assert jax.jit(layer).lower(*ARGUMENTS).cost_analysis() == cost
     assert cost["bytes accessed"] >= 4 * (8 * 16 + 16 * 4 + 8 * 4)
     assert (memory.argument_size_in_bytes, memory.output_size_in_bytes) == (768, 128)
 

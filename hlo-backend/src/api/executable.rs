@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use hlo_cpu::Subnormals;
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
@@ -49,6 +50,11 @@ impl Executable {
     /// If the module is invalid or beyond its [limits](Options::limits), the options do not fit it, or
     /// the engine cannot run one of its ops.
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Error> {
+        // Constants are folded and converted here, whatever mode the caller's thread is in.
+        Subnormals::Keep.during(|| Self::new(module, options))
+    }
+
+    fn new(module: &Module, options: &Options) -> Result<Self, Error> {
         let (function, module) = Signature::with_tensor_form(module, options)?;
         if !specialize::is_needed(&module)
             && !raise::is_needed(&module)

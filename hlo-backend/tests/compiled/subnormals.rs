@@ -71,3 +71,18 @@ fn exp_gives_a_subnormal_only_by_default() {
         );
     }
 }
+
+#[test]
+fn a_thread_that_flushes_compiles_the_same_constants() {
+    let text = "func.func @main(%p: tensor<i1>) -> tensor<bf16> {
+        %tiny = stablehlo.constant dense<0x0001> : tensor<bf16>
+        %negated = stablehlo.negate %tiny : tensor<bf16>
+        %y = stablehlo.select %p, %negated, %tiny : tensor<i1>, tensor<bf16>
+        return %y : tensor<bf16>
+    }";
+    let module = hlo_ops::text::parse("tiny.mlir", text).unwrap();
+    let compile = || hlo_backend::Executable::compile(&module, &Options::new()).unwrap();
+    let executable = hlo_cpu::Subnormals::Flush.during(compile);
+    let results = executable.call(&[hlo_backend::TensorView::new(&[], &[true]).unwrap()]).unwrap();
+    assert_eq!(results[0].as_bytes(), 0x8001u16.to_ne_bytes());
+}

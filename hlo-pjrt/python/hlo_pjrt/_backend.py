@@ -20,13 +20,13 @@ def initialize() -> None:
     import jax
     from jax._src import xla_bridge
 
-    platforms = (jax.config.values["jax_platforms"] or "").split(",")
-    if NAME not in platforms:
+    # The variable counts even if the program has since asked for `cpu`, as many do.
+    settings = jax.config.values["jax_platforms"], os.environ.get("JAX_PLATFORMS")
+    if not any(NAME in (platforms or "").split(",") for platforms in settings):
         return
     # JAX only logs what is raised here, so all that can fail is left to the factory.
     xla_bridge.register_backend_factory("cpu", _make_client, priority=0, fail_quietly=False)
-    renamed = dict.fromkeys("cpu" if platform == NAME else platform for platform in platforms)
-    jax.config.update("jax_platforms", ",".join(renamed))
+    xla_bridge._alias_to_platforms[NAME] = ["cpu"]
 
 
 def _make_client() -> Any:

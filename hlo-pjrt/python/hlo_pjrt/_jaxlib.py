@@ -4,6 +4,7 @@ import os
 from typing import Any, NoReturn
 
 import jax
+from jax._src.interpreters import pxla
 from jaxlib import _jax
 
 # Before this version, jaxlib compiles on threads of its own.
@@ -13,6 +14,7 @@ COMPILES_ON_THE_CALLING_THREAD = (0, 11)
 def install() -> None:
     _show_own_version(_jax.Client)
     _copy_dlpack_on_request(_jax)
+    _estimate_costs_by_compiling(pxla.MeshComputation)
     if jax.__version_info__ < COMPILES_ON_THE_CALLING_THREAD and hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: _refuse_to_compile(_jax.Client))
 
@@ -34,6 +36,17 @@ def _copy_dlpack_on_request(module: Any) -> None:
             return jax.device_put(view(capsule, device, stream, None, *rest), may_alias=False)
 
     module.dlpack_managed_tensor_to_buffer = to_buffer
+
+
+def _estimate_costs_by_compiling(lowering: Any) -> None:
+    """jaxlib cannot ask a plugin for the cost of a program that is only lowered."""
+    estimate = lowering.cost_analysis
+
+    def cost_analysis(self: Any) -> Any:
+        is_ours = self.compile_args["backend"].platform == "cpu"
+        return self.compile().cost_analysis() if is_ours else estimate(self)
+
+    lowering.cost_analysis = cost_analysis
 
 
 def _refuse_to_compile(client: Any) -> None:

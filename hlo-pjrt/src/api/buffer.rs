@@ -66,7 +66,7 @@ entry_points! {
     }
 }
 
-pub(super) use {
+pub(super) use self::{
     Buffer_Dimensions as Buffer_UnpaddedDimensions,
     Buffer_UnsafePointer as Buffer_OpaqueDeviceMemoryDataPointer,
 };

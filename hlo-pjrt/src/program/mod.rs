@@ -83,6 +83,7 @@ impl Program {
             ports.shard(&found);
             distribution = Some(found);
         }
+        ports.spare_unneeded_donors();
 
         // As XLA:CPU does, for which this stands in.
         let mut options = Options::new().flush_subnormals(true);

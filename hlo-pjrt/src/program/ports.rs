@@ -3,6 +3,7 @@
 use hlo_ops::Module;
 use hlo_ops::dialects::func;
 use hlo_ops::ir::{Attribute, Dictionary, Dim, Op, Type};
+use rustc_hash::FxHashMap;
 
 use crate::array::Shape;
 use crate::buffer::BufferSpec;
@@ -43,6 +44,19 @@ impl Ports {
             if !port.is_token() {
                 port.spec.shape = sharding.shard_shape().into();
             }
+        }
+    }
+
+    /// As in XLA, an argument is taken only if a result of its size could have its memory.
+    pub fn spare_unneeded_donors(&mut self) {
+        if !self.parameters.iter().any(|port| port.is_donated) {
+            return;
+        }
+        let mut free = FxHashMap::<usize, usize>::default();
+        self.results.iter().for_each(|port| *free.entry(port.spec.bytes()).or_default() += 1);
+        for port in self.parameters.iter_mut().filter(|port| port.is_donated) {
+            let count = free.entry(port.spec.bytes()).or_default();
+            (port.is_donated, *count) = (*count > 0, count.saturating_sub(1));
         }
     }
 
