@@ -1,6 +1,7 @@
 //! Picks a consumer for a program, and runs it.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fearless_simd::Level;
@@ -23,13 +24,19 @@ enum Runner {
     Native(Native),
 }
 
-/// A broken promise of the code that built or called a program.
+/// Serves a program's calls. It is given the number of the call and the start of each of its
+/// buffers, and may end the program by breaking.
+pub type Callee<'a> = dyn FnMut(usize, &[*mut u8]) -> ControlFlow<()> + 'a;
+
+/// Why a run has not reached the end of its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// Only the portable consumer notices this.
     OutOfBounds { buffer: u32, size: usize, address: i64, bytes: usize },
     /// The buffers, arguments or scratch memory are not those that the program declared.
     Signature,
+    /// The callee has ended it, and knows why.
+    Ended,
 }
 
 impl fmt::Display for Fault {
@@ -40,6 +47,7 @@ impl fmt::Display for Fault {
                 "a loop program accessed {bytes} bytes at {address} in b{buffer}, which has {size}"
             ),
             Fault::Signature => f.write_str("a loop program was called with the wrong arguments"),
+            Fault::Ended => f.write_str("a call has ended a loop program"),
         }
     }
 }
@@ -123,7 +131,7 @@ impl Compiled {
         }
     }
 
-    /// Runs the program. It allocates nothing.
+    /// Runs the program, which ends at its first call if it has any. It allocates nothing.
     ///
     /// # Safety
     /// Each of `buffers` is valid for as many bytes as the program declared, and for writes if it
@@ -135,6 +143,22 @@ impl Compiled {
         arguments: &[i64],
         scratch: &mut [u8],
     ) -> Result<(), Fault> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.run_calling(buffers, arguments, scratch, &mut |_, _| ControlFlow::Break(())) }
+    }
+
+    /// Runs the program, with `callee` for its calls. If that panics, the program ends first and the
+    /// panic goes on from here.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    pub unsafe fn run_calling(
+        &self,
+        buffers: &[*mut u8],
+        arguments: &[i64],
+        scratch: &mut [u8],
+        callee: &mut Callee<'_>,
+    ) -> Result<(), Fault> {
         let start = scratch.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         let scratch = scratch.get_mut(start..start + self.aligned_scratch_bytes());
         let program = &self.program;
@@ -145,13 +169,12 @@ impl Compiled {
         match &self.runner {
             // SAFETY: passed on from the caller.
             Runner::Portable(portable) => unsafe {
-                portable.run(program, buffers, arguments, scratch)
+                portable.run(program, buffers, arguments, scratch, callee)
             },
-            Runner::Native(native) => {
-                // SAFETY: passed on from the caller; the scratch memory was cut to measure above.
-                unsafe { native.run(program, buffers, arguments, scratch) };
-                Ok(())
-            }
+            // SAFETY: passed on from the caller; the scratch memory was cut to measure above.
+            Runner::Native(native) => unsafe {
+                native.run(program, buffers, arguments, scratch, callee)
+            },
         }
     }
 

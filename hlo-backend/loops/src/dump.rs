@@ -53,6 +53,13 @@ impl Printer<'_, '_> {
             Statement::Loop(it) => self.sequential_loop(it),
             Statement::If(it) => self.conditional(it),
             Statement::Lanes(it) => self.lanes(it),
+            Statement::Call(number) => {
+                let call = &self.program.calls[*number as usize];
+                let [inputs, outputs] = [&call.inputs, &call.outputs].map(|buffers| {
+                    Vec::from_iter(buffers.iter().map(|it| format!("b{}", it.0))).join(", ")
+                });
+                self.line(format!("call {number}({inputs}) -> ({outputs})"))
+            }
         })
     }
 

@@ -9,6 +9,7 @@
 #![allow(missing_docs, reason = "only hlo-backend uses these items")]
 
 mod builder;
+mod calls;
 mod check;
 #[allow(unsafe_code)]
 mod compiled;
@@ -22,6 +23,7 @@ mod scalar;
 #[allow(unsafe_code)]
 mod testing;
 #[cfg(test)]
+#[allow(unsafe_code)]
 mod tests;
 mod tile;
 #[cfg(target_arch = "x86_64")]
@@ -29,7 +31,7 @@ mod x86;
 
 pub use builder::Builder;
 pub use check::{Violation, check};
-pub use compiled::{Compiled, Fault, compile_all};
-pub use ir::{Binary, Buffer, Comparison, Memory, Parameter, Program, Type, Unary, Value};
+pub use compiled::{Callee, Compiled, Fault, compile_all};
+pub use ir::{Binary, Buffer, Call, Comparison, Memory, Parameter, Program, Type, Unary, Value};
 
 use hlo_cpu::ALIGNMENT;

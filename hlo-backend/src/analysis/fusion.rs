@@ -7,7 +7,7 @@ use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::OpClass;
 use crate::analysis::role;
 use crate::analysis::shape::{bytes_of, is_compilable, len_of};
-use crate::analysis::structure::reads;
+use crate::analysis::structure::{is_control_flow, reads};
 use crate::analysis::update::Update;
 
 /// The longest chain of ops that a fusion may have, not counting those in regions.
@@ -22,6 +22,8 @@ pub(crate) struct Fusion<'m> {
     pub inputs: Vec<Value<'m>>,
     /// Values that are written to buffers; an input among them is copied.
     pub outputs: Vec<Value<'m>>,
+    /// A loop or branch with effects, which runs even if no output needs it.
+    pub effect: Option<Op<'m>>,
 }
 
 /// How a fusion reads a value.
@@ -36,7 +38,11 @@ struct Reads {
 impl<'m> Fusion<'m> {
     /// The body of a group, as code generation takes it.
     pub(crate) fn of(body: Region<'m>) -> Self {
-        Self { inputs: body.arguments().iter().collect(), outputs: body.yielded().iter().collect() }
+        Self {
+            inputs: body.arguments().iter().collect(),
+            outputs: body.yielded().iter().collect(),
+            effect: body.ops().find(|&op| is_control_flow(op) && !op.is_pure()),
+        }
     }
 
     /// The ops with their dependencies, each before those whose results it uses.
@@ -44,8 +50,8 @@ impl<'m> Fusion<'m> {
         let inputs: FxHashSet<ValueId> = self.inputs.iter().map(|input| input.id()).collect();
         let producer =
             |value: &Value<'m>| value.defining_op().filter(|_| !inputs.contains(&value.id()));
-        let mut pending: Vec<(Op, Option<Vec<Value>>)> =
-            self.outputs.iter().filter_map(producer).map(|op| (op, None)).collect();
+        let roots = self.outputs.iter().filter_map(producer).chain(self.effect);
+        let mut pending: Vec<(Op, Option<Vec<Value>>)> = roots.map(|op| (op, None)).collect();
         let (mut seen, mut ops) = (FxHashSet::default(), Vec::new());
         while let Some((op, known)) = pending.pop() {
             if let Some(values) = known {

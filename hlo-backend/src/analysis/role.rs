@@ -1,5 +1,6 @@
 //! What the fusion pass may ask about an op.
 
+use hlo_ops::dialects::fusion::Group;
 use hlo_ops::ir::{Op, Region};
 
 use crate::analysis::kind::OpClass;
@@ -9,9 +10,9 @@ use crate::analysis::update::Update;
 
 /// The most instructions, counting one for each element, that an op in sequential code may take.
 /// Beyond it, threads and tuned kernels repay their overhead.
-const MAX_SEQUENTIAL_WORK: f64 = (1 << 17) as f64;
+pub(crate) const MAX_SEQUENTIAL_WORK: f64 = (1 << 17) as f64;
 /// The most scalar operations that the tiny tensors of sequential code are unrolled into.
-const MAX_UNROLLED_WORK: f64 = (1 << 17) as f64;
+pub(crate) const MAX_UNROLLED_WORK: f64 = (1 << 17) as f64;
 /// What one op adds to that at most: a longer reduction stays a loop.
 const MAX_UNROLLED_OP_WORK: f64 = 1024.0;
 /// The most multiplications of a contraction that is not worth a call of a kernel.
@@ -45,16 +46,34 @@ pub(crate) enum Role {
     /// Its results are only outputs: `dynamic_update_slice`, `scatter`, `select_and_scatter`,
     /// cumulative windows.
     Root,
-    /// Its results are only outputs, computed on one thread: `while`, `if`, `case`.
+    /// Its results are only outputs, computed on one thread: `while`, `if`, `case`. A group in one
+    /// of its regions is a kernel that it calls.
     Control,
 }
 
 /// The role of `op`, or `None` if it cannot be compiled to loops.
 pub(crate) fn role(op: Op) -> Option<Role> {
     let kind = OpClass::checked(op)?;
-    op.regions().all(is_region_compilable).then(|| role_of(op, kind))
+    let own = role_of(op, kind);
+    let is_sound = if own == Role::Control { is_sequence_compilable } else { is_region_compilable };
+    op.regions().all(is_sound).then_some(own)
 }
 
+/// Whether the operands and results of `op` can be compiled, whatever it does.
+pub(crate) fn has_compilable_values(op: Op) -> bool {
+    op.operands().iter().chain(op.results().iter()).all(is_compilable)
+}
+
+/// For the region of a loop or a branch.
+fn is_sequence_compilable(region: Region) -> bool {
+    let is_step = |op: Op| match is_terminator(op) || op.is::<Group>() {
+        true => has_compilable_values(op),
+        false => role(op).is_some(),
+    };
+    region.arguments().iter().all(is_compilable) && region.ops().all(is_step)
+}
+
+/// For a region that is a function of elements, and so can call no kernel.
 pub(crate) fn is_region_compilable(region: Region) -> bool {
     let is_plain_end = |op: Op| is_terminator(op) && op.operands().iter().all(is_compilable);
     region.arguments().iter().all(is_compilable)
@@ -129,28 +148,33 @@ pub(crate) fn steps_per_element(op: Op, kind: OpClass) -> f64 {
 }
 
 /// Whether a control op or a contraction is so small that loops beat the runtime and `kernels`.
+/// Such a control op calls no kernel.
 pub(crate) fn is_small(op: Op) -> bool {
     match role(op) {
         Some(Role::Control) => {
-            let (mut largest, mut unrolled) = (0.0, 0.0);
-            for nested in op.walk() {
-                let work = OpClass::checked(nested).map_or(0.0, |kind| work(nested, kind));
-                let is_product = matches!(
-                    OpClass::checked(nested),
-                    Some(OpClass::Dot(_) | OpClass::Convolution(_))
-                ) && !has_small_batches(nested);
-                largest = f64::max(largest, if is_product { PRODUCT_WORK * work } else { work });
-                unrolled += if nested.results().iter().all(is_tiny) {
-                    work.min(MAX_UNROLLED_OP_WORK)
-                } else {
-                    0.0
-                };
-            }
-            largest <= MAX_SEQUENTIAL_WORK && unrolled <= MAX_UNROLLED_WORK
+            let mut unrolled = 0.0;
+            op.walk().all(|nested| {
+                let Some(kind) = OpClass::checked(nested) else { return is_terminator(nested) };
+                unrolled += unrolled_work(nested, kind);
+                sequential_work(nested, kind) <= MAX_SEQUENTIAL_WORK
+                    && unrolled <= MAX_UNROLLED_WORK
+            })
         }
         Some(_) => work(op, OpClass::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
         None => false,
     }
+}
+
+/// What `op` itself costs in sequential code, to be compared with [`MAX_SEQUENTIAL_WORK`].
+pub(crate) fn sequential_work<'m>(op: Op<'m>, kind: OpClass<'m>) -> f64 {
+    let is_product =
+        matches!(kind, OpClass::Dot(_) | OpClass::Convolution(_)) && !has_small_batches(op);
+    if is_product { PRODUCT_WORK * work(op, kind) } else { work(op, kind) }
+}
+
+/// The scalar operations that `op` itself becomes in sequential code.
+pub(crate) fn unrolled_work<'m>(op: Op<'m>, kind: OpClass<'m>) -> f64 {
+    if op.results().iter().all(is_tiny) { work(op, kind).min(MAX_UNROLLED_OP_WORK) } else { 0.0 }
 }
 
 /// Whether `op` is a batch of tiny matrix products, or of inner products of any length.

@@ -1,12 +1,13 @@
 //! The ops that fill a buffer and then update it.
 
 use hlo_loops::Builder;
-use hlo_ops::dialects::stablehlo;
+use hlo_ops::dialects::fusion::Group;
+use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{Op, Region, Value, ValueId, Values};
 use rustc_hash::FxHashMap;
 
 use super::kind::{OpClass, commutative_operation};
-use super::shape::{element_of, len_of, shape_of};
+use super::shape::{element_of, is_tiny, len_of, shape_of};
 use super::structure::computations;
 use super::window::Window;
 use crate::scalar::{Element, Scalar};
@@ -71,6 +72,43 @@ impl<'m> Update<'m> {
             Update::SelectAndScatter(_) | Update::Cumulative(_) => None,
         }
     }
+}
+
+/// The operand that `result` starts as, if its op can update that in place.
+fn updated_operand(result: Value<'_>) -> Option<Value<'_>> {
+    let (op, k) = (result.defining_op()?, result.position());
+    if let Some(group) = op.cast::<Group>() {
+        let argument = updated_operand(group.body().yielded().at(k))?;
+        return argument.defining_op().is_none().then(|| op.operands().at(argument.position()));
+    }
+    match op.cast()? {
+        AnyOp::DynamicUpdateSlice(_) | AnyOp::Scatter(_) | AnyOp::While(_) => op.operands().get(k),
+        _ => None,
+    }
+}
+
+/// The tensor from outside a `case` that some branch hands on as `result`, perhaps after updates.
+pub(crate) fn updated_capture(result: Value<'_>) -> Option<Value<'_>> {
+    /// Keeps the search short; a miss costs only a copy.
+    const MAX_UPDATES: usize = 64;
+    let case = result.defined_by::<stablehlo::Case>()?;
+    case.regions().find_map(|branch| {
+        let mut value = branch.yielded().at(result.position());
+        for _ in 0..MAX_UPDATES {
+            if value.block()?.region().id() != branch.id() {
+                return Some(value).filter(|it| it.ty() == result.ty());
+            }
+            let reshaped = || Some(value.defined_by::<stablehlo::Reshape>()?.operand());
+            value = updated_operand(value).or_else(reshaped).or_else(|| updated_capture(value))?;
+        }
+        None
+    })
+}
+
+/// The tensors in memory that `op` would rather update than copy.
+pub(crate) fn overwritten_by(op: Op<'_>) -> impl Iterator<Item = Value<'_>> {
+    let results = op.results().iter().filter(|&result| !is_tiny(result));
+    results.filter_map(|result| updated_operand(result).or_else(|| updated_capture(result)))
 }
 
 /// Whether `body` gives the same for the padding `inits` taken once as for it taken many times.

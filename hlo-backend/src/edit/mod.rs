@@ -4,6 +4,6 @@ mod outline;
 mod regions;
 mod replacer;
 
-pub(crate) use outline::{Group, Grouping, isolate, outline_all};
+pub(crate) use outline::{Group, Grouping, isolate, outline_all, outline_some};
 pub(crate) use regions::{copy_op, copy_region, replace_uses_within, update_signature};
 pub(crate) use replacer::{Replacement, Replacer, Rule, dims, sweep, widened};

@@ -24,21 +24,68 @@ pub(crate) struct Grouping {
 }
 
 pub(crate) fn outline_all(module: &mut Module, grouping: Grouping) -> Result<(), Diagnostic> {
+    mark_copied_products(module, &grouping.groups)?;
+    outline_each(module, &grouping.groups)?;
+    grouping.replaced.into_iter().for_each(|op| module.erase_op(op));
+    Ok(())
+}
+
+/// Outlines the groups that `is_wanted` accepts. The ops of the others stay in the block, and move
+/// to where their groups would have run. The groups must come last first.
+pub(crate) fn outline_some(
+    module: &mut Module,
+    grouping: Grouping,
+    is_wanted: impl Fn(&Module, &Group) -> bool,
+) -> Result<(), Diagnostic> {
+    mark_copied_products(module, &grouping.groups)?;
+    let mut unplaced: FxHashSet<OpId> = grouping.replaced.iter().copied().collect();
+    for group in &grouping.groups {
+        unplaced.remove(&group.last());
+    }
+    let (wanted, others): (Vec<_>, Vec<_>) =
+        grouping.groups.into_iter().partition(|group| is_wanted(module, group));
+    // An op may read an output of a group that runs later than the op stands.
+    for group in others.iter().rev().filter(|_| !wanted.is_empty()) {
+        for &member in group.members.iter().filter(|member| unplaced.remove(member)) {
+            module.move_op(member, InsertPoint::Before(group.last()));
+        }
+    }
+    outline_each(module, &wanted)?;
+    for op in grouping.replaced {
+        if !module.op(op).is_used() {
+            module.erase_op(op);
+        }
+    }
+    Ok(())
+}
+
+impl Group {
+    /// The op in whose place the group runs.
+    fn last(&self) -> OpId {
+        *self.members.last().expect("a group is started by a member")
+    }
+}
+
+fn mark_copied_products(module: &mut Module, groups: &[Group]) -> Result<(), Diagnostic> {
     let mut placed = FxHashSet::default();
-    for &member in grouping.groups.iter().flat_map(|group| &group.members) {
+    for &member in groups.iter().flat_map(|group| &group.members) {
         if module.op(member).is::<Multiply>() && !placed.insert(member) {
             module.set_attribute(member, ROUNDED, true)?;
         }
     }
+    Ok(())
+}
+
+/// Inserts each group, and has what used its outputs use the group's results.
+fn outline_each(module: &mut Module, groups: &[Group]) -> Result<(), Diagnostic> {
     // Groups are copied from the original ops, so those keep their uses until all exist.
     let ops: Vec<OpId> =
-        grouping.groups.iter().map(|group| outline(module, group)).collect::<Result<_, _>>()?;
-    for (group, op) in grouping.groups.iter().zip(ops) {
+        groups.iter().map(|group| outline(module, group)).collect::<Result<_, _>>()?;
+    for (group, op) in groups.iter().zip(ops) {
         for (&old, new) in group.outputs.iter().zip(module.op(op).results().ids().to_vec()) {
             module.replace_all_uses(old, new);
         }
     }
-    grouping.replaced.into_iter().for_each(|op| module.erase_op(op));
     Ok(())
 }
 
@@ -61,7 +108,7 @@ fn outline(module: &mut Module, group: &Group) -> Result<OpId, Diagnostic> {
         inputs.extend(reads(member).map(ValueId::from).filter(|&value| known.insert(value)));
         known.extend(member.results().ids());
     }
-    let last = *group.members.last().expect("a group is started by a member");
+    let last = group.last();
     let location = module.op(last).location().clone();
 
     let region = module.create_region();

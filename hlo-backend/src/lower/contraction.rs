@@ -1,8 +1,7 @@
 //! A product or convolution on the hand-written kernels, with the rest of its fusion as epilogue.
 
 use hlo_cpu::Subnormals;
-use hlo_ops::dialects::lmhlo;
-use hlo_ops::ir::{Diagnostic, Value};
+use hlo_ops::ir::{Diagnostic, Op, Region, Value};
 
 use super::codegen;
 use super::kernel::input;
@@ -12,13 +11,14 @@ use crate::analysis::shape::{bytes_of, len_of};
 use crate::plan::{Contraction, Epilogue};
 
 pub(super) fn lower<'m>(
-    op: lmhlo::Fusion<'m>,
+    op: Op<'m>,
+    body: Region<'m>,
     fusion: &Fusion<'m>,
     is_weight: &[bool],
     subnormals: Subnormals,
 ) -> Result<Contraction, Diagnostic> {
     let mismatch = || op.error("has no contraction that the kernels take");
-    let root = Root::of(op.region()).ok_or_else(mismatch)?;
+    let root = Root::of(body).ok_or_else(mismatch)?;
     let [Some(lhs), Some(rhs)] = root.operands.each_ref().map(|view| input(view, fusion)) else {
         return Err(mismatch());
     };
@@ -29,6 +29,7 @@ pub(super) fn lower<'m>(
     let rest = Fusion {
         inputs: fusion.inputs.iter().copied().chain([root.sums]).collect(),
         outputs: fusion.outputs.iter().copied().filter(|&output| output != root.sums).collect(),
+        effect: None,
     };
     let (mut sums, mut epilogue) = (buffer_of(root.sums), None);
     if !rest.outputs.is_empty() {

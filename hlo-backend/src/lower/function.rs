@@ -1,6 +1,6 @@
 //! Buffers and steps, from a function in LMHLO.
 
-use hlo_ops::dialects::fusion::Kind;
+use hlo_ops::dialects::fusion::{Group, Kind};
 use hlo_ops::dialects::{lmhlo, memref};
 use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{Attribute, Diagnostic, Op, Region, TensorType, Value, ValueId};
@@ -13,7 +13,7 @@ use crate::analysis::structure::computations;
 use crate::host::{CalleeTable, check_memory};
 use crate::passes::{ARENA_OFFSET, constant_in};
 use crate::plan::{
-    ALIGNMENT, Buffer, BufferId, Description, Kernel, Launch, Place, Plan, Step, Work,
+    ALIGNMENT, Buffer, BufferId, Callee, Description, Kernel, Launch, Place, Plan, Step, Work,
 };
 use crate::tensor::Tensor;
 
@@ -193,25 +193,42 @@ impl<'a> Lowering<'a> {
         let is_weight = |buffer| {
             self.buffer(buffer).map(|id| matches!(self.plan.buffers[id].place, Place::Weight(_)))
         };
-        let weights = match fusion.kind() {
-            Kind::Contraction => {
-                fusion.operands().iter().map(is_weight).collect::<Result<_, _>>()?
-            }
-            _ => Vec::new(),
-        };
-        let key = (Fingerprint::of(body), weights);
+        let weights: Vec<bool> =
+            fusion.operands().iter().map(is_weight).collect::<Result<_, _>>()?;
+        let kernel = self.kernel((*fusion, fusion.kind(), body), &weights)?;
+        self.launch(*fusion, Some(body), kernel).map(Some)
+    }
+
+    /// The kernel for a fusion or a group. `weights` says of each buffer whether it holds a weight.
+    fn kernel(
+        &mut self,
+        fusion @ (_, kind, body): (Op<'a>, Kind, Region<'a>),
+        weights: &[bool],
+    ) -> Result<usize, Diagnostic> {
+        let packable = if kind == Kind::Contraction { weights.to_vec() } else { Vec::new() };
+        let key = (Fingerprint::of(body), packable);
         if let Some(&kernel) = self.kernels.get(&key) {
-            return self.launch(*fusion, Some(body), kernel).map(Some);
+            return Ok(kernel);
         }
         // Making a kernel can take memory and time in proportion to its buffers.
         self.check_memory()?;
-        let kernel = kernel::of_fusion(fusion, &key.1, self.callees)?;
-        let kernel = self.add_kernel(kernel);
-        // A host op reports failures at its own place in the source.
-        if !matches!(self.plan.kernels[kernel].work, Work::Host(_)) {
-            self.kernels.insert(key, kernel);
+        let (mut kernel, called) = kernel::of_fusion(fusion, &key.1, self.callees)?;
+        // A host op reports failures at its own place in the source, and so does what calls one.
+        let is_shared = called.is_empty() && !matches!(kernel.work, Work::Host(_));
+        let callees = called.into_iter().enumerate().map(|(number, op)| {
+            let group = op.cast::<Group>().expect("only groups are called");
+            let is_weight = |own: Option<usize>| own.is_some_and(|at| weights[at]);
+            let weights: Vec<bool> = kernel.passed(number).into_iter().map(is_weight).collect();
+            let kernel = self.kernel((op, group.kind(), group.body()), &weights)?;
+            Ok(Callee { kernel, description: Description::new(op, Some(group.body())) })
+        });
+        let callees = callees.collect::<Result<_, Diagnostic>>()?;
+        if let Work::Loops(loops) = &mut kernel.work {
+            loops.callees = callees;
         }
-        self.launch(*fusion, Some(body), kernel).map(Some)
+        let number = self.add_kernel(kernel);
+        self.kernels.extend(is_shared.then_some((key, number)));
+        Ok(number)
     }
 
     fn add_kernel(&mut self, kernel: Kernel) -> usize {

@@ -2,9 +2,8 @@
 
 use hlo_linalg::{Fft, FftKind};
 use hlo_ops::dialects::fusion::Kind;
-use hlo_ops::dialects::lmhlo;
 use hlo_ops::dialects::stablehlo::{self, FftType};
-use hlo_ops::ir::{Diagnostic, ElementType, Op, Value};
+use hlo_ops::ir::{Diagnostic, ElementType, Op, Region, Value};
 
 use super::{codegen, contraction, host, sort};
 use crate::analysis::Fusion;
@@ -17,26 +16,31 @@ use crate::plan::{Input, Kernel, Shift, Work};
 /// Smaller transposes stay in cache, where generated loops do as well as a tiled copy.
 const MIN_TILED_COPY: usize = 4096;
 
-/// `is_weight` says of each buffer of a contraction whether it holds a weight.
-pub(super) fn of_fusion(
-    op: lmhlo::Fusion<'_>,
+/// The kernel for the `body` of the fusion or group `op`, and the groups that it calls, whose kernels
+/// are still to be made. `is_weight` says of each buffer of a contraction whether it holds a weight.
+pub(super) fn of_fusion<'m>(
+    (op, kind, body): (Op<'m>, Kind, Region<'m>),
     is_weight: &[bool],
     callees: &mut dyn CalleeTable,
-) -> Result<Kernel, Diagnostic> {
-    let body = op.region();
+) -> Result<(Kernel, Vec<Op<'m>>), Diagnostic> {
     let (fusion, subnormals) = (Fusion::of(body), callees.extensions().subnormals);
-    let work = match op.kind() {
+    let mut called = Vec::new();
+    let work = match kind {
         Kind::Contraction => {
-            Work::Contraction(contraction::lower(op, &fusion, is_weight, subnormals)?.into())
+            Work::Contraction(contraction::lower(op, body, &fusion, is_weight, subnormals)?.into())
         }
         Kind::Call => call(called_op(body.ops()), &fusion, callees)?,
         _ => match transpose(&fusion) {
             Some(work) => work,
-            None => Work::Loops(codegen::loops(&fusion, subnormals)?),
+            None => {
+                let loops;
+                (loops, called) = codegen::loops(&fusion, subnormals)?;
+                Work::Loops(loops)
+            }
         },
     };
     let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-    Ok(Kernel { sizes, inputs: fusion.inputs.len(), work })
+    Ok((Kernel { sizes, inputs: fusion.inputs.len(), work }, called))
 }
 
 /// A copy of one whole buffer to another.

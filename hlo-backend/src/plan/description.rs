@@ -17,7 +17,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    /// Describes an LMHLO op that has the ops of `body`, if it is a fusion.
+    /// Describes an LMHLO op or a group, which has the ops of `body` if it is a fusion.
     pub(crate) fn new(op: Op<'_>, body: Option<Region<'_>>) -> Self {
         let ops = || body.into_iter().flat_map(computations);
         let contractions = ops()
@@ -30,7 +30,12 @@ impl Description {
             ty: result.map(|result| result.ty().clone()),
             ops: ops().map(|op| op.kind().clone()).collect(),
             flops: 2.0 * products.sum::<f64>(),
-            bytes: op.operands().iter().map(|buffer| bytes_of(buffer) as f64).sum(),
+            bytes: op
+                .operands()
+                .iter()
+                .chain(op.results().iter())
+                .map(|it| bytes_of(it) as f64)
+                .sum(),
         }
     }
 

@@ -6,7 +6,7 @@ use hlo_kernels::{Sort, Strided, TopK};
 use hlo_linalg::Fft;
 use hlo_loops::Program;
 
-use super::Host;
+use super::{Description, Host};
 use crate::analysis::contraction::Problem;
 
 pub(crate) struct Kernel {
@@ -61,6 +61,15 @@ pub(crate) struct Loops {
     pub stop: Option<usize>,
     /// For each output, the inputs whose buffer it may have.
     pub in_place: Vec<Vec<usize>>,
+    /// What each call runs. Only one program makes calls, and it is one task.
+    pub callees: Vec<Callee>,
+}
+
+/// A kernel that a loop program calls, on buffers of that program.
+pub(crate) struct Callee {
+    /// A position in [`Plan::kernels`](super::Plan::kernels), of one that makes no calls itself.
+    pub kernel: usize,
+    pub description: Description,
 }
 
 pub(crate) enum Phase {
@@ -141,6 +150,21 @@ impl Kernel {
             Work::Sort(Sorting { order: Order::Comparator(_, program), .. }) => vec![program],
             _ => Vec::new(),
         }
+    }
+
+    /// The kernels that it calls, by the numbers of the calls.
+    pub fn callees(&self) -> &[Callee] {
+        if let Work::Loops(loops) = &self.work { &loops.callees } else { &[] }
+    }
+
+    /// For each of the buffers of call `number`, which of the kernel's own it is, if any.
+    pub fn passed(&self, number: usize) -> Vec<Option<usize>> {
+        let passed = self.programs().into_iter().find_map(|program| {
+            let buffers = program.calls().get(number)?.buffers();
+            let own = |buffer| program.entry(buffer).filter(|&entry| entry < self.sizes.len());
+            Some(buffers.map(own).collect())
+        });
+        passed.unwrap_or_default()
     }
 
     /// Whether the buffer with the number `output` may be the one with the number `input`.

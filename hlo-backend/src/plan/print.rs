@@ -102,7 +102,10 @@ impl Display for Kernel {
                         }
                     }
                 }
-                Ok(())
+                loops.callees.iter().enumerate().try_for_each(|(number, callee)| {
+                    let (kernel, source) = (callee.kernel, callee.description.source());
+                    writeln!(f, "  call {number} is of kernel {kernel}  ; {source}")
+                })
             }
             Work::Contraction(contraction) => {
                 match &contraction.problem {

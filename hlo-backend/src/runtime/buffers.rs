@@ -1,12 +1,12 @@
 //! The buffers of one launch, as the slices that hand-written kernels take.
 
-use crate::plan::{Buffer, Input};
+use crate::plan::Input;
 
 /// The start and the size of each buffer: the inputs, and then the outputs.
 #[derive(Clone, Copy)]
 pub(super) struct Buffers<'a> {
     starts: &'a [*mut u8],
-    buffers: &'a [Buffer],
+    sizes: &'a [usize],
 }
 
 // SAFETY: a pointer is followed only by `unsafe` code, which answers for other threads.
@@ -15,8 +15,8 @@ unsafe impl Sync for Buffers<'_> {}
 impl<'a> Buffers<'a> {
     /// # Safety
     /// Each of `starts` is valid for the bytes of its buffer, for as long as `'a`.
-    pub(super) unsafe fn new(starts: &'a [*mut u8], buffers: &'a [Buffer]) -> Self {
-        Self { starts, buffers }
+    pub(super) unsafe fn new(starts: &'a [*mut u8], sizes: &'a [usize]) -> Self {
+        Self { starts, sizes }
     }
 
     pub(super) fn starts(self) -> &'a [*mut u8] {
@@ -27,14 +27,14 @@ impl<'a> Buffers<'a> {
     /// The buffer is not written while the slice lives.
     pub(super) unsafe fn read(self, buffer: usize) -> &'a [u8] {
         // SAFETY: `new` vouches for the size, and the caller for the rest.
-        unsafe { std::slice::from_raw_parts(self.starts[buffer], self.buffers[buffer].bytes) }
+        unsafe { std::slice::from_raw_parts(self.starts[buffer], self.sizes[buffer]) }
     }
 
     /// # Safety
     /// The buffer is an output, and nothing else touches it while the slice lives.
     pub(super) unsafe fn write(self, buffer: usize) -> &'a mut [u8] {
         // SAFETY: `new` vouches for the size, and the caller for the rest.
-        unsafe { std::slice::from_raw_parts_mut(self.starts[buffer], self.buffers[buffer].bytes) }
+        unsafe { std::slice::from_raw_parts_mut(self.starts[buffer], self.sizes[buffer]) }
     }
 
     /// # Safety

@@ -1,14 +1,16 @@
 //! Steps through a plan. What makes this sound is the checker, which every linked plan has passed.
 
+use std::ops::ControlFlow;
 use std::sync::PoisonError;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use hlo_loops::Callee;
 use hlo_ops::ir::{Diagnostic, ElementType, TensorType};
 
 use super::buffers::Buffers;
 use super::{Argument, Arguments, Callable, KernelProfile};
 use crate::host::Process;
-use crate::plan::{BufferId, Place, Step, tensor_bytes};
+use crate::plan::{ALIGNMENT, BufferId, Description, Place, Step, tensor_bytes};
 use crate::tensor::{Tensor, TensorViewMut};
 
 /// The memory of one call.
@@ -17,23 +19,34 @@ pub(super) struct Workspace {
     verdicts: Vec<u8>,
     /// The start of each argument and result.
     parameters: Vec<*mut u8>,
-    /// The start of each buffer of the running launch, and room for its kernel's own tables.
-    buffers: Vec<*mut u8>,
-    tables: Vec<*mut u8>,
+    /// For the running launch, and for the kernel that it is calling.
+    tables: [Tables; 2],
+}
+
+/// The start of each buffer of a running kernel, and room for its own tables.
+#[derive(Default)]
+struct Tables {
+    starts: Vec<*mut u8>,
+    spare: Vec<*mut u8>,
 }
 
 // SAFETY: the pointers are followed only during the call that stored them.
 unsafe impl Send for Workspace {}
 
-struct Call<'a> {
+/// What stays the same during a call.
+#[derive(Clone, Copy)]
+struct Context<'a> {
     callable: &'a Callable,
     process: Process<'a>,
     arena: *mut u8,
     verdicts: *mut u8,
-    scratch: &'a mut [u8],
     parameters: &'a [*mut u8],
-    buffers: &'a mut Vec<*mut u8>,
-    tables: &'a mut Vec<*mut u8>,
+}
+
+struct Call<'a> {
+    context: Context<'a>,
+    scratch: &'a mut [u8],
+    tables: &'a mut [Tables; 2],
     profile: Option<&'a mut [KernelProfile]>,
 }
 
@@ -72,17 +85,14 @@ impl Callable {
             };
         }
         let (arena, scratch) = workspace.arena.as_bytes_mut().split_at_mut(self.plan.arena_bytes);
-        let mut call = Call {
+        let context = Context {
             callable: self,
             process,
             arena: arena.as_mut_ptr(),
             verdicts: workspace.verdicts.as_mut_ptr(),
-            scratch,
             parameters: &workspace.parameters,
-            buffers: &mut workspace.buffers,
-            tables: &mut workspace.tables,
-            profile,
         };
+        let mut call = Call { context, scratch, tables: &mut workspace.tables, profile };
         let outcome = self.plan.subnormals.during(|| call.run(&self.plan.steps));
         idle().push(workspace);
         outcome
@@ -98,8 +108,7 @@ impl Callable {
             arena,
             verdicts: vec![0; self.plan.loops],
             parameters: Vec::new(),
-            buffers: Vec::new(),
-            tables: Vec::new(),
+            tables: Default::default(),
         })
     }
 }
@@ -108,7 +117,7 @@ fn fits(types: &[TensorType], bytes: impl Iterator<Item = Option<usize>>) -> boo
     types.iter().map(tensor_bytes).eq(bytes)
 }
 
-impl Call<'_> {
+impl Context<'_> {
     fn address(&self, place: Place) -> *mut u8 {
         let plan = &self.callable.plan;
         match place {
@@ -121,8 +130,39 @@ impl Call<'_> {
         }
     }
 
+    /// Runs the kernel of the site with this `number`.
+    ///
+    /// # Safety
+    /// `passed` are the buffers that the site's call passes, or none if it is a launch.
+    unsafe fn run(
+        &self,
+        (number, description): (usize, &Description),
+        passed: &[*mut u8],
+        (scratch, Tables { starts, spare }): (&mut [u8], &mut Tables),
+        callee: &mut Callee<'_>,
+    ) -> Result<(), Diagnostic> {
+        let Callable { plan, device, kernels, sites, .. } = self.callable;
+        let site = &sites[number];
+        starts.clear();
+        starts.extend_from_slice(passed);
+        starts.extend(site.places.iter().map(|&place| self.address(place)));
+        let (linked, kernel) = (&kernels[site.kernel], &plan.kernels[site.kernel]);
+        // SAFETY: the plan has been checked, and `run` has compared the caller's tensors with it.
+        let outcome = unsafe {
+            let buffers = Buffers::new(starts, &site.sizes);
+            linked.run(kernel, device.cpu(), self.process, buffers, (scratch, spare), callee)
+        };
+        self.process.go_on(description.location())?;
+        outcome.map_err(|error| match error.location().position() {
+            Some(_) => error,
+            None => error.at(description.location().clone()),
+        })
+    }
+}
+
+impl Call<'_> {
     fn start(&self, buffer: BufferId) -> *mut u8 {
-        self.address(self.callable.plan.buffers[buffer].place)
+        self.context.address(self.context.callable.plan.buffers[buffer].place)
     }
 
     fn run(&mut self, steps: &[Step]) -> Result<(), Diagnostic> {
@@ -149,28 +189,40 @@ impl Call<'_> {
     }
 
     fn launch(&mut self, index: usize) -> Result<(), Diagnostic> {
-        let Callable { plan, device, kernels, buffers, .. } = self.callable;
-        let (launch, buffers) = (&plan.launches[index], &buffers[index]);
-        self.buffers.clear();
-        for buffer in buffers {
-            let address = self.address(buffer.place);
-            self.buffers.push(address);
-        }
-        let start = self.profile.is_some().then(Instant::now);
-        let (linked, kernel) = (&kernels[launch.kernel], &plan.kernels[launch.kernel]);
-        // SAFETY: the plan has been checked, and `run` has compared the caller's tensors with it.
-        let outcome = unsafe {
-            let buffers = Buffers::new(self.buffers, buffers);
-            linked.run(kernel, device.cpu(), self.process, buffers, (self.scratch, self.tables))
+        let Self { context, scratch, tables: [outer, inner], profile } = self;
+        let Callable { plan, kernels, sites, .. } = context.callable;
+        let launch = &plan.launches[index];
+        let callees = plan.kernels[launch.kernel].callees();
+        let own_bytes = match callees {
+            [] => scratch.len(),
+            _ => kernels[launch.kernel].scratch_bytes().next_multiple_of(ALIGNMENT),
         };
-        if let Some((profile, start)) = self.profile.as_mut().zip(start) {
-            profile[index].time += start.elapsed();
-            profile[index].calls += 1;
+        let (own, lent) = scratch.split_at_mut(own_bytes);
+        let (mut failure, mut in_callees) = (None, Duration::ZERO);
+        let start = profile.is_some().then(Instant::now);
+        let mut serve = |number: usize, passed: &[*mut u8]| {
+            let (site, description) =
+                (sites[index].first_call + number, &callees[number].description);
+            let start = profile.is_some().then(Instant::now);
+            // After a cancellation has cut a loop short, what the program passes means nothing.
+            let outcome = context.process.go_on(description.location()).and_then(|()| {
+                let none = &mut |_, _: &[_]| ControlFlow::Break(());
+                // SAFETY: they are what this call of the program passes.
+                unsafe { context.run((site, description), passed, (lent, inner), none) }
+            });
+            if let Some((profile, start)) = profile.as_mut().zip(start) {
+                in_callees += profile[site].add_run(start.elapsed());
+            }
+            let Err(error) = outcome else { return ControlFlow::Continue(()) };
+            failure = Some(error);
+            ControlFlow::Break(())
+        };
+        // SAFETY: the site of a launch has the launch's number.
+        let outcome =
+            unsafe { context.run((index, &launch.description), &[], (own, outer), &mut serve) };
+        if let Some((profile, start)) = profile.as_mut().zip(start) {
+            profile[index].add_run(start.elapsed().saturating_sub(in_callees));
         }
-        self.process.go_on(launch.description.location())?;
-        outcome.map_err(|error| match error.location().position() {
-            Some(_) => error,
-            None => error.at(launch.description.location().clone()),
-        })
+        failure.map_or(outcome, Err)
     }
 }

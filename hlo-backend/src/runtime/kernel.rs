@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hlo_cpu::Cpu;
 use hlo_kernels::{CopyKernel, Strided};
 use hlo_linalg::FftKernel;
-use hlo_loops::Compiled;
+use hlo_loops::{Callee, Compiled};
 use hlo_ops::ir::Diagnostic;
 
 use super::buffers::Buffers;
@@ -103,7 +103,7 @@ impl Linked {
         if let Routine::Loops(loops) = &self.routine { Some(loops.dump()) } else { None }
     }
 
-    /// `spare` is room for tables of pointers.
+    /// `spare` is room for tables of pointers, and `callee` serves the kernel's calls.
     ///
     /// # Safety
     /// `buffers` are those of a checked launch of `kernel`, which this was linked from for `cpu`.
@@ -114,14 +114,18 @@ impl Linked {
         process: Process<'_>,
         buffers: Buffers<'_>,
         (scratch, spare): (&mut [u8], &mut Vec<*mut u8>),
+        callee: &mut Callee<'_>,
     ) -> Result<(), Diagnostic> {
         // SAFETY: the checker has shown that the buffers have the sizes that these take, and that
         // only loops and whole copies share an output with an input.
         let outcome = unsafe {
             match &self.routine {
-                Routine::Loops(loops) => {
-                    loops.run(cpu, buffers.starts(), (scratch, spare), process.stop_flag())
-                }
+                Routine::Loops(loops) => loops.run(
+                    cpu,
+                    buffers.starts(),
+                    (scratch, spare),
+                    (process.stop_flag(), callee),
+                ),
                 Routine::Contraction(it) => it.run(cpu, buffers, (scratch, spare)),
                 Routine::Sort(sort) => sort.run(cpu, buffers, scratch),
                 // A donated argument is in its result already.

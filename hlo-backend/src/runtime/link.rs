@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, Mutex};
 
+use hlo_cpu::Cpu;
 use hlo_ops::Limits;
 use hlo_ops::ir::Diagnostic;
 
 use super::host::LinkedCallees;
 use super::kernel::Linked;
-use super::{Callable, Device};
+use super::{Callable, Device, Site};
 use crate::host::{UserKernel, check_memory};
-use crate::plan::{Buffer, Kernel, Place, Plan, Work};
+use crate::plan::{ALIGNMENT, Description, Kernel, Place, Plan, Work};
 
 /// Whether the interpreter may run a loop program for which no machine code can be made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,8 +53,11 @@ pub(crate) fn link(
     let mut kernels = Vec::new();
     for (number, kernel) in plan.kernels.iter().enumerate() {
         let refuse = |predicate| {
-            let launch = plan.launches.iter().find(|launch| launch.kernel == number);
-            let location = launch.map_or(&plan.location, |launch| launch.description.location());
+            let launches = plan.launches.iter().map(|it| (it.kernel, &it.description));
+            let callees = plan.kernels.iter().flat_map(Kernel::callees);
+            let mut sites = launches.chain(callees.map(|it| (it.kernel, &it.description)));
+            let site = sites.find(|site| site.0 == number);
+            let location = site.map_or(&plan.location, |site| site.1.location());
             Diagnostic::new(location.clone(), format!("the {} kernel {predicate}", kernel.name()))
         };
         let code = code.by_ref().take(kernel.programs().len()).collect();
@@ -64,23 +68,48 @@ pub(crate) fn link(
         }
         kernels.push(linked);
     }
-    let scratch_bytes = kernels.iter().map(Linked::scratch_bytes).max().unwrap_or(0);
+    // A callee's scratch memory follows that of its caller.
+    let needs = plan.kernels.iter().zip(&kernels).map(|(kernel, linked)| {
+        let called = kernel.callees().iter().map(|it| kernels[it.kernel].scratch_bytes()).max();
+        let own = linked.scratch_bytes();
+        called.map_or(own, |called| own.next_multiple_of(ALIGNMENT).saturating_add(called))
+    });
+    let scratch_bytes = needs.max().unwrap_or(0);
     fits(&plan, table_bytes.saturating_add(scratch_bytes))?;
 
-    let mut buffers = Vec::new();
-    for launch in &plan.launches {
-        let mut own: Vec<Buffer> = launch.buffers.iter().map(|&id| plan.buffers[id]).collect();
-        let weight = |number: usize| match own[number].place {
-            Place::Weight(at) => Some(&plan.weights[at]),
+    let sites = sites(&mut plan, &kernels, device.cpu())?;
+    Ok(Callable { plan, device, kernels, callees, sites, scratch_bytes, idle: Mutex::default() })
+}
+
+/// Finds the sites of `plan`, and adds to its weights the packed copies that their kernels read.
+fn sites(plan: &mut Plan, linked: &[Linked], cpu: &Cpu) -> Result<Vec<Site>, Diagnostic> {
+    let Plan { launches, kernels, buffers, weights, .. } = plan;
+    let mut site = |kernel: usize, known: &[Option<Place>], description: &Description| {
+        let (mut sizes, mut places) = (kernels[kernel].sizes.clone(), Vec::new());
+        let weight = |number: usize| match known[number] {
+            Some(Place::Weight(at)) => Some(&weights[at]),
             _ => None,
         };
-        if let Some(packed) = kernels[launch.kernel].packed(&weight, device.cpu()) {
-            let packed = packed.map_err(|error| error.at(launch.description.location().clone()))?;
-            let place = Place::Weight(plan.weights.len());
-            own.push(Buffer { place, bytes: packed.as_bytes().len() });
-            plan.weights.push(packed);
+        if let Some(packed) = linked[kernel].packed(&weight, cpu) {
+            let packed = packed.map_err(|error| error.at(description.location().clone()))?;
+            sizes.push(packed.as_bytes().len());
+            places.push(Place::Weight(weights.len()));
+            weights.push(packed);
         }
-        buffers.push(own);
+        Ok::<_, Diagnostic>(Site { kernel, sizes, places, first_call: 0 })
+    };
+    let (mut sites, mut calls) = (Vec::new(), Vec::new());
+    for launch in launches.iter() {
+        let own: Vec<Place> = launch.buffers.iter().map(|&id| buffers[id].place).collect();
+        let known: Vec<_> = own.iter().copied().map(Some).collect();
+        let outer = site(launch.kernel, &known, &launch.description)?;
+        let (first_call, kernel) = (launches.len() + calls.len(), &kernels[launch.kernel]);
+        for (number, callee) in kernel.callees().iter().enumerate() {
+            let known = kernel.passed(number).into_iter().map(|at| Some(own[at?]));
+            calls.push(site(callee.kernel, &Vec::from_iter(known), &callee.description)?);
+        }
+        sites.push(Site { places: [own, outer.places].concat(), first_call, ..outer });
     }
-    Ok(Callable { plan, device, kernels, callees, buffers, scratch_bytes, idle: Mutex::default() })
+    sites.append(&mut calls);
+    Ok(sites)
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 
 use hlo_cpu::Cpu;
-use hlo_loops::{Compiled, Fault};
+use hlo_loops::{Callee, Compiled, Fault};
 
 use crate::plan::{ALIGNMENT, Loops, Phase};
 
@@ -68,7 +68,8 @@ impl LinkedLoops {
         self.scratch_bytes
     }
 
-    /// Once `stop` is not zero, every `while` ends early and the outputs mean nothing.
+    /// Once `stop` is not zero, every `while` ends early and the outputs mean nothing. `callee`
+    /// serves the calls.
     ///
     /// # Safety
     /// `buffers` are those of a checked launch of the kernel, which was linked for `cpu`.
@@ -77,7 +78,7 @@ impl LinkedLoops {
         cpu: &Cpu,
         buffers: &[*mut u8],
         (mut scratch, extended): (&mut [u8], &mut Vec<*mut u8>),
-        stop: &AtomicU8,
+        (stop, callee): (&AtomicU8, &mut Callee<'_>),
     ) -> Result<(), Fault> {
         extended.clear();
         if !self.temporaries.is_empty() {
@@ -98,8 +99,12 @@ impl LinkedLoops {
                 LinkedPhase::Copy { from, to, bytes } => unsafe {
                     copy(cpu, table[from], table[to], bytes)
                 },
-                LinkedPhase::Loops { ref program, buffers, tasks } => {
+                LinkedPhase::Loops { ref program, buffers, tasks: 1 } => {
                     // SAFETY: the caller vouches for its buffers, and the temporaries are ours.
+                    unsafe { program.run_calling(&table[..buffers], &[0], scratch, callee) }?;
+                }
+                LinkedPhase::Loops { ref program, buffers, tasks } => {
+                    // SAFETY: likewise.
                     unsafe { run_tasks(cpu, program, &table[..buffers], tasks, scratch) }?;
                 }
             }
@@ -138,10 +143,6 @@ unsafe fn run_tasks(
     tasks: usize,
     scratch: &mut [u8],
 ) -> Result<(), Fault> {
-    if tasks == 1 {
-        // SAFETY: passed on from the caller.
-        return unsafe { program.run(buffers, &[0], scratch) };
-    }
     let (bytes, fault) = (worker_bytes(program), OnceLock::new());
     let scratch = scratch.get_mut(..bytes * cpu.threads()).ok_or(Fault::Signature)?.as_mut_ptr();
     let shared = &Shared { buffers, scratch };

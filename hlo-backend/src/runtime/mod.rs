@@ -31,7 +31,7 @@ use self::kernel::Linked;
 pub(crate) use self::link::{Interpreting, link};
 pub use self::profile::{KernelProfile, Profile};
 use crate::host::Process;
-use crate::plan::{Buffer, Launch, Plan};
+use crate::plan::{Description, Place, Plan};
 use crate::tensor::{Tensor, TensorView};
 
 /// A plan that has been checked and linked. Only [`link`] makes one, and it never changes.
@@ -42,12 +42,23 @@ pub(crate) struct Callable {
     kernels: Vec<Linked>,
     /// The subroutines have moved here from the plan.
     callees: Arc<LinkedCallees>,
-    /// The buffers of each launch, and last the packed copy that its kernel reads, if any.
-    buffers: Vec<Vec<Buffer>>,
+    /// One for each launch, and after those one for each call that a launch's kernel makes.
+    sites: Vec<Site>,
     /// The memory that the hungriest kernel works in, which follows the arena.
     scratch_bytes: usize,
     /// The workspaces of finished calls, for later ones to use.
     idle: Mutex<Vec<Workspace>>,
+}
+
+/// A place in the plan at which a kernel runs.
+struct Site {
+    kernel: usize,
+    /// The bytes of the kernel's buffers, and last those of the packed copy that it reads, if any.
+    sizes: Vec<usize>,
+    /// Where the last few of those are. A call's program passes the others, and a launch has none.
+    places: Vec<Place>,
+    /// The site of the kernel's first call, which those of its other calls follow.
+    first_call: usize,
 }
 
 impl Callable {
@@ -91,23 +102,29 @@ impl Callable {
         Ok(results)
     }
 
-    /// An entry for each launch, for [`run`](Self::run) to fill in.
-    pub(crate) fn blank_profile(&self) -> Vec<KernelProfile> {
-        self.plan.launches.iter().map(|launch| self.blank_entry(launch)).collect()
+    /// What is said of each site, in order.
+    fn descriptions(&self) -> impl Iterator<Item = &Description> {
+        let Plan { launches, kernels, .. } = &self.plan;
+        let callees = launches.iter().flat_map(|launch| kernels[launch.kernel].callees());
+        launches.iter().map(|it| &it.description).chain(callees.map(|it| &it.description))
     }
 
-    fn blank_entry(&self, launch: &Launch) -> KernelProfile {
-        let linked = &self.kernels[launch.kernel];
-        let packed = if linked.is_prepacked() { "prepacked " } else { "" };
-        let (kind, result) = (self.plan.kernels[launch.kernel].name(), launch.description.result());
-        let fallback = linked.fallback().map(|reason| format!(" (interpreted: {reason})"));
-        let name = format!("{packed}{kind} {result}{}", fallback.unwrap_or_default());
-        KernelProfile::blank(name, &launch.description)
+    /// An entry for each site, for [`run`](Self::run) to fill in.
+    pub(crate) fn blank_profile(&self) -> Vec<KernelProfile> {
+        let entry = |(site, description): (&Site, &Description)| {
+            let linked = &self.kernels[site.kernel];
+            let packed = if linked.is_prepacked() { "prepacked " } else { "" };
+            let (kind, result) = (self.plan.kernels[site.kernel].name(), description.result());
+            let fallback = linked.fallback().map(|reason| format!(" (interpreted: {reason})"));
+            let name = format!("{packed}{kind} {result}{}", fallback.unwrap_or_default());
+            KernelProfile::blank(name, description)
+        };
+        self.sites.iter().zip(self.descriptions()).map(entry).collect()
     }
 
     pub(crate) fn generated_code(&self) -> String {
-        let sections = self.plan.launches.iter().filter_map(|launch| {
-            let (code, entry) = (self.kernels[launch.kernel].dump()?, self.blank_entry(launch));
+        let sections = self.sites.iter().zip(self.blank_profile()).filter_map(|(site, entry)| {
+            let code = self.kernels[site.kernel].dump()?;
             Some(format!("; {}  {}\n{code}\n", entry.name(), entry.source()))
         });
         sections.collect()

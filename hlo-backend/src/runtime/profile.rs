@@ -29,8 +29,8 @@ pub struct Profile {
 pub struct KernelProfile {
     name: String,
     source: String,
-    pub(super) calls: u64,
-    pub(super) time: Duration,
+    calls: u64,
+    time: Duration,
     flops_per_call: f64,
     bytes_per_call: f64,
 }
@@ -40,7 +40,7 @@ impl Profile {
         Self { kernels }
     }
 
-    /// The kernels, in the order of the program.
+    /// The kernels, in the order of the program, and after them those that compiled loops call.
     pub fn kernels(&self) -> &[KernelProfile] {
         &self.kernels
     }
@@ -63,6 +63,13 @@ impl KernelProfile {
         }
     }
 
+    /// Counts one more run, and returns its `time`.
+    pub(super) fn add_run(&mut self, time: Duration) -> Duration {
+        self.calls += 1;
+        self.time += time;
+        time
+    }
+
     /// The kind of kernel and the type of its first result. If no machine code could be made for
     /// it, the name ends in `(interpreted: ` and the reason.
     pub fn name(&self) -> &str {
@@ -79,7 +86,7 @@ impl KernelProfile {
         self.calls
     }
 
-    /// The time of all those runs.
+    /// The time of all those runs, without that of the kernels which it has called.
     pub fn time(&self) -> Duration {
         self.time
     }

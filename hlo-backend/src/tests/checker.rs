@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hlo_cpu::SimdLevel;
-use hlo_loops::{Builder, Memory};
+use hlo_loops::{Buffer, Builder, Memory};
 
 use crate::analysis::contraction::Problem;
 use crate::api::Compiler;
@@ -181,6 +181,56 @@ fn a_buffer_lives_through_the_loop_that_reads_it() {
         let local = *later.iter().filter(is_large).find(|id| !first.contains(id)).unwrap();
         assert!(is_in_arena(plan, captured) && is_in_arena(plan, local), "{plan}");
         plan.buffers[local].place = plan.buffers[captured].place;
+    });
+}
+
+/// A loop that sorts what it carries, and multiplies that by a matrix.
+const CALLING: &str = include_str!("calling.mlir");
+
+/// The plan of [`CALLING`] has the sort, the product and the loop as its kernels.
+#[track_caller]
+fn refuses_call(complaint: &str, spoil: impl FnOnce(&mut Plan)) {
+    let mut plan = plan(CALLING, Vec::new());
+    assert_eq!(Vec::from_iter(plan.kernels.iter().map(Kernel::name)), ["sort", "dot", "loops"]);
+    spoil(&mut plan);
+    let error = plan.check().expect_err(complaint).to_string();
+    assert!(error.contains(complaint), "{error}");
+}
+
+/// Has the loop's kernel make just one call, of a `callee` that passes what `pass` picks among the
+/// kernel's buffers, its stop flag and a scratch buffer like its output.
+fn call_once(plan: &mut Plan, callee: Kernel, tasks: usize, pass: fn(&[Buffer]) -> [Buffer; 2]) {
+    plan.kernels[0] = callee;
+    let (sizes, inputs) = (plan.kernels[2].sizes.clone(), plan.kernels[2].inputs);
+    let mut b = Builder::new();
+    b.argument(0..=tasks as i64 - 1);
+    let mut buffers = Vec::from_iter(sizes[..inputs].iter().map(|&bytes| b.input(bytes)));
+    buffers.extend([b.output(sizes[inputs]), b.output(1), b.scratch(sizes[inputs])]);
+    let [input, output] = pass(&buffers);
+    b.call_out(vec![input], vec![output]);
+    loops(plan).phases = vec![Phase::Loops { program: Arc::new(b.finish()), tasks }];
+    loops(plan).callees.truncate(1);
+}
+
+#[test]
+fn a_wrong_call_is_refused() {
+    refuses_call("not those of its callees", |plan| drop(loops(plan).callees.pop()));
+    refuses_call("call 0 has no kernel", |plan| loops(plan).callees[0].kernel = 2);
+    refuses_call("call 0 passes buffers of other sizes", |plan| loops(plan).callees.swap(0, 1));
+    refuses_call("is taken to be fixed", |plan| dot(plan).is_fixed[1] = true);
+
+    // The kernel's buffers are the start, the matrix and the result, which may be the start.
+    let sort = || plan(CALLING, Vec::new()).kernels.swap_remove(0);
+    let mut sound = plan(CALLING, Vec::new());
+    call_once(&mut sound, sort(), 1, |it| [it[4], it[2]]);
+    sound.check().unwrap();
+    refuses_call("several tasks", |plan| call_once(plan, sort(), 2, |it| [it[4], it[2]]));
+    refuses_call("the read-only b0", |plan| call_once(plan, sort(), 1, |it| [it[4], it[0]]));
+    refuses_call("overwrites its b0", |plan| call_once(plan, sort(), 1, |it| [it[4], it[4]]));
+    refuses_call("overwrites its b0", |plan| call_once(plan, sort(), 1, |it| [it[0], it[2]]));
+    refuses_call("passes the stop flag", |plan| {
+        let copy = Kernel { sizes: vec![1, 1], inputs: 1, work: Work::Copy };
+        call_once(plan, copy, 1, |it| [it[3], it[3]]);
     });
 }
 

@@ -11,3 +11,4 @@ mod rounding;
 mod subnormals;
 mod support;
 mod weights;
+mod whole_loops;

@@ -17,7 +17,7 @@ impl Builder {
     }
 }
 
-/// Finds the values that stores depend on. Control statements are numbered after the values.
+/// Finds the values that stores and calls depend on. Control statements are numbered after the values.
 struct Liveness {
     /// What a variable or a control statement needs.
     needs: FxHashMap<usize, SmallVec<[usize; 3]>>,
@@ -39,6 +39,10 @@ impl Liveness {
             };
             let operands = match statement {
                 Statement::Define(_) => continue,
+                Statement::Call(_) => {
+                    self.roots.extend(parent);
+                    continue;
+                }
                 Statement::Store(store) => {
                     store.access.for_each_operand(|operand| self.roots.push(operand.index()));
                     self.roots.extend([store.value.index()].into_iter().chain(parent));
@@ -95,10 +99,10 @@ fn count_uses(program: &Program, body: &Block) -> Vec<u32> {
 fn sweep(block: &mut Block, uses: &[u32]) {
     let is_live = |value: Value| uses[value.index()] > 0;
     block.retain_mut(|statement| {
-        // Whatever is left inside a control statement serves a store or one of its results.
+        // Whatever is left inside a control statement serves a store, a call or one of its results.
         let has_results = match statement {
             Statement::Define(value) => return is_live(*value),
-            Statement::Store(_) => return true,
+            Statement::Store(_) | Statement::Call(_) => return true,
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &mut it.repeat {
                     sweep(head, uses);

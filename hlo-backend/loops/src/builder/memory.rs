@@ -7,7 +7,7 @@ use super::Builder;
 use super::index::Linear;
 use crate::ALIGNMENT;
 use crate::ir::{
-    Access, Binary, Buffer, BufferInfo, Lanewise, MAX_OFFSET, MAX_STRIDE, Memory, Node, Op,
+    Access, Binary, Buffer, BufferInfo, Call, Lanewise, MAX_OFFSET, MAX_STRIDE, Memory, Node, Op,
     Statement, Storage, Store, Type, Value,
 };
 
@@ -96,6 +96,15 @@ impl Builder {
             Vec::new()
         };
         self.if_else(mask, store, |_| Vec::new());
+    }
+
+    /// Has the run's [`Callee`](crate::Callee) read `inputs` and write `outputs`. Calls are numbered
+    /// in the order in which they are built. None may be in a lane loop, or pass a table.
+    pub fn call_out(&mut self, inputs: Vec<Buffer>, outputs: Vec<Buffer>) {
+        assert!(!self.in_lanes(), "a call in a lane loop");
+        self.append(Statement::Call(self.program.calls.len() as u32));
+        self.program.calls.push(Call { inputs, outputs });
+        self.forget_loads();
     }
 
     fn load_lanes(

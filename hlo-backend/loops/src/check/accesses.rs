@@ -74,6 +74,8 @@ impl Walker<'_> {
                     }
                 }
                 Statement::Lanes(it) => self.lanes(it),
+                // It passes whole buffers, and nothing is assumed of what memory holds.
+                Statement::Call(_) => {}
             }
         }
     }

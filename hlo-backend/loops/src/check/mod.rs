@@ -1,7 +1,8 @@
 //! Proves that a finished program is safe to run, trusting nothing that the builder knew.
 //!
 //! A program that passes is well formed, and each of its loads and stores stays within its buffer
-//! in every lane that takes part, for all arguments in their ranges and whatever memory holds.
+//! in every lane that takes part, for all arguments in their ranges and whatever memory holds. Each
+//! of its calls passes whole buffers, and writes only those that the program may.
 //!
 //! Each integer that an address depends on is written as an exact linear form over *atoms*: loop
 //! indices, quotients, remainders and values of which only an interval is known. A value that may
@@ -46,6 +47,9 @@ pub fn check(program: &Program) -> Result<(), Violation> {
         structure::check(unguarded)?;
         if !unguarded.parameters().eq(program.parameters()) {
             return Err(Violation("the guards have changed the parameters".into()));
+        }
+        if unguarded.calls != program.calls || !program.buffers.starts_with(&unguarded.buffers) {
+            return Err(Violation("the guards have changed what calls pass".into()));
         }
     }
     let Some(first) = unproved(program).into_iter().next() else { return Ok(()) };

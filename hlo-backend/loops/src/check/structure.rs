@@ -1,9 +1,10 @@
 //! Checks the buffers, the types and the scopes.
 
 use super::Violation;
+use crate::ALIGNMENT;
 use crate::ir::{
-    Access, Block, Cast, Comparison, If, Lanes, Lanewise, Loop, MAX_OFFSET, MAX_STRIDE, Merge,
-    Node, Op, Program, Repeat, Statement, Storage, Type, Value,
+    Access, Block, Call, Cast, Comparison, If, Lanes, Lanewise, Loop, MAX_OFFSET, MAX_STRIDE,
+    Merge, Node, Op, Program, Repeat, Statement, Storage, Type, Value,
 };
 
 type Checked<T = ()> = Result<T, Violation>;
@@ -18,6 +19,7 @@ macro_rules! require {
 
 pub(super) fn check(program: &Program) -> Checked {
     buffers(program)?;
+    program.calls.iter().try_for_each(|it| call(program, it))?;
     let states = vec![State::Unassigned; program.nodes.len()];
     let visible = Vec::with_capacity(states.len());
     Scopes { program, states, visible, position: Position::Outside }.block(&program.body)
@@ -42,6 +44,35 @@ fn buffers(program: &Program) -> Checked {
         require!(is_inside, "b{number} lies outside its area");
     }
     require!(parameters == program.parameters, "the pointer table has the wrong length");
+    Ok(())
+}
+
+/// The callee may take its buffers to be aligned, and to be apart unless they have one name. Whether
+/// entries of the pointer table are so is up to the caller.
+fn call(program: &Program, it: &Call) -> Checked {
+    let mut spans = Vec::new();
+    for buffer in it.buffers() {
+        let (number, info) = (buffer.0, program.buffers.get(buffer.0 as usize));
+        let info = info.ok_or_else(|| Violation(format!("b{number} does not exist")))?;
+        match info.storage {
+            Storage::Parameter(_) => {}
+            Storage::Scratch(start) => {
+                require!(start % ALIGNMENT == 0, "a call passes b{number}, which is not aligned");
+                spans.extend((info.bytes > 0).then_some((start, start + info.bytes, number)));
+            }
+            Storage::Table(_) => {
+                return Err(Violation(format!("a call passes the table b{number}")));
+            }
+        }
+    }
+    for &output in &it.outputs {
+        require!(program[output].writable, "a call writes the read-only b{}", output.0);
+    }
+    spans.sort_unstable();
+    for pair in spans.windows(2) {
+        let ((_, end, first), (start, _, second)) = (pair[0], pair[1]);
+        require!(first == second || end <= start, "b{first} and b{second} overlap in a call");
+    }
     Ok(())
 }
 
@@ -130,6 +161,14 @@ impl<'a> Scopes<'a> {
             Statement::Loop(it) => self.sequential_loop(it),
             Statement::If(it) => self.conditional(it),
             Statement::Lanes(it) => self.lanes(it),
+            Statement::Call(number) => {
+                require!(self.position == Position::Outside, "call {number} is in a lane loop");
+                require!(
+                    (*number as usize) < self.program.calls.len(),
+                    "there is no call {number}"
+                );
+                Ok(())
+            }
         })
     }
 

@@ -146,6 +146,23 @@ pub enum Statement {
     Loop(Box<Loop>),
     If(Box<If>),
     Lanes(Box<Lanes>),
+    /// A position in [`Program::calls`].
+    Call(u32),
+}
+
+/// Hands whole buffers to code outside the program, which reads the inputs and writes the outputs.
+/// If that code fails, the program ends there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub inputs: Vec<Buffer>,
+    pub outputs: Vec<Buffer>,
+}
+
+impl Call {
+    /// The inputs, and then the outputs.
+    pub fn buffers(&self) -> impl Iterator<Item = Buffer> + Clone {
+        self.inputs.iter().chain(&self.outputs).copied()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -232,6 +249,7 @@ pub struct Program {
     pub(super) arguments: Vec<RangeInclusive<i64>>,
     pub(super) scratch_bytes: usize,
     pub(super) tables: Vec<u8>,
+    pub(super) calls: Vec<Call>,
     /// The program before it was given guards, if it needed any.
     pub(super) unguarded: Option<Arc<Program>>,
 }
@@ -254,6 +272,21 @@ impl Program {
     /// The values that each argument may have.
     pub fn arguments(&self) -> &[RangeInclusive<i64>] {
         &self.arguments
+    }
+
+    /// What each call passes, by the number that its callee is told.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// The size of a buffer.
+    pub fn bytes(&self, buffer: Buffer) -> usize {
+        self[buffer].bytes
+    }
+
+    /// The entry of the pointer table that `buffer` is, if any.
+    pub fn entry(&self, buffer: Buffer) -> Option<usize> {
+        if let Storage::Parameter(entry) = self[buffer].storage { Some(entry) } else { None }
     }
 
     /// Whether some access could not be proved, and so is masked or clamped at run time.
@@ -321,6 +354,7 @@ impl Statement {
     pub(super) fn for_each_operand(&self, program: &Program, mut visit: impl FnMut(Value)) {
         let merges = match self {
             Statement::Define(value) => return program[*value].op.for_each_operand(visit),
+            Statement::Call(_) => return,
             Statement::Store(it) => {
                 visit(it.value);
                 return it.access.for_each_operand(visit);
@@ -348,7 +382,7 @@ impl Statement {
     pub(super) fn for_each_result(&self, mut visit: impl FnMut(Value)) {
         match self {
             Statement::Define(value) => visit(*value),
-            Statement::Store(_) => {}
+            Statement::Store(_) | Statement::Call(_) => {}
             Statement::Lanes(it) => it.reductions.iter().for_each(|it| visit(it.result)),
             Statement::If(it) => it.results.iter().for_each(|it| visit(it.variable)),
             Statement::Loop(it) => {
@@ -363,7 +397,7 @@ impl Statement {
     /// Visits the blocks directly inside, in order.
     pub(super) fn for_each_block<'a>(&'a self, mut visit: impl FnMut(&'a Block)) {
         match self {
-            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Define(_) | Statement::Store(_) | Statement::Call(_) => {}
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &it.repeat {
                     visit(head);
@@ -378,7 +412,7 @@ impl Statement {
     /// As [`Self::for_each_block`], to change them.
     pub(super) fn for_each_block_mut(&mut self, mut visit: impl FnMut(&mut Block)) {
         match self {
-            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Define(_) | Statement::Store(_) | Statement::Call(_) => {}
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &mut it.repeat {
                     visit(head);

@@ -60,7 +60,7 @@ pub(crate) trait Emitter: Copy + Debug {
 
     fn epilogue(out: &mut Vec<u8>);
 
-    /// Calls the frame's callback with the frame.
+    /// Calls the frame's callback with the frame, and leaves the function if that returns false.
     fn call(out: &mut Vec<u8>);
 
     /// Pads `out` to where a loop should start.

@@ -24,27 +24,29 @@ pub(crate) struct Frame {
     spare: Cell,
     /// The address of the function that serves requests.
     pub callback: *const (),
-    pub requests: *const Request,
-    /// Which of `requests` the callback is to serve.
+    /// What that function needs of the run.
+    pub run: *mut (),
+    /// The number of the request that the callback is to serve.
     pub request: usize,
 }
 
-/// An operation that has no instructions of its own, on so many lanes.
+/// What emitted code leaves to the callback.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Request {
-    pub function: Function,
-    pub lanes: usize,
+pub(crate) enum Request {
+    /// An operation that has no instructions of its own, on so many lanes.
+    Function(Function, usize),
+    /// The program's call with this number.
+    Call(usize),
 }
 
-impl Request {
-    pub(super) fn serve(self, exchange: &mut [Cell; 4]) {
-        let [a, b, c, result] = exchange;
-        let Function { kind, from, to, .. } = self.function;
-        let first = if kind == Kind::Select { Type::Bool } else { from };
-        for lane in 0..self.lanes {
-            let operands = [get(a, first, lane), get(b, from, lane), get(c, from, lane)];
-            set(result, to, lane, self.function.apply(operands));
-        }
+/// Applies `function` to the operands in `exchange`, and leaves the result there.
+pub(super) fn apply(function: Function, lanes: usize, exchange: &mut [Cell; 4]) {
+    let [a, b, c, result] = exchange;
+    let Function { kind, from, to, .. } = function;
+    let first = if kind == Kind::Select { Type::Bool } else { from };
+    for lane in 0..lanes {
+        let operands = [get(a, first, lane), get(b, from, lane), get(c, from, lane)];
+        set(result, to, lane, function.apply(operands));
     }
 }
 

@@ -154,7 +154,7 @@ pub(crate) type Moves = Vec<(Reg, Reg)>;
 #[derive(Debug)]
 pub(crate) enum Item<E: Emitter> {
     Inst(Inst<E>),
-    /// Calls the frame's callback, preserving every register.
+    /// Calls the frame's callback, preserving every register. That may end the program.
     Call,
     /// Starts a loop, giving its parameters their first values.
     Loop(Moves),

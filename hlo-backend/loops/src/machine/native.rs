@@ -1,6 +1,8 @@
 //! Makes a program's machine code, loads it and calls it.
 
 use std::fmt::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
 
 use hlo_cpu::{CodeArena, LoadedCode};
 
@@ -8,9 +10,9 @@ use super::allocate::allocate;
 use super::assemble::assemble;
 use super::dead_code::Usage;
 use super::emitter::Emitter;
-use super::frame::{Frame, Request};
-use crate::ALIGNMENT;
+use super::frame::{self, Frame, Request};
 use crate::ir::{Buffer, Program, Storage};
+use crate::{ALIGNMENT, Callee, Fault, calls};
 
 // The constant pool and the loops are aligned from the start of a program's bytes.
 const _: () = assert!(CodeArena::ALIGNMENT.is_multiple_of(ALIGNMENT));
@@ -89,7 +91,8 @@ impl Native {
         buffers: &[*mut u8],
         arguments: &[i64],
         scratch: &mut [u8],
-    ) {
+        callee: &mut Callee<'_>,
+    ) -> Result<(), Fault> {
         let mut set = |offset: usize, word: usize| {
             scratch[self.spill_bytes + offset..][..8].copy_from_slice(&word.to_ne_bytes());
         };
@@ -104,15 +107,40 @@ impl Native {
             };
             set(Frame::pointer_offset(program, buffer), pointer.expose_provenance());
         }
-        let frame = scratch.as_mut_ptr().wrapping_add(self.spill_bytes).cast::<Frame>();
+        let frame = scratch.as_mut_ptr().wrapping_add(self.spill_bytes);
+        let memory = (buffers, frame.wrapping_add(Frame::scratch_offset(program)));
+        let mut run =
+            Run { program, requests: &self.requests, memory, callee, outcome: Ok(Ok(())) };
+        let frame = frame.cast::<Frame>();
         // SAFETY: the frame lies in `scratch` and is aligned. The code was made for this processor
         // and follows the convention of `Entry`; it stays in `scratch` and the caller's buffers.
         unsafe {
-            (*frame).callback = callback as Entry as *const ();
-            (*frame).requests = self.requests.as_ptr();
+            (*frame).callback = callback as Callback as *const ();
+            (*frame).run = (&raw mut run).cast();
             let entry: Entry = std::mem::transmute(self.machine_code().as_ptr());
             entry(frame);
         }
+        run.outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
+
+/// What the callback needs of a run in progress.
+struct Run<'a, 'c> {
+    program: &'a Program,
+    requests: &'a [Request],
+    /// The pointer table, and the start of the scratch buffers.
+    memory: (&'a [*mut u8], *mut u8),
+    callee: &'a mut Callee<'c>,
+    /// How the last call has ended. A panic waits here, as emitted code cannot be unwound.
+    outcome: thread::Result<Result<(), Fault>>,
+}
+
+impl Run<'_, '_> {
+    /// Makes a call, and says whether the program goes on.
+    fn call(&mut self, number: usize) -> bool {
+        let call = || calls::call(self.program, number, self.memory, self.callee);
+        self.outcome = catch_unwind(AssertUnwindSafe(call));
+        matches!(self.outcome, Ok(Ok(())))
     }
 }
 
@@ -120,15 +148,22 @@ impl Native {
 macro_rules! calling_convention {
     ($abi:literal) => {
         type Entry = unsafe extern $abi fn(*mut Frame);
+        type Callback = unsafe extern $abi fn(*mut Frame) -> bool;
 
+        /// Serves a request, and says whether the program goes on.
+        ///
         /// # Safety
         /// `frame` is that of a run in progress, which has set `request`.
-        unsafe extern $abi fn callback(frame: *mut Frame) {
-            // SAFETY: the code only asks for the requests that were recorded along with it.
-            let request = unsafe { *(*frame).requests.add((*frame).request) };
-            // SAFETY: the code waits for this call, so nothing else uses the frame.
-            let exchange = unsafe { &mut (*frame).exchange };
-            request.serve(exchange);
+        unsafe extern $abi fn callback(frame: *mut Frame) -> bool {
+            // SAFETY: the code waits for this call, so nothing else uses the frame or the run.
+            let (run, number, exchange) = unsafe {
+                (&mut *(*frame).run.cast::<Run>(), (*frame).request, &mut (*frame).exchange)
+            };
+            match run.requests[number] {
+                Request::Function(function, lanes) => frame::apply(function, lanes, exchange),
+                Request::Call(call) => return run.call(call),
+            }
+            true
         }
     };
 }

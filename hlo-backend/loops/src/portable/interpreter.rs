@@ -4,13 +4,13 @@ use super::kernels::{Instruction, get_lane, set_lane};
 use super::memory::{Addresses, Buffers, Spread};
 use super::registers::{CHUNK, Place, Registers};
 use super::{Portable, TILE};
-use crate::Fault;
 use crate::ir::{
     Access, Block, If, Lanes, Lanewise, Loop, Merge, Op, Program, Reduction, Repeat, Statement,
     Store, Type, Value,
 };
 use crate::scalar::{Function, Kind};
 use crate::tile::lane_bytes;
+use crate::{Callee, Fault};
 
 /// The state of one run.
 pub(super) struct Interpreter<'a> {
@@ -18,6 +18,7 @@ pub(super) struct Interpreter<'a> {
     pub program: &'a Program,
     pub buffers: Buffers<'a>,
     pub arguments: &'a [i64],
+    pub callee: &'a mut Callee<'a>,
     pub registers: Registers<'a>,
     /// The number of the current tile's first lane, and how many it has.
     pub first_lane: i64,
@@ -37,6 +38,7 @@ impl Interpreter<'_> {
                 Statement::Loop(it) => self.sequential_loop(it)?,
                 Statement::If(it) => self.conditional(it)?,
                 Statement::Lanes(it) => self.lane_loop(it)?,
+                Statement::Call(number) => self.buffers.call(*number as usize, self.callee)?,
             }
         }
         Ok(())

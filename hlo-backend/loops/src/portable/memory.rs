@@ -7,8 +7,8 @@ use bytemuck::Pod;
 
 use super::kernels::get_lane;
 use super::registers::{CHUNK, Place, Registers};
-use crate::Fault;
 use crate::ir::{Access, Buffer, Memory, Program, Storage, Type};
+use crate::{Callee, Fault, calls};
 
 /// The buffers of one run.
 pub(super) struct Buffers<'a> {
@@ -167,6 +167,11 @@ impl<'a> Buffers<'a> {
     ) -> Self {
         let scratch = scratch[..program.scratch_bytes].as_mut_ptr();
         Buffers { program, parameters, scratch, borrowed: PhantomData }
+    }
+
+    #[inline(never)]
+    pub(super) fn call(&self, number: usize, callee: &mut Callee<'_>) -> Result<(), Fault> {
+        calls::call(self.program, number, (self.parameters, self.scratch), callee)
     }
 
     #[inline(always)]

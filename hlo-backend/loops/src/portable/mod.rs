@@ -16,9 +16,9 @@ use self::interpreter::Interpreter;
 use self::kernels::Instruction;
 use self::memory::Buffers;
 use self::registers::Registers;
-use super::Fault;
 use super::ir::Program;
 use super::scalar::Function;
+use super::{Callee, Fault};
 
 /// Lanes in a tile: enough to repay a dispatch, and few enough for a loop's tiles to stay in the
 /// first-level cache.
@@ -55,6 +55,7 @@ impl Portable {
         buffers: &[*mut u8],
         arguments: &[i64],
         scratch: &mut [u8],
+        callee: &mut Callee<'_>,
     ) -> Result<(), Fault> {
         let (scratch, registers) = scratch.split_at_mut(program.scratch_bytes);
         let registers = &mut registers[..self.allocation.bytes];
@@ -63,7 +64,17 @@ impl Portable {
         // places, and no more lanes of them than a tile has.
         let (buffers, registers) =
             unsafe { (Buffers::new(program, buffers, scratch), Registers::new(registers)) };
-        Interpreter { code: self, program, buffers, arguments, registers, first_lane: 0, lanes: 0 }
-            .run(&program.body)
+        let (first_lane, lanes) = (0, 0);
+        Interpreter {
+            code: self,
+            program,
+            buffers,
+            arguments,
+            callee,
+            registers,
+            first_lane,
+            lanes,
+        }
+        .run(&program.body)
     }
 }

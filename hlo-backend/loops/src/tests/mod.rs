@@ -1,4 +1,5 @@
 mod builder;
+mod calls;
 mod check;
 mod operations;
 mod programs;

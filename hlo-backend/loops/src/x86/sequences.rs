@@ -8,6 +8,8 @@ use crate::machine::{Frame, Kind};
 /// Saves `rbx`, `rbp` and `r12` to `r15`, aligns the stack, and moves the argument to `rbp`.
 const PROLOGUE: &[u8] = b"\x53\x55\x41\x54\x41\x55\x41\x56\x41\x57\x50\x48\x89\xfd";
 const EPILOGUE: &[u8] = b"\x58\x41\x5f\x41\x5e\x41\x5d\x41\x5c\x5d\x5b\xc3";
+/// `test al, al`, and a `jnz` whose distance follows in one byte.
+const SKIP_IF_TRUE: &[u8] = b"\x84\xc0\x75";
 /// Without it, the SSE instructions of the Rust code that follows would be slow.
 const VZEROUPPER: &[u8] = b"\xc5\xf8\x77";
 const NOPS: [&[u8]; 8] = [
@@ -36,6 +38,9 @@ pub(super) fn call(out: &mut Vec<u8>) {
     out.extend_from_slice(VZEROUPPER);
     encode(&Inst::load(Kind::GENERAL, FRAME).dst(RDI), out);
     encode(&Inst::scalar(CALL).rm(Frame::callback()), out);
+    out.extend_from_slice(SKIP_IF_TRUE);
+    out.push(EPILOGUE.len() as u8);
+    out.extend_from_slice(EPILOGUE);
 }
 
 pub(super) fn align_loop(out: &mut Vec<u8>) {

@@ -24,13 +24,19 @@ use crate::plan::{Loops, Phase};
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
 
-/// The loop programs that write all outputs of `fusion`.
-pub(crate) fn loops(fusion: &Fusion, subnormals: Subnormals) -> Result<Loops, Diagnostic> {
+/// The loop programs that write all outputs of `fusion`, and the group that each of their calls is
+/// to run. The kernels for those are left to the caller.
+pub(crate) fn loops<'m>(
+    fusion: &Fusion<'m>,
+    subnormals: Subnormals,
+) -> Result<(Loops, Vec<Op<'m>>), Diagnostic> {
     let mut phases = Phases::new(fusion, subnormals)?;
     phases.stop = fusion.has_while().then(|| allocate(&mut phases.sizes, 1));
     phases.write_outputs()?;
     let temporaries = phases.sizes.split_off(fusion.inputs.len() + fusion.outputs.len());
-    Ok(Loops { phases: phases.phases, temporaries, stop: phases.stop, in_place: fusion.in_place() })
+    let Phases { phases, stop, called, .. } = phases;
+    let in_place = fusion.in_place();
+    Ok((Loops { phases, temporaries, stop, in_place, callees: Vec::new() }, called))
 }
 
 /// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
@@ -43,6 +49,7 @@ pub(crate) struct Phases<'a, 'm> {
     /// The buffer of one byte that ends every `while` when it is not zero.
     stop: Option<usize>,
     subnormals: Subnormals,
+    called: Vec<Op<'m>>,
 }
 
 impl<'a, 'm> Phases<'a, 'm> {
@@ -52,7 +59,8 @@ impl<'a, 'm> Phases<'a, 'm> {
         let inputs =
             fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
         let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-        Ok(Phases { fusion, inputs, sizes, phases: Vec::new(), stop: None, subnormals })
+        let (phases, called) = Default::default();
+        Ok(Phases { fusion, inputs, sizes, phases, stop: None, subnormals, called })
     }
 
     /// Adds the phases that write all outputs.
@@ -71,6 +79,7 @@ impl<'a, 'm> Phases<'a, 'm> {
                 (_, op) => roots.extend(op.filter(|op| seen.insert(op.id()))),
             }
         }
+        roots.extend(self.fusion.effect.filter(|op| seen.insert(op.id())));
         for op in roots {
             let buffer = |result: Value| buffers.get(&result.id()).copied();
             let buffers: Vec<Option<usize>> = op.results().iter().map(buffer).collect();
@@ -142,14 +151,14 @@ impl<'a, 'm> Phases<'a, 'm> {
                     .and_then(|body| body.yielded().at(result.position()).defining_op());
                 last.is_some_and(|op| Update::of(op, OpClass::of(op)).is_some())
             };
-            let suits = DimOrder::for_vectors(result) == DimOrder::ROW_MAJOR || is_updated();
+            let suits = sequential::usual_layout(result) == DimOrder::ROW_MAJOR || is_updated();
             let buffer = buffer.filter(|_| !is_tiny(result) && suits);
             let operand = match start_of(result) {
                 Start::Operand(operand) if self.inputs.contains_key(&operand.id()) => Some(operand),
                 _ => None,
             };
             buffer.zip(operand).map_or(Ok(()), |(buffer, operand)| self.fill(operand, buffer))?;
-            homes.push(buffer.map(|buffer| (buffer, operand.is_some())));
+            homes.push(buffer.map(|buffer| (buffer, operand)));
         }
         let (mut b, mut places) =
             self.begin(&buffers.iter().flatten().map(|&it| TensorId::Shared(it)).collect());
@@ -158,7 +167,7 @@ impl<'a, 'm> Phases<'a, 'm> {
             (places.buffer(b, TensorId::Shared(buffer)), DimOrder::ROW_MAJOR)
         };
         let mut home =
-            |(buffer, is_filled)| Home { memory: memory(&mut b, &mut places, buffer), is_filled };
+            |(buffer, tenant)| Home { memory: memory(&mut b, &mut places, buffer), tenant };
         let homes: Vec<Option<Home>> = homes.into_iter().map(|it| it.map(&mut home)).collect();
         sequential::run_control(&mut b, &mut places, op, &homes);
         for (result, buffer) in
@@ -197,9 +206,7 @@ impl<'a, 'm> Phases<'a, 'm> {
 
     /// Starts a program that takes all buffers so far, and writes those in `written`.
     pub fn begin(&self, written: &FxHashSet<TensorId>) -> (Builder, Places<'m>) {
-        let block = self.fusion.outputs[0].block().expect("an output is in a module");
-        let module = block.region().parent().expect("an output is in a function").module();
-        let (mut b, mut places) = (Builder::new(), Places::new(module));
+        let (mut b, mut places) = (Builder::new(), Places::new(self.root().module()));
         b.subnormals = self.subnormals;
         for (number, &bytes) in self.sizes.iter().enumerate() {
             let input = self.fusion.inputs.get(number);
@@ -215,8 +222,16 @@ impl<'a, 'm> Phases<'a, 'm> {
         (b, places)
     }
 
-    fn end(&mut self, b: Builder, places: Places, tasks: usize) -> Result<(), Diagnostic> {
-        let program = places.finish(b, self.fusion.outputs[0].location())?;
+    /// An op that stands for the fusion.
+    fn root(&self) -> Op<'m> {
+        let owner = |it: &Value<'m>| it.defining_op().or_else(|| it.block()?.region().parent());
+        let root = self.fusion.outputs.first().and_then(owner).or(self.fusion.effect);
+        root.expect("a fusion with a phase has an output or an effect")
+    }
+
+    fn end(&mut self, b: Builder, mut places: Places<'m>, tasks: usize) -> Result<(), Diagnostic> {
+        self.called.append(&mut places.calls);
+        let program = places.finish(b, self.root().location())?;
         self.phases.push(Phase::Loops { program: program.into(), tasks });
         Ok(())
     }

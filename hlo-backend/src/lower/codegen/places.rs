@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hlo_loops::{Buffer, Builder, Program};
-use hlo_ops::ir::{Diagnostic, Location, Module, Value, ValueId};
+use hlo_ops::ir::{Diagnostic, Location, Module, Op, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::shape::{SHORT, len_of, shape_of};
@@ -92,11 +92,26 @@ pub(crate) struct Places<'m> {
     pub is_overfull: bool,
     /// The byte that ends every `while` when it is not zero.
     pub stop: Option<Buffer>,
+    /// The group that each of the program's calls is to run.
+    pub calls: Vec<Op<'m>>,
+    /// The scratch buffers whose tensors are dead, by their size.
+    vacant: FxHashMap<usize, Vec<Buffer>>,
 }
 
 impl<'m> Places<'m> {
     pub(crate) fn new(module: &'m Module) -> Self {
-        Places { module, places: FxHashMap::default(), is_overfull: false, stop: None }
+        let (places, calls, vacant) = Default::default();
+        Places { module, places, is_overfull: false, stop: None, calls, vacant }
+    }
+
+    /// Scratch memory that no living tensor has.
+    pub(crate) fn scratch(&mut self, b: &mut Builder, bytes: usize) -> Buffer {
+        self.vacant.get_mut(&bytes).and_then(Vec::pop).unwrap_or_else(|| b.scratch(bytes))
+    }
+
+    /// Gives back what [`Self::scratch`] has lent.
+    pub(crate) fn vacate(&mut self, buffer: Buffer, bytes: usize) {
+        self.vacant.entry(bytes).or_default().push(buffer);
     }
 
     /// The program, or else an error at `location`.

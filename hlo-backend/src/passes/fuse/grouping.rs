@@ -8,7 +8,7 @@ use hlo_ops::dialects::fusion::{self, Kind};
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{BlockId, Module, Op, OpId, Value, ValueId};
 use hlo_ops::traits;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{self, Access, Map};
 use super::cost::Costs;
@@ -37,6 +37,8 @@ const MAX_ROW: f64 = 65536.0;
 const MIN_PARALLEL_RESULTS: usize = 32;
 /// A reduction over no more elements than this runs on one thread anyway.
 const SMALL_REDUCTION: f64 = 16384.0;
+/// A loop may well make a tensor of up to this many elements by itself, in its own frame.
+const MAX_FRAME_LEN: usize = 4096;
 
 /// What decides whether more ops may join a group.
 struct Traits<'m> {
@@ -69,8 +71,10 @@ struct Grouper<'m> {
     position: usize,
 }
 
-pub(super) fn group(module: &Module, block: BlockId) -> Grouping {
-    let ops: Vec<_> = module.block(block).ops().map(|op| (op, analysis::role(op))).collect();
+/// The loops and branches in `staying` are left outside the groups.
+pub(super) fn group(module: &Module, block: BlockId, staying: &FxHashSet<OpId>) -> Grouping {
+    let role = |op: Op<'_>| if staying.contains(&op.id()) { None } else { analysis::role(op) };
+    let ops: Vec<_> = module.block(block).ops().map(|op| (op, role(op))).collect();
     let mut grouper = Grouper {
         costs: Costs::default(),
         demands: FxHashMap::default(),
@@ -96,11 +100,6 @@ pub(super) fn group(module: &Module, block: BlockId) -> Grouping {
     Grouping { groups: grouper.groups, replaced }
 }
 
-/// Whether `op` is a loop or branch that the runtime steps through, kernel by kernel.
-pub(super) fn is_stepped(op: Op<'_>) -> bool {
-    is_control_flow(op) && !(analysis::role(op) == Some(Role::Control) && analysis::is_small(op))
-}
-
 pub(super) fn is_embedded(constant: stablehlo::Constant<'_>) -> bool {
     constant.value().is_splat() || constant.value().len() <= MAX_EMBEDDED
 }
@@ -122,7 +121,8 @@ impl<'m> Grouper<'m> {
             return false;
         }
         let is_barrier = op.has_trait(traits::BARRIER);
-        if is_terminator || is_barrier || is_stepped(op) || op.is::<fusion::Group>() {
+        let stays = is_control_flow(op) && role.is_none();
+        if is_terminator || is_barrier || stays || op.is::<fusion::Group>() {
             reads(op).for_each(|value| self.need_buffer(value, self.position));
             return true;
         }
@@ -141,6 +141,7 @@ impl<'m> Grouper<'m> {
             Some(role @ (Role::Elementwise { .. } | Role::Choice | Role::Reduction)) => {
                 self.place_computation(op, role, &demand);
             }
+            Some(Role::Control) if !analysis::is_small(op) => self.place_large_loop(op),
             Some(role @ (Role::Root | Role::Control)) => self.place_root(op, role),
             None => {
                 let group = self.start_group(op, Kind::Call, None);
@@ -273,6 +274,25 @@ impl<'m> Grouper<'m> {
                 if destination.defining_op().and_then(analysis::role) != Some(Role::Index) {
                     self.overwritten.insert(destination.id(), self.position);
                 }
+            }
+        }
+    }
+
+    /// The large tensors that enter a loop are made by kernels of their own, which have threads.
+    /// Those that it carries are outputs even if unused, so that it updates them where they are.
+    fn place_large_loop(&mut self, op: Op<'m>) {
+        let group = self.start_group(op, Kind::Loops, None);
+        let is_large = |value: Value<'_>| len_of(value) > MAX_FRAME_LEN;
+        let outputs = op.results().iter().filter(|&result| result.is_used() || is_large(result));
+        self.groups[group].outputs = outputs.map(Value::id).collect();
+        self.groups[group].members.push(op.id());
+        for (position, value) in reads(op).enumerate() {
+            let is_captured = position >= op.operands().len();
+            if is_large(value) || is_captured && len_of(value) > MAX_EMBEDDED {
+                self.need_buffer(value, self.position);
+            } else {
+                let evaluations = if is_captured { f64::INFINITY } else { len_of(value) as f64 };
+                self.access(value, Access::scattered(group, position, evaluations));
             }
         }
     }

@@ -3,13 +3,14 @@
 mod blocks;
 mod loops;
 mod products;
+mod readers;
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
 use hlo_ops::rewrite;
 
 use crate::analysis::index_map::IndexMap;
-use crate::analysis::structure::{before_reshapes, find_ops};
+use crate::analysis::structure::{before_reshapes, entry_blocks, find_ops, is_control_flow};
 use crate::edit::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
@@ -35,6 +36,9 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
         module.replace_op(id, &[value]);
     }
     rewrite::eliminate_dead_code(module)?;
+    for op in find_ops(module, is_control_flow) {
+        entry_blocks(module.op(op)).into_iter().for_each(|block| readers::hoist(module, block));
+    }
     blocks::run(module)
 }
 

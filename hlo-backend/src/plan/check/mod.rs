@@ -4,6 +4,7 @@
 //! - Each kernel stays within its buffers and writes none of its inputs ([`kernels`]).
 //! - Each launch gives its kernel buffers of the sizes that it was made for, writes no argument,
 //!   constant or weight, and shares an output only with an input that the kernel allows.
+//! - The same holds for each call that a loop program makes of another kernel ([`calls`]).
 //! - No launch reads a buffer before another has written it, or after one has overwritten it
 //!   ([`lifetimes`]).
 //!
@@ -11,13 +12,14 @@
 //! lanes write different bytes, that it writes the whole of each output, and that it writes its own
 //! temporaries and outputs before it reads them.
 
+mod calls;
 mod kernels;
 mod lifetimes;
 
 use hlo_ops::ir::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ALIGNMENT, Buffer, BufferId, Launch, Place, Plan, Work, tensor_bytes};
+use super::{ALIGNMENT, Buffer, BufferId, Kernel, Launch, Place, Plan, Work, tensor_bytes};
 
 /// What is wrong, as a sentence.
 type Proof<T = ()> = Result<T, String>;
@@ -44,7 +46,9 @@ impl Plan {
     fn prove(&self) -> Proof {
         self.check_buffers()?;
         for (number, kernel) in self.kernels.iter().enumerate() {
-            kernels::check(kernel).map_err(|fault| format!("in kernel {number}, {fault}"))?;
+            kernels::check(kernel)
+                .and_then(|()| calls::check(kernel, &self.kernels[..number]))
+                .map_err(|fault| format!("in kernel {number}, {fault}"))?;
         }
         for (number, launch) in self.launches.iter().enumerate() {
             self.check_launch(launch).map_err(|fault| format!("in launch {number}, {fault}"))?;
@@ -109,15 +113,22 @@ impl Plan {
                 require!(kernel.may_share(output, number), "%{id} is overwritten while it is read");
             }
         }
-        if let Work::Contraction(contraction) = &kernel.work {
-            for (operand, _) in
-                contraction.operands.iter().zip(contraction.is_fixed).filter(|it| it.1)
-            {
-                let place = self.buffers[launch.buffers[operand.buffer]].place;
-                let is_weight = matches!(place, Place::Weight(_)) && operand.shifts.is_empty();
-                require!(is_weight, "an operand in {place} is taken to be fixed");
-            }
-        }
-        Ok(())
+        let is_weight =
+            |at: usize| matches!(self.buffers[launch.buffers[at]].place, Place::Weight(_));
+        check_fixed(kernel, &is_weight)?;
+        kernel.callees().iter().enumerate().try_for_each(|(number, callee)| {
+            let is_weight = |at: usize| kernel.passed(number)[at].is_some_and(is_weight);
+            check_fixed(&self.kernels[callee.kernel], &is_weight)
+        })
     }
+}
+
+/// An operand that `kernel` packs only once is in a buffer that holds a weight, and does not move.
+fn check_fixed(kernel: &Kernel, is_weight: &dyn Fn(usize) -> bool) -> Proof {
+    let Work::Contraction(contraction) = &kernel.work else { return Ok(()) };
+    for (operand, _) in contraction.operands.iter().zip(contraction.is_fixed).filter(|it| it.1) {
+        let is_fixed = is_weight(operand.buffer) && operand.shifts.is_empty();
+        require!(is_fixed, "the operand in b{} is taken to be fixed", operand.buffer);
+    }
+    Ok(())
 }

@@ -80,7 +80,7 @@ fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
 
 /// A plan of one launch, with each output in the memory of the input that `sharing` gives it.
 fn plan(main: Op, fusion: &Fusion, sharing: &[Option<usize>]) -> Result<Plan, Diagnostic> {
-    let work = Work::Loops(codegen::loops(fusion, Default::default())?);
+    let work = Work::Loops(codegen::loops(fusion, Default::default())?.0);
     let types =
         |values: &[Value]| values.iter().map(|it| it.ty().as_tensor().unwrap().clone()).collect();
     let (inputs, outputs) = (0..fusion.inputs.len(), 0..fusion.outputs.len());
@@ -139,10 +139,7 @@ fn check_with(text: &str, fill: &dyn Fn(Value) -> Vec<u8>, ulps: f64) {
         hlo_ops::text::parse("test.mlir", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let main: Op = module.body().first().unwrap();
     let body = main.regions().next().unwrap();
-    let fusion = Fusion {
-        inputs: body.arguments().iter().collect(),
-        outputs: body.yielded().iter().collect(),
-    };
+    let fusion = Fusion::of(body);
     let inputs: Vec<Vec<u8>> = fusion.inputs.iter().map(|&input| fill(input)).collect();
     let tensor = |(&input, bytes): (&Value, &Vec<u8>)| {
         Tensor::from_bytes(input.ty().element().unwrap().clone(), shape_of(input), bytes).unwrap()

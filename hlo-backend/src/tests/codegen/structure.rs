@@ -9,10 +9,7 @@ fn compile(text: &str) -> Result<String, String> {
     let module = hlo_ops::text::parse("test.mlir", text).unwrap();
     let main = module.body().first().unwrap();
     let body = main.regions().next().unwrap();
-    let fusion = Fusion {
-        inputs: body.arguments().iter().collect(),
-        outputs: body.yielded().iter().collect(),
-    };
+    let fusion = Fusion::of(body);
     plan(main, &fusion, &[])
         .map(|plan| plan.kernels[0].to_string())
         .map_err(|error| error.to_string())

@@ -14,7 +14,7 @@ use crate::program::Fidelity;
 const MAX_DEPTH: usize = 2;
 
 /// What holds for every value that enters or leaves a loop or a branch.
-const CARRIED: Facts = Facts { fidelity: Fidelity::Equal, bound: SMALL };
+pub(super) const CARRIED: Facts = Facts { fidelity: Fidelity::Equal, bound: SMALL };
 
 fn carried(this: &mut Generator) -> Option<Vec<ValueId>> {
     (this.depth < MAX_DEPTH).then_some(())?;
@@ -26,7 +26,7 @@ fn carried(this: &mut Generator) -> Option<Vec<ValueId>> {
 }
 
 /// Adds some ops, and gives values with the types of `like`.
-fn block(this: &mut Generator, like: &[ValueId]) -> Option<Vec<ValueId>> {
+pub(super) fn block(this: &mut Generator, like: &[ValueId]) -> Option<Vec<ValueId>> {
     let (count, outside) = (this.random.usize(..7), this.scope.len());
     this.depth += 1;
     this.grow(count);
@@ -52,6 +52,18 @@ pub(super) fn while_loop(this: &mut Generator) -> Option<()> {
 
 /// A loop that carries `values`, which are small whole numbers.
 pub(super) fn loop_over(this: &mut Generator, values: Vec<ValueId>) -> Option<()> {
+    counted_loop(this, values, &|this, _, values| block(this, values)).map(drop)
+}
+
+/// Makes the values of the next trip from the number of this one and its values.
+type Trip<'a> = &'a dyn Fn(&mut Generator, ValueId, &[ValueId]) -> Option<Vec<ValueId>>;
+
+/// A loop of a few trips. Gives the last of `values`.
+pub(super) fn counted_loop(
+    this: &mut Generator,
+    values: Vec<ValueId>,
+    trip: Trip<'_>,
+) -> Option<Vec<ValueId>> {
     let start = [vec![this.scalar(0.0, &ElementType::I32)?], values].concat();
     let (step, trips) = (this.scalar(1.0, &ElementType::I32)?, this.random.u8(..6));
     let mut limit = this.scalar(trips.into(), &ElementType::I32)?;
@@ -67,9 +79,9 @@ pub(super) fn loop_over(this: &mut Generator, values: Vec<ValueId>) -> Option<()
     let body = this.region(&parameters, |this, arguments| {
         this.scope.extend(arguments);
         let next = this.helper(Add::build(arguments[0], step), CARRIED)?;
-        Some([vec![next], block(this, &arguments[1..])?].concat())
+        Some([vec![next], trip(this, arguments[0], &arguments[1..])?].concat())
     })?;
-    this.emit(While::build(&start, cond, body), &[CARRIED]).map(drop)
+    Some(this.emit(While::build(&start, cond, body), &[CARRIED])?.split_off(1))
 }
 
 pub(super) fn case(this: &mut Generator) -> Option<()> {

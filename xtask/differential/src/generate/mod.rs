@@ -12,6 +12,7 @@ mod indexing;
 mod layers;
 mod numerics;
 mod reduction;
+mod state;
 mod structure;
 mod values;
 mod wide;
@@ -35,7 +36,7 @@ type Recipe = fn(&mut Generator) -> Option<()>;
 
 /// The ops whose attributes and regions depend too much on each other to be guessed, with how often
 /// each is tried.
-const RECIPES: [(&str, usize, Recipe); 17] = [
+const RECIPES: [(&str, usize, Recipe); 18] = [
     ("stablehlo.dot_general", 3, contraction::dot_general),
     ("stablehlo.convolution", 2, contraction::convolution),
     ("stablehlo.reduce", 3, reduction::reduce),
@@ -46,6 +47,7 @@ const RECIPES: [(&str, usize, Recipe); 17] = [
     ("stablehlo.gather", 2, indexing::gather),
     ("stablehlo.scatter", 2, indexing::scatter),
     ("stablehlo.while", 2, control::while_loop),
+    ("stablehlo.while", 2, state::machine),
     ("stablehlo.case", 1, control::case),
     ("stablehlo.if", 1, control::if_else),
     ("stablehlo.map", 1, control::map),

@@ -238,6 +238,7 @@ impl Selector<'_> {
                 Statement::Loop(it) => self.sequential_loop(it),
                 Statement::If(it) => self.conditional(it),
                 Statement::Lanes(it) => self.lane_loop(it, streams_of(&streams, position)),
+                Statement::Call(number) => self.request(Request::Call(*number as usize)),
             }
         }
     }
@@ -338,7 +339,7 @@ impl Selector<'_> {
             Operation::Fma(negate) => Some(self.fma(negate, shape, operands)),
             Operation::Call(_) => None,
         };
-        selected.unwrap_or_else(|| self.call_back(Request { function, lanes }, operands))
+        selected.unwrap_or_else(|| self.call_back(function, lanes, operands))
     }
 
     fn binary(&mut self, op: Binary, shape: Shape, a: Reg, b: Reg) -> Option<Reg> {
@@ -360,20 +361,23 @@ impl Selector<'_> {
     }
 
     /// Leaves an operation that has no instructions to the scalar definitions.
-    fn call_back(&mut self, request: Request, [a, b, _]: [Reg; 3]) -> Reg {
-        let number = self.general_constant(self.requests.len() as u64);
-        self.requests.push(request);
-        for (address, reg) in
-            [(Frame::exchange(0), a), (Frame::exchange(1), b), (Frame::request(), number)]
-        {
+    fn call_back(&mut self, function: Function, lanes: usize, [a, b, _]: [Reg; 3]) -> Reg {
+        for (address, reg) in [(Frame::exchange(0), a), (Frame::exchange(1), b)] {
             self.emit(Inst::store(self.kind(reg), address, reg));
         }
-        self.code.items.push(Item::Call);
-        let to = request.function.to;
-        match request.lanes {
+        self.request(Request::Function(function, lanes));
+        let to = function.to;
+        match lanes {
             1 => self.load_scalar(to.into(), Frame::exchange(3)),
             lanes => self.copy(Shape { ty: to, lanes }.kind(), Frame::exchange(3)),
         }
+    }
+
+    fn request(&mut self, request: Request) {
+        let number = self.general_constant(self.requests.len() as u64);
+        self.requests.push(request);
+        self.emit(Inst::store(Kind::GENERAL, Frame::request(), number));
+        self.code.items.push(Item::Call);
     }
 
     fn copy(&mut self, kind: Kind, from: impl Into<Operand>) -> Reg {

@@ -1,17 +1,22 @@
 //! Runs the ops of one block in order.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hlo_loops::{Buffer, Builder};
+use hlo_ops::dialects::fusion::{Group, Kind};
 use hlo_ops::ir::{Op, Region, Value, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::schedule::Schedule;
-use super::{Home, allocate, name, run_control, run_nest, scalars, write};
+use super::{
+    Home, Memory, allocate, meets_kernel, name, run_control, run_nest, scalars, stored, write,
+};
+use crate::analysis::Fusion;
 use crate::analysis::kind::OpClass;
-use crate::analysis::shape::{is_tiny, len_of};
-use crate::analysis::update::Update;
+use crate::analysis::shape::{bytes_of, is_tiny, len_of};
+use crate::analysis::update::{Update, updated_capture};
 use crate::lower::codegen::nest::{Destination, LaneChooser, trace_stores};
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::scalar::Scalar;
@@ -22,33 +27,56 @@ const TOLERATED_COST: f64 = 1.25;
 struct Sequencer<'a, 'm> {
     places: &'a mut Places<'m>,
     schedule: Schedule<'m>,
-    /// The value in each buffer that this block may write to.
+    /// The latest value in each buffer that this block may write to.
     tenants: FxHashMap<Buffer, Value<'m>>,
     /// Where results of the block will be wanted.
-    destinations: FxHashMap<ValueId, (Buffer, DimOrder)>,
+    destinations: FxHashMap<ValueId, Memory>,
+    /// The buffers that belong to an enclosing block.
+    borrowed: FxHashSet<Buffer>,
+    /// The tenants of the block's own buffers, by the position of their last readers.
+    leases: BTreeMap<usize, Vec<(Buffer, Value<'m>)>>,
 }
 
-/// Gives a place to each result of `region` that it computes. The body of a loop may overwrite the
-/// arguments that have `homes`, and tries to leave its results there.
-pub(super) fn run<'m>(
+/// Gives a place to each result of `region` that it computes, for as long as `finish` runs. The
+/// region may overwrite the tenants of `homes`, and tries to leave its results there.
+pub(super) fn run<'m, T>(
     b: &mut Builder,
     places: &mut Places<'m>,
     region: Region<'m>,
-    homes: &[Option<(Buffer, DimOrder)>],
-) {
-    let (tenants, destinations) = Default::default();
-    let mut sequencer =
-        Sequencer { places, schedule: Schedule::new(region), tenants, destinations };
-    for (k, home) in homes.iter().enumerate().filter_map(|(k, &home)| Some((k, home?))) {
-        sequencer.tenants.insert(home.0, region.arguments().at(k));
-        sequencer.destinations.insert(region.yielded().at(k).id(), home);
-    }
-    for (position, op, kind) in std::mem::take(&mut sequencer.schedule.steps) {
-        sequencer.step(b, position, op, kind);
-    }
+    homes: &[Option<Home<'m>>],
+    finish: impl FnOnce(&mut Builder, &mut Places<'m>) -> T,
+) -> T {
+    let mut sequencer = Sequencer::new(places, region, homes);
+    sequencer.run(b);
+    let outcome = finish(b, sequencer.places);
+    sequencer.end_leases(usize::MAX);
+    outcome
 }
 
-impl<'m> Sequencer<'_, 'm> {
+impl<'a, 'm> Sequencer<'a, 'm> {
+    fn new(places: &'a mut Places<'m>, region: Region<'m>, homes: &[Option<Home<'m>>]) -> Self {
+        let (tenants, destinations, borrowed, leases) = Default::default();
+        let schedule = Schedule::new(region);
+        let mut this = Sequencer { places, schedule, tenants, destinations, borrowed, leases };
+        for (result, home) in region.yielded().iter().zip(homes) {
+            let Some(Home { memory, tenant }) = *home else { continue };
+            this.tenants.extend(tenant.map(|tenant| (memory.0, tenant)));
+            this.destinations.insert(result.id(), memory);
+            this.borrowed.insert(memory.0);
+        }
+        this
+    }
+
+    fn run(&mut self, b: &mut Builder) {
+        for (position, op, kind) in std::mem::take(&mut self.schedule.steps) {
+            match kind {
+                Some(kind) => self.step(b, position, op, kind),
+                None => self.call(b, position, op),
+            }
+            self.end_leases(position);
+        }
+    }
+
     fn step(&mut self, b: &mut Builder, position: usize, op: Op<'m>, kind: OpClass<'m>) {
         let is_tiny = op.results().iter().all(is_tiny);
         match Update::of(op, kind) {
@@ -59,17 +87,78 @@ impl<'m> Sequencer<'_, 'm> {
                     self.compute(b, position, result);
                 }
             }
-            None => {
-                let is_loop = matches!(kind, OpClass::While);
-                let home = |k| {
-                    let operand = op.operands().get(k).filter(|_| is_loop)?;
-                    self.consume(operand, position).map(|memory| Home { memory, is_filled: true })
-                };
-                let homes: Vec<_> = (0..op.results().len()).map(home).collect();
-                run_control(b, self.places, op, &homes);
-                op.results().iter().for_each(|result| self.own(result));
+            None => self.control(b, position, op, matches!(kind, OpClass::While)),
+        }
+    }
+
+    /// A result takes over the tensor that it is an update of, or else goes where it will be wanted.
+    fn control(&mut self, b: &mut Builder, position: usize, op: Op<'m>, is_loop: bool) {
+        let mut taken = FxHashSet::default();
+        let mut home = |result: Value<'m>| {
+            let updated = |this: &Self| match is_loop {
+                true => {
+                    let operand = op.operands().at(result.position());
+                    Some(Home { memory: this.consume(operand, position)?, tenant: Some(operand) })
+                }
+                false => this.lend(updated_capture(result)?, position),
+            };
+            let wanted = |this: &Self| match this.vacant_destination(result, position) {
+                Some(memory) => Some(Home { memory, tenant: None }),
+                None if is_loop => None,
+                None => {
+                    let tenant = *this.tenants.get(&this.destinations.get(&result.id())?.0)?;
+                    this.lend(tenant, position).filter(|_| tenant.ty() == result.ty())
+                }
+            };
+            let home = (!is_tiny(result)).then(|| updated(self).or_else(|| wanted(self)))?;
+            home.filter(|home| taken.insert(home.memory.0))
+        };
+        let homes: Vec<_> = op.results().iter().map(&mut home).collect();
+        // An earlier run of the region has left places, which a result that never changes would keep.
+        op.results().iter().for_each(|result| self.places.forget(result));
+        run_control(b, self.places, op, &homes);
+        op.results().iter().for_each(|result| self.own(result));
+    }
+
+    /// Calls the kernel of a group, which takes every tensor in memory and in row-major order.
+    fn call(&mut self, b: &mut Builder, position: usize, op: Op<'m>) {
+        let mut spare = Vec::new();
+        let mut input = |operand: Value<'m>| match stored(self.places, operand) {
+            Some((_, (buffer, DimOrder::ROW_MAJOR))) => buffer,
+            _ => {
+                let buffer = self.places.scratch(b, bytes_of(operand));
+                write(b, self.places, operand, (buffer, DimOrder::ROW_MAJOR));
+                spare.push((buffer, bytes_of(operand)));
+                buffer
+            }
+        };
+        let inputs: Vec<Buffer> = op.operands().iter().map(&mut input).collect();
+        let group = op.cast::<Group>().filter(|group| group.kind() == Kind::Loops);
+        let in_place = group.map_or(Vec::new(), |group| Fusion::of(group.body()).in_place());
+        let mut outputs = Vec::new();
+        for result in op.results().iter() {
+            let operands = in_place.get(result.position()).into_iter().flatten();
+            let consumed = operands.filter_map(|&k| self.consume(op.operands().at(k), position));
+            let mut choices = Vec::from_iter(consumed);
+            let destination = self.destinations.get(&result.id());
+            choices.sort_by_key(|memory| Some(memory) != destination);
+            choices.extend(self.vacant_destination(result, position));
+            let is_free = |&(buffer, layout): &Memory| {
+                layout == DimOrder::ROW_MAJOR && !outputs.contains(&buffer)
+            };
+            let chosen = choices.into_iter().find(is_free).map(|(buffer, _)| buffer);
+            outputs.push(chosen.unwrap_or_else(|| self.places.scratch(b, bytes_of(result))));
+        }
+        b.call_out(inputs, outputs.clone());
+        self.places.calls.push(op);
+        for (result, buffer) in op.results().iter().zip(outputs) {
+            self.settle(result, (buffer, DimOrder::ROW_MAJOR));
+            if is_tiny(result) {
+                let elements = scalars(b, self.places, result);
+                self.places.assign(result, Place::Registers(elements));
             }
         }
+        spare.into_iter().for_each(|(buffer, bytes)| self.places.vacate(buffer, bytes));
     }
 
     fn compute_scalars(&mut self, b: &mut Builder, op: Op<'m>, kind: OpClass<'m>) {
@@ -99,20 +188,27 @@ impl<'m> Sequencer<'_, 'm> {
     }
 
     fn compute(&mut self, b: &mut Builder, position: usize, result: Value<'m>) {
-        let is_free = |(buffer, _): &(Buffer, DimOrder)| {
-            self.tenants
-                .get(buffer)
-                .is_some_and(|&tenant| self.schedule.may_overwrite(tenant, position))
+        self.places.forget(result);
+        // Only a reshape can be in memory before it is computed.
+        if let Some(memory) = self.consume(result, position) {
+            return self.settle(result, memory);
+        }
+        let is_free = |(buffer, _): &Memory| {
+            let tenant = self.tenants.get(buffer);
+            tenant.is_none_or(|&tenant| self.schedule.may_overwrite(tenant, position))
         };
         let destination = self.destinations.get(&result.id()).copied().filter(is_free);
-        self.places.forget(result);
-        let memory = destination.unwrap_or_else(|| (allocate(b, result).0, self.layout(result)));
+        let memory = destination
+            .unwrap_or_else(|| (self.places.scratch(b, bytes_of(result)), self.layout(result)));
         write(b, self.places, result, memory);
         self.settle(result, memory);
     }
 
     /// Suits the readers of `value`, where that does not make it dearer to write.
     fn layout(&self, value: Value<'m>) -> DimOrder {
+        if meets_kernel(value) {
+            return DimOrder::ROW_MAJOR;
+        }
         let cost = |layout| {
             let stored = |value: Value| self.places.of(value).map(Place::layout);
             let target = Destination { tensor: TensorId::Value(value.id()), layout };
@@ -130,7 +226,15 @@ impl<'m> Sequencer<'_, 'm> {
         for (k, result) in op.results().iter().enumerate() {
             let initial = update.initial(k);
             let consumed = initial.and_then(|initial| self.consume(initial, position));
-            memories.push(consumed.unwrap_or_else(|| allocate(b, result)));
+            memories.push(match consumed {
+                Some(memory) => memory,
+                // The results of one running reduction must have one layout.
+                None if op.results().len() > 1 => {
+                    (self.places.scratch(b, bytes_of(result)), DimOrder::for_vectors(result))
+                }
+                None => (self.vacant_destination(result, position))
+                    .unwrap_or_else(|| allocate(b, self.places, result)),
+            });
             initial.into_iter().for_each(|initial| write(b, self.places, initial, memories[k]));
         }
         let targets: Vec<_> = memories.iter().map(|&memory| name(self.places, memory)).collect();
@@ -141,20 +245,53 @@ impl<'m> Sequencer<'_, 'm> {
     }
 
     /// The memory of `value`, if the op at `position` may have it.
-    fn consume(&self, value: Value<'m>, position: usize) -> Option<(Buffer, DimOrder)> {
-        let &Place::Memory(buffer, layout) = self.places.of(value)? else { return None };
-        let is_ours = self.tenants.get(&buffer) == Some(&value);
-        (is_ours && self.schedule.may_consume(value, position)).then_some((buffer, layout))
+    fn consume(&self, value: Value<'m>, position: usize) -> Option<Memory> {
+        let (source, memory) = stored(self.places, value)?;
+        let is_ours = self.tenants.get(&memory.0) == Some(&source);
+        (is_ours && self.schedule.may_consume(source, position)).then_some(memory)
     }
 
-    fn settle(&mut self, value: Value<'m>, (buffer, layout): (Buffer, DimOrder)) {
+    /// The memory of `value`, if the branches at `position` may overwrite it once they have read it.
+    fn lend(&self, value: Value<'m>, position: usize) -> Option<Home<'m>> {
+        let &Place::Memory(buffer, layout) = self.places.of(value)? else { return None };
+        let is_ours = self.tenants.get(&buffer) == Some(&value);
+        let home = Home { memory: (buffer, layout), tenant: Some(value) };
+        (is_ours && self.schedule.may_lend(value, position)).then_some(home)
+    }
+
+    /// Where `result` will be wanted, if what that holds is dead before the op at `position` starts.
+    fn vacant_destination(&self, result: Value<'m>, position: usize) -> Option<Memory> {
+        let is_dead = |&tenant| self.schedule.last_reader(tenant).is_none_or(|it| it < position);
+        let destination = self.destinations.get(&result.id()).copied();
+        destination.filter(|(buffer, _)| self.tenants.get(buffer).is_none_or(is_dead))
+    }
+
+    fn settle(&mut self, value: Value<'m>, (buffer, layout): Memory) {
         self.places.assign(value, Place::Memory(buffer, layout));
         self.own(value);
     }
 
     fn own(&mut self, value: Value<'m>) {
-        if let Some(&Place::Memory(buffer, _)) = self.places.of(value) {
-            self.tenants.insert(buffer, value);
+        let Some(&Place::Memory(buffer, _)) = self.places.of(value) else { return };
+        self.tenants.insert(buffer, value);
+        if self.borrowed.contains(&buffer) {
+            return;
+        }
+        // The readers of a tiny tensor are not followed.
+        let unread = if is_tiny(value) { usize::MAX } else { 0 };
+        let end = self.schedule.last_reader(value).unwrap_or(unread);
+        self.leases.entry(end).or_default().push((buffer, value));
+    }
+
+    /// Gives up the buffers whose tenants nothing after `position` reads.
+    fn end_leases(&mut self, position: usize) {
+        while let Some(ended) = self.leases.first_entry().filter(|it| *it.key() <= position) {
+            for (buffer, value) in ended.remove() {
+                if self.tenants.get(&buffer) == Some(&value) {
+                    self.tenants.remove(&buffer);
+                    self.places.vacate(buffer, bytes_of(value));
+                }
+            }
         }
     }
 }

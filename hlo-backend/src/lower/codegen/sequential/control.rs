@@ -5,19 +5,18 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value, Values};
 use rustc_hash::FxHashSet;
 
-use super::{allocate, block, scalars, weights, write};
-use crate::analysis::shape::{element_of, is_tiny, len_of};
-use crate::lower::codegen::places::{DimOrder, Place, Places};
+use super::{Memory, allocate, block, scalars, weights, write};
+use crate::analysis::shape::{bytes_of, element_of, is_tiny, len_of};
+use crate::lower::codegen::places::{Place, Places};
 use crate::scalar::Scalar;
-
-type Memory = (Buffer, DimOrder);
 
 /// Memory in which a control op may keep one of its results.
 #[derive(Clone, Copy)]
-pub(crate) struct Home {
+pub(crate) struct Home<'m> {
     pub memory: Memory,
-    /// Whether it holds the loop's operand already.
-    pub is_filled: bool,
+    /// What it holds, which nothing reads afterwards: a loop's operand, or a tensor that the
+    /// branches capture.
+    pub tenant: Option<Value<'m>>,
 }
 
 /// How a value gets from one block to the next.
@@ -34,7 +33,7 @@ pub(crate) fn run_control<'m>(
     b: &mut Builder,
     places: &mut Places<'m>,
     op: Op<'m>,
-    homes: &[Option<Home>],
+    homes: &[Option<Home<'m>>],
 ) {
     let as_loop = op.cast::<stablehlo::While>();
     let slot = |(k, result): (usize, Value)| match as_loop {
@@ -44,7 +43,7 @@ pub(crate) fn run_control<'m>(
             Slot::Invariant
         }
         _ if is_tiny(result) => Slot::Registers,
-        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, result), |home| home.memory)),
+        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, places, result), |home| home.memory)),
     };
     let slots: Vec<Slot> = op.results().iter().enumerate().map(slot).collect();
     let registers = match as_loop {
@@ -57,7 +56,8 @@ pub(crate) fn run_control<'m>(
             let number = b.convert(number, Type::I32);
             // A number that is out of range takes the last branch.
             let number = b.binary_int(Binary::MinU, number, regions.len() as i64 - 1);
-            run_branches(b, places, &regions, 0, number, &slots)
+            let tenant = |k: usize| homes[k].and_then(|home| home.tenant);
+            run_branches(b, places, &regions, 0, number, (&slots, &homes_of(&slots, tenant)))
         }
     };
     receive(places, op.results(), &slots, &registers);
@@ -68,13 +68,13 @@ fn run_while<'m>(
     places: &mut Places<'m>,
     op: stablehlo::While<'m>,
     slots: &[Slot],
-    homes: &[Option<Home>],
+    homes: &[Option<Home<'m>>],
 ) -> Vec<hlo_loops::Value> {
     let (condition, body, mut initial) = (op.cond(), op.body(), Vec::new());
     for (k, operand) in op.operands().iter().enumerate() {
         match slots[k] {
             Slot::Registers => initial.extend(Scalar::flatten(&scalars(b, places, operand))),
-            Slot::Memory(_) if homes[k].is_some_and(|home| home.is_filled) => {}
+            Slot::Memory(_) if homes[k].is_some_and(|home| home.tenant.is_some()) => {}
             Slot::Memory(memory) => write(b, places, operand, memory),
             Slot::Invariant => {
                 let place = match places.of(operand) {
@@ -87,26 +87,37 @@ fn run_while<'m>(
             }
         }
     }
-    let memory = |slot: &Slot| if let Slot::Memory(memory) = *slot { Some(memory) } else { None };
-    let homes: Vec<Option<Memory>> = slots.iter().map(memory).collect();
+    let homes = homes_of(slots, |k| Some(body.arguments().at(k)));
     let transposed = weights::transpose(b, places, op);
     let results = b.while_loop(
         places,
         &initial,
         |b, places, carried| {
             receive(places, condition.arguments(), slots, carried);
-            block::run(b, places, condition, &[]);
-            let holds = scalars(b, places, condition.yielded().at(0))[0].re;
+            let holds = block::run(b, places, condition, &[], |b, places| {
+                scalars(b, places, condition.yielded().at(0))[0].re
+            });
             places.stop.map_or(holds, |stop| unless_stopped(b, holds, stop))
         },
         |b, places, carried| {
             receive(places, body.arguments(), slots, carried);
-            block::run(b, places, body, &homes);
-            send(b, places, body.yielded(), slots)
+            block::run(b, places, body, &homes, |b, places| send(b, places, body.yielded(), slots))
         },
     );
     transposed.into_iter().for_each(|(value, place)| places.assign(value, place));
     results
+}
+
+/// The slots that are in memory, each with the `tenant` that it has when a region starts.
+fn homes_of<'m>(
+    slots: &[Slot],
+    tenant: impl Fn(usize) -> Option<Value<'m>>,
+) -> Vec<Option<Home<'m>>> {
+    let home = |(k, &slot)| match slot {
+        Slot::Memory(memory) => Some(Home { memory, tenant: tenant(k) }),
+        _ => None,
+    };
+    slots.iter().enumerate().map(home).collect()
 }
 
 /// `condition`, but false once the call has been cancelled.
@@ -124,18 +135,18 @@ fn run_branches<'m>(
     regions: &[Region<'m>],
     first: usize,
     number: hlo_loops::Value,
-    slots: &[Slot],
+    results @ (slots, homes): (&[Slot], &[Option<Home<'m>>]),
 ) -> Vec<hlo_loops::Value> {
     if let [region] = *regions {
-        block::run(b, places, region, &[]);
-        return send(b, places, region.yielded(), slots);
+        let deliver = |b: &mut _, places: &mut _| send(b, places, region.yielded(), slots);
+        return block::run(b, places, region, homes, deliver);
     }
     let (left, right) = regions.split_at(regions.len() / 2);
     let boundary = b.int(Type::I32, (first + left.len()) as i64);
     let is_left = b.lt(number, boundary);
     b.branch(is_left, &mut |b, is_left| match is_left {
-        true => run_branches(b, places, left, first, number, slots),
-        false => run_branches(b, places, right, first + left.len(), number, slots),
+        true => run_branches(b, places, left, first, number, results),
+        false => run_branches(b, places, right, first + left.len(), number, results),
     })
 }
 
@@ -150,17 +161,31 @@ fn send<'m>(
         Slot::Memory(memory) => Some((value, memory)),
         _ => None,
     });
-    let homes: Vec<(Value, Memory)> = homes.collect();
+    let moves: Vec<(Value, Memory)> = homes
+        .filter(|&(value, (buffer, layout))| {
+            places.of(value) != Some(&Place::Memory(buffer, layout))
+        })
+        .collect();
     // A value that moves from one slot to another leaves before anything overwrites it.
-    let buffers: FxHashSet<Buffer> = homes.iter().map(|(_, memory)| memory.0).collect();
-    for &(value, (home, _)) in &homes {
-        if matches!(places.of(value), Some(Place::Memory(it, _)) if *it != home && buffers.contains(it))
+    let overwritten: FxHashSet<Buffer> = moves.iter().map(|(_, memory)| memory.0).collect();
+    let mut saved = Vec::new();
+    for &(value, _) in &moves {
+        if let Some(old @ &Place::Memory(buffer, _)) = places.of(value)
+            && overwritten.contains(&buffer)
         {
+            saved.push((value, old.clone()));
             let place = copy(b, places, value);
             places.assign(value, place);
         }
     }
-    homes.into_iter().for_each(|(value, memory)| write(b, places, value, memory));
+    moves.into_iter().for_each(|(value, memory)| write(b, places, value, memory));
+    // Another branch finds a captured value where it was.
+    for (value, old) in saved {
+        if let Some(&Place::Memory(spare, _)) = places.of(value) {
+            places.vacate(spare, bytes_of(value));
+        }
+        places.assign(value, old);
+    }
     let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
     tiny.flat_map(|(value, _)| Scalar::flatten(&scalars(b, places, value))).collect()
 }
@@ -187,7 +212,7 @@ fn receive(
 }
 
 fn copy<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Place {
-    let (buffer, layout) = allocate(b, value);
+    let (buffer, layout) = allocate(b, places, value);
     write(b, places, value, (buffer, layout));
     Place::Memory(buffer, layout)
 }

@@ -1,7 +1,7 @@
 //! Whole regions as code for one thread: loops over small tensors, and the bodies of reductions.
 //!
 //! Tiny tensors live in registers. Larger ones are fused into their readers, or written to scratch
-//! memory by a lane loop, or updated where they are.
+//! memory by a lane loop, or updated where they are. A group is a call of another kernel.
 
 mod block;
 mod control;
@@ -11,6 +11,8 @@ mod weights;
 use std::rc::Rc;
 
 use hlo_loops::{Buffer, Builder};
+use hlo_ops::dialects::fusion::Group;
+use hlo_ops::dialects::stablehlo::{Reshape, While};
 use hlo_ops::ir::{Region, Value};
 
 pub(crate) use self::control::{Home, run_control};
@@ -22,6 +24,8 @@ use crate::lower::codegen::nest::{
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::scalar::Scalar;
 
+type Memory = (Buffer, DimOrder);
+
 /// The results of a region that takes and returns scalars.
 pub(crate) fn call<'m>(
     b: &mut Builder,
@@ -32,8 +36,9 @@ pub(crate) fn call<'m>(
     for (parameter, &argument) in region.arguments().iter().zip(arguments) {
         places.assign(parameter, Place::Registers(Rc::new([argument])));
     }
-    block::run(b, places, region, &[]);
-    region.yielded().iter().map(|value| scalars(b, places, value)[0]).collect()
+    block::run(b, places, region, &[], |b, places| {
+        region.yielded().iter().map(|value| scalars(b, places, value)[0]).collect()
+    })
 }
 
 /// Every element of a tiny tensor.
@@ -65,20 +70,45 @@ fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc
 }
 
 /// A buffer for `value` that nothing else uses.
-fn allocate(b: &mut Builder, value: Value) -> (Buffer, DimOrder) {
-    (b.scratch(bytes_of(value)), DimOrder::for_vectors(value))
+fn allocate(b: &mut Builder, places: &mut Places, value: Value) -> Memory {
+    (places.scratch(b, bytes_of(value)), usual_layout(value))
+}
+
+/// The layout that suits vectors, unless a kernel has to be given the tensor.
+pub(crate) fn usual_layout(value: Value) -> DimOrder {
+    let layout = DimOrder::for_vectors(value);
+    if layout == DimOrder::ROW_MAJOR || meets_kernel(value) { DimOrder::ROW_MAJOR } else { layout }
+}
+
+/// Whether a call takes or gives `value`, or what a loop carries to become it.
+fn meets_kernel(value: Value) -> bool {
+    let is_passed = |value: Value| {
+        value.defined_by::<Group>().is_some() || value.uses().any(|it| it.user.is::<Group>())
+    };
+    let is_carried = |op: While| {
+        [op.body().arguments(), op.body().yielded()]
+            .iter()
+            .any(|values| is_passed(values.at(value.position())))
+    };
+    is_passed(value) || value.defined_by::<While>().is_some_and(is_carried)
+}
+
+/// The memory that holds the elements of `value`, and the value that it holds them as. That is
+/// another one if `value` is a reshape which has no place of its own.
+fn stored<'m>(places: &Places<'m>, value: Value<'m>) -> Option<(Value<'m>, Memory)> {
+    let mut source = value;
+    while places.of(source).is_none() {
+        source = source.defined_by::<Reshape>()?.operand();
+    }
+    let &Place::Memory(buffer, layout) = places.of(source)? else { return None };
+    (source == value || layout == DimOrder::ROW_MAJOR).then_some((source, (buffer, layout)))
 }
 
 /// Computes or copies `value` into memory.
-pub(crate) fn write<'m>(
-    b: &mut Builder,
-    places: &mut Places<'m>,
-    value: Value<'m>,
-    to: (Buffer, DimOrder),
-) {
+pub(crate) fn write<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>, to: Memory) {
     match places.of(value) {
         _ if len_of(value) == 0 => {}
-        Some(&Place::Memory(buffer, _)) if buffer == to.0 => {}
+        _ if stored(places, value).is_some_and(|(_, memory)| memory == to) => {}
         Some(Place::Registers(scalars)) => element_of(value).store_all(b, to.0, scalars),
         _ => {
             let target = name(places, to);
@@ -90,7 +120,7 @@ pub(crate) fn write<'m>(
 }
 
 /// Gives a buffer a name by which a nest can store to it.
-fn name(places: &mut Places, (buffer, layout): (Buffer, DimOrder)) -> Destination {
+fn name(places: &mut Places, (buffer, layout): Memory) -> Destination {
     let tensor = TensorId::Local(buffer);
     places.set(tensor, Place::Memory(buffer, layout));
     Destination { tensor, layout }

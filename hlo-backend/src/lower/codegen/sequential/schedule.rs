@@ -1,5 +1,6 @@
 //! Decides which ops of a block are computed where they stand, and finds each tensor's last reader.
 
+use hlo_ops::dialects::fusion::Group;
 use hlo_ops::ir::{Op, Region, Value, ValueId};
 use rustc_hash::FxHashMap;
 
@@ -7,7 +8,8 @@ use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::OpClass;
 use crate::analysis::role::{role_of, steps_per_element};
 use crate::analysis::shape::{SHORT, is_tiny, len_of};
-use crate::analysis::structure::computations;
+use crate::analysis::structure::{before_reshapes, captures, computations};
+use crate::analysis::update::overwritten_by;
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
@@ -21,8 +23,10 @@ struct Demand {
     /// The positions of the first and last readers.
     first: usize,
     last: usize,
-    /// The last reader has the value as exactly one operand, and in no other way.
+    /// The last reader has the value, or a reshape of it, as exactly one operand, and in no other way.
     is_last_direct: bool,
+    /// The last reader has the value only in its regions, and under its own name.
+    is_last_captured: bool,
     /// The last reader takes each element only for the result's element of the same index.
     is_last_aligned: bool,
     is_aligned: bool,
@@ -41,6 +45,7 @@ impl Demand {
             first: position,
             last: position,
             is_last_direct: true,
+            is_last_captured: false,
             is_last_aligned: true,
             is_aligned: true,
             reads: 1.0,
@@ -48,6 +53,11 @@ impl Demand {
             needs_memory: false,
             reduced: None,
         }
+    }
+
+    /// For elements that are read under other indices.
+    fn crooked(self) -> Self {
+        Demand { is_aligned: false, is_last_aligned: false, reduced: None, ..self }
     }
 
     fn join(self, other: Self) -> Self {
@@ -58,6 +68,7 @@ impl Demand {
         Demand {
             first,
             is_last_direct: later.is_last_direct && !is_tie,
+            is_last_captured: later.is_last_captured && !is_tie,
             is_last_aligned: later.is_last_aligned && (!is_tie || other.is_last_aligned),
             is_aligned,
             reads: if is_aligned && first == later.last { 1.0 } else { self.reads + other.reads },
@@ -71,10 +82,12 @@ impl Demand {
 
 #[derive(Default)]
 pub(super) struct Schedule<'m> {
-    /// The ops that are computed where they stand, each with its position.
-    pub steps: Vec<(usize, Op<'m>, OpClass<'m>)>,
+    /// The ops that are computed where they stand, each with its position. A call has no class.
+    pub steps: Vec<(usize, Op<'m>, Option<OpClass<'m>>)>,
     /// Of the values that are not tiny.
     demands: FxHashMap<ValueId, Demand>,
+    /// The position of the last op that could update each value in place.
+    overwritten: FxHashMap<ValueId, usize>,
 }
 
 impl<'m> Schedule<'m> {
@@ -86,19 +99,38 @@ impl<'m> Schedule<'m> {
         // For each step, the loops of the reductions that it computes.
         let mut loops = vec![0; ops.len() + 1];
         for (position, &op) in ops.iter().enumerate().rev() {
+            let demands =
+                op.results().iter().filter_map(|it| schedule.demands.get(&it.id()).copied());
+            let demand = demands.reduce(Demand::join);
+            let has_tiny_use = || op.results().iter().any(|it| is_tiny(it) && it.is_used());
+            if demand.is_none() && !has_tiny_use() && op.is_pure() {
+                continue;
+            }
+            for value in overwritten_by(op) {
+                schedule.overwritten.entry(before_reshapes(value).id()).or_insert(position);
+            }
+            if op.is::<Group>() {
+                schedule.steps.push((position, op, None));
+                let passed = Demand { needs_memory: true, ..Demand::at(position).crooked() };
+                op.operands().iter().for_each(|operand| schedule.demand(operand, passed));
+                continue;
+            }
             let (kind, own_loops) = (OpClass::of(op), inner_loops(op));
             let fits =
                 |reader: usize| own_loops == 0 || loops[reader] + own_loops <= MAX_INNER_LOOPS;
             let role = role_of(op, kind);
-            let demands =
-                op.results().iter().filter_map(|it| schedule.demands.get(&it.id()).copied());
-            let demand = match demands.reduce(Demand::join) {
-                None if !op.results().iter().any(|it| is_tiny(it) && it.is_used()) => continue,
-                Some(demand) if fits(demand.last) && is_fused(op, role, demand) => {
-                    Demand { is_last_direct: false, depth: demand.depth + 1, ..demand }
+            let demand = match demand {
+                Some(demand)
+                    if fits(demand.last)
+                        && is_fused(op, role, demand)
+                        && !schedule.hinders_update(op, position, demand) =>
+                {
+                    let is_last_direct = demand.is_last_direct && matches!(kind, OpClass::Reshape);
+                    let depth = demand.depth + 1;
+                    Demand { is_last_direct, is_last_captured: false, depth, ..demand }
                 }
                 _ => {
-                    schedule.steps.push((position, op, kind));
+                    schedule.steps.push((position, op, Some(kind)));
                     Demand::at(position)
                 }
             };
@@ -109,8 +141,18 @@ impl<'m> Schedule<'m> {
         schedule
     }
 
+    /// Whether fusing `op` would have a tensor read, for a small part of it, when it is to be updated.
+    fn hinders_update(&self, op: Op, position: usize, demand: Demand) -> bool {
+        let is_in_the_way = |operand: Value| {
+            let update = self.overwritten.get(&before_reshapes(operand).id());
+            update.is_some_and(|it| (position..=demand.last).contains(it))
+                && len_of(op.results().at(0)) < len_of(operand)
+        };
+        !self.overwritten.is_empty() && op.operands().iter().any(is_in_the_way)
+    }
+
     fn read_operands(&mut self, op: Op, kind: OpClass, role: Role, demand: Demand) {
-        let crooked = Demand { is_aligned: false, is_last_aligned: false, reduced: None, ..demand };
+        let crooked = demand.crooked();
         let written = op.results().get(0).map_or(0, len_of) as f64;
         for (k, operand) in op.operands().iter().enumerate().filter(|&(_, it)| !is_tiny(it)) {
             let reads = written * steps_per_element(op, kind) / len_of(operand) as f64;
@@ -127,10 +169,9 @@ impl<'m> Schedule<'m> {
             };
             self.demand(operand, Demand { reduced, ..demand });
         }
-        let captured = Demand { is_last_direct: false, needs_memory: true, ..crooked };
-        for nested in op.walk().skip(1) {
-            nested.operands().iter().for_each(|operand| self.demand(operand, captured));
-        }
+        let captured =
+            Demand { is_last_direct: false, is_last_captured: true, needs_memory: true, ..crooked };
+        captures(op).into_iter().for_each(|value| self.demand(value, captured));
     }
 
     fn demand(&mut self, value: Value, demand: Demand) {
@@ -147,6 +188,16 @@ impl<'m> Schedule<'m> {
     /// Whether the op at `position` may update its operand `value` where it is.
     pub fn may_consume(&self, value: Value, position: usize) -> bool {
         self.demands.get(&value.id()).is_some_and(|it| it.last == position && it.is_last_direct)
+    }
+
+    /// Whether the branches of the op at `position` are all that is left to read `value`.
+    pub fn may_lend(&self, value: Value, position: usize) -> bool {
+        self.demands.get(&value.id()).is_some_and(|it| it.last == position && it.is_last_captured)
+    }
+
+    /// The position of the last op that reads `value`, unless that is tiny.
+    pub fn last_reader(&self, value: Value) -> Option<usize> {
+        self.demands.get(&value.id()).map(|it| it.last)
     }
 
     /// Whether the result of the op at `position` may be written over `value`.

@@ -4,7 +4,7 @@ use hlo_loops::Builder;
 use hlo_ops::dialects::stablehlo::{DotGeneral, Transpose, While};
 use hlo_ops::ir::Value;
 
-use super::write;
+use super::{meets_kernel, write};
 use crate::analysis::index_map::IndexMap;
 use crate::analysis::shape::{SHORT, bytes_of, shape_of};
 use crate::lower::codegen::places::{DimOrder, Place, Places};
@@ -31,6 +31,7 @@ pub(super) fn transpose<'m>(
         let (shape, old) = (shape_of(value), places.of(value).cloned());
         if let Some(old @ Place::Memory(_, DimOrder::ROW_MAJOR)) = old
             && (!is_inside || is_passed_on())
+            && !meets_kernel(value)
             && dim + 1 < shape.len()
             && (SHORT..=MAX_ROW).contains(&shape[shape.len() - 1])
         {

@@ -1,0 +1,27 @@
+//! Makes a program's calls, for both consumers.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Program, Storage};
+use crate::{Callee, Fault};
+
+/// A call of this many buffers needs no allocation.
+const INLINE_BUFFERS: usize = 32;
+
+/// Makes the call with this `number`, in a run whose scratch buffers start at `scratch`.
+pub(crate) fn call(
+    program: &Program,
+    number: usize,
+    (parameters, scratch): (&[*mut u8], *mut u8),
+    callee: &mut Callee<'_>,
+) -> Result<(), Fault> {
+    let mut starts = SmallVec::<[*mut u8; INLINE_BUFFERS]>::new();
+    for buffer in program.calls[number].buffers() {
+        starts.push(match program[buffer].storage {
+            Storage::Parameter(entry) => parameters[entry],
+            Storage::Scratch(offset) => scratch.wrapping_add(offset),
+            Storage::Table(_) => return Err(Fault::Signature),
+        });
+    }
+    if callee(number, &starts).is_break() { Err(Fault::Ended) } else { Ok(()) }
+}

@@ -1,0 +1,198 @@
+//! Loops that are one function, which calls kernels and updates its tensors in place.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+
+use hlo_backend::{
+    Cancellation, Engine, Error, Executable, KernelError, Options, SimdLevel, Tensor, TensorView,
+};
+
+use super::support::{arguments, assert_close, assert_engines_agree, compile, parse, views};
+
+const LEVELS: [SimdLevel; 2] = [SimdLevel::Native, SimdLevel::Portable];
+
+/// A loop of `%n` trips over `%i` and `%x`, whose `body` defines `%y`, the next `%x`.
+fn looping(ty: &str, parameters: &str, body: &str) -> String {
+    format!(
+        "!t = {ty}
+        !i = tensor<i32>
+        func.func @main(%start: !t {parameters}) -> !t {{
+          %zero = stablehlo.constant dense<0> : !i
+          %one = stablehlo.constant dense<1> : !i
+          %two = stablehlo.constant dense<2> : !i
+          %n = stablehlo.constant dense<20> : !i
+          %r:2 = stablehlo.while(%i = %zero, %x = %start) : !i, !t cond {{
+            %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>
+            stablehlo.return %go : tensor<i1>
+          }} do {{
+            %odd = stablehlo.remainder %i, %two : !i
+            {body}
+            %j = stablehlo.add %i, %one : !i
+            stablehlo.return %j, %y : !i, !t
+          }}
+          return %r#1 : !t
+        }}"
+    )
+}
+
+fn is_whole(executable: &Executable) -> bool {
+    !executable.plan().lines().any(|line| line.starts_with("while %"))
+}
+
+/// Notes `i` on every trip, and `-i` on the odd ones. The loop has no results.
+const NOTING: &str = r#"!i = tensor<i32>
+func.func @main(%n: !i) {
+  %zero = stablehlo.constant dense<0> : !i
+  %one = stablehlo.constant dense<1> : !i
+  %first = stablehlo.after_all : !stablehlo.token
+  %r:2 = stablehlo.while(%i = %zero, %token = %first) : !i, !stablehlo.token cond {
+    %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>
+    stablehlo.return %go : tensor<i1>
+  } do {
+    %noted = stablehlo.custom_call @note(%token, %i) {has_side_effect = true} : (!stablehlo.token, !i) -> !stablehlo.token
+    %odd = stablehlo.and %i, %one : !i
+    "stablehlo.case"(%odd) ({
+      stablehlo.return
+    }, {
+      %minus = stablehlo.negate %i : !i
+      stablehlo.custom_call @note(%minus) {has_side_effect = true} : (!i) -> ()
+      stablehlo.return
+    }) : (!i) -> ()
+    %j = stablehlo.add %i, %one : !i
+    stablehlo.return %j, %noted : !i, !stablehlo.token
+  }
+  return
+}"#;
+
+/// Runs [`NOTING`] for up to 100 trips, and does `act` once -3 has been noted.
+fn noting(
+    level: SimdLevel,
+    act: impl Fn(&Cancellation) -> Result<(), KernelError> + Clone + Send + Sync + 'static,
+) -> (std::thread::Result<Result<(), Error>>, Vec<i32>) {
+    let (notes, stop) = (Arc::new(Mutex::new(Vec::new())), Cancellation::new());
+    let shared = (notes.clone(), stop.clone(), act);
+    let options = Options::new().simd(level).custom_call("note", move |_| {
+        let (notes, stop, act) = shared.clone();
+        Ok(move |operands: &[TensorView<'_>], _: &mut [Tensor]| {
+            let note = operands[0].as_slice::<i32>()?[0];
+            notes.lock().unwrap().push(note);
+            if note == -3 { act(&stop) } else { Ok(()) }
+        })
+    });
+    let executable = Executable::compile(&parse(NOTING), &options).unwrap();
+    assert!(is_whole(&executable), "{}", executable.plan());
+    let call = |n| executable.with_cancellation(&stop).call(&[TensorView::new(&[], &[n]).unwrap()]);
+    let outcome = catch_unwind(AssertUnwindSafe(|| call(100).map(drop)));
+    let noted = notes.lock().unwrap().clone();
+    executable.call(&[TensorView::new(&[], &[2]).unwrap()]).expect("it can be called again");
+    (outcome, noted)
+}
+
+#[test]
+fn effects_keep_their_order() {
+    for level in LEVELS {
+        let (outcome, notes) = noting(level, |_| Ok(()));
+        outcome.unwrap().unwrap();
+        let expected = (0..100).flat_map(|i| if i % 2 == 0 { vec![i] } else { vec![i, -i] });
+        assert_eq!(notes, Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn an_error_a_panic_or_a_cancellation_ends_the_loop_at_once() {
+    for level in LEVELS {
+        let (outcome, notes) = noting(level, |_| Err("no more".into()));
+        let error = outcome.unwrap().unwrap_err();
+        assert!(error.diagnostic().message().contains("no more"), "{error}");
+        assert_eq!(error.diagnostic().location().position().map(|it| it.line), Some(16));
+        assert_eq!(notes, [0, 1, -1, 2, 3, -3]);
+
+        let (outcome, notes) = noting(level, |_| std::panic::panic_any(7u8));
+        assert_eq!((outcome.unwrap_err().downcast_ref(), notes.len()), (Some(&7u8), 6));
+
+        let (outcome, notes) = noting(level, |stop| {
+            stop.cancel();
+            Ok(())
+        });
+        assert!(outcome.unwrap().unwrap_err().is_cancelled() && notes.len() == 6);
+    }
+}
+
+const SORT: &str = r#"%s = "stablehlo.sort"(%x) ({
+    ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+      %less = stablehlo.compare LT, %a, %b, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+      stablehlo.return %less : tensor<i1>
+    }) {dimension = 0 : i64} : (!t) -> !t"#;
+
+#[test]
+fn the_profile_shows_the_kernels_that_a_loop_calls() {
+    let body = format!(
+        r#"%y = "stablehlo.case"(%odd) ({{
+          %minus = stablehlo.negate %x : !t
+          stablehlo.return %minus : !t
+        }}, {{
+          {SORT}
+          stablehlo.return %s : !t
+        }}) : (!i) -> !t"#
+    );
+    for ty in ["tensor<5xf32>", "tensor<100xf32>", "tensor<40x3xf32>"] {
+        let executable = assert_engines_agree("a sort in a branch", &looping(ty, "", &body));
+        let profile = executable.profile(&views(&arguments(&executable, 0))).unwrap();
+        let runs = profile.kernels().iter().map(|it| (&it.name()[..4], it.calls()));
+        assert_eq!(Vec::from_iter(runs), [("loop", 1), ("sort", 10)], "{profile}");
+    }
+}
+
+#[test]
+fn a_product_that_a_loop_calls_packs_its_weight_once() {
+    let body = "%p = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (!t, tensor<64x64xf32>) -> !t
+        %q = stablehlo.optimization_barrier %p : !t
+        %y = stablehlo.sign %q : !t";
+    let module = parse(&looping("tensor<4x64xf32>", ", %w: tensor<64x64xf32>", body));
+    let reference = compile(&module, Engine::Reference);
+    let given = arguments(&reference, 7);
+    let weights = [("arg1".to_owned(), given[1].clone())].into_iter().collect();
+    let bound = Executable::compile(&module, &Options::new().bind(&weights)).unwrap();
+    let expected = reference.call(&views(&given)).unwrap();
+    assert_close(&bound.call(&views(&given[..1])).unwrap(), &expected, "a bound weight");
+    let profile = bound.profile(&views(&given[..1])).unwrap().to_string();
+    assert!(is_whole(&bound) && profile.contains("prepacked dot"), "{profile}");
+}
+
+/// Each body changes a few elements of a long tensor, of which there is no room for a copy.
+#[test]
+fn a_loop_that_updates_a_few_elements_copies_no_tensor() {
+    const LEN: usize = 40_000;
+    let slice = |name: &str, of: &str, at: &str| {
+        format!(
+            "%{name} = stablehlo.dynamic_slice %{of}, %{at}, sizes = [9] : (!t, !i) -> tensor<9xf32>\n"
+        )
+    };
+    let update = |name: &str, of: &str, with: &str, at: &str| {
+        format!(
+            "%{name} = stablehlo.dynamic_update_slice %{of}, %{with}, %{at} : (!t, tensor<9xf32>, !i) -> !t\n"
+        )
+    };
+    let shift = slice("w", "x", "odd") + &update("u", "x", "w", "i");
+    let in_branch = |body: &str| {
+        format!(
+            r#"%y = "stablehlo.case"(%odd) ({{ stablehlo.return %x : !t }}, {{
+              {body}
+              stablehlo.return %u : !t
+            }}) : (!i) -> !t"#
+        )
+    };
+    let reshaped = format!(
+        "%m = stablehlo.reshape %x : (!t) -> tensor<{0}x8xf32>
+        %row = stablehlo.dynamic_slice %m, %i, %zero, sizes = [1, 8] : (tensor<{0}x8xf32>, !i, !i) -> tensor<1x8xf32>
+        %put = stablehlo.dynamic_update_slice %m, %row, %odd, %zero : (tensor<{0}x8xf32>, tensor<1x8xf32>, !i, !i) -> tensor<{0}x8xf32>
+        %u = stablehlo.reshape %put : (tensor<{0}x8xf32>) -> !t",
+        LEN / 8
+    );
+    let read_late = shift.clone() + &slice("old", "x", "i") + &update("y", "u", "old", "n");
+    for body in [read_late, in_branch(&shift), in_branch(&reshaped)] {
+        let text = looping(&format!("tensor<{LEN}xf32>"), "", &body);
+        let executable = assert_engines_agree("an update", &text);
+        assert!(is_whole(&executable) && executable.arena_bytes() < LEN, "{}", executable.plan());
+    }
+}
