@@ -53,6 +53,8 @@ impl Printer<'_, '_> {
             Statement::Loop(it) => self.sequential_loop(it),
             Statement::If(it) => self.conditional(it),
             Statement::Lanes(it) => self.lanes(it),
+            Statement::Poll(flag) => self.line(format!("poll b{}", flag.0)),
+            Statement::Probe(number) => self.line(format!("probe {number}")),
             Statement::Call(number) => {
                 let call = &self.program.calls[*number as usize];
                 let [inputs, outputs] = [&call.inputs, &call.outputs].map(|buffers| {

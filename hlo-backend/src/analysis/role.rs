@@ -20,6 +20,11 @@ const MAX_SMALL_PRODUCTS: f64 = 2048.0;
 
 /// The same for each matrix of a batch, since a kernel spends about 100 ns on starting one.
 const MAX_SMALL_BATCH_PRODUCTS: f64 = 128.0;
+/// A product is thin if each of its results has at most this many terms,
+const MAX_THIN_TERMS: f64 = 4.0;
+/// and one factor has at most this many elements for each batch. The kernels' tiles would be mostly
+/// padding, while loops run along the other factor.
+const MAX_THIN_FACTOR: f64 = 8.0;
 /// In sequential code a multiplication counts as this many instructions: the kernels reuse what
 /// they load, which makes them that much faster than loops.
 const PRODUCT_WORK: f64 = 4.0;
@@ -160,21 +165,33 @@ pub(crate) fn is_small(op: Op) -> bool {
                     && unrolled <= MAX_UNROLLED_WORK
             })
         }
-        Some(_) => work(op, OpClass::of(op)) <= MAX_SMALL_PRODUCTS || has_small_batches(op),
+        Some(_) => work(op, OpClass::of(op)) <= MAX_SMALL_PRODUCTS || suits_loops(op),
         None => false,
     }
 }
 
 /// What `op` itself costs in sequential code, to be compared with [`MAX_SEQUENTIAL_WORK`].
 pub(crate) fn sequential_work<'m>(op: Op<'m>, kind: OpClass<'m>) -> f64 {
-    let is_product =
-        matches!(kind, OpClass::Dot(_) | OpClass::Convolution(_)) && !has_small_batches(op);
+    let is_product = matches!(kind, OpClass::Dot(_) | OpClass::Convolution(_)) && !suits_loops(op);
     if is_product { PRODUCT_WORK * work(op, kind) } else { work(op, kind) }
 }
 
 /// The scalar operations that `op` itself becomes in sequential code.
 pub(crate) fn unrolled_work<'m>(op: Op<'m>, kind: OpClass<'m>) -> f64 {
     if op.results().iter().all(is_tiny) { work(op, kind).min(MAX_UNROLLED_OP_WORK) } else { 0.0 }
+}
+
+/// Whether `op` is a product that loops compute faster than the kernels, however large it is.
+fn suits_loops(op: Op) -> bool {
+    has_small_batches(op) || is_thin(op)
+}
+
+fn is_thin(op: Op) -> bool {
+    let Some(kind @ OpClass::Dot(dot)) = OpClass::checked(op) else { return false };
+    let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
+    let batches: f64 = shape_of(dot.result())[..batch_rank].iter().map(|&it| it as f64).product();
+    let smaller = len_of(dot.lhs()).min(len_of(dot.rhs())) as f64;
+    steps_per_element(op, kind) <= MAX_THIN_TERMS && smaller <= MAX_THIN_FACTOR * batches
 }
 
 /// Whether `op` is a batch of tiny matrix products, or of inner products of any length.

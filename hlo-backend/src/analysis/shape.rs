@@ -8,6 +8,10 @@ use crate::scalar::Element;
 pub(crate) const SHORT: usize = 8;
 /// With more elements, a register for each would mostly be spilled, and make long code.
 const MAX_TINY_LEN: usize = 64;
+/// Rows of this length fill enough of a vector that a matrix of more than so many elements is faster
+/// in lanes than in registers, of which there are too few for it.
+const MIN_LANE_ROW: usize = 6;
+const MAX_TINY_LEN_WITH_ROWS: usize = 32;
 /// The size of the widest element, `complex<f64>`.
 const MAX_ELEMENT_BYTES: usize = 16;
 
@@ -42,8 +46,10 @@ pub(crate) fn bytes_of(value: Value) -> usize {
 
 /// Whether sequential code keeps each element of `value` in a register of its own.
 pub(crate) fn is_tiny(value: Value) -> bool {
-    let len = len_of(value);
-    len == 0 || len <= MAX_TINY_LEN && shape_of(value).iter().all(|&size| size < SHORT)
+    let (len, shape) = (len_of(value), shape_of(value));
+    let has_rows = shape.last().is_some_and(|&size| size >= MIN_LANE_ROW);
+    let limit = if has_rows { MAX_TINY_LEN_WITH_ROWS } else { MAX_TINY_LEN };
+    len == 0 || len <= limit && shape.iter().all(|&size| size < SHORT)
 }
 
 /// Dimension numbers or sizes that the verifier knows not to be negative.

@@ -11,7 +11,7 @@ use crate::host::{
 };
 use crate::import::decompose;
 use crate::lower::{Parameter, lower};
-use crate::passes::hoist_weights;
+use crate::passes::{factorizations, hoist_weights};
 use crate::plan::Plan;
 use crate::runtime::{Callable, Device, Interpreting, link};
 use crate::tensor::Weight;
@@ -73,6 +73,7 @@ impl<'m> Compiler<'m> {
         let find = |module: &Module| module.symbols().get(entry).expect("stages keep it").id();
 
         Stage::Simplify.run_on(&mut module, Some(entry))?;
+        factorizations::run(&mut module, self.extensions)?;
         let function = find(&module);
         self.hoist_weights(&mut module, function, &mut parameters)?;
         let wanted: Vec<_> = parameters.iter().map(Parameter::donated_to).collect();

@@ -130,6 +130,11 @@ impl Extensions {
         Ok(self.factories.get(&KernelKey::Op(op.name().to_owned())).ok_or(advice)?(op)?)
     }
 
+    /// Whether the user has a kernel for this target by name, which goes before one that is built in.
+    pub fn has_custom_call(&self, target: &str) -> bool {
+        self.factories.contains_key(&KernelKey::CustomCall(target.to_owned()))
+    }
+
     /// `None` unless the call's target is registered.
     pub(super) fn kernel_for_custom_call(&self, op: CustomCall<'_>) -> Result<Option<UserKernel>> {
         let key = KernelKey::CustomCall(op.call_target_name().to_owned());

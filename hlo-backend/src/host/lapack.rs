@@ -88,6 +88,16 @@ impl LapackCall {
     }
 }
 
+/// The routine that `op` is a valid call of, unless that is to see some matrix transposed.
+pub(crate) fn lapack_routine(op: Op<'_>) -> Option<Routine> {
+    let call =
+        op.cast().map_or_else(|| LapackCall::of_op(op), LapackCall::of_custom_call).ok()??;
+    let rank = call.operands.first()?.shape.len();
+    let mut matrices =
+        call.operands.iter().chain(&call.results).filter(|it| it.shape.len() >= rank);
+    matrices.all(|it| !it.is_read_by_columns).then_some(call.routine)
+}
+
 fn routine(op: CustomCall<'_>) -> Result<Option<Routine>> {
     let target = op.call_target_name();
     if target == "tridiagonal_solve_perturbed_ffi" {

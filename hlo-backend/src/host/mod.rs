@@ -43,6 +43,7 @@ pub use extensions::KernelError;
 pub(crate) use extensions::{Extensions, KernelKey, UserKernel};
 pub(crate) use fault::{Fault, Result};
 pub use feeds::Feeds;
+pub(crate) use lapack::lapack_routine;
 pub(crate) use memory::check_memory;
 #[cfg(feature = "mpi")]
 pub use mpi::World;

@@ -13,7 +13,7 @@ use crate::analysis::structure::computations;
 use crate::host::{CalleeTable, check_memory};
 use crate::passes::{ARENA_OFFSET, constant_in};
 use crate::plan::{
-    ALIGNMENT, Buffer, BufferId, Callee, Description, Kernel, Launch, Place, Plan, Step, Work,
+    ALIGNMENT, Buffer, BufferId, CallSite, Description, Kernel, Launch, Place, Plan, Step, Work,
 };
 use crate::tensor::Tensor;
 
@@ -220,11 +220,11 @@ impl<'a> Lowering<'a> {
             let is_weight = |own: Option<usize>| own.is_some_and(|at| weights[at]);
             let weights: Vec<bool> = kernel.passed(number).into_iter().map(is_weight).collect();
             let kernel = self.kernel((op, group.kind(), group.body()), &weights)?;
-            Ok(Callee { kernel, description: Description::new(op, Some(group.body())) })
+            Ok(CallSite { kernel, description: Description::new(op, Some(group.body())) })
         });
         let callees = callees.collect::<Result<_, Diagnostic>>()?;
         if let Work::Loops(loops) = &mut kernel.work {
-            loops.callees = callees;
+            loops.call_sites = callees;
         }
         let number = self.add_kernel(kernel);
         self.kernels.extend(is_shared.then_some((key, number)));

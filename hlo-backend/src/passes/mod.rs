@@ -2,6 +2,7 @@
 
 pub(crate) mod assign;
 pub(crate) mod bufferize;
+pub(crate) mod factorizations;
 pub(crate) mod fuse;
 pub(crate) mod hoist_weights;
 pub(crate) mod simplify;

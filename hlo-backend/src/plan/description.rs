@@ -39,6 +39,19 @@ impl Description {
         }
     }
 
+    /// Describes a loop or a branch by the ops that are directly in it.
+    pub(crate) fn of_control(op: Op<'_>) -> Self {
+        let inside = op.regions().flat_map(computations);
+        let largest = op.results().iter().max_by_key(|&result| bytes_of(result));
+        Self {
+            location: op.location().clone(),
+            ty: largest.map(|result| result.ty().clone()),
+            ops: std::iter::once(op).chain(inside).map(|op| op.kind().clone()).collect(),
+            flops: 0.0,
+            bytes: 0.0,
+        }
+    }
+
     pub(crate) fn location(&self) -> &Location {
         &self.location
     }

@@ -62,11 +62,13 @@ pub(crate) struct Loops {
     /// For each output, the inputs whose buffer it may have.
     pub in_place: Vec<Vec<usize>>,
     /// What each call runs. Only one program makes calls, and it is one task.
-    pub callees: Vec<Callee>,
+    pub call_sites: Vec<CallSite>,
+    /// The inner loops and branches that a profile times. Number `k` has the probes `2k` and `2k + 1`.
+    pub sections: Vec<Description>,
 }
 
-/// A kernel that a loop program calls, on buffers of that program.
-pub(crate) struct Callee {
+/// A loop program's call of a kernel, on buffers of that program.
+pub(crate) struct CallSite {
     /// A position in [`Plan::kernels`](super::Plan::kernels), of one that makes no calls itself.
     pub kernel: usize,
     pub description: Description,
@@ -153,8 +155,13 @@ impl Kernel {
     }
 
     /// The kernels that it calls, by the numbers of the calls.
-    pub fn callees(&self) -> &[Callee] {
-        if let Work::Loops(loops) = &self.work { &loops.callees } else { &[] }
+    pub fn call_sites(&self) -> &[CallSite] {
+        if let Work::Loops(loops) = &self.work { &loops.call_sites } else { &[] }
+    }
+
+    /// The parts of it that a profile times.
+    pub fn sections(&self) -> &[Description] {
+        if let Work::Loops(loops) = &self.work { &loops.sections } else { &[] }
     }
 
     /// For each of the buffers of call `number`, which of the kernel's own it is, if any.

@@ -15,7 +15,7 @@ use hlo_ops::ir::{Diagnostic, Location, TensorType};
 pub(crate) use self::description::Description;
 pub(crate) use self::host::Host;
 pub(crate) use self::kernel::{
-    Callee, Contraction, Epilogue, Input, Kernel, Loops, Order, Phase, Shift, Sorting, Work,
+    CallSite, Contraction, Epilogue, Input, Kernel, Loops, Order, Phase, Shift, Sorting, Work,
 };
 use crate::tensor::{Tensor, Weight};
 

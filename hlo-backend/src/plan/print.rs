@@ -102,7 +102,7 @@ impl Display for Kernel {
                         }
                     }
                 }
-                loops.callees.iter().enumerate().try_for_each(|(number, callee)| {
+                loops.call_sites.iter().enumerate().try_for_each(|(number, callee)| {
                     let (kernel, source) = (callee.kernel, callee.description.source());
                     writeln!(f, "  call {number} is of kernel {kernel}  ; {source}")
                 })

@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::sync::PoisonError;
-use std::time::{Duration, Instant};
 
 use hlo_loops::Callee;
 use hlo_ops::ir::{Diagnostic, ElementType, TensorType};
 
 use super::buffers::Buffers;
+use super::kernel::Linked;
+use super::profile::Stopwatch;
 use super::{Argument, Arguments, Callable, KernelProfile};
 use crate::host::Process;
 use crate::plan::{ALIGNMENT, BufferId, Description, Place, Step, tensor_bytes};
@@ -47,7 +48,7 @@ struct Call<'a> {
     context: Context<'a>,
     scratch: &'a mut [u8],
     tables: &'a mut [Tables; 2],
-    profile: Option<&'a mut [KernelProfile]>,
+    stopwatch: Option<Stopwatch<'a>>,
 }
 
 impl Callable {
@@ -92,7 +93,8 @@ impl Callable {
             verdicts: workspace.verdicts.as_mut_ptr(),
             parameters: &workspace.parameters,
         };
-        let mut call = Call { context, scratch, tables: &mut workspace.tables, profile };
+        let stopwatch = profile.map(Stopwatch::new);
+        let mut call = Call { context, scratch, tables: &mut workspace.tables, stopwatch };
         let outcome = self.plan.subnormals.during(|| call.run(&self.plan.steps));
         idle().push(workspace);
         outcome
@@ -130,23 +132,23 @@ impl Context<'_> {
         }
     }
 
-    /// Runs the kernel of the site with this `number`.
+    /// Runs `linked`, the kernel of the site with this `number`.
     ///
     /// # Safety
     /// `passed` are the buffers that the site's call passes, or none if it is a launch.
     unsafe fn run(
         &self,
-        (number, description): (usize, &Description),
+        (number, linked, description): (usize, &Linked, &Description),
         passed: &[*mut u8],
         (scratch, Tables { starts, spare }): (&mut [u8], &mut Tables),
         callee: &mut Callee<'_>,
     ) -> Result<(), Diagnostic> {
-        let Callable { plan, device, kernels, sites, .. } = self.callable;
+        let Callable { plan, device, sites, .. } = self.callable;
         let site = &sites[number];
         starts.clear();
         starts.extend_from_slice(passed);
         starts.extend(site.places.iter().map(|&place| self.address(place)));
-        let (linked, kernel) = (&kernels[site.kernel], &plan.kernels[site.kernel]);
+        let kernel = &plan.kernels[site.kernel];
         // SAFETY: the plan has been checked, and `run` has compared the caller's tensors with it.
         let outcome = unsafe {
             let buffers = Buffers::new(starts, &site.sizes);
@@ -189,40 +191,48 @@ impl Call<'_> {
     }
 
     fn launch(&mut self, index: usize) -> Result<(), Diagnostic> {
-        let Self { context, scratch, tables: [outer, inner], profile } = self;
+        let Self { context, scratch, tables: [outer, inner], stopwatch } = self;
         let Callable { plan, kernels, sites, .. } = context.callable;
-        let launch = &plan.launches[index];
-        let callees = plan.kernels[launch.kernel].callees();
-        let own_bytes = match callees {
+        let (launch, site) = (&plan.launches[index], &sites[index]);
+        let (kernel, mut linked) = (&plan.kernels[launch.kernel], &kernels[launch.kernel]);
+        let own_bytes = match kernel.call_sites() {
             [] => scratch.len(),
-            _ => kernels[launch.kernel].scratch_bytes().next_multiple_of(ALIGNMENT),
+            _ => linked.scratch_bytes().next_multiple_of(ALIGNMENT),
         };
-        let (own, lent) = scratch.split_at_mut(own_bytes);
-        let (mut failure, mut in_callees) = (None, Duration::ZERO);
-        let start = profile.is_some().then(Instant::now);
+        let (mut own, lent) = scratch.split_at_mut(own_bytes);
+        let mut probed_scratch;
+        if stopwatch.is_some() && !kernel.sections().is_empty() {
+            linked = context.callable.probed(launch.kernel);
+            probed_scratch = Tensor::zeros(ElementType::U8, &[linked.scratch_bytes()])?;
+            own = probed_scratch.as_bytes_mut();
+        }
+        let mut failure = None;
+        stopwatch.iter_mut().for_each(|it| it.start(index));
         let mut serve = |number: usize, passed: &[*mut u8]| {
-            let (site, description) =
-                (sites[index].first_call + number, &callees[number].description);
-            let start = profile.is_some().then(Instant::now);
-            // After a cancellation has cut a loop short, what the program passes means nothing.
-            let outcome = context.process.go_on(description.location()).and_then(|()| {
-                let none = &mut |_, _: &[_]| ControlFlow::Break(());
-                // SAFETY: they are what this call of the program passes.
-                unsafe { context.run((site, description), passed, (lent, inner), none) }
-            });
-            if let Some((profile, start)) = profile.as_mut().zip(start) {
-                in_callees += profile[site].add_run(start.elapsed());
-            }
+            let Some(callee) = kernel.call_sites().get(number) else {
+                let probe = number - kernel.call_sites().len();
+                let entry = sites.len() + site.first_section + probe / 2;
+                match stopwatch {
+                    Some(stopwatch) if probe.is_multiple_of(2) => stopwatch.start(entry),
+                    Some(stopwatch) => stopwatch.stop(),
+                    None => {}
+                }
+                return ControlFlow::Continue(());
+            };
+            let called = (site.first_call + number, &kernels[callee.kernel], &callee.description);
+            stopwatch.iter_mut().for_each(|it| it.start(called.0));
+            let none = &mut |_, _: &[_]| ControlFlow::Break(());
+            // SAFETY: they are what this call of the program passes.
+            let outcome = unsafe { context.run(called, passed, (lent, inner), none) };
+            stopwatch.iter_mut().for_each(Stopwatch::stop);
             let Err(error) = outcome else { return ControlFlow::Continue(()) };
             failure = Some(error);
             ControlFlow::Break(())
         };
+        let launched = (index, linked, &launch.description);
         // SAFETY: the site of a launch has the launch's number.
-        let outcome =
-            unsafe { context.run((index, &launch.description), &[], (own, outer), &mut serve) };
-        if let Some((profile, start)) = profile.as_mut().zip(start) {
-            profile[index].add_run(start.elapsed().saturating_sub(in_callees));
-        }
+        let outcome = unsafe { context.run(launched, &[], (own, outer), &mut serve) };
+        stopwatch.iter_mut().for_each(Stopwatch::stop);
         failure.map_or(outcome, Err)
     }
 }

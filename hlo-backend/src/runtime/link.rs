@@ -1,6 +1,6 @@
 //! Makes a plan callable: checks it, loads its code, and fits its kernels to the device.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use hlo_cpu::Cpu;
 use hlo_ops::Limits;
@@ -54,7 +54,7 @@ pub(crate) fn link(
     for (number, kernel) in plan.kernels.iter().enumerate() {
         let refuse = |predicate| {
             let launches = plan.launches.iter().map(|it| (it.kernel, &it.description));
-            let callees = plan.kernels.iter().flat_map(Kernel::callees);
+            let callees = plan.kernels.iter().flat_map(Kernel::call_sites);
             let mut sites = launches.chain(callees.map(|it| (it.kernel, &it.description)));
             let site = sites.find(|site| site.0 == number);
             let location = site.map_or(&plan.location, |site| site.1.location());
@@ -70,7 +70,7 @@ pub(crate) fn link(
     }
     // A callee's scratch memory follows that of its caller.
     let needs = plan.kernels.iter().zip(&kernels).map(|(kernel, linked)| {
-        let called = kernel.callees().iter().map(|it| kernels[it.kernel].scratch_bytes()).max();
+        let called = kernel.call_sites().iter().map(|it| kernels[it.kernel].scratch_bytes()).max();
         let own = linked.scratch_bytes();
         called.map_or(own, |called| own.next_multiple_of(ALIGNMENT).saturating_add(called))
     });
@@ -78,7 +78,17 @@ pub(crate) fn link(
     fits(&plan, table_bytes.saturating_add(scratch_bytes))?;
 
     let sites = sites(&mut plan, &kernels, device.cpu())?;
-    Ok(Callable { plan, device, kernels, callees, sites, scratch_bytes, idle: Mutex::default() })
+    let probed = kernels.iter().map(|_| OnceLock::new()).collect();
+    Ok(Callable {
+        plan,
+        device,
+        kernels,
+        probed,
+        callees,
+        sites,
+        scratch_bytes,
+        idle: Mutex::default(),
+    })
 }
 
 /// Finds the sites of `plan`, and adds to its weights the packed copies that their kernels read.
@@ -96,19 +106,25 @@ fn sites(plan: &mut Plan, linked: &[Linked], cpu: &Cpu) -> Result<Vec<Site>, Dia
             places.push(Place::Weight(weights.len()));
             weights.push(packed);
         }
-        Ok::<_, Diagnostic>(Site { kernel, sizes, places, first_call: 0 })
+        Ok::<_, Diagnostic>(Site { kernel, sizes, places, first_call: 0, first_section: 0 })
     };
-    let (mut sites, mut calls) = (Vec::new(), Vec::new());
+    let (mut sites, mut calls, mut first_section) = (Vec::new(), Vec::new(), 0);
     for launch in launches.iter() {
         let own: Vec<Place> = launch.buffers.iter().map(|&id| buffers[id].place).collect();
         let known: Vec<_> = own.iter().copied().map(Some).collect();
         let outer = site(launch.kernel, &known, &launch.description)?;
         let (first_call, kernel) = (launches.len() + calls.len(), &kernels[launch.kernel]);
-        for (number, callee) in kernel.callees().iter().enumerate() {
+        for (number, callee) in kernel.call_sites().iter().enumerate() {
             let known = kernel.passed(number).into_iter().map(|at| Some(own[at?]));
             calls.push(site(callee.kernel, &Vec::from_iter(known), &callee.description)?);
         }
-        sites.push(Site { places: [own, outer.places].concat(), first_call, ..outer });
+        sites.push(Site {
+            places: [own, outer.places].concat(),
+            first_call,
+            first_section,
+            ..outer
+        });
+        first_section += kernel.sections().len();
     }
     sites.append(&mut calls);
     Ok(sites)

@@ -68,7 +68,7 @@ impl LinkedLoops {
         self.scratch_bytes
     }
 
-    /// Once `stop` is not zero, every `while` ends early and the outputs mean nothing. `callee`
+    /// Once `stop` is not zero, a program with a `while` ends early and the outputs mean nothing. `callee`
     /// serves the calls.
     ///
     /// # Safety

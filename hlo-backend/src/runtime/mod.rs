@@ -19,7 +19,7 @@ mod profile;
 #[allow(unsafe_code)]
 mod sort;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use hlo_ops::ir::{Diagnostic, TensorType};
 
@@ -40,6 +40,8 @@ pub(crate) struct Callable {
     plan: Plan,
     device: Arc<Device>,
     kernels: Vec<Linked>,
+    /// Each kernel that has sections, once a profile has needed it with its probes.
+    probed: Vec<OnceLock<Box<Linked>>>,
     /// The subroutines have moved here from the plan.
     callees: Arc<LinkedCallees>,
     /// One for each launch, and after those one for each call that a launch's kernel makes.
@@ -59,6 +61,8 @@ struct Site {
     places: Vec<Place>,
     /// The site of the kernel's first call, which those of its other calls follow.
     first_call: usize,
+    /// The same for its sections, which are counted over all launches.
+    first_section: usize,
 }
 
 impl Callable {
@@ -105,11 +109,11 @@ impl Callable {
     /// What is said of each site, in order.
     fn descriptions(&self) -> impl Iterator<Item = &Description> {
         let Plan { launches, kernels, .. } = &self.plan;
-        let callees = launches.iter().flat_map(|launch| kernels[launch.kernel].callees());
+        let callees = launches.iter().flat_map(|launch| kernels[launch.kernel].call_sites());
         launches.iter().map(|it| &it.description).chain(callees.map(|it| &it.description))
     }
 
-    /// An entry for each site, for [`run`](Self::run) to fill in.
+    /// An entry for each site and then for each section, for [`run`](Self::run) to fill in.
     pub(crate) fn blank_profile(&self) -> Vec<KernelProfile> {
         let entry = |(site, description): (&Site, &Description)| {
             let linked = &self.kernels[site.kernel];
@@ -119,7 +123,22 @@ impl Callable {
             let name = format!("{packed}{kind} {result}{}", fallback.unwrap_or_default());
             KernelProfile::blank(name, description)
         };
-        self.sites.iter().zip(self.descriptions()).map(entry).collect()
+        let sections =
+            self.plan.launches.iter().flat_map(|it| self.plan.kernels[it.kernel].sections());
+        let sections =
+            sections.map(|it| KernelProfile::blank(format!("inner {}", it.result()), it));
+        self.sites.iter().zip(self.descriptions()).map(entry).chain(sections).collect()
+    }
+
+    /// The kernel with this `number`, made to call at its probes too.
+    fn probed(&self, number: usize) -> &Linked {
+        self.probed[number].get_or_init(|| {
+            let kernel = &self.plan.kernels[number];
+            let programs = kernel.programs().into_iter().map(|it| Arc::new(it.probed()));
+            let code = self.device.load(&Vec::from_iter(programs));
+            let linked = Linked::new(kernel, code, &self.callees, self.device.cpu());
+            linked.expect("loops can always be linked").into()
+        })
     }
 
     pub(crate) fn generated_code(&self) -> String {

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::plan::Description;
 
@@ -40,7 +40,8 @@ impl Profile {
         Self { kernels }
     }
 
-    /// The kernels, in the order of the program, and after them those that compiled loops call.
+    /// The kernels, in the order of the program, and after them what is inside compiled loops: the
+    /// kernels that they call, and their inner loops and branches.
     pub fn kernels(&self) -> &[KernelProfile] {
         &self.kernels
     }
@@ -63,13 +64,6 @@ impl KernelProfile {
         }
     }
 
-    /// Counts one more run, and returns its `time`.
-    pub(super) fn add_run(&mut self, time: Duration) -> Duration {
-        self.calls += 1;
-        self.time += time;
-        time
-    }
-
     /// The kind of kernel and the type of its first result. If no machine code could be made for
     /// it, the name ends in `(interpreted: ` and the reason.
     pub fn name(&self) -> &str {
@@ -86,7 +80,7 @@ impl KernelProfile {
         self.calls
     }
 
-    /// The time of all those runs, without that of the kernels which it has called.
+    /// The time of all those runs, without that of the entries for what is inside it.
     pub fn time(&self) -> Duration {
         self.time
     }
@@ -99,6 +93,39 @@ impl KernelProfile {
     /// The size of its inputs and outputs, times the number of runs.
     pub fn bytes(&self) -> f64 {
         self.bytes_per_call * self.calls as f64
+    }
+}
+
+/// Fills in the entries of a profile, whose runs may lie one inside the other.
+pub(super) struct Stopwatch<'a> {
+    entries: &'a mut [KernelProfile],
+    /// The entries that are running, innermost last. Only that one is charged.
+    open: Vec<usize>,
+    since: Instant,
+}
+
+impl<'a> Stopwatch<'a> {
+    pub(super) fn new(entries: &'a mut [KernelProfile]) -> Self {
+        Self { entries, open: Vec::new(), since: Instant::now() }
+    }
+
+    pub(super) fn start(&mut self, entry: usize) {
+        self.charge();
+        self.entries[entry].calls += 1;
+        self.open.push(entry);
+    }
+
+    /// Ends the innermost run.
+    pub(super) fn stop(&mut self) {
+        self.charge();
+        self.open.pop();
+    }
+
+    fn charge(&mut self) {
+        let since = std::mem::replace(&mut self.since, Instant::now());
+        if let Some(&entry) = self.open.last() {
+            self.entries[entry].time += self.since - since;
+        }
     }
 }
 

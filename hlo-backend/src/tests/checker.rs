@@ -209,14 +209,14 @@ fn call_once(plan: &mut Plan, callee: Kernel, tasks: usize, pass: fn(&[Buffer]) 
     let [input, output] = pass(&buffers);
     b.call_out(vec![input], vec![output]);
     loops(plan).phases = vec![Phase::Loops { program: Arc::new(b.finish()), tasks }];
-    loops(plan).callees.truncate(1);
+    loops(plan).call_sites.truncate(1);
 }
 
 #[test]
 fn a_wrong_call_is_refused() {
-    refuses_call("not those of its callees", |plan| drop(loops(plan).callees.pop()));
-    refuses_call("call 0 has no kernel", |plan| loops(plan).callees[0].kernel = 2);
-    refuses_call("call 0 passes buffers of other sizes", |plan| loops(plan).callees.swap(0, 1));
+    refuses_call("not those of its callees", |plan| drop(loops(plan).call_sites.pop()));
+    refuses_call("call 0 has no kernel", |plan| loops(plan).call_sites[0].kernel = 2);
+    refuses_call("call 0 passes buffers of other sizes", |plan| loops(plan).call_sites.swap(0, 1));
     refuses_call("is taken to be fixed", |plan| dot(plan).is_fixed[1] = true);
 
     // The kernel's buffers are the start, the matrix and the result, which may be the start.

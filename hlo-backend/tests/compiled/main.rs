@@ -8,6 +8,7 @@ mod long_sums;
 mod many_loops;
 mod programs;
 mod rounding;
+mod small_matrices;
 mod subnormals;
 mod support;
 mod weights;

@@ -145,15 +145,19 @@ fn the_profile_shows_the_kernels_that_a_loop_calls() {
 
 #[test]
 fn a_product_that_a_loop_calls_packs_its_weight_once() {
-    let body = "%p = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (!t, tensor<64x64xf32>) -> !t
-        %q = stablehlo.optimization_barrier %p : !t
-        %y = stablehlo.sign %q : !t";
-    let module = parse(&looping("tensor<4x64xf32>", ", %w: tensor<64x64xf32>", body));
-    let reference = compile(&module, Engine::Reference);
-    let given = arguments(&reference, 7);
+    let body = r#"%y = "stablehlo.case"(%odd) ({ stablehlo.return %x : !t }, {
+          %p = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (!t, tensor<200x333xf32>) -> tensor<70x333xf32>
+          %q = stablehlo.slice %p [0:70, 8:208] : (tensor<70x333xf32>) -> !t
+          %s = stablehlo.sign %q : !t
+          stablehlo.return %s : !t
+        }) : (!i) -> !t"#;
+    let text = looping("tensor<70x200xf32>", ", %w: tensor<200x333xf32>", body);
+    let module = parse(&text.replace("dense<20>", "dense<4>"));
+    let unbound = compile(&module, Engine::Compiled);
+    let given = arguments(&unbound, 7);
     let weights = [("arg1".to_owned(), given[1].clone())].into_iter().collect();
     let bound = Executable::compile(&module, &Options::new().bind(&weights)).unwrap();
-    let expected = reference.call(&views(&given)).unwrap();
+    let expected = unbound.call(&views(&given)).unwrap();
     assert_close(&bound.call(&views(&given[..1])).unwrap(), &expected, "a bound weight");
     let profile = bound.profile(&views(&given[..1])).unwrap().to_string();
     assert!(is_whole(&bound) && profile.contains("prepacked dot"), "{profile}");
@@ -190,9 +194,62 @@ fn a_loop_that_updates_a_few_elements_copies_no_tensor() {
         LEN / 8
     );
     let read_late = shift.clone() + &slice("old", "x", "i") + &update("y", "u", "old", "n");
-    for body in [read_late, in_branch(&shift), in_branch(&reshaped)] {
+    let chosen = shift.clone()
+        + "%is_odd = stablehlo.convert %odd : (!i) -> tensor<i1>
+        %y = stablehlo.select %is_odd, %u, %x : tensor<i1>, !t";
+    for body in [read_late, chosen, in_branch(&shift), in_branch(&reshaped)] {
         let text = looping(&format!("tensor<{LEN}xf32>"), "", &body);
         let executable = assert_engines_agree("an update", &text);
         assert!(is_whole(&executable) && executable.arena_bytes() < LEN, "{}", executable.plan());
+    }
+}
+
+/// As under `vmap`, each row is updated at a place of its own, and some are then put back.
+#[test]
+fn a_choice_between_rows_and_their_updates_goes_into_the_scatter() {
+    for choice in ["%u, %x", "%x, %u"] {
+        let body = format!(
+            r#"%shift = stablehlo.broadcast_in_dim %i, dims = [] : (!i) -> tensor<8x1xi32>
+            %at = stablehlo.add %places, %shift : tensor<8x1xi32>
+            %u = "stablehlo.scatter"(%x, %at, %terms) ({{
+              ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+                %sum = stablehlo.add %a, %b : tensor<f32>
+                stablehlo.return %sum : tensor<f32>
+            }}) {{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1],
+                  input_batching_dims = [0], scatter_indices_batching_dims = [0],
+                  scatter_dims_to_operand_dims = [1], index_vector_dim = 1>,
+                indices_are_sorted = true, unique_indices = true}}
+              : (!t, tensor<8x1xi32>, tensor<8x3xf32>) -> !t
+            %limit = stablehlo.multiply %places, %places : tensor<8x1xi32>
+            %going = stablehlo.compare LT, %shift, %limit : (tensor<8x1xi32>, tensor<8x1xi32>) -> tensor<8x1xi1>
+            %rows = stablehlo.broadcast_in_dim %going, dims = [0, 1] : (tensor<8x1xi1>) -> tensor<8x2000xi1>
+            %y = stablehlo.select %rows, {choice} : tensor<8x2000xi1>, !t"#
+        );
+        let parameters = ", %places: tensor<8x1xi32>, %terms: tensor<8x3xf32>";
+        let text = looping("tensor<8x2000xf32>", parameters, &body);
+        let executable = assert_engines_agree("a choice of rows", &text);
+        assert!(executable.arena_bytes() < 16_000, "{}", executable.plan());
+    }
+}
+
+#[test]
+fn the_profile_shows_the_larger_branches_of_a_loop() {
+    let chain = (0..40).map(|k| format!("%v{} = stablehlo.cosine %v{k} : !t\n", k + 1));
+    let body = format!(
+        r#"%y = "stablehlo.case"(%odd) ({{ stablehlo.return %x : !t }}, {{
+          {SORT}
+          %v0 = stablehlo.negate %s : !t
+          {}
+          stablehlo.return %v40 : !t
+        }}) : (!i) -> !t"#,
+        String::from_iter(chain)
+    );
+    for level in LEVELS {
+        let module = parse(&looping("tensor<8xf32>", "", &body));
+        let executable = Executable::compile(&module, &Options::new().simd(level)).unwrap();
+        let profile = executable.profile(&views(&arguments(&executable, 0))).unwrap();
+        let runs = profile.kernels().iter().map(|it| (it.name(), it.calls()));
+        let expected = [("loops 8xf32", 1), ("sort 8xf32", 10), ("inner 8xf32", 20)];
+        assert_eq!(Vec::from_iter(runs), expected, "{profile}");
     }
 }

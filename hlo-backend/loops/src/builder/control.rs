@@ -6,7 +6,7 @@
 use super::range::Range;
 use super::{Builder, Runs};
 use crate::ir::{
-    Binary, If, Lanes, Loop, Merge, Node, Op, Reduction, Repeat, Statement, Type, Value,
+    Binary, Buffer, If, Lanes, Loop, Merge, Node, Op, Reduction, Repeat, Statement, Type, Value,
 };
 
 impl Builder {
@@ -207,6 +207,18 @@ impl Builder {
         let variables = results.iter().map(|merge| merge.variable).collect();
         self.append(Statement::If(Box::new(If { condition, is_rare, branches, results })));
         variables
+    }
+
+    /// Leaves the program if the first byte of `flag` is not zero, which another thread may make it.
+    pub fn poll(&mut self, flag: Buffer) {
+        assert!(!self.in_lanes(), "a poll in a lane loop");
+        self.append(Statement::Poll(flag));
+    }
+
+    /// Marks a place that a profile wants to hear of: see [`Program::probed`](crate::Program::probed).
+    pub fn probe(&mut self, number: usize) {
+        assert!(!self.in_lanes(), "a probe in a lane loop");
+        self.append(Statement::Probe(number as u32));
     }
 
     /// `end - start`, with common terms cancelled.

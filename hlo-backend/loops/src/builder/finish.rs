@@ -38,7 +38,7 @@ impl Liveness {
                 }
             };
             let operands = match statement {
-                Statement::Define(_) => continue,
+                Statement::Define(_) | Statement::Poll(_) | Statement::Probe(_) => continue,
                 Statement::Call(_) => {
                     self.roots.extend(parent);
                     continue;
@@ -102,7 +102,9 @@ fn sweep(block: &mut Block, uses: &[u32]) {
         // Whatever is left inside a control statement serves a store, a call or one of its results.
         let has_results = match statement {
             Statement::Define(value) => return is_live(*value),
-            Statement::Store(_) | Statement::Call(_) => return true,
+            Statement::Store(_) | Statement::Call(_) | Statement::Poll(_) | Statement::Probe(_) => {
+                return true;
+            }
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &mut it.repeat {
                     sweep(head, uses);
@@ -124,7 +126,8 @@ fn sweep(block: &mut Block, uses: &[u32]) {
             }
         };
         let mut has_statements = false;
-        statement.for_each_block(|inner| has_statements |= !inner.is_empty());
+        let does_work = |it: &Statement| !matches!(it, Statement::Poll(_) | Statement::Probe(_));
+        statement.for_each_block(|inner| has_statements |= inner.iter().any(does_work));
         has_results || has_statements
     });
 }

@@ -25,9 +25,18 @@ impl Builder {
 
     /// Reserves memory that is private to one run and starts with arbitrary contents.
     pub fn scratch(&mut self, bytes: usize) -> Buffer {
-        let offset = self.program.scratch_bytes;
-        self.program.scratch_bytes += bytes.next_multiple_of(ALIGNMENT);
+        let offset =
+            self.gaps.take(bytes.next_multiple_of(ALIGNMENT), &mut self.program.scratch_bytes);
         self.buffer(Storage::Scratch(offset), bytes, true)
+    }
+
+    /// Lets later scratch buffers have the memory of this one, which no later statement may access.
+    pub fn release(&mut self, buffer: Buffer) {
+        let BufferInfo { storage: Storage::Scratch(offset), bytes, .. } = self.program[buffer]
+        else {
+            panic!("only scratch memory can be released");
+        };
+        self.gaps.give_back(offset, bytes.next_multiple_of(ALIGNMENT));
     }
 
     /// Embeds constant data in the program.

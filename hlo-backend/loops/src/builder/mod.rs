@@ -8,6 +8,7 @@ mod arithmetic;
 mod control;
 mod divide;
 mod finish;
+mod gaps;
 mod guard;
 mod index;
 mod memory;
@@ -20,6 +21,7 @@ use std::ops::RangeInclusive;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use self::gaps::Gaps;
 use self::range::Range;
 use super::ir::{Block, Node, Op, Program, Statement, Type, Value};
 use super::scalar::Function;
@@ -41,6 +43,7 @@ pub struct Builder {
     existing: HashTable<(u32, Value)>,
     /// Loads from writable buffers since the last store or change of block.
     fresh_loads: FxHashMap<Node, Value>,
+    gaps: Gaps,
     /// The mode that the program will run in, which results that are made from bits must follow.
     pub subnormals: Subnormals,
 }
@@ -97,6 +100,7 @@ impl Builder {
             lane_depth: None,
             existing: HashTable::with_capacity(USUAL_SIZE),
             fresh_loads: FxHashMap::default(),
+            gaps: Gaps::default(),
             subnormals: Subnormals::Keep,
         }
     }

@@ -76,6 +76,7 @@ impl Walker<'_> {
                 Statement::Lanes(it) => self.lanes(it),
                 // It passes whole buffers, and nothing is assumed of what memory holds.
                 Statement::Call(_) => {}
+                Statement::Poll(_) | Statement::Probe(_) => {}
             }
         }
     }

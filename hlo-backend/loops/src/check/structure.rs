@@ -161,8 +161,16 @@ impl<'a> Scopes<'a> {
             Statement::Loop(it) => self.sequential_loop(it),
             Statement::If(it) => self.conditional(it),
             Statement::Lanes(it) => self.lanes(it),
+            _ if self.position == Position::Body => {
+                Err(Violation("a call, a poll or a probe is in a lane loop".into()))
+            }
+            Statement::Probe(_) => Ok(()),
+            Statement::Poll(flag) => {
+                let bytes = self.program.buffers.get(flag.0 as usize).map_or(0, |it| it.bytes);
+                require!(bytes > 0, "b{} has no byte to poll", flag.0);
+                Ok(())
+            }
             Statement::Call(number) => {
-                require!(self.position == Position::Outside, "call {number} is in a lane loop");
                 require!(
                     (*number as usize) < self.program.calls.len(),
                     "there is no call {number}"

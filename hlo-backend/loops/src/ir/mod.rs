@@ -148,6 +148,10 @@ pub enum Statement {
     Lanes(Box<Lanes>),
     /// A position in [`Program::calls`].
     Call(u32),
+    /// Leaves the program if the buffer's first byte, which another thread may set, is not zero.
+    Poll(Buffer),
+    /// Does nothing, but in the [probed](Program::probed) form of the program.
+    Probe(u32),
 }
 
 /// Hands whole buffers to code outside the program, which reads the inputs and writes the outputs.
@@ -317,6 +321,25 @@ impl Program {
         self.unguarded.as_ref().unwrap_or(self)
     }
 
+    /// The program with a call of no buffers in place of each probe. The number of that call is the
+    /// probe's own plus the number of the program's calls.
+    pub fn probed(&self) -> Program {
+        fn convert(block: &mut Block, first: u32, calls: &mut Vec<Call>) {
+            for statement in block {
+                if let Statement::Probe(number) = *statement {
+                    let count = calls.len().max((first + number) as usize + 1);
+                    calls.resize(count, Call { inputs: Vec::new(), outputs: Vec::new() });
+                    *statement = Statement::Call(first + number);
+                }
+                statement.for_each_block_mut(|inner| convert(inner, first, calls));
+            }
+        }
+        let mut program = self.clone();
+        convert(&mut program.body, self.calls.len() as u32, &mut program.calls);
+        program.unguarded = self.unguarded.as_ref().map(|it| Arc::new(it.probed()));
+        program
+    }
+
     /// The bits of a constant, or of a splat of one.
     #[inline]
     pub(super) fn constant(&self, value: Value) -> Option<u64> {
@@ -354,7 +377,7 @@ impl Statement {
     pub(super) fn for_each_operand(&self, program: &Program, mut visit: impl FnMut(Value)) {
         let merges = match self {
             Statement::Define(value) => return program[*value].op.for_each_operand(visit),
-            Statement::Call(_) => return,
+            Statement::Call(_) | Statement::Poll(_) | Statement::Probe(_) => return,
             Statement::Store(it) => {
                 visit(it.value);
                 return it.access.for_each_operand(visit);
@@ -382,7 +405,8 @@ impl Statement {
     pub(super) fn for_each_result(&self, mut visit: impl FnMut(Value)) {
         match self {
             Statement::Define(value) => visit(*value),
-            Statement::Store(_) | Statement::Call(_) => {}
+            Statement::Store(_) | Statement::Call(_) | Statement::Poll(_) | Statement::Probe(_) => {
+            }
             Statement::Lanes(it) => it.reductions.iter().for_each(|it| visit(it.result)),
             Statement::If(it) => it.results.iter().for_each(|it| visit(it.variable)),
             Statement::Loop(it) => {
@@ -397,7 +421,8 @@ impl Statement {
     /// Visits the blocks directly inside, in order.
     pub(super) fn for_each_block<'a>(&'a self, mut visit: impl FnMut(&'a Block)) {
         match self {
-            Statement::Define(_) | Statement::Store(_) | Statement::Call(_) => {}
+            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Call(_) | Statement::Poll(_) | Statement::Probe(_) => {}
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &it.repeat {
                     visit(head);
@@ -412,7 +437,8 @@ impl Statement {
     /// As [`Self::for_each_block`], to change them.
     pub(super) fn for_each_block_mut(&mut self, mut visit: impl FnMut(&mut Block)) {
         match self {
-            Statement::Define(_) | Statement::Store(_) | Statement::Call(_) => {}
+            Statement::Define(_) | Statement::Store(_) => {}
+            Statement::Call(_) | Statement::Poll(_) | Statement::Probe(_) => {}
             Statement::Loop(it) => {
                 if let Repeat::While { head, .. } = &mut it.repeat {
                     visit(head);

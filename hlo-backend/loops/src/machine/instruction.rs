@@ -156,6 +156,8 @@ pub(crate) enum Item<E: Emitter> {
     Inst(Inst<E>),
     /// Calls the frame's callback, preserving every register. That may end the program.
     Call,
+    /// Leaves the function on a condition.
+    Leave(E::Condition),
     /// Starts a loop, giving its parameters their first values.
     Loop(Moves),
     /// Leaves the loop, whose parameters these are, on a condition.
@@ -181,7 +183,7 @@ impl<E: Emitter> Item<E> {
     pub fn for_each_source(&self, mut visit: impl FnMut(Reg)) {
         match self {
             Item::Inst(inst) => inst.for_each_source(visit),
-            Item::Call | Item::If { .. } => {}
+            Item::Call | Item::Leave(_) | Item::If { .. } => {}
             Item::Exit(_, parameters) => parameters.iter().copied().for_each(visit),
             Item::Loop(moves)
             | Item::Repeat { next: moves, .. }

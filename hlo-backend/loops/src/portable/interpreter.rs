@@ -23,6 +23,8 @@ pub(super) struct Interpreter<'a> {
     /// The number of the current tile's first lane, and how many it has.
     pub first_lane: i64,
     pub lanes: usize,
+    /// Whether a poll has ended the run, which is no fault.
+    pub has_left: bool,
 }
 
 impl Interpreter<'_> {
@@ -39,6 +41,11 @@ impl Interpreter<'_> {
                 Statement::If(it) => self.conditional(it)?,
                 Statement::Lanes(it) => self.lane_loop(it)?,
                 Statement::Call(number) => self.buffers.call(*number as usize, self.callee)?,
+                Statement::Poll(flag) if self.buffers.is_set(*flag)? => {
+                    self.has_left = true;
+                    return Err(Fault::Ended);
+                }
+                Statement::Poll(_) | Statement::Probe(_) => {}
             }
         }
         Ok(())

@@ -174,6 +174,13 @@ impl<'a> Buffers<'a> {
         calls::call(self.program, number, (self.parameters, self.scratch), callee)
     }
 
+    /// Whether the first byte of `flag` is not zero.
+    pub(super) fn is_set(&self, flag: Buffer) -> Result<bool, Fault> {
+        // SAFETY: the byte lies in the buffer, and other threads store to it only atomically.
+        let flag = unsafe { AtomicU8::from_ptr(self.region(flag).locate(0, 1)?) };
+        Ok(flag.load(Ordering::Relaxed) != 0)
+    }
+
     #[inline(always)]
     fn region(&self, buffer: Buffer) -> Region {
         let info = &self.program[buffer];
@@ -189,11 +196,6 @@ impl<'a> Buffers<'a> {
     pub(super) fn load(&self, access: &Access, address: i64) -> Result<u64, Fault> {
         let (region, memory) = (self.region(access.buffer), access.memory);
         Ok(match memory.bytes() {
-            _ if memory == Memory::Bool => {
-                // SAFETY: the byte lies in the buffer. If it is a stop flag, others store to it atomically.
-                let flag = unsafe { AtomicU8::from_ptr(region.locate(address, 1)?) };
-                memory.read(&[flag.load(Ordering::Relaxed)])
-            }
             1 => memory.read(&region.read::<[u8; 1]>(address)?),
             2 => memory.read(&region.read::<[u8; 2]>(address)?),
             4 => region.read::<u32>(address)?.into(),

@@ -64,17 +64,19 @@ impl Portable {
         // places, and no more lanes of them than a tile has.
         let (buffers, registers) =
             unsafe { (Buffers::new(program, buffers, scratch), Registers::new(registers)) };
-        let (first_lane, lanes) = (0, 0);
-        Interpreter {
+        let mut interpreter = Interpreter {
             code: self,
             program,
             buffers,
             arguments,
             callee,
             registers,
-            first_lane,
-            lanes,
-        }
-        .run(&program.body)
+            first_lane: 0,
+            lanes: 0,
+            has_left: false,
+        };
+        interpreter
+            .run(&program.body)
+            .or_else(|fault| interpreter.has_left.then_some(()).ok_or(fault))
     }
 }

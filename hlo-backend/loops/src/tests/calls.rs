@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::compiled::Consumer;
 use crate::ir::{Buffer, Statement, Storage};
-use crate::testing::each_consumer;
+use crate::testing::{self, each_consumer};
 use crate::{Binary, Builder, Callee, Fault, Memory, Program, Type, check};
 
 const TRIPS: i64 = 6;
@@ -87,6 +87,46 @@ fn nothing_runs_after_a_call_that_fails_or_panics() {
         let panic = catch_unwind(AssertUnwindSafe(|| run(consumer, &mut panics))).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&1i64));
     }
+}
+
+/// Counts to three in its output, polls a flag at each step, and has a probe before and after.
+fn counting() -> Program {
+    let mut b = Builder::new();
+    let (flag, count, first, end) = (b.input(1), b.output(8), b.index(0), b.index(3));
+    b.probe(0);
+    b.for_loop(first, end, 1, &[], |b, trip, _| {
+        let done = b.binary_int(Binary::Add, trip, 1);
+        b.store(count, Memory::I64, first, done);
+        b.poll(flag);
+        Vec::new()
+    });
+    b.probe(1);
+    b.finish()
+}
+
+#[test]
+fn a_poll_leaves_the_program_and_probes_are_heard_only_on_request() {
+    for consumer in each_consumer() {
+        for (flag, count) in [(0, 3i64), (2, 1)] {
+            let mut buffers = [vec![flag], vec![0; 8]];
+            testing::run(counting(), consumer, &mut buffers, &[]).unwrap();
+            assert_eq!(buffers[1], count.to_le_bytes());
+        }
+        let (probed, mut heard) = (consumer.compile(counting().probed()), Vec::new());
+        let (mut flag, mut count) = (0u8, 0i64);
+        let buffers = [&raw mut flag, (&raw mut count).cast()];
+        let mut hear = |number, _: &[*mut u8]| {
+            heard.push(number);
+            ControlFlow::Continue(())
+        };
+        let mut scratch = vec![0; probed.scratch_bytes()];
+        // SAFETY: the buffers have the sizes that the program declared.
+        unsafe { probed.run_calling(&buffers, &[], &mut scratch, &mut hear) }.unwrap();
+        assert_eq!((heard, count), (vec![0, 1], 3));
+    }
+    let mut spoilt = counting();
+    spoilt.buffers[0].bytes = 0;
+    assert!(check(&spoilt).unwrap_err().to_string().contains("no byte to poll"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::lower::codegen::nest::{
 };
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::lower::codegen::sequential::{self, Home};
-use crate::plan::{Loops, Phase};
+use crate::plan::{Description, Loops, Phase};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
@@ -34,9 +34,9 @@ pub(crate) fn loops<'m>(
     phases.stop = fusion.has_while().then(|| allocate(&mut phases.sizes, 1));
     phases.write_outputs()?;
     let temporaries = phases.sizes.split_off(fusion.inputs.len() + fusion.outputs.len());
-    let Phases { phases, stop, called, .. } = phases;
+    let Phases { phases, stop, called, sections, .. } = phases;
     let in_place = fusion.in_place();
-    Ok((Loops { phases, temporaries, stop, in_place, callees: Vec::new() }, called))
+    Ok((Loops { phases, temporaries, stop, in_place, call_sites: Vec::new(), sections }, called))
 }
 
 /// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
@@ -46,10 +46,11 @@ pub(crate) struct Phases<'a, 'm> {
     /// The bytes of each buffer.
     pub sizes: Vec<usize>,
     phases: Vec<Phase>,
-    /// The buffer of one byte that ends every `while` when it is not zero.
+    /// The buffer of one byte that ends the program at the next trip of a `while` when it is not zero.
     stop: Option<usize>,
     subnormals: Subnormals,
     called: Vec<Op<'m>>,
+    sections: Vec<Description>,
 }
 
 impl<'a, 'm> Phases<'a, 'm> {
@@ -59,8 +60,8 @@ impl<'a, 'm> Phases<'a, 'm> {
         let inputs =
             fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
         let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-        let (phases, called) = Default::default();
-        Ok(Phases { fusion, inputs, sizes, phases, stop: None, subnormals, called })
+        let (phases, called, sections) = Default::default();
+        Ok(Phases { fusion, inputs, sizes, phases, stop: None, subnormals, called, sections })
     }
 
     /// Adds the phases that write all outputs.
@@ -149,7 +150,7 @@ impl<'a, 'm> Phases<'a, 'm> {
                     .regions()
                     .last()
                     .and_then(|body| body.yielded().at(result.position()).defining_op());
-                last.is_some_and(|op| Update::of(op, OpClass::of(op)).is_some())
+                last.and_then(|op| Update::of(op, OpClass::checked(op)?)).is_some()
             };
             let suits = sequential::usual_layout(result) == DimOrder::ROW_MAJOR || is_updated();
             let buffer = buffer.filter(|_| !is_tiny(result) && suits);
@@ -163,6 +164,7 @@ impl<'a, 'm> Phases<'a, 'm> {
         let (mut b, mut places) =
             self.begin(&buffers.iter().flatten().map(|&it| TensorId::Shared(it)).collect());
         b.argument(0..=0);
+        places.sections = Some(std::mem::take(&mut self.sections));
         let memory = |b: &mut Builder, places: &mut Places, buffer| {
             (places.buffer(b, TensorId::Shared(buffer)), DimOrder::ROW_MAJOR)
         };
@@ -212,11 +214,8 @@ impl<'a, 'm> Phases<'a, 'm> {
             let input = self.fusion.inputs.get(number);
             let tensor =
                 input.map_or(TensorId::Shared(number), |input| TensorId::Value(input.id()));
-            // As an output, the flag is loaded anew each time.
-            let is_stop = self.stop == Some(number);
-            let changes = is_stop || written.contains(&tensor);
-            let buffer = if changes { b.output(bytes) } else { b.input(bytes) };
-            places.stop = places.stop.or(is_stop.then_some(buffer));
+            let buffer = if written.contains(&tensor) { b.output(bytes) } else { b.input(bytes) };
+            places.stop = places.stop.or((self.stop == Some(number)).then_some(buffer));
             places.set(tensor, Place::Memory(buffer, DimOrder::ROW_MAJOR));
         }
         (b, places)
@@ -231,6 +230,7 @@ impl<'a, 'm> Phases<'a, 'm> {
 
     fn end(&mut self, b: Builder, mut places: Places<'m>, tasks: usize) -> Result<(), Diagnostic> {
         self.called.append(&mut places.calls);
+        self.sections.extend(places.sections.take().into_iter().flatten());
         let program = places.finish(b, self.root().location())?;
         self.phases.push(Phase::Loops { program: program.into(), tasks });
         Ok(())

@@ -7,6 +7,7 @@ use hlo_ops::ir::{Diagnostic, Location, Module, Op, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::shape::{SHORT, len_of, shape_of};
+use crate::plan::Description;
 use crate::scalar::Scalar;
 
 /// A larger tensor may leave the first-level cache, where writing it in another order is slow.
@@ -90,28 +91,18 @@ pub(crate) struct Places<'m> {
     places: FxHashMap<TensorId, Place>,
     /// Set when a part of the program had too many variables to be built.
     pub is_overfull: bool,
-    /// The byte that ends every `while` when it is not zero.
+    /// The byte that ends the program at the next trip of a `while` when it is not zero.
     pub stop: Option<Buffer>,
     /// The group that each of the program's calls is to run.
     pub calls: Vec<Op<'m>>,
-    /// The scratch buffers whose tensors are dead, by their size.
-    vacant: FxHashMap<usize, Vec<Buffer>>,
+    /// The inner loops and branches that have probes around them, if this program gives them any.
+    pub sections: Option<Vec<Description>>,
 }
 
 impl<'m> Places<'m> {
     pub(crate) fn new(module: &'m Module) -> Self {
-        let (places, calls, vacant) = Default::default();
-        Places { module, places, is_overfull: false, stop: None, calls, vacant }
-    }
-
-    /// Scratch memory that no living tensor has.
-    pub(crate) fn scratch(&mut self, b: &mut Builder, bytes: usize) -> Buffer {
-        self.vacant.get_mut(&bytes).and_then(Vec::pop).unwrap_or_else(|| b.scratch(bytes))
-    }
-
-    /// Gives back what [`Self::scratch`] has lent.
-    pub(crate) fn vacate(&mut self, buffer: Buffer, bytes: usize) {
-        self.vacant.entry(bytes).or_default().push(buffer);
+        let (places, calls) = Default::default();
+        Places { module, places, is_overfull: false, stop: None, calls, sections: None }
     }
 
     /// The program, or else an error at `location`.

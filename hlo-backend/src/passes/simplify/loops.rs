@@ -4,7 +4,8 @@ use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, While};
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::structure::{computations, entry_blocks, op_ids, reads};
+use crate::analysis::shape::is_tiny;
+use crate::analysis::structure::{computations, entry_blocks, is_control_flow, reads};
 use crate::analysis::{self, Role};
 
 /// Over more trips, the passes through memory that unrolling saves no longer repay its code.
@@ -15,8 +16,9 @@ const MAX_UNROLLED_OPS: usize = 1024;
 /// Simplifies one loop, and says whether it was unrolled.
 pub(super) fn simplify(module: &mut Module, op: OpId) -> Result<bool, Diagnostic> {
     let op = drop_unchanged(module, op)?;
-    // A small loop becomes one function, which the loop builder optimises as a whole.
+    // A small loop becomes one function, in which the loop builder itself hoists scalars.
     if analysis::is_small(module.op(op)) {
+        hoist_lane_loops(module, op);
         return Ok(false);
     }
     let trips = unrolled_trips(view(module, op));
@@ -117,19 +119,41 @@ fn unroll(module: &mut Module, id: OpId, trips: usize) {
     module.replace_op(id, &carried);
 }
 
-/// Moves out the ops that give the same on every trip. Ops with a role always end and never fail.
 fn hoist_invariants(module: &mut Module, id: OpId) {
-    for block in entry_blocks(module.op(id)) {
-        let mut varying: FxHashSet<ValueId> =
-            module.block(block).arguments().ids().iter().copied().collect();
-        for nested in op_ids(module, block) {
-            let op = module.op(nested);
-            let is_total = analysis::role(op).is_some_and(|role| role != Role::Control);
-            if is_total && op.is_pure() && reads(op).all(|value| !varying.contains(&value.id())) {
-                module.move_op(nested, InsertPoint::Before(id));
+    invariants(module, id).into_iter().for_each(|op| module.move_op(op, InsertPoint::Before(id)));
+}
+
+/// Moves out the invariants that would be computed by a loop on each trip, and those that they need.
+fn hoist_lane_loops(module: &mut Module, id: OpId) {
+    let (mut ops, mut needed) = (invariants(module, id), FxHashSet::default());
+    ops.reverse();
+    ops.retain(|&op| {
+        let op = module.op(op);
+        // A view is free, and so is a product that will be part of a fused multiply-add.
+        let is_free = op.is::<stablehlo::Multiply>() || analysis::role(op) == Some(Role::Index);
+        let is_hoisted = op.results().ids().iter().any(|result| needed.contains(result))
+            || !is_free && !op.results().iter().all(is_tiny);
+        needed.extend(reads(op).filter(|_| is_hoisted).map(Value::id));
+        is_hoisted
+    });
+    ops.into_iter().rev().for_each(|op| module.move_op(op, InsertPoint::Before(id)));
+}
+
+/// The ops that give the same on every trip, in order. Ops with a role never fail, and all but
+/// loops and branches always end.
+fn invariants(module: &Module, id: OpId) -> Vec<OpId> {
+    let mut found = Vec::new();
+    for region in module.op(id).regions() {
+        let mut varying: FxHashSet<ValueId> = region.arguments().ids().iter().copied().collect();
+        for op in region.ops() {
+            let is_total = || analysis::role(op).is_some();
+            let is_fixed = || reads(op).all(|value| !varying.contains(&value.id()));
+            if !is_control_flow(op) && is_fixed() && is_total() && op.is_pure() {
+                found.push(op.id());
             } else {
                 varying.extend(op.results().ids());
             }
         }
     }
+    found
 }

@@ -4,6 +4,7 @@ mod blocks;
 mod loops;
 mod products;
 mod readers;
+mod selects;
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
@@ -14,6 +15,7 @@ use crate::analysis::structure::{before_reshapes, entry_blocks, find_ops, is_con
 use crate::edit::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
+    selects::run(module)?;
     let mut has_unrolled = false;
     for op in find_ops(module, |op| op.is::<stablehlo::While>()).into_iter().rev() {
         has_unrolled |= loops::simplify(module, op)?;

@@ -12,8 +12,8 @@ use crate::plan::{Kernel, Loops, Phase, Work};
 pub(super) fn check(kernel: &Kernel, earlier: &[Kernel]) -> Proof {
     let callers = kernel.programs().into_iter().filter(|it| !it.calls().is_empty());
     let (loops, program) = match (&kernel.work, &Vec::from_iter(callers)[..]) {
-        (_, []) if kernel.callees().is_empty() => return Ok(()),
-        (Work::Loops(loops), &[program]) if program.calls().len() == loops.callees.len() => {
+        (_, []) if kernel.call_sites().is_empty() => return Ok(()),
+        (Work::Loops(loops), &[program]) if program.calls().len() == loops.call_sites.len() => {
             (loops, program)
         }
         _ => return Err("the calls are not those of its callees".into()),
@@ -23,8 +23,8 @@ pub(super) fn check(kernel: &Kernel, earlier: &[Kernel]) -> Proof {
             require!(program.calls().is_empty() || *tasks == 1, "several tasks make calls");
         }
     }
-    for (number, (call, callee)) in program.calls().iter().zip(&loops.callees).enumerate() {
-        let callee = earlier.get(callee.kernel).filter(|it| it.callees().is_empty());
+    for (number, (call, callee)) in program.calls().iter().zip(&loops.call_sites).enumerate() {
+        let callee = earlier.get(callee.kernel).filter(|it| it.call_sites().is_empty());
         let callee =
             callee.ok_or_else(|| format!("call {number} has no kernel that it may run"))?;
         check_call((kernel, loops, program), call, callee)

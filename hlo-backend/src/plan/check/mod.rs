@@ -116,7 +116,7 @@ impl Plan {
         let is_weight =
             |at: usize| matches!(self.buffers[launch.buffers[at]].place, Place::Weight(_));
         check_fixed(kernel, &is_weight)?;
-        kernel.callees().iter().enumerate().try_for_each(|(number, callee)| {
+        kernel.call_sites().iter().enumerate().try_for_each(|(number, callee)| {
             let is_weight = |at: usize| kernel.passed(number)[at].is_some_and(is_weight);
             check_fixed(&self.kernels[callee.kernel], &is_weight)
         })

@@ -19,6 +19,9 @@ use super::register::{Kind, Reg, RegSet};
 
 pub(super) type Label = u32;
 
+/// Where the function returns.
+const END: Label = 0;
+
 /// Code on physical registers.
 pub(super) enum Step<E: Emitter> {
     Inst(Inst<E>),
@@ -88,7 +91,7 @@ pub(super) fn allocate<E: Emitter>(
         locations: vec![None; count],
         hints: vec![None; count],
         open: Vec::new(),
-        labels: 0,
+        labels: END + 1,
         // Most items become an instruction and a definition, and some need a move too.
         steps: Vec::with_capacity(code.items.len() * 5 / 2),
         rare_steps: Vec::new(),
@@ -98,6 +101,7 @@ pub(super) fn allocate<E: Emitter>(
         match item {
             Item::Inst(inst) => allocator.instruction(*inst),
             Item::Call => allocator.call(),
+            Item::Leave(condition) => allocator.steps.push(Step::Jump(Some(*condition), END)),
             Item::Loop(first) => allocator.enter_loop(first),
             Item::Exit(condition, _) => allocator.exit_loop(*condition),
             Item::Repeat { condition, next, results } => {
@@ -109,7 +113,7 @@ pub(super) fn allocate<E: Emitter>(
         }
     }
     let Allocator { mut steps, rare_steps, mut slots, liveness, .. } = allocator;
-    steps.push(Step::Return);
+    steps.extend([Step::Label { label: END, is_loop: false }, Step::Return]);
     steps.extend(rare_steps);
     slots.lay_out(code, &liveness);
     (steps, slots)

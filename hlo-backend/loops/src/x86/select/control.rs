@@ -1,8 +1,8 @@
 //! Sequential loops and branches.
 
 use super::Selector;
-use crate::ir::{Binary, If, Loop, Merge, Repeat, Type, Value};
-use crate::machine::{Kind, Moves, Reg};
+use crate::ir::{Binary, Buffer, If, Loop, Memory, Merge, Repeat, Type, Value};
+use crate::machine::{Address, Base, Kind, Moves, Reg};
 use crate::x86::instruction::{Condition, Item};
 
 fn moves(destinations: &[Reg], sources: &[Reg]) -> Moves {
@@ -167,6 +167,13 @@ impl Selector<'_> {
             }
         };
         self.bind(&it.carried, &results);
+    }
+
+    pub(super) fn poll(&mut self, flag: Buffer) {
+        let address = Address::new(Base::Reg(self.base(flag)), 0);
+        let byte = self.load_scalar(Memory::U8, address);
+        self.compare_with(Type::I32, byte, 0);
+        self.code.items.push(Item::Leave(Condition::NOT_EQUAL));
     }
 
     /// The `else` branch goes first: it is the usual one, or often empty.

@@ -42,6 +42,10 @@ impl Selector<'_> {
 
     /// `a` if the flags meet `condition`, and otherwise `b`.
     pub(super) fn choose(&mut self, condition: Condition, a: Reg, b: Reg) -> Reg {
+        // The instruction overwrites `b`, which a constant would have to be copied for.
+        let is_swapped = self.known(b).is_some() && self.known(a).is_none();
+        let (condition, a, b) =
+            if is_swapped { (condition.negated(), b, a) } else { (condition, a, b) };
         self.general(Type::I64, Inst::scalar(opcodes::CMOV.plus(condition.0)).tied(b).rm(a))
     }
 

@@ -239,6 +239,8 @@ impl Selector<'_> {
                 Statement::If(it) => self.conditional(it),
                 Statement::Lanes(it) => self.lane_loop(it, streams_of(&streams, position)),
                 Statement::Call(number) => self.request(Request::Call(*number as usize)),
+                Statement::Poll(flag) => self.poll(*flag),
+                Statement::Probe(_) => {}
             }
         }
     }

@@ -19,10 +19,13 @@ use crate::analysis::shape::{bytes_of, is_tiny, len_of};
 use crate::analysis::update::{Update, updated_capture};
 use crate::lower::codegen::nest::{Destination, LaneChooser, trace_stores};
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
+use crate::plan::Description;
 use crate::scalar::Scalar;
 
 /// How many times the cost of writing a tensor may grow, for its readers' sake.
 const TOLERATED_COST: f64 = 1.25;
+/// A loop or branch of fewer ops gets no line in a profile, which would mostly time the clock.
+const MIN_SECTION_OPS: usize = 32;
 
 struct Sequencer<'a, 'm> {
     places: &'a mut Places<'m>,
@@ -49,7 +52,7 @@ pub(super) fn run<'m, T>(
     let mut sequencer = Sequencer::new(places, region, homes);
     sequencer.run(b);
     let outcome = finish(b, sequencer.places);
-    sequencer.end_leases(usize::MAX);
+    sequencer.end_leases(b, usize::MAX);
     outcome
 }
 
@@ -73,7 +76,7 @@ impl<'a, 'm> Sequencer<'a, 'm> {
                 Some(kind) => self.step(b, position, op, kind),
                 None => self.call(b, position, op),
             }
-            self.end_leases(position);
+            self.end_leases(b, position);
         }
     }
 
@@ -116,7 +119,14 @@ impl<'a, 'm> Sequencer<'a, 'm> {
         let homes: Vec<_> = op.results().iter().map(&mut home).collect();
         // An earlier run of the region has left places, which a result that never changes would keep.
         op.results().iter().for_each(|result| self.places.forget(result));
+        let is_timed = |_: &_| op.walk().nth(MIN_SECTION_OPS).is_some();
+        let section = self.places.sections.as_mut().filter(is_timed).map(|sections| {
+            sections.push(Description::of_control(op));
+            sections.len() - 1
+        });
+        section.into_iter().for_each(|section| b.probe(2 * section));
         run_control(b, self.places, op, &homes);
+        section.into_iter().for_each(|section| b.probe(2 * section + 1));
         op.results().iter().for_each(|result| self.own(result));
     }
 
@@ -126,9 +136,9 @@ impl<'a, 'm> Sequencer<'a, 'm> {
         let mut input = |operand: Value<'m>| match stored(self.places, operand) {
             Some((_, (buffer, DimOrder::ROW_MAJOR))) => buffer,
             _ => {
-                let buffer = self.places.scratch(b, bytes_of(operand));
+                let buffer = b.scratch(bytes_of(operand));
                 write(b, self.places, operand, (buffer, DimOrder::ROW_MAJOR));
-                spare.push((buffer, bytes_of(operand)));
+                spare.push(buffer);
                 buffer
             }
         };
@@ -147,7 +157,7 @@ impl<'a, 'm> Sequencer<'a, 'm> {
                 layout == DimOrder::ROW_MAJOR && !outputs.contains(&buffer)
             };
             let chosen = choices.into_iter().find(is_free).map(|(buffer, _)| buffer);
-            outputs.push(chosen.unwrap_or_else(|| self.places.scratch(b, bytes_of(result))));
+            outputs.push(chosen.unwrap_or_else(|| b.scratch(bytes_of(result))));
         }
         b.call_out(inputs, outputs.clone());
         self.places.calls.push(op);
@@ -158,7 +168,7 @@ impl<'a, 'm> Sequencer<'a, 'm> {
                 self.places.assign(result, Place::Registers(elements));
             }
         }
-        spare.into_iter().for_each(|(buffer, bytes)| self.places.vacate(buffer, bytes));
+        spare.into_iter().for_each(|buffer| b.release(buffer));
     }
 
     fn compute_scalars(&mut self, b: &mut Builder, op: Op<'m>, kind: OpClass<'m>) {
@@ -198,8 +208,8 @@ impl<'a, 'm> Sequencer<'a, 'm> {
             tenant.is_none_or(|&tenant| self.schedule.may_overwrite(tenant, position))
         };
         let destination = self.destinations.get(&result.id()).copied().filter(is_free);
-        let memory = destination
-            .unwrap_or_else(|| (self.places.scratch(b, bytes_of(result)), self.layout(result)));
+        let memory =
+            destination.unwrap_or_else(|| (b.scratch(bytes_of(result)), self.layout(result)));
         write(b, self.places, result, memory);
         self.settle(result, memory);
     }
@@ -230,10 +240,10 @@ impl<'a, 'm> Sequencer<'a, 'm> {
                 Some(memory) => memory,
                 // The results of one running reduction must have one layout.
                 None if op.results().len() > 1 => {
-                    (self.places.scratch(b, bytes_of(result)), DimOrder::for_vectors(result))
+                    (b.scratch(bytes_of(result)), DimOrder::for_vectors(result))
                 }
                 None => (self.vacant_destination(result, position))
-                    .unwrap_or_else(|| allocate(b, self.places, result)),
+                    .unwrap_or_else(|| allocate(b, result)),
             });
             initial.into_iter().for_each(|initial| write(b, self.places, initial, memories[k]));
         }
@@ -284,12 +294,12 @@ impl<'a, 'm> Sequencer<'a, 'm> {
     }
 
     /// Gives up the buffers whose tenants nothing after `position` reads.
-    fn end_leases(&mut self, position: usize) {
+    fn end_leases(&mut self, b: &mut Builder, position: usize) {
         while let Some(ended) = self.leases.first_entry().filter(|it| *it.key() <= position) {
             for (buffer, value) in ended.remove() {
                 if self.tenants.get(&buffer) == Some(&value) {
                     self.tenants.remove(&buffer);
-                    self.places.vacate(buffer, bytes_of(value));
+                    b.release(buffer);
                 }
             }
         }

@@ -6,7 +6,7 @@ use hlo_ops::ir::{Op, Region, Value, Values};
 use rustc_hash::FxHashSet;
 
 use super::{Memory, allocate, block, scalars, weights, write};
-use crate::analysis::shape::{bytes_of, element_of, is_tiny, len_of};
+use crate::analysis::shape::{element_of, is_tiny, len_of};
 use crate::lower::codegen::places::{Place, Places};
 use crate::scalar::Scalar;
 
@@ -43,7 +43,7 @@ pub(crate) fn run_control<'m>(
             Slot::Invariant
         }
         _ if is_tiny(result) => Slot::Registers,
-        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, places, result), |home| home.memory)),
+        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, result), |home| home.memory)),
     };
     let slots: Vec<Slot> = op.results().iter().enumerate().map(slot).collect();
     let registers = match as_loop {
@@ -94,17 +94,17 @@ fn run_while<'m>(
         &initial,
         |b, places, carried| {
             receive(places, condition.arguments(), slots, carried);
-            let holds = block::run(b, places, condition, &[], |b, places| {
+            block::run(b, places, condition, &[], |b, places| {
                 scalars(b, places, condition.yielded().at(0))[0].re
-            });
-            places.stop.map_or(holds, |stop| unless_stopped(b, holds, stop))
+            })
         },
         |b, places, carried| {
+            places.stop.into_iter().for_each(|stop| b.poll(stop));
             receive(places, body.arguments(), slots, carried);
             block::run(b, places, body, &homes, |b, places| send(b, places, body.yielded(), slots))
         },
     );
-    transposed.into_iter().for_each(|(value, place)| places.assign(value, place));
+    transposed.into_iter().for_each(|(value, place)| restore(b, places, value, place));
     results
 }
 
@@ -118,14 +118,6 @@ fn homes_of<'m>(
         _ => None,
     };
     slots.iter().enumerate().map(home).collect()
-}
-
-/// `condition`, but false once the call has been cancelled.
-fn unless_stopped(b: &mut Builder, condition: hlo_loops::Value, stop: Buffer) -> hlo_loops::Value {
-    let first = b.index(0);
-    let is_stopped = b.load(stop, hlo_loops::Memory::Bool, first);
-    let goes_on = b.not(is_stopped);
-    b.binary(Binary::And, condition, goes_on)
 }
 
 /// Runs the one of `regions`, counted from `first`, that has `number`.
@@ -180,12 +172,7 @@ fn send<'m>(
     }
     moves.into_iter().for_each(|(value, memory)| write(b, places, value, memory));
     // Another branch finds a captured value where it was.
-    for (value, old) in saved {
-        if let Some(&Place::Memory(spare, _)) = places.of(value) {
-            places.vacate(spare, bytes_of(value));
-        }
-        places.assign(value, old);
-    }
+    saved.into_iter().for_each(|(value, old)| restore(b, places, value, old));
     let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
     tiny.flat_map(|(value, _)| Scalar::flatten(&scalars(b, places, value))).collect()
 }
@@ -212,7 +199,15 @@ fn receive(
 }
 
 fn copy<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Place {
-    let (buffer, layout) = allocate(b, places, value);
+    let (buffer, layout) = allocate(b, value);
     write(b, places, value, (buffer, layout));
     Place::Memory(buffer, layout)
+}
+
+/// Gives up the copy that `value` has been moved to, and has it be at its `old` place again.
+fn restore<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>, old: Place) {
+    if let Some(&Place::Memory(copy, _)) = places.of(value) {
+        b.release(copy);
+    }
+    places.assign(value, old);
 }

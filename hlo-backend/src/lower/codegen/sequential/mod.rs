@@ -70,8 +70,8 @@ fn scalars<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'m>) -> Rc
 }
 
 /// A buffer for `value` that nothing else uses.
-fn allocate(b: &mut Builder, places: &mut Places, value: Value) -> Memory {
-    (places.scratch(b, bytes_of(value)), usual_layout(value))
+fn allocate(b: &mut Builder, value: Value) -> Memory {
+    (b.scratch(bytes_of(value)), usual_layout(value))
 }
 
 /// The layout that suits vectors, unless a kernel has to be given the tensor.

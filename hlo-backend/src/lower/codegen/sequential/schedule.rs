@@ -223,7 +223,8 @@ fn reduced_dim(op: Op, kind: OpClass, reduced: Option<usize>) -> Option<usize> {
 /// Whether the readers of `op` compute its elements as they need them.
 fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
     let is_view = |value: Value| {
-        value.defining_op().is_some_and(|op| role_of(op, OpClass::of(op)) == Role::Index)
+        let role = |op| Some(role_of(op, OpClass::checked(op)?));
+        value.defining_op().and_then(role) == Some(Role::Index)
     };
     match role {
         _ if op.operands().is_empty() && role == Role::Index => true,
