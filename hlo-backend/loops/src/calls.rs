@@ -1,9 +1,15 @@
 //! Makes a program's calls, for both consumers.
 
+use std::ops::ControlFlow;
+
 use smallvec::SmallVec;
 
+use crate::Fault;
 use crate::ir::{Program, Storage};
-use crate::{Callee, Fault};
+
+/// Serves a program's calls. It is given the number of the call and the start of each of its
+/// buffers, and may end the program by breaking.
+pub type Callee<'a> = dyn FnMut(usize, &[*mut u8]) -> ControlFlow<()> + 'a;
 
 /// A call of this many buffers needs no allocation.
 const INLINE_BUFFERS: usize = 32;

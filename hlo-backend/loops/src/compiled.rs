@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::ALIGNMENT;
 use super::ir::Program;
 use super::machine::{Emitted, Native};
 use super::portable::Portable;
+use super::{ALIGNMENT, Callee, Fault};
 use hlo_cpu::{CodeArena, Cpu, Isa, SimdLevel};
 
 /// A loop program that is ready to run, from any number of threads.
@@ -23,36 +23,6 @@ enum Runner {
     Portable(Portable),
     Native(Native),
 }
-
-/// Serves a program's calls. It is given the number of the call and the start of each of its
-/// buffers, and may end the program by breaking.
-pub type Callee<'a> = dyn FnMut(usize, &[*mut u8]) -> ControlFlow<()> + 'a;
-
-/// Why a run has not reached the end of its program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// Only the portable consumer notices this.
-    OutOfBounds { buffer: u32, size: usize, address: i64, bytes: usize },
-    /// The buffers, arguments or scratch memory are not those that the program declared.
-    Signature,
-    /// The callee has ended it, and knows why.
-    Ended,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Fault::OutOfBounds { buffer, size, address, bytes } => write!(
-                f,
-                "a loop program accessed {bytes} bytes at {address} in b{buffer}, which has {size}"
-            ),
-            Fault::Signature => f.write_str("a loop program was called with the wrong arguments"),
-            Fault::Ended => f.write_str("a call has ended a loop program"),
-        }
-    }
-}
-
-impl std::error::Error for Fault {}
 
 /// A consumer, with the instructions that it may use.
 #[derive(Clone, Copy, Debug)]

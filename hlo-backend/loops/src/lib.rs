@@ -14,6 +14,7 @@ mod check;
 #[allow(unsafe_code)]
 mod compiled;
 mod dump;
+mod fault;
 mod ir;
 mod machine;
 pub mod math;
@@ -30,8 +31,10 @@ mod tile;
 mod x86;
 
 pub use builder::Builder;
+pub use calls::Callee;
 pub use check::{Violation, check};
-pub use compiled::{Callee, Compiled, Fault, compile_all};
+pub use compiled::{Compiled, compile_all};
+pub use fault::Fault;
 pub use ir::{Binary, Buffer, Call, Comparison, Memory, Parameter, Program, Type, Unary, Value};
 
 use hlo_cpu::ALIGNMENT;
