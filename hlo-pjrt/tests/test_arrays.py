@@ -110,3 +110,10 @@ def test_a_donor_that_no_result_can_take_is_spared():
     x = jax.device_put(np.ones((8, 2), "float32"), jax.NamedSharding(mesh, jax.P("x")))
     assert jax.jit(lambda x: x @ x.T, donate_argnums=0)(x).sum() == 128
     assert not x.is_deleted()
+
+
+def test_a_donated_buffer_that_is_passed_twice_is_refused_and_kept():
+    x = jnp.zeros(10) + 1
+    with pytest.raises(jax.errors.JaxRuntimeError, match="passed twice"):
+        jax.jit(lambda x, y: x + y, donate_argnums=0)(x, x)
+    assert x[0] == 1

@@ -310,3 +310,14 @@ def test_an_interrupted_save_changes_nothing(count: int, monkeypatch: pytest.Mon
         with pytest.raises(KeyboardInterrupt):
             save(folder, jnp.cos, 2.0)
     assert contents("f") == before and os.listdir() == ["f"]
+
+
+def test_bound_arguments_shift_the_numbers_that_jit_was_given() -> None:
+    class Model:
+        @functools.partial(jax.jit, static_argnums=(0, 2))
+        def apply(self, x: Any, times: int, y: Any) -> Any:
+            return jnp.tile(x, times) + y
+
+    for function in [Model().apply, functools.partial(Model.apply, Model())]:
+        save("f", function, jnp.ones(1), 2, jnp.ones(2))
+        assert run("--input x=1xf32=5")["result"].tolist() == [6, 6]

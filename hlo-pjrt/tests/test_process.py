@@ -71,13 +71,13 @@ def test_a_forked_child_runs_old_and_new_programs(run_script):
     assert run_script(script).split() == ["512.0", new, "0", "512.0"]
 
 
-def test_memory_is_flat_over_many_calls_and_compilations(run_script):
+def test_memory_is_flat_over_a_million_calls_and_compilations(run_script):
     script = """
         import resource, jax, numpy as np
         step, x = jax.jit(lambda x, y: x + y, donate_argnums=0), np.ones(16, "float32")
         def work():
             total = jax.device_put(x)
-            for _ in range(50_000):
+            for _ in range(200_000):
                 total = step(total, x)
             np.asarray(total)
             for _ in range(100):
@@ -87,7 +87,7 @@ def test_memory_is_flat_over_many_calls_and_compilations(run_script):
         peaks = [work() for _ in range(5)]
         print(peaks[-1] - peaks[1])
     """
-    # The smallest leak in each call would be 32 bytes, which makes 4,700 KiB.
+    # The smallest leak in each call would be 32 bytes, which makes 18,000 KiB.
     assert int(run_script(script)) < 2000
 
 

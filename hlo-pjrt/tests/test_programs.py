@@ -61,3 +61,9 @@ def test_a_serialized_executable_runs():
     stored = serialize_executable.serialize(jax.jit(layer).lower(*ARGUMENTS).compile())
     loaded = serialize_executable.deserialize_and_load(*stored, execution_devices=jax.devices()[:1])
     np.testing.assert_allclose(loaded(*ARGUMENTS), np.full((8, 4), np.tanh(2)), rtol=1e-6)
+
+
+def test_options_of_xla_are_ignored_and_others_refused():
+    assert jax.jit(jnp.abs, compiler_options={"xla_cpu_enable_fast_math": False})(-1) == 1
+    with pytest.raises(jax.errors.JaxRuntimeError, match="No such compile option: 'fast'"):
+        jax.jit(jnp.abs, compiler_options={"fast": True})(-1)

@@ -88,7 +88,12 @@ fn may_not_run(op: Op<'_>) -> bool {
 fn python_stack(location: &Location) -> Vec<String> {
     let mut pending: Vec<&DebugLocation> = location.debug().map(|it| &**it).into_iter().collect();
     let (mut own, mut library) = (Vec::new(), Vec::new());
+    // Locations share their parts, so a small one can spell a huge tree.
+    let mut seen = rustc_hash::FxHashSet::default();
     while let Some(place) = pending.pop().filter(|_| own.len() < FRAMES_SHOWN) {
+        if !seen.insert(std::ptr::from_ref(place)) {
+            continue;
+        }
         match place {
             DebugLocation::File { file, line, .. } => {
                 let notes = if file.contains(INSTALLED) { &mut library } else { &mut own };

@@ -62,7 +62,8 @@ fn advice(target: &str) -> &'static str {
     } else if target.starts_with("lapack_") && !target.ends_with("_ffi") {
         "which only old versions of JAX emit: export again with a current one"
     } else {
-        "which is not a known target: register it with `Options::custom_call`"
+        "which is not a known target: register it with `Options::custom_call`, or under the plugin \
+         with `jax.ffi.register_ffi_target`"
     }
 }
 

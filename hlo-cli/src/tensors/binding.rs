@@ -58,6 +58,8 @@ impl<'a> Binding<'a> {
         let slots = vec![None; parameters.len()];
         let mut binding = Self { parameters, first_saved, slots, strays: vec![], ignored: vec![] };
         let results: HashSet<&str> = signature.results().iter().filter_map(Port::name).collect();
+        let has_full_names =
+            parameters.iter().filter_map(Port::name).any(|it| results.contains(it));
         let mut in_order = Vec::new();
         for (number, (input, source)) in inputs.iter().zip(sources).enumerate() {
             let mut unnamed = Vec::new();
@@ -74,8 +76,8 @@ impl<'a> Binding<'a> {
                 let named = signature.position(key);
                 let name = named.and_then(|position| parameters[position].name());
                 // Of results that are given back, one may name no parameter, or only by a short
-                // spelling one that another result names in full.
-                let is_outdone = name.is_some_and(|name| name != key && results.contains(name));
+                // spelling while other results name theirs in full.
+                let is_outdone = has_full_names && name.is_some_and(|name| name != key);
                 if results.contains(key) && (named.is_none() || is_outdone) {
                     spare.push(given);
                 } else if let Some(position) = named.or_else(|| numbered("arg")) {

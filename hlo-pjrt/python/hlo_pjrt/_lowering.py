@@ -68,7 +68,7 @@ class Main:
         if (len(self._parameters), len(self._result_types)) != (parameter_count, result_count):
             raise ValueError(
                 "cannot save a function with state beyond its arguments and results, "
-                "such as a `jax.Ref` that it closes over"
+                "such as a `jax.Ref` that it takes or closes over"
             )
         self._names: Sequence[str] = ()
         self._result_names: Sequence[str] = ()

@@ -1,5 +1,6 @@
 """Saves a JAX function with its example arguments, for `hlo run` and for Rust."""
 
+import functools
 import inspect
 import os
 import sys
@@ -81,14 +82,15 @@ def _flatten_arguments(
 ) -> tuple[list[_Leaf], Any]:
     """The leaves of the arguments, and the structure of `(args, kwargs)`."""
     # What `jax.jit` was told, or else what `equinox.filter_jit` was.
-    options = getattr(function, "_jit_info", None)
+    jitted, bound = _unbind(function)
+    options = getattr(jitted, "_jit_info", None)
     is_filtered = hasattr(function, "donate_first") and _is_equinox_module(function)
 
     def is_listed(kind: str, key: int | str) -> bool:
         if isinstance(key, str):
             return key in getattr(options, f"{kind}_argnames", ())
         numbers = getattr(options, f"{kind}_argnums", ())
-        return key in numbers or key - len(args) in numbers
+        return key + bound in numbers or key - len(args) in numbers
 
     arguments: list[tuple[int | str, str, Any]] = [
         *zip(range(len(args)), _positional_names(function, len(args)), args, strict=True),
@@ -103,6 +105,17 @@ def _flatten_arguments(
             is_static = is_listed("static", key) or (is_filtered and not isinstance(value, ARRAYS))
             leaves.append(_Leaf(_dotted(name, path), value, is_static or not is_data, is_donated))
     return leaves, jax.tree.structure((args, kwargs))
+
+
+def _unbind(function: Any) -> tuple[Any, int]:
+    """What a bound method or a `partial` calls, and how many arguments it puts first."""
+    if inspect.ismethod(function):
+        inner, bound = _unbind(function.__func__)
+        return inner, bound + 1
+    if isinstance(function, functools.partial):
+        inner, bound = _unbind(function.func)
+        return inner, bound + len(function.args)
+    return function, 0
 
 
 def _flatten_results(results: Any) -> list[_Leaf]:

@@ -14,7 +14,7 @@ use crate::error::{Code, Error, Result};
 /// How every struct of arguments starts.
 #[repr(C)]
 pub(super) struct Header {
-    pub struct_size: usize,
+    struct_size: usize,
     extensions: *const c_void,
 }
 
@@ -103,6 +103,22 @@ impl<T> In<T> {
 
     pub fn get(&self) -> Result<&T> {
         self.optional().ok_or_else(missing::<T>)
+    }
+
+    /// A struct that an older host may have shorter, or leave out. What it lacks reads as zeros.
+    ///
+    /// # Safety
+    /// `T` starts with a [`Header`], owns nothing, and is valid when it is all zeros.
+    pub unsafe fn copy(&self) -> T {
+        let mut copy = MaybeUninit::<T>::zeroed();
+        // SAFETY: the host's struct has as many bytes as it says.
+        unsafe {
+            if let Some(header) = self.0.cast::<Header>().as_ref() {
+                let len = header.struct_size.min(size_of::<T>());
+                ptr::copy_nonoverlapping(self.0.cast::<u8>(), copy.as_mut_ptr().cast(), len);
+            }
+            copy.assume_init()
+        }
     }
 }
 

@@ -201,7 +201,7 @@ entry_points! {
         executable.get()?.results().lend_layouts(count, all);
     }
 
-    /// As with XLA:CPU, -1 says that the size is not known.
+    /// -1 says that the size is not known.
     fn Executable_SizeOfGeneratedCodeInBytes(_executable: Address, size: Out<i64>) {
         size.set(-1);
     }

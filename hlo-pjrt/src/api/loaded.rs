@@ -178,11 +178,12 @@ entry_points! {
         // SAFETY: each list has that many buffers.
         let arguments = lists.flat_map(|&list| unsafe { items(list, *argument_count) });
         let arguments = arguments.map(In::get).collect::<Result<SmallVec<[_; 16]>>>()?;
-        let options = options.optional();
-        let has_context = |it: &&ExecuteOptions| it.header.struct_size >= size_of::<ExecuteOptions>();
-        let options = options.filter(has_context);
-        let kept = options.map_or(&[][..], |options| options.kept.items());
-        let context = options.and_then(|options| options.context.optional());
+        // SAFETY: the struct starts with its size, and zeros are valid options.
+        let options = unsafe { options.copy() };
+        if options.transfer_counts != [0; 2] {
+            Err(Error::unimplemented("hlo has no send and receive callbacks"))?;
+        }
+        let (kept, context) = (options.kept.items(), options.context.optional());
 
         let call = Call { devices, arguments: &arguments, kept, context };
         let interruption = program.run(&call, |device, position, buffer| {

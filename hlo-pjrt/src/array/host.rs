@@ -57,12 +57,10 @@ impl HostArray {
     pub fn read(self, memory: Loan, may_share: bool) -> Result<Array> {
         let (dense, bytes) = (self.row_major_strides(), memory.bytes());
         let is_dense = |axis: usize| self.shape[axis] == 1 || self.strides[axis] == dense[axis];
-        let is_bool = self.element == ElementType::I1;
         if may_share
             && bytes.as_ptr().addr().is_multiple_of(SHARED_ALIGNMENT)
             && (0..dense.len()).all(is_dense)
-            && (self.element.bit_width() >= 8
-                || is_bool && bytes.iter().fold(0, |all, byte| all | byte) <= 1)
+            && self.element.bit_width() >= 8
         {
             return Ok(Array::whole(self.element, &self.shape, Storage::Lent(memory)));
         }

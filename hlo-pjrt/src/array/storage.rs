@@ -40,7 +40,8 @@ unsafe impl Sync for Loan {}
 
 impl Loan {
     /// # Safety
-    /// Unless `len` is zero, any thread may read `len` bytes at `start` until `lender` is dropped.
+    /// Unless `len` is zero, any thread may read `len` bytes at `start` until `lender` is dropped,
+    /// and nothing writes them while they are being read. PJRT asks that of a host that shares memory.
     pub unsafe fn new(start: *const u8, len: usize, lender: impl Any + Send + Sync) -> Self {
         Self { start, len, _lender: Box::new(lender) }
     }

@@ -68,7 +68,12 @@ impl Source {
 
 impl Program {
     pub fn compile(source: Source, threads: Option<usize>) -> Result<Self> {
-        let build = source.compile_options()?.build.unwrap_or_default();
+        let protos::CompileOptions { build, overrides, .. } = source.compile_options()?;
+        // XLA's own options mean nothing here. Any other is a mistake.
+        if let Some(unknown) = overrides.iter().find(|it| !it.name.starts_with("xla_")) {
+            return Err(Error::invalid(format_args!("No such compile option: '{}'", unknown.name)));
+        }
+        let build = build.unwrap_or_default();
         let [replicas, partitions] =
             [build.replicas, build.partitions].map(|it| it.max(1) as usize);
         let mut module = source.module()?;

@@ -7,6 +7,15 @@ pub(super) struct CompileOptions {
     /// Whether each call says on which device it runs.
     #[prost(bool, tag = "4")]
     pub is_portable: bool,
+    #[prost(message, repeated, tag = "7")]
+    pub overrides: Vec<Override>,
+}
+
+/// An entry of JAX's `compiler_options`, without its value.
+#[derive(Clone, PartialEq, prost::Message)]
+pub(super) struct Override {
+    #[prost(string, tag = "1")]
+    pub name: String,
 }
 
 #[derive(Clone, PartialEq, prost::Message)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hlo_backend::{Caller, Cancellation};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Port, Program};
@@ -96,6 +97,16 @@ impl Program {
         };
         let mut donated = ports.iter().enumerate().filter(is_donated).peekable();
         if donated.peek().is_some() {
+            let mut uses = FxHashMap::<*const Buffer, usize>::default();
+            call.arguments.iter().for_each(|&buffer| *uses.entry(buffer).or_default() += 1);
+            let is_repeated = |at| buffers(at).any(|&buffer| uses[&std::ptr::from_ref(buffer)] > 1);
+            // It would work, but a program that does this fails on XLA.
+            if let Some((position, _)) = donated.clone().find(|it| is_repeated(it.0)) {
+                return Err(Error::invalid(format_args!(
+                    "argument {position} of {} is donated, but its buffer is passed twice",
+                    self.name
+                )));
+            }
             let shapes: Few<_> = wholes.iter().map(Array::shape).collect();
             self.executable.specialize(&shapes).map_err(Error::invalid)?;
         }

@@ -88,8 +88,11 @@ impl<'b> File<'b> {
 
     fn name(&self, index: u64, cursor: &Cursor<'_>) -> Result<&'b str> {
         let bytes = self.strings[cursor.check_index(index, self.strings.len(), "string")?];
-        let name = str::from_utf8(bytes).ok().filter(|name| !name.is_empty());
-        name.ok_or_else(|| cursor.damaged("a name is empty or not UTF-8"))
+        // One string may be named any number of times, so checking it must take bounded time.
+        const MAX_NAME_BYTES: usize = 1024;
+        let name = Some(bytes).filter(|bytes| (1..=MAX_NAME_BYTES).contains(&bytes.len()));
+        let name = name.and_then(|bytes| str::from_utf8(bytes).ok());
+        name.ok_or_else(|| cursor.damaged("a name is empty, too long or not UTF-8"))
     }
 
     fn read_dialects(&mut self, mut cursor: Cursor<'b>) -> Result<()> {
