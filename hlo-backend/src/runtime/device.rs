@@ -1,10 +1,12 @@
-//! The one owner of the threads, the executable memory and the cache of compiled programs.
+//! The one owner of the threads, the executable memory, the large arenas and the cache of compiled programs.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use hlo_cpu::{CodeArena, Cpu, SimdLevel};
 use hlo_loops::{Compiled, Program};
 use rustc_hash::FxHashMap;
+
+use super::arenas::Arenas;
 
 /// Single ops are compiled again and again. A model is not, and would only push them out.
 const MAX_CACHED_BATCH: usize = 16;
@@ -14,13 +16,14 @@ const GENERATION: usize = 256;
 pub(crate) struct Device {
     cpu: Cpu,
     code: CodeArena,
+    pub(super) arenas: Arenas,
     /// The programs that were used since the cache last aged, and those that were used before.
     cache: Mutex<[FxHashMap<Arc<Program>, Arc<Compiled>>; 2]>,
 }
 
 impl Device {
     pub(crate) fn new(cpu: Cpu) -> Self {
-        Self { cpu, code: CodeArena::default(), cache: Mutex::default() }
+        Self { cpu, code: CodeArena::default(), arenas: Arenas::default(), cache: Mutex::default() }
     }
 
     /// The device of all executables that ask for this level and these threads. It ends with the

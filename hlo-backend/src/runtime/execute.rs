@@ -14,9 +14,13 @@ use crate::host::Process;
 use crate::plan::{ALIGNMENT, BufferId, Description, Place, Step, tensor_bytes};
 use crate::tensor::{Tensor, TensorViewMut};
 
+/// An arena up to this size is not worth the device's lock, and stays with its executable.
+const MAX_OWN_ARENA_BYTES: usize = 64 << 10;
+
 /// The memory of one call.
 pub(super) struct Workspace {
-    arena: Tensor,
+    /// `None` between calls, if it is one of the device's.
+    arena: Option<Tensor>,
     verdicts: Vec<u8>,
     /// The start of each argument and result.
     parameters: Vec<*mut u8>,
@@ -73,7 +77,8 @@ impl Callable {
         }
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
-        let mut workspace = spare.map_or_else(|| self.new_workspace(), Ok)?;
+        let mut workspace = spare.unwrap_or_else(|| self.new_workspace());
+        let mut memory = workspace.arena.take().map_or_else(|| self.find_arena(), Ok)?;
 
         let (table, first_result) = (&mut workspace.parameters, self.plan.arguments.len());
         table.clear();
@@ -85,7 +90,8 @@ impl Callable {
                 Argument::InResult(position) => table[first_result + position],
             };
         }
-        let (arena, scratch) = workspace.arena.as_bytes_mut().split_at_mut(self.plan.arena_bytes);
+        let (arena, scratch) =
+            memory.as_bytes_mut()[..self.workspace_bytes()].split_at_mut(self.plan.arena_bytes);
         let context = Context {
             callable: self,
             process,
@@ -96,22 +102,43 @@ impl Callable {
         let stopwatch = profile.map(Stopwatch::new);
         let mut call = Call { context, scratch, tables: &mut workspace.tables, stopwatch };
         let outcome = self.plan.subnormals.during(|| call.run(&self.plan.steps));
+        if self.shares_arenas() {
+            self.device.arenas.give_back(memory);
+        } else {
+            workspace.arena = Some(memory);
+        }
         idle().push(workspace);
         outcome
     }
 
-    fn new_workspace(&self) -> Result<Workspace, Diagnostic> {
+    fn shares_arenas(&self) -> bool {
+        self.workspace_bytes() > MAX_OWN_ARENA_BYTES
+    }
+
+    fn find_arena(&self) -> Result<Tensor, Diagnostic> {
         let bytes = self.workspace_bytes();
-        let arena = Tensor::zeros(ElementType::U8, &[bytes]).map_err(|_| {
+        let shared = self.shares_arenas().then(|| self.device.arenas.take(bytes)).flatten();
+        shared.map_or_else(|| Tensor::zeros(ElementType::U8, &[bytes]), Ok).map_err(|_| {
             let message = format!("cannot allocate the {bytes} bytes that a call works in");
             Diagnostic::new(self.plan.location.clone(), message)
-        })?;
-        Ok(Workspace {
-            arena,
+        })
+    }
+
+    fn new_workspace(&self) -> Workspace {
+        Workspace {
+            arena: None,
             verdicts: vec![0; self.plan.loops],
             parameters: Vec::new(),
             tables: Default::default(),
-        })
+        }
+    }
+}
+
+impl Drop for Callable {
+    fn drop(&mut self) {
+        if self.shares_arenas() {
+            self.device.arenas.release(self.workspace_bytes());
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Links a [`Plan`] for a [`Device`], and runs it.
 
+mod arenas;
 mod arguments;
 #[allow(unsafe_code)]
 mod buffers;
