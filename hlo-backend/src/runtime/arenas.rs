@@ -54,6 +54,6 @@ mod tests {
         arenas.release(30);
         assert_eq!(sizes(), [40]);
         arenas.release(40);
-        assert_eq!(sizes(), []);
+        assert!(sizes().is_empty());
     }
 }

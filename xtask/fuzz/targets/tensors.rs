@@ -53,7 +53,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         None => PathBuf::from(format!("{} ", String::from_utf8_lossy(bytes))),
     };
     for signature in SIGNATURES.iter() {
-        let Ok(inputs) = tensors::Inputs::open(signature, std::slice::from_ref(&source), &[]) else {
+        let Ok(inputs) = tensors::Inputs::open(signature, std::slice::from_ref(&source), &[])
+        else {
             continue;
         };
         // A short literal may rightly fill all of memory.
