@@ -53,7 +53,7 @@ entry_points! {
         event.give(Event::Ready(buffer.get()?.array().map(drop)));
     }
 
-    fn Buffer_UnsafePointer(buffer: In<Buffer>, address: Out<Address>) {
+    fn Buffer_OpaqueDeviceMemoryDataPointer(buffer: In<Buffer>, address: Out<Address>) {
         address.set(Address::of(buffer.get()?.address()?));
     }
 
@@ -66,7 +66,7 @@ entry_points! {
     }
 }
 
-pub(super) use self::{
+pub(super) use {
     Buffer_Dimensions as Buffer_UnpaddedDimensions,
-    Buffer_UnsafePointer as Buffer_OpaqueDeviceMemoryDataPointer,
+    Buffer_OpaqueDeviceMemoryDataPointer as Buffer_UnsafePointer,
 };
