@@ -104,6 +104,7 @@ def test_a_column_major_result_is_column_major_to_other_libraries():
         np.testing.assert_array_equal(seen, x + 1)
 
 
+@pytest.mark.skipif(jax.__version_info__ >= (0, 11), reason="newer JAX deletes it on XLA too")
 @pytest.mark.filterwarnings("ignore:Some donated buffers")
 def test_a_donor_that_no_result_can_take_is_spared():
     mesh = jax.sharding.Mesh(jax.devices()[:2], "x")
