@@ -1,6 +1,7 @@
 """The tests run JAX on the installed plugin, with eight devices."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,6 +9,8 @@ import textwrap
 import pytest
 
 os.environ |= {"JAX_PLATFORMS": "hlo", "JAX_NUM_CPU_DEVICES": "8"}
+# A job in the background starts with Ctrl-C ignored, and would pass that on to its scripts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
