@@ -25,6 +25,9 @@ pub struct Error {
     kernel_error: Option<Arc<AnyError>>,
 }
 
+/// Ends every message about a lack of memory.
+pub(crate) const MEMORY_LIMIT: &str = "(the limit `memory`)";
+
 type AnyError = dyn std::error::Error + Send + Sync;
 
 impl Error {
@@ -41,6 +44,11 @@ impl Error {
     /// Whether the call failed after its [`Cancellation`](crate::Cancellation) had fired.
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled
+    }
+
+    /// Whether the program or the call needs more memory than the limit `memory` allows.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.diagnostic().message().ends_with(MEMORY_LIMIT)
     }
 
     /// What a kernel of yours returned to end the call, for downcasting. The diagnostic has only its

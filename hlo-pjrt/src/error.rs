@@ -42,8 +42,7 @@ impl Error {
 
     /// Programs that search for a batch size look for the code of a lack of memory.
     pub fn of_backend(code: Code, error: &hlo_backend::Error) -> Self {
-        let lacks_memory = error.diagnostic().message().ends_with("(the limit `memory`)");
-        Self::new(if lacks_memory { Code::RESOURCE_EXHAUSTED } else { code }, error)
+        Self::new(if error.is_out_of_memory() { Code::RESOURCE_EXHAUSTED } else { code }, error)
     }
 
     /// The error for what `catch_unwind` has caught.

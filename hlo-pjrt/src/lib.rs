@@ -14,6 +14,7 @@ mod array;
 mod buffer;
 mod device;
 mod element;
+mod entry;
 mod error;
 mod event;
 mod ffi;

@@ -16,6 +16,9 @@ mod pool;
 mod simd;
 mod target;
 
+use std::num::NonZero;
+use std::sync::LazyLock;
+
 pub use caches::Caches;
 pub use code::{CodeArena, LoadedCode};
 pub use features::{Features, Isa};
@@ -26,6 +29,14 @@ pub use target::Target;
 
 /// The alignment of tensors and of scratch memory: a cache line, and the widest vector.
 pub const ALIGNMENT: usize = 64;
+
+/// How many threads this process may run at once.
+pub fn cores() -> usize {
+    // Asking reads several files, which takes longer than compiling a small program.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
 
 /// The instruction set and the threads that an executable runs on.
 ///

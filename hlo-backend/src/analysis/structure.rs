@@ -66,9 +66,5 @@ pub(crate) fn find_ops(module: &Module, wanted: impl Fn(Op<'_>) -> bool) -> Vec<
 
 /// The types in `ty` that hold data, in order.
 pub(crate) fn leaf_types(ty: &Type) -> Vec<&Type> {
-    match ty {
-        Type::Tuple(members) => members.iter().flat_map(leaf_types).collect(),
-        Type::Token => Vec::new(),
-        _ => vec![ty],
-    }
+    Type::leaves([ty]).into_iter().filter(|&leaf| *leaf != Type::Token).collect()
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hlo_cpu::Subnormals;
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
@@ -60,9 +59,7 @@ struct Waiting {
 
 impl Waiting {
     fn get(&self, operands: &[TensorView<'_>]) -> Result<Arc<Instance>, Diagnostic> {
-        self.cache.get_or_compile(self.part.key(operands), || {
-            Subnormals::Keep.during(|| self.compile(operands))
-        })
+        self.cache.get_or_compile(self.part.key(operands), || self.compile(operands))
     }
 
     fn compile(&self, operands: &[TensorView<'_>]) -> Result<Instance, Diagnostic> {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hlo_cpu::Subnormals;
 use hlo_ops::ir::Diagnostic;
 
 use super::instance::Instance;
@@ -35,7 +36,7 @@ impl<Key: PartialEq> LruCache<Key> {
             None => {
                 // Other calls go on meanwhile, and one of them may bring this key too.
                 drop(entries);
-                let compiled = Arc::new(compile()?);
+                let compiled = Arc::new(Subnormals::Keep.during(compile)?);
                 entries = self.entries();
                 take(&mut entries).unwrap_or(compiled)
             }

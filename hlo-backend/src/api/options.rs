@@ -1,7 +1,5 @@
 use std::fmt;
-use std::num::NonZero;
 use std::str::FromStr;
-use std::sync::LazyLock;
 
 use hlo_cpu::Subnormals;
 use hlo_ops::dialect::OpDef;
@@ -296,10 +294,7 @@ impl Options {
     }
 
     pub(super) fn thread_count(&self) -> Result<usize, Diagnostic> {
-        // Asking reads several files, which takes longer than compiling a small program.
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        self.threads.map_or_else(|| Ok(*CORES), |threads| check_count(threads, "threads"))
+        self.threads.map_or_else(|| Ok(hlo_cpu::cores()), |threads| check_count(threads, "threads"))
     }
 
     pub(super) fn replica_count(&self) -> Result<Option<usize>, Diagnostic> {

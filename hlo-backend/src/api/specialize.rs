@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hlo_cpu::Subnormals;
 use hlo_ops::ir::{Diagnostic, Module};
 
 use super::instance::Instance;
@@ -36,8 +35,7 @@ impl Specializations {
     pub fn get(&self, shapes: &[&[usize]]) -> Result<Arc<Instance>, Diagnostic> {
         let key =
             shapes.iter().flat_map(|shape| [shape.len()].into_iter().chain(shape.iter().copied()));
-        self.cache
-            .get_or_compile(key.collect(), || Subnormals::Keep.during(|| self.compile(shapes)))
+        self.cache.get_or_compile(key.collect(), || self.compile(shapes))
     }
 
     pub fn latest(&self) -> Option<Arc<Instance>> {

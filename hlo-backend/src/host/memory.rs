@@ -2,6 +2,8 @@
 
 use hlo_ops::Limits;
 
+use crate::error::MEMORY_LIMIT;
+
 /// Less than any machine has, so that small programs never ask.
 const SURELY_AVAILABLE: u64 = 1 << 26;
 
@@ -12,5 +14,5 @@ pub(crate) fn check_memory(limits: &Limits, bytes: usize) -> Result<(), String> 
         return Ok(());
     }
     let limit = limits.memory_bytes();
-    Err(format!("needs {bytes} bytes, and may have {limit} (the limit `memory`)"))
+    Err(format!("needs {bytes} bytes, and may have {limit} {MEMORY_LIMIT}"))
 }

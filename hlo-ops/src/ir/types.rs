@@ -322,6 +322,19 @@ impl Type {
         self.as_tensor().map_or_else(|| self.as_memref()?.static_shape(), TensorType::static_shape)
     }
 
+    /// What is left of `types` when each tuple is replaced by its members, at any depth.
+    #[doc(hidden)]
+    pub fn leaves<'t>(types: impl IntoIterator<Item = &'t Self>) -> Vec<&'t Self> {
+        let mut leaves = Vec::new();
+        for ty in types {
+            match ty {
+                Self::Tuple(members) => leaves.extend(Self::leaves(&**members)),
+                _ => leaves.push(ty),
+            }
+        }
+        leaves
+    }
+
     /// Whether one run-time value could have both types. Quantization parameters and buffer
     /// layouts are not compared.
     pub fn is_compatible_with(&self, other: &Self) -> bool {

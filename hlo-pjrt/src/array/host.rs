@@ -75,10 +75,31 @@ impl HostArray {
 impl Array {
     /// Writes the elements to `memory`, which has their size, as a host holds them.
     pub fn write(&self, layout: &Layout, memory: &mut [u8]) {
-        let (shape, width) = (self.shape(), self.element.byte_size());
-        let own = Layout::row_major(shape.len()).strides(shape, width);
-        let theirs = layout.strides(shape, width);
-        strided::copy((shape, width), (self.bytes(), 0, &own), (memory, &theirs));
-        narrow::mask(&self.element, memory);
+        write(&self.element, self.shape(), self.bytes(), layout, memory);
     }
+}
+
+/// Writes the row-major elements `ours` to `theirs`, as a host holds them in `layout`.
+pub(crate) fn write(
+    element: &ElementType,
+    shape: &[usize],
+    ours: &[u8],
+    layout: &Layout,
+    theirs: &mut [u8],
+) {
+    rearrange(element, shape, [&Layout::row_major(shape.len()), layout], ours, theirs);
+    narrow::mask(element, theirs);
+}
+
+/// Copies an array from the first of two layouts to the second.
+pub(crate) fn rearrange(
+    element: &ElementType,
+    shape: &[usize],
+    layouts: [&Layout; 2],
+    from: &[u8],
+    to: &mut [u8],
+) {
+    let width = element.byte_size();
+    let strides = layouts.map(|layout| layout.strides(shape, width));
+    strided::copy((shape, width), (from, 0, &strides[0]), (to, &strides[1]));
 }

@@ -14,7 +14,7 @@ use hlo_backend::{Tensor, TensorView, TensorViewMut};
 use hlo_ops::ir::ElementType;
 use smallvec::SmallVec;
 
-pub(crate) use self::host::HostArray;
+pub(crate) use self::host::{HostArray, rearrange, write};
 pub(crate) use self::storage::Loan;
 use self::storage::Storage;
 use crate::error::{Error, Result};

@@ -9,7 +9,7 @@ use hlo_ops::ir::{DenseElements, ElementType, Type};
 use smallvec::SmallVec;
 
 use super::abi::{Buffer, DataType, Header};
-use crate::array::{ArrayMut, Shape, narrow, strided};
+use crate::array::{self, ArrayMut, Shape, narrow};
 use crate::device::Address;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
@@ -30,19 +30,10 @@ pub(crate) enum Packing {
     BytePerElement,
 }
 
-/// The tensors and tokens in `types`, those inside tuples included.
-pub(crate) fn leaves<'t>(types: impl IntoIterator<Item = &'t Type>) -> Vec<&'t Type> {
-    let of = |ty: &'t Type| match ty {
-        Type::Tuple(members) => leaves(members.iter()),
-        _ => vec![ty],
-    };
-    types.into_iter().flat_map(of).collect()
-}
-
 /// The position among the leaves of `types` at which the member at `path` starts, and their count.
 fn leaves_at(types: &[Type], path: &[i64]) -> (usize, usize) {
-    let Some((&index, rest)) = path.split_first() else { return (0, leaves(types).len()) };
-    let (before, member) = (leaves(&types[..index as usize]).len(), &types[index as usize]);
+    let Some((&index, rest)) = path.split_first() else { return (0, Type::leaves(types).len()) };
+    let (before, member) = (Type::leaves(&types[..index as usize]).len(), &types[index as usize]);
     let (start, count) = match member {
         Type::Tuple(members) => leaves_at(members, rest),
         _ => (0, 1),
@@ -68,15 +59,8 @@ impl Slot {
             && (bytes.len() < ALIGNMENT || bytes.as_ptr().addr().is_multiple_of(ALIGNMENT))
     }
 
-    fn rearrange(&self, [from_layout, to_layout]: [&Layout; 2], from: &[u8], to: &mut [u8]) {
-        let (shape, width) = (&self.shape[..], self.element.byte_size());
-        let strides = [from_layout, to_layout].map(|layout| layout.strides(shape, width));
-        strided::copy((shape, width), (from, 0, &strides[0]), (to, &strides[1]));
-    }
-
     fn export(&self, ours: &[u8], theirs: &mut [u8]) {
-        self.rearrange([&Layout::row_major(self.shape.len()), &self.layout], ours, theirs);
-        narrow::mask(&self.element, theirs);
+        array::write(&self.element, &self.shape, ours, &self.layout, theirs);
         if self.is_packed {
             pack(self.element.bit_width() as usize, theirs);
         }
@@ -86,7 +70,8 @@ impl Slot {
         if self.is_packed {
             unpack(self.element.bit_width() as usize, theirs);
         }
-        self.rearrange([&self.layout, &Layout::row_major(self.shape.len())], theirs, ours);
+        let layouts = [&self.layout, &Layout::row_major(self.shape.len())];
+        array::rearrange(&self.element, &self.shape, layouts, theirs, ours);
     }
 
     fn new_copy(&self) -> Result<ArrayMut> {
@@ -262,7 +247,7 @@ fn slots(
             layout,
         }))
     };
-    leaves(types).into_iter().enumerate().map(slot).collect()
+    Type::leaves(types).into_iter().enumerate().map(slot).collect()
 }
 
 #[cfg(test)]

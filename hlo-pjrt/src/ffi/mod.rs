@@ -25,7 +25,7 @@ pub(crate) use self::context::{ExecuteContext, Execution};
 use self::registry::Target;
 pub(crate) use self::typed::Bundle;
 #[cfg(feature = "python")]
-pub(crate) use self::{attributes::config, buffers::leaves, typed::TypedCall, untyped::Untyped};
+pub(crate) use self::{attributes::config, typed::TypedCall, untyped::Untyped};
 use crate::error::{Error, Result};
 
 /// Runs one custom call of a program. Tuples are flattened and tokens left out.
@@ -58,7 +58,7 @@ fn plan(op: CustomCall<'_>, threads: Option<usize>) -> Result<Option<Box<dyn Ker
     Ok(Some(match registry::target(name, is_typed) {
         Some(Target::Typed(bundle)) => {
             let (config, threads) =
-                (config.unwrap_or_default(), threads.unwrap_or_else(pool::cores));
+                (config.unwrap_or_default(), threads.unwrap_or_else(hlo_cpu::cores));
             Box::new(typed::TypedCall::new(op, bundle, &config, Packing::Packed, threads)?)
         }
         Some(Target::Untyped(function)) => Box::new(untyped::UntypedCall::new(op, function)?),

@@ -4,8 +4,7 @@
 //! that schedules them. Workers start when they are needed, and end when they are not.
 
 use std::collections::VecDeque;
-use std::num::NonZero;
-use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -31,13 +30,6 @@ impl Pool {
         static POOL: Mutex<Pool> = Mutex::new(Pool::NONE);
         POOL.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-pub(crate) fn cores() -> usize {
-    // Asking reads several files.
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
-    *CORES
 }
 
 /// Runs `task` on one of at most `threads` workers, or at once if none can be started.

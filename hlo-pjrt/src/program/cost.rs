@@ -13,8 +13,7 @@ impl Program {
     pub fn flops(&self) -> Result<f64> {
         let mut module = self.source.module()?;
         hlo_ops::rewrite::inline(&mut module)?;
-        let main = module.symbols().get("main");
-        Ok(main.map_or(0.0, flops) / self.partitions as f64)
+        Ok(flops(*crate::entry::main(&module)?) / self.partitions as f64)
     }
 }
 

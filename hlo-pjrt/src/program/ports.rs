@@ -1,14 +1,14 @@
 //! The buffers that each device passes to a program and gets from it.
 
 use hlo_ops::Module;
-use hlo_ops::dialects::func;
-use hlo_ops::ir::{Attribute, Dictionary, Dim, Op, Type};
+use hlo_ops::ir::{Attribute, Dictionary, Type};
 use rustc_hash::FxHashMap;
 
 use crate::array::Shape;
 use crate::buffer::BufferSpec;
 use crate::device::MemoryKind;
 use crate::element::BufferType;
+use crate::entry::{buffer_shape, main};
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::sharding::Distribution;
@@ -20,7 +20,6 @@ pub(crate) struct Ports {
 }
 
 pub(crate) struct Port {
-    /// A size that is known only at run time is given as its bound, or as zero.
     pub spec: BufferSpec,
     /// Whether a call takes the argument away from the host.
     pub is_donated: bool,
@@ -28,8 +27,7 @@ pub(crate) struct Port {
 
 impl Ports {
     pub fn of(module: &Module) -> Result<Self> {
-        let main = module.symbols().get("main").and_then(Op::cast::<func::Func>);
-        let main = main.ok_or_else(|| Error::invalid("the module has no function @main"))?;
+        let main = main(module)?;
         let Type::Function(ty) = main.function_type() else { unreachable!("it is verified") };
         Ok(Self {
             parameters: ports(ty.inputs(), main.attribute("arg_attrs"))?,
@@ -82,24 +80,18 @@ fn ports(types: &[Type], attributes: Option<&Attribute>) -> Result<Vec<Port>> {
     };
     let mut ports = Vec::with_capacity(types.len());
     for (position, ty) in types.iter().enumerate() {
-        add_ports(&mut ports, ty, attributes_of(position))?;
+        let attributes = attributes_of(position).filter(|_| !matches!(ty, Type::Tuple(_)));
+        for leaf in Type::leaves([ty]) {
+            ports.push(port(leaf, attributes)?);
+        }
     }
     Ok(ports)
 }
 
-fn add_ports(ports: &mut Vec<Port>, ty: &Type, attributes: Option<&Dictionary>) -> Result<()> {
+fn port(ty: &Type, attributes: Option<&Dictionary>) -> Result<Port> {
     let (buffer_type, shape) = match (ty, ty.as_tensor().zip(ty.dims())) {
-        (Type::Tuple(members), _) => {
-            return members.iter().try_for_each(|member| add_ports(ports, member, None));
-        }
         (Type::Token, _) => (BufferType::TOKEN, Shape::new()),
-        (_, Some((tensor, dims))) => {
-            let size = |dim: &Dim| match *dim {
-                Dim::Static(size) | Dim::Bounded(size) => size,
-                _ => 0,
-            };
-            (BufferType::of(tensor.element())?, dims.iter().map(size).collect())
-        }
+        (_, Some((tensor, dims))) => (BufferType::of(tensor.element())?, buffer_shape(dims)),
         _ => return Err(Error::invalid(format_args!("no buffer can hold the {ty} of @main"))),
     };
     let attribute = |name| attributes?.get(name);
@@ -112,6 +104,5 @@ fn add_ports(ports: &mut Vec<Port>, ty: &Type, attributes: Option<&Dictionary>) 
     };
     let is_donated = attribute("tf.aliasing_output").is_some()
         || attribute("jax.buffer_donor") == Some(&Attribute::Bool(true));
-    ports.push(Port { spec, is_donated });
-    Ok(())
+    Ok(Port { spec, is_donated })
 }

@@ -187,7 +187,7 @@ impl ArrayCallback {
             _ => Err(Error::unimplemented(format_args!("Python cannot be given a {ty}"))),
         };
         let [operands, results] = [op.operands(), op.results()].map(|values| {
-            ffi::leaves(values.types()).into_iter().map(dtype).collect::<Result<_>>()
+            Type::leaves(values.types()).into_iter().map(dtype).collect::<Result<_>>()
         });
         Ok(Box::new(Self { index: index(op)?, operands: operands?, results: results? }))
     }

@@ -13,13 +13,13 @@ mod shards;
 
 use std::iter::zip;
 
-use hlo_ops::dialects::func::Func;
 use hlo_ops::dialects::stablehlo::CustomCall;
-use hlo_ops::ir::{Dim, Module, Op, Type};
+use hlo_ops::ir::{Module, Op, Type};
 
 use self::annotation::{Annotation, Reader};
 pub(crate) use self::plain::text_without_shardy;
 pub(crate) use self::shards::Sharding;
+use crate::entry::{buffer_shape, main};
 use crate::error::{Error, Result};
 
 /// Whether the sharding of each argument and result may be inferred. One entry stands for all.
@@ -62,7 +62,10 @@ impl Distribution {
         let (mut parameters, mut results) = (Vec::new(), Vec::new());
         for (side, shardings) in [&mut parameters, &mut results].into_iter().enumerate() {
             for (ty, annotation) in zip(&types[side], &annotations[side]) {
-                add_shardings(shardings, ty, annotation, [replicas, partitions])?;
+                let annotation = (!matches!(ty, Type::Tuple(_))).then_some(annotation);
+                for leaf in Type::leaves([ty]) {
+                    shardings.push(sharding(leaf, annotation, [replicas, partitions])?);
+                }
             }
         }
         if results.is_empty() {
@@ -72,41 +75,21 @@ impl Distribution {
     }
 }
 
-/// Adds one for each buffer of a `ty`. Only a tensor with a static shape is ever cut.
-fn add_shardings(
-    shardings: &mut Vec<Sharding>,
+/// Only a tensor with a static shape and an annotation is ever cut.
+fn sharding(
     ty: &Type,
-    annotation: &Annotation,
+    annotation: Option<&Annotation>,
     [replicas, partitions]: [usize; 2],
-) -> Result<()> {
-    let whole = |rank| Annotation::whole(rank, false);
-    match (ty, ty.dims()) {
-        (Type::Tuple(members), _) => {
-            for member in members.iter() {
-                add_shardings(shardings, member, &whole(rank(member)), [replicas, partitions])?;
-            }
-        }
-        (_, Some(dims)) if ty.static_shape().is_none() => {
-            if replicas > 1 {
-                return Err(Error::unimplemented(format_args!(
-                    "replicas cannot take or give a {ty}"
-                )));
-            }
-            let bound = |dim: &Dim| {
-                if let Dim::Static(size) | Dim::Bounded(size) = *dim { size } else { 0 }
-            };
-            let bounds = Vec::from_iter(dims.iter().map(bound));
-            shardings.push(Sharding::new(Some(&bounds), &whole(dims.len()), 1, partitions));
-        }
-        _ => shardings.push(Sharding::new(ty.static_shape(), annotation, replicas, partitions)),
+) -> Result<Sharding> {
+    let whole = Annotation::whole(ty.dims().map_or(0, <[_]>::len), false);
+    let Some(dims) = ty.dims().filter(|_| ty.static_shape().is_none()) else {
+        let annotation = annotation.unwrap_or(&whole);
+        return Ok(Sharding::new(ty.static_shape(), annotation, replicas, partitions));
+    };
+    if replicas > 1 {
+        return Err(Error::unimplemented(format_args!("replicas cannot take or give a {ty}")));
     }
-    Ok(())
-}
-
-fn main(module: &Module) -> Result<Func<'_>> {
-    let function = module.symbols().get("main").and_then(Op::cast::<Func>);
-    let function = function.filter(|function| function.body().entry().is_some());
-    function.ok_or_else(|| Error::invalid("the program has no function @main"))
+    Ok(Sharding::new(Some(&buffer_shape(dims)), &whole, 1, partitions))
 }
 
 /// Zero for what has no static shape, since that is never cut.

@@ -58,11 +58,7 @@ impl Callee<'_> {
 
 /// The tensor types in `types`, in order.
 pub(super) fn leaf_types<'t>(types: impl IntoIterator<Item = &'t Type>) -> Vec<Type> {
-    let leaves = |ty: &Type| match ty {
-        Type::Tuple(members) => leaf_types(&**members),
-        _ => vec![ty.clone()],
-    };
-    types.into_iter().flat_map(leaves).collect()
+    Type::leaves(types).into_iter().cloned().collect()
 }
 
 /// The tensors in `values`, in order.
