@@ -2,16 +2,14 @@
 
 import argparse
 import json
-import shutil
 import sys
 import tempfile
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-import jax
-
 import engine
+import options
 import page
 import report
 import workload
@@ -21,44 +19,27 @@ SETS = ["workloads", "libraries", "reports", "variants"]
 
 
 def argument_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="cargo xtask bench", description=__doc__)
+    parser = options.parser("", __doc__, only="NAME|GROUP", rounds=3)
+    parser.epilog = "The sets `sweep` and `inference` come first too, and have their own --help."
     add = parser.add_argument
     add("set", nargs="?", choices=SETS, default=SETS[0], help="default: %(default)s")
-    add("--hlo", metavar="PATH", help="the hlo executable; without it only the peers are timed")
-    add("--only", nargs="+", action="extend", default=[], metavar="NAME|GROUP")
     add("--iree", action="store_true", help="time IREE too")
     add("--portable", action="store_true", help="time hlo's portable path too")
-    add("--page", type=Path, metavar="FILE", help="rewrite the set's tables in FILE, and its chart")
     add("--extra", type=Path, metavar="DIR", help="load the workloads from DIR instead")
-    add("--json", type=Path, metavar="OUT", help="write the results to OUT too")
     add("--export-only", action="store_true", help="fill the cache and list its folders")
     add("--cache", type=Path, required=True, metavar="DIR", help="for the exported programs")
-    add("--rounds", type=int, default=3, metavar="N", help="default: %(default)s")
-    add("--timeout", type=float, default=300, metavar="SECONDS", help="for each command")
     return parser
 
 
 def main(scratch: Path) -> int:
     parser = argument_parser()
     args = parser.parse_args()
-    if jax.__version_info__ < (0, 12):
-        parser.error(
-            f"this is JAX {jax.__version__}, whose XLA is much slower than the newest. That needs "
-            "Python 3.12 or later: set PYTHON to one, and delete target/venv"
-        )
-    if args.hlo is not None and not shutil.which(args.hlo):
-        parser.error(f"{args.hlo!r} is not an executable")
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if args.page and not (args.hlo and args.page.is_file() and not args.export_only):
-        parser.error("--page needs an existing file, and hlo's times")
-    jax.config.update("jax_platforms", "cpu")
-
     folder = args.extra or Path(__file__).resolve().with_name(args.set)
     # The first set has the page's plain names, and the others put their own in front.
     prefix = "" if folder.name == SETS[0] else f"{folder.name}-"
-    if args.page and not page.has_parts(args.page, prefix):
-        parser.error(f"{args.page} has no part such as <!-- {prefix}summary -->")
+    options.check(parser, args, prefix)
+    if args.page and args.export_only:
+        parser.error("--page needs hlo's times")
     available = workload.load(folder)
     if not available:
         parser.error(f"no workloads in {folder}")

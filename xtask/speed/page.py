@@ -24,14 +24,19 @@ def update(path: Path, prefix: str, results: list[Result], engines: list[str]) -
         "compilation": _compilation(results, engines),
         "memory": f"{memory_summary(results)}\n\n{_memory(results)}",
     }
+    fill(path, prefix, parts)
+    rows = {r.name: [speedup(r, engine, "run_ms") for engine in engines] for r in results}
+    picture = path.with_name(f"{prefix}{path.stem}.svg")
+    picture.write_text(chart.speedups(list(labels.values()), rows))
+
+
+def fill(path: Path, prefix: str, parts: dict[str, str]) -> None:
+    """Puts each text between the comments that have its name, if the page has them."""
     text = _part(prefix).sub(
         lambda it: f"{it[1]}{parts[it[2]]}\n{it[3]}" if it[2] in parts else it[0],
         path.read_text(),
     )
     path.write_text(text)
-    rows = {r.name: [speedup(r, engine, "run_ms") for engine in engines] for r in results}
-    picture = path.with_name(f"{prefix}{path.stem}.svg")
-    picture.write_text(chart.speedups(list(labels.values()), rows))
 
 
 def _part(prefix: str) -> re.Pattern[str]:
@@ -39,7 +44,7 @@ def _part(prefix: str) -> re.Pattern[str]:
     return re.compile(rf"(<!-- {name}(\w+) -->\n).*?(<!-- /{name}\2 -->)", re.DOTALL)
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
@@ -57,7 +62,7 @@ def _summary(results: list[Result], labels: dict[str, str]) -> str:
         for group, it in summarise(results, engine).items()
     ]
     header = ["Engine", "Group", "Correct", "Speed-up, geomean", "Worst", "Compile speed-up"]
-    return _table(header, rows)
+    return table(header, rows)
 
 
 def _times(results: list[Result], labels: dict[str, str]) -> str:
@@ -70,13 +75,13 @@ def _times(results: list[Result], labels: dict[str, str]) -> str:
         ]
         for r in results
     ]
-    return _table(header, rows)
+    return table(header, rows)
 
 
 def _compilation(results: list[Result], engines: list[str]) -> str:
     labels = {"xla": "XLA"} | {it: LABELS[it] for it in engines if it != "portable"}
     rows = [[_name(r), *(figure(r, engine, "compile_ms") for engine in labels)] for r in results]
-    return _table(["Workload", *(f"{it}, ms" for it in labels.values())], rows)
+    return table(["Workload", *(f"{it}, ms" for it in labels.values())], rows)
 
 
 def _memory(results: list[Result]) -> str:
@@ -89,4 +94,4 @@ def _memory(results: list[Result]) -> str:
         for r in results
         if "hlo" in r.timings
     ]
-    return _table(header, rows)
+    return table(header, rows)

@@ -16,7 +16,17 @@ pub(crate) fn bench(arguments: &[OsString]) -> Result<ExitCode> {
     if has(arguments, "libraries") {
         requirements.push(file("speed/requirements-libraries.txt"));
     }
+    // These two sets have scripts of their own. `inference` is also a group, so only a first word counts.
+    let own = arguments.first().and_then(|it| it.to_str());
+    let own = own.filter(|set| ["sweep", "inference"].contains(set));
+    if own == Some("inference") {
+        requirements.push(file("speed/requirements-inference.txt"));
+    }
     let mut script = Command::new(python::with_packages(&requirements)?);
+    if let Some(set) = own {
+        script.arg(file(&format!("speed/compare_{set}.py")));
+        return drive(script, &arguments[1..]);
+    }
     script.arg(file("speed/compare.py")).arg("--cache").arg(workspace::target()?.join("speed"));
     drive(script, arguments)
 }
