@@ -1,7 +1,9 @@
 //! Reads a comparator as a list of keys, so that a sort need not call it for each pair.
 
 use hlo_kernels::{KeyKind, SortKey};
-use hlo_ops::dialects::stablehlo::{And, Compare, ComparisonDirection, ComparisonType, Or, Select};
+use hlo_ops::dialects::stablehlo::{
+    And, Compare, ComparisonDirection, ComparisonType, Imag, Or, Real, Select,
+};
 use hlo_ops::ir::{ElementType, FloatFormat, Op, OpView, Region, Value};
 
 /// The keys of a comparator of the form `a < b or (a == b and ...)`.
@@ -38,11 +40,23 @@ fn key(test: Compare<'_>, comparator: Region<'_>) -> Option<SortKey> {
     if let (true, [Some(lhs), Some(rhs)]) = (is_total, sides.map(before_normalising)) {
         (sides, is_total) = ([lhs, rhs], false);
     }
+    let [(lhs, half), (rhs, other_half)] = sides.map(before_halving);
     let [lhs, rhs] =
-        sides.map(|side| comparator.arguments().iter().position(|argument| argument == side));
-    let (lhs, rhs) = lhs.zip(rhs).filter(|(lhs, rhs)| lhs ^ rhs == 1)?;
+        [lhs, rhs].map(|side| comparator.arguments().iter().position(|argument| argument == side));
+    let (lhs, rhs) = lhs.zip(rhs).filter(|(lhs, rhs)| lhs ^ rhs == 1 && half == other_half)?;
     let kind = key_kind(sides[0].ty().element()?, is_total)?;
-    Some(SortKey { operand: lhs / 2, kind, descending: is_greater == (lhs < rhs) })
+    Some(SortKey { operand: lhs / 2, half, kind, descending: is_greater == (lhs < rhs) })
+}
+
+/// The complex number that `value` is a half of, and which half; or else `value` itself.
+fn before_halving(value: Value<'_>) -> (Value<'_>, Option<usize>) {
+    let is_complex =
+        |value: Value<'_>| matches!(value.ty().element(), Some(ElementType::Complex(_)));
+    match value.defining_op().filter(|op| op.operands().single().is_some_and(is_complex)) {
+        Some(op) if op.is::<Real>() => (op.operands().at(0), Some(0)),
+        Some(op) if op.is::<Imag>() => (op.operands().at(0), Some(1)),
+        _ => (value, None),
+    }
 }
 
 /// `x`, if `value` is `x` with every zero and every NaN made positive.

@@ -1,11 +1,14 @@
 //! Turns elements into unsigned integers that have the same order.
 
-use super::rows::Row;
+use super::rows::{Row, bits};
+use super::word::Word;
 
 /// An operand that a sort compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SortKey {
     pub operand: usize,
+    /// Which half of a complex element, if the key is not the whole of it.
+    pub half: Option<usize>,
     pub kind: KeyKind,
     pub descending: bool,
 }
@@ -29,7 +32,7 @@ pub enum KeyKind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Encoding {
-    width: usize,
+    pub width: usize,
     sign: u64,
     /// As in [`KeyKind::Float`], for that kind alone.
     largest: Option<u64>,
@@ -63,41 +66,70 @@ impl Encoding {
         }
     }
 
-    /// How many 32-bit words a key has.
-    pub(super) fn words(&self) -> usize {
-        self.width.div_ceil(4)
-    }
-
     #[inline(always)]
-    pub(super) fn key<const WIDTH: usize>(&self, element: &[u8; WIDTH]) -> u64 {
-        let mut bytes = [0; 8];
-        bytes[..WIDTH].copy_from_slice(element);
-        let mut bits = u64::from_le_bytes(bytes);
+    pub(super) fn key<W: Word>(self, mut bits: W) -> W {
+        let (zero, magnitudes) = (W::of(0), W::of(self.sign - 1));
         if let Some(largest) = self.largest {
-            let magnitude = bits & (self.sign - 1);
-            bits = if magnitude == 0 { 0 } else { bits };
-            bits = if magnitude > largest { self.sign - 1 } else { bits };
+            let magnitude = bits & magnitudes;
+            bits = if magnitude == zero { zero } else { bits };
+            bits = if magnitude > W::of(largest) { magnitudes } else { bits };
         }
-        bits ^ self.flips[usize::from(bits & self.sign != 0)]
+        bits ^ W::of(if bits & W::of(self.sign) == zero { self.flips[0] } else { self.flips[1] })
     }
 
-    /// Puts one word of each entry's key above the position that the entry holds.
-    pub(super) fn fill_entries(&self, input: &[u8], row: Row, word: usize, entries: &mut [u64]) {
-        let fill = match self.width {
-            1 => Self::fill::<1>,
-            2 => Self::fill::<2>,
-            4 => Self::fill::<4>,
-            _ => Self::fill::<8>,
-        };
-        fill(*self, input, row, word, entries);
+    /// An element that has this key.
+    #[inline(always)]
+    pub(super) fn element<W: Word>(self, key: W) -> W {
+        let positive = key ^ W::of(self.flips[0]);
+        if positive & W::of(self.sign) == W::of(0) { positive } else { key ^ W::of(self.flips[1]) }
     }
 
-    fn fill<const WIDTH: usize>(self, input: &[u8], row: Row, word: usize, entries: &mut [u64]) {
-        let (elements, _) = input.as_chunks::<WIDTH>();
-        let shift = if WIDTH > 4 { 32 * word } else { 0 };
-        for entry in entries {
-            *entry =
-                self.key(&elements[row.index(*entry)]) >> shift << 32 | u64::from(*entry as u32);
-        }
+    pub(super) fn has_shared_keys(self) -> bool {
+        self.largest.is_some()
+    }
+
+    /// The elements that come back from a key which others have too: a zero and a NaN.
+    pub(super) fn shared_elements(self) -> [u64; 2] {
+        [0, self.sign - 1]
+    }
+}
+
+/// Thirty-two bits of a key, or fewer if it has no more.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct KeyWord {
+    pub operand: usize,
+    pub half: Option<usize>,
+    pub encoding: Encoding,
+    pub shift: u32,
+}
+
+impl KeyWord {
+    /// The words of a key of `width` bytes, the most significant first.
+    pub(super) fn of(key: SortKey, width: usize) -> impl Iterator<Item = Self> {
+        let (SortKey { operand, half, .. }, encoding) =
+            (key, Encoding::new(key.kind, width, key.descending));
+        (0..width.div_ceil(4) as u32).rev().map(move |word| Self {
+            operand,
+            half,
+            encoding,
+            shift: 32 * word,
+        })
+    }
+
+    /// The word of an element with these `bits`, above its `position`.
+    #[inline(always)]
+    pub(super) fn entry(self, bits: u64, position: u64) -> u64 {
+        self.encoding.key(bits) >> self.shift << 32 | position
+    }
+
+    /// Puts this word above the position that each entry holds.
+    pub(super) fn refill(self, input: &[u8], row: Row, entries: &mut [u64]) {
+        let row = row.half(self.half);
+        by_width!(self.encoding.width, WIDTH => {
+            let (elements, _) = input.as_chunks::<WIDTH>();
+            for entry in entries {
+                *entry = self.entry(bits(&elements[row.index(*entry)]), u64::from(*entry as u32));
+            }
+        });
     }
 }

@@ -30,36 +30,49 @@ fn compare(kind: KeyKind, descending: bool, a: &[u8], b: &[u8]) -> Ordering {
     if descending { order.reverse() } else { order }
 }
 
-/// Bytes that make many ties, zeros of both signs, infinities and NaNs.
+/// Any bytes, or small rising ones, or those that make many ties, signed zeros, infinities and NaNs.
 fn elements(random: &mut Random, bytes: usize) -> Vec<u8> {
-    (0..bytes).map(|_| random.pick(&[0, 0, 0, 0x80, 0x80, 0x7f, 0xff, 0x31])).collect()
+    let few = [0, 0, 0, 0x80, 0x80, 0x7f, 0xff, 0x31];
+    match random.below(6) {
+        0 | 1 => (0..bytes).map(|_| random.bits() as u8).collect(),
+        2 => (0..bytes).map(|at| if at % 8 == 0 { (at * 100 / bytes) as u8 } else { 0 }).collect(),
+        _ => (0..bytes).map(|_| random.pick(&few)).collect(),
+    }
 }
 
-/// The outputs of `run`, which must not depend on the threads.
+/// The outputs of `run`, which must not depend on the CPU.
 fn outputs(sizes: &[usize], run: impl Fn(&Cpu, &mut [&mut [u8]])) -> Vec<Vec<u8>> {
-    let [serial, threaded, shrunk] = CPUS[0].each_ref().map(|cpu| {
+    let mut each = CPUS.iter().flatten().map(|cpu| {
         let mut outputs: Vec<_> = sizes.iter().map(|&bytes| dirty(bytes)).collect();
         run(cpu, &mut outputs.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
         outputs
     });
-    assert!(serial == threaded && serial == shrunk);
-    serial
+    let first = each.next().unwrap();
+    assert!(each.all(|other| other == first));
+    first
 }
 
 #[test]
 fn keys_and_comparators_sort_stably() {
     let mut random = Random(8);
-    for _ in 0..100 {
+    for _ in 0..150 {
         let sizes = vec![
-            random.pick(&[0, 1, 3, 3]),
-            random.pick(&[0, 1, 2, 7, 100, 300]),
-            random.pick(&[1, 2]),
+            random.pick(&[0, 1, 1, 3, 7]),
+            random.pick(&[0, 1, 2, 7, 33, 100, 300, 1100]),
+            random.pick(&[1, 1, 3]),
         ];
         let kinds: Vec<_> = (0..1 + random.below(2)).map(|_| random.pick(&KINDS)).collect();
-        let widths: Vec<_> =
-            kinds.iter().map(|kind| kind.1).chain([random.pick(&[1, 4, 16])]).collect();
-        let key =
-            |(operand, &(kind, _))| SortKey { operand, kind, descending: random.below(2) == 0 };
+        let half = random.pick(&[None, None, None, Some(0), Some(1)]);
+        let key_widths = kinds.iter().map(|kind| kind.1 << usize::from(half.is_some()));
+        let widths = key_widths
+            .chain(random.pick(&[None, None, None, Some(1), Some(4), Some(16)]))
+            .collect();
+        let key = |(operand, &(kind, _))| SortKey {
+            operand,
+            half,
+            kind,
+            descending: random.below(2) == 0,
+        };
         let sort =
             Sort { keys: kinds.iter().enumerate().map(key).collect(), sizes, dimension: 1, widths };
         let bytes: Vec<_> =
@@ -71,7 +84,10 @@ fn keys_and_comparators_sort_stably() {
         };
         let order = |a: usize, b: usize| {
             let by = |key: &SortKey| {
-                compare(key.kind, key.descending, element(key.operand, a), element(key.operand, b))
+                let width = kinds[key.operand].1;
+                let [a, b] = [a, b]
+                    .map(|it| &element(key.operand, it)[half.unwrap_or(0) * width..][..width]);
+                compare(key.kind, key.descending, a, b)
             };
             sort.keys.iter().map(by).fold(Ordering::Equal, Ordering::then)
         };
@@ -91,7 +107,8 @@ fn keys_and_comparators_sort_stably() {
         }
         for by_keys in [true, false] {
             let actual = outputs(&bytes, |cpu, outputs| {
-                let kernel = SortKernel::new(&sort, cpu);
+                let keys = if by_keys { sort.keys.clone() } else { Vec::new() };
+                let kernel = SortKernel::new(&Sort { keys, ..sort.clone() }, cpu);
                 let scratch = &mut dirty(kernel.scratch_bytes());
                 if by_keys {
                     kernel.run(cpu, &inputs, outputs, scratch);
@@ -100,6 +117,48 @@ fn keys_and_comparators_sort_stably() {
                 }
             });
             assert!(actual == expected, "{sort:?}");
+        }
+    }
+}
+
+#[test]
+fn a_long_row_of_floats_is_sorted_on_several_threads() {
+    let mut random = Random(10);
+    let mut values =
+        Vec::from_iter((0..70_001).map(|_| (random.bits() as i32 as f32 / 1e7).powi(3)));
+    let input = bytemuck::cast_slice(&values).to_vec();
+    values.sort_by(f32::total_cmp);
+    let keys = vec![SortKey { operand: 0, half: None, kind: F32, descending: false }];
+    let sort = Sort { sizes: vec![values.len()], dimension: 0, widths: vec![4], keys };
+    let sorted: &[u8] = bytemuck::cast_slice(&values);
+    // The last has only one element out of order.
+    for input in [&input, sorted, &[&sorted[4..], &sorted[..4]].concat()] {
+        let actual = outputs(&[input.len()], |cpu, outputs| {
+            let kernel = SortKernel::new(&sort, cpu);
+            kernel.run(cpu, &[input], outputs, &mut dirty(kernel.scratch_bytes()));
+        });
+        assert!(actual[0] == sorted);
+    }
+}
+
+#[test]
+fn long_rows_of_bytes_are_counted() {
+    let input = elements(&mut Random(11), 2 * 999);
+    for (stride, descending) in [(1, false), (2, true)] {
+        let keys = vec![SortKey { operand: 0, half: None, kind: KeyKind::Signed, descending }];
+        let sort =
+            Sort { sizes: vec![input.len() / stride, stride], dimension: 0, widths: vec![1], keys };
+        let actual = outputs(&[input.len()], |cpu, outputs| {
+            let kernel = SortKernel::new(&sort, cpu);
+            kernel.run(cpu, &[&input], outputs, &mut dirty(kernel.scratch_bytes()));
+        });
+        for column in 0..stride {
+            let row = |bytes: &[u8]| {
+                Vec::from_iter(bytes[column..].iter().step_by(stride).map(|&it| it as i8))
+            };
+            let mut expected = row(&input);
+            expected.sort_by_key(|&it| if descending { !it } else { it });
+            assert_eq!(row(&actual[0]), expected);
         }
     }
 }
@@ -130,9 +189,18 @@ fn a_comparator_that_is_no_order_still_permutes() {
 fn top_k_is_the_start_of_a_stable_sort() {
     let mut random = Random(9);
     for (kind, width) in KINDS {
-        for (rows, length, k) in
-            [(0, 4, 2), (2, 0, 0), (2, 5, 0), (3, 1, 1), (2, 70, 70), (5, 900, 1), (5, 900, 40)]
-        {
+        for (rows, length, k) in [
+            (0, 4, 2),
+            (2, 0, 0),
+            (2, 5, 0),
+            (3, 1, 1),
+            (2, 70, 70),
+            (5, 900, 1),
+            (5, 900, 40),
+            (19, 8, 2),
+            (1, 9001, 7),
+            (2, 3000, 700),
+        ] {
             let problem = TopK { rows, length, k, width, kind, largest: random.below(4) > 0 };
             let input = elements(&mut random, rows * length * width);
             let mut expected = [Vec::new(), Vec::new()];

@@ -5,6 +5,7 @@ mod loops;
 mod products;
 mod readers;
 mod selects;
+mod sorts;
 
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Builder, Diagnostic, Module, Op};
@@ -16,6 +17,7 @@ use crate::edit::sweep;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     selects::run(module)?;
+    sorts::run(module)?;
     let mut has_unrolled = false;
     for op in find_ops(module, |op| op.is::<stablehlo::While>()).into_iter().rev() {
         has_unrolled |= loops::simplify(module, op)?;
