@@ -54,7 +54,7 @@ fn what_each_stage_prints_runs() {
 #[test]
 fn what_lies_between_products_is_computed_in_blocks() {
     compare_blocked_attention(6, 400);
-    // One batch is cut into rows, here with a last block that overlaps.
+    // One batch is cut into rows, here with a shorter last block.
     compare_blocked_attention(1, 1009);
 }
 
