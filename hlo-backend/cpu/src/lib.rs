@@ -11,6 +11,7 @@ mod code;
 mod features;
 #[allow(unsafe_code)]
 mod float_mode;
+mod model;
 #[allow(unsafe_code)]
 mod pool;
 mod simd;
@@ -23,6 +24,7 @@ pub use caches::Caches;
 pub use code::{CodeArena, LoadedCode};
 pub use features::{Features, Isa};
 pub use float_mode::Subnormals;
+pub use model::modelled_time;
 pub use pool::ThreadPool;
 pub use simd::{ParseSimdLevelError, SimdLevel};
 pub use target::Target;
@@ -49,9 +51,14 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    /// Starts `threads - 1` workers and picks the widest instructions that `level` allows.
+    /// Starts `threads - 1` workers, but no more than there are other cores, and picks the widest
+    /// instructions that `level` allows.
     pub fn new(level: SimdLevel, threads: usize) -> Self {
-        Self::start(level, Target::new(level.isa(), threads))
+        Self::with_pool(
+            level,
+            Target::new(level.isa(), threads),
+            ThreadPool::on_cores(threads, cores()),
+        )
     }
 
     /// `None` unless this machine has the instructions of `target`.
@@ -62,7 +69,10 @@ impl Cpu {
     }
 
     fn start(level: SimdLevel, target: Target) -> Self {
-        let pool = ThreadPool::new(target.threads);
+        Self::with_pool(level, target, ThreadPool::new(target.threads))
+    }
+
+    fn with_pool(level: SimdLevel, target: Target, pool: ThreadPool) -> Self {
         Self { level, target: Target { threads: pool.threads(), ..target }, pool }
     }
 

@@ -98,6 +98,20 @@ impl<'a> Caller<'a> {
         self.run(|host| instance.profile(host, arguments))
     }
 
+    /// Calls as [`call_into`](Self::call_into) does, but on one thread, and estimates the time that it
+    /// would take if each of the executable's threads had a core. Gives `None`, and does not call, if
+    /// there are several processes or bounded results, or with the reference engine.
+    #[doc(hidden)]
+    pub fn modelled_time(
+        &self,
+        arguments: &[TensorView<'_>],
+        results: &mut [impl AsViewMut],
+    ) -> Result<Option<std::time::Duration>, Error> {
+        let (arguments, results) = (Arguments::All(arguments), &mut views(results));
+        let instance = self.executable.instance(arguments, results)?;
+        self.run(|host| instance.modelled_time(host, arguments, results))
+    }
+
     fn write(
         &self,
         arguments: Arguments<'_>,

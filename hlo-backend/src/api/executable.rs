@@ -176,10 +176,11 @@ impl Executable {
         Caller::new(self).call_in_place(arguments, results)
     }
 
-    /// Runs the function to warm the caches, and once more with a clock on each kernel.
+    /// Runs the function to warm the caches, and once more with a clock on each kernel. The runs
+    /// and times of replicas or partitions are added up, and a collective's time includes its waiting.
     ///
     /// # Errors
-    /// As [`call`](Self::call), and with the reference engine, replicas or partitions.
+    /// As [`call`](Self::call), and with the reference engine.
     pub fn profile(&self, arguments: &[TensorView<'_>]) -> Result<Profile, Error> {
         Caller::new(self).profile(arguments)
     }

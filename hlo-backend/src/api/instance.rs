@@ -1,6 +1,8 @@
 //! A function compiled for one set of shapes, on either engine.
 
 use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use hlo_cpu::SimdLevel;
 use hlo_ops::Limits;
@@ -87,12 +89,8 @@ impl Instance {
             .filter(|_| self.processes.is_alone(host) && !has_bounded_results(&self.signature))
     }
 
-    /// Runs on arguments that have been checked.
-    pub fn call(
-        &self,
-        host: Process<'_>,
-        arguments: &[TensorView<'_>],
-    ) -> Result<Vec<Tensor>, Diagnostic> {
+    /// Fails unless the processes of a call fit the memory together.
+    fn check_memory(&self, host: Process<'_>) -> Result<(), Diagnostic> {
         if let (Some(callable), count @ 2..) = (self.callable(), self.processes.local_count(host)) {
             check_memory(&self.limits, callable.call_bytes().saturating_mul(count)).map_err(
                 |fault| {
@@ -101,6 +99,16 @@ impl Instance {
                 },
             )?;
         }
+        Ok(())
+    }
+
+    /// Runs on arguments that have been checked.
+    pub fn call(
+        &self,
+        host: Process<'_>,
+        arguments: &[TensorView<'_>],
+    ) -> Result<Vec<Tensor>, Diagnostic> {
+        self.check_memory(host)?;
         let run = |process: Process<'_>, arguments: &[TensorView<'_>]| match &self.runner {
             Runner::Compiled(callable) => {
                 padding::remove(callable.call(process, arguments)?, self.signature.results().len())
@@ -144,15 +152,34 @@ impl Instance {
         host: Process<'_>,
         arguments: &[TensorView<'_>],
     ) -> Result<Profile, Diagnostic> {
-        let message =
-            "only the compiled engine, without replicas or partitions, has kernels to profile";
-        let callable = self.callable().filter(|_| self.processes.is_alone(host));
-        let callable = callable.ok_or_else(|| Diagnostic::unlocated(message))?;
-        let (mut results, mut kernels) =
-            (callable.call(host, arguments)?, callable.blank_profile());
-        let mut results: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
-        callable.run(host, Arguments::All(arguments), &mut results, Some(&mut kernels))?;
-        Ok(Profile::new(kernels))
+        let message = "only the compiled engine has kernels to profile";
+        let callable = self.callable().ok_or_else(|| Diagnostic::unlocated(message))?;
+        self.check_memory(host)?;
+        let total = Mutex::new(Profile::new(callable.blank_profile()));
+        self.processes.run(host, arguments, &|process, arguments| {
+            let (mut results, mut kernels) =
+                (callable.call(process, arguments)?, callable.blank_profile());
+            let mut views: Vec<_> = results.iter_mut().map(Tensor::view_mut).collect();
+            callable.run(process, Arguments::All(arguments), &mut views, Some(&mut kernels))?;
+            total.lock().unwrap_or_else(PoisonError::into_inner).add(&kernels);
+            drop(views);
+            padding::remove(results, self.signature.results().len())
+        })?;
+        Ok(total.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// What `call_into` would take if each thread had a core. Processes have threads of their own,
+    /// which the model does not cover.
+    pub fn modelled_time(
+        &self,
+        host: Process<'_>,
+        arguments: Arguments<'_>,
+        results: &mut [TensorViewMut<'_>],
+    ) -> Result<Option<Duration>, Diagnostic> {
+        let Some(callable) = self.direct_callable(host) else { return Ok(None) };
+        let (outcome, time) =
+            hlo_cpu::modelled_time(|| callable.run(host, arguments, results, None));
+        outcome.map(|()| Some(time))
     }
 }
 

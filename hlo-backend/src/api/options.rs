@@ -122,6 +122,7 @@ impl Options {
     }
 
     /// The most threads that one call uses, counting the caller's. Results do not depend on it.
+    /// The work is cut for this many, but no more are started than there are cores.
     ///
     /// Executables with the same number and [level](Self::simd) share one pool of threads.
     pub fn threads(self, threads: usize) -> Self {

@@ -99,6 +99,11 @@ pub(crate) fn handles(op: Op<'_>) -> bool {
 }
 
 impl HostOp {
+    /// Whether it only computes its results, with code of ours.
+    pub fn is_library_call(&self) -> bool {
+        matches!(self.action, Action::Lapack(_))
+    }
+
     /// Describes an op that the host [`handles`], or a `cholesky` or `triangular_solve` with static
     /// shapes, on 32- or 64-bit floats or complex numbers. `None` for any other op.
     ///

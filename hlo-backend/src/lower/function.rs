@@ -7,7 +7,7 @@ use hlo_ops::ir::{Attribute, Diagnostic, Op, Region, TensorType, Value, ValueId}
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprint;
-use super::{Parameter, kernel};
+use super::{Parameter, kernel, overlap};
 use crate::analysis::shape::{bytes_of, len_of};
 use crate::analysis::structure::computations;
 use crate::host::{CalleeTable, check_memory};
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
         for op in computations(region) {
             steps.extend(self.step(op)?);
         }
-        Ok(steps)
+        Ok(overlap::find(&self.plan, steps))
     }
 
     fn step(&mut self, op: Op<'a>) -> Result<Option<Step>, Diagnostic> {

@@ -6,6 +6,7 @@ mod fingerprint;
 mod function;
 mod host;
 mod kernel;
+mod overlap;
 mod parameter;
 mod sort;
 

@@ -1,9 +1,10 @@
 //! Buffer assignment: gives each temporary buffer a place in one arena.
 //!
 //! A buffer lives from the first op that has an effect on it to the last. Buffers are placed in
-//! the order of their births, each in the smallest gap that fits.
+//! the order of their births, each in the smallest gap that fits. A launch that reuses memory must
+//! wait for all that used it before, so small buffers are reused late where that takes little room.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use hlo_cpu::ALIGNMENT;
 use hlo_ops::dialect::Effect;
@@ -18,30 +19,81 @@ use crate::analysis::structure::op_ids;
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
 pub(crate) const ARENA_OFFSET: &str = "hlo.offset";
 
+/// With fewer buffers, there are too few launches to gain from overlapping them.
+const MIN_DELAYED_BUFFERS: usize = 16;
+/// A larger buffer belongs to a kernel that has work for several threads.
+const MAX_DELAYED_SIZE: usize = 64 << 10;
+/// The dead buffers that wait for reuse stay within this, and so in cache.
+const MAX_DELAYED_BYTES: usize = 256 << 10;
+/// The delay may add this much to the arena, or one part in so many.
+const SPARE_BYTES: usize = 16 << 10;
+const SPARE_PART: usize = 32;
+
+/// The birth or the death of the buffer with this number.
+type Event = (usize, bool, usize);
+
 pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {
+        let mut allocs = Vec::from_iter(lifetimes(module.op(function)));
+        allocs.sort_unstable();
+        let size =
+            |alloc| bytes_of(module.op(alloc).results().at(0)).max(1).next_multiple_of(ALIGNMENT);
+        let sizes = Vec::from_iter(allocs.iter().map(|it| size(it.0)));
         // At one moment, births come before deaths: an op's outputs never overlap its inputs.
-        let mut events = Vec::new();
-        for (alloc, (first, last)) in lifetimes(module.op(function)) {
-            events.extend([(first, false, alloc), (last, true, alloc)]);
-        }
+        let events = allocs
+            .iter()
+            .zip(0..)
+            .flat_map(|(&(_, (first, last)), it)| [(first, false, it), (last, true, it)]);
+        let mut events = Vec::from_iter(events);
         events.sort_unstable();
-        let (mut arena, mut offsets) = (Arena::default(), FxHashMap::default());
-        for (_, is_death, alloc) in events {
-            let op = module.op(alloc);
-            let size = bytes_of(op.results().at(0)).max(1).next_multiple_of(ALIGNMENT);
-            if is_death {
-                arena.free(offsets[&alloc], size);
-                continue;
-            }
-            let offset = arena.allocate(size).ok_or_else(|| {
-                Diagnostic::new(op.location().clone(), "the program's buffers exceed any memory")
-            })?;
-            offsets.insert(alloc, offset);
+        let (mut offsets, end) = place(&events, &sizes, None).map_err(|buffer| {
+            let location = module.op(allocs[buffer].0).location().clone();
+            Diagnostic::new(location, "the program's buffers exceed any memory")
+        })?;
+        if sizes.iter().filter(|&&size| size <= MAX_DELAYED_SIZE).count() >= MIN_DELAYED_BUFFERS {
+            let spare = SPARE_BYTES.max(end / SPARE_PART);
+            // The other half is for the gaps that no longer fit.
+            let delayed = place(&events, &sizes, Some(end + spare / 2)).ok();
+            offsets = delayed.filter(|it| it.1 <= end + spare).map_or(offsets, |it| it.0);
+        }
+        for ((alloc, _), offset) in allocs.into_iter().zip(offsets) {
             module.set_attribute(alloc, ARENA_OFFSET, offset as i64)?;
         }
     }
     Ok(())
+}
+
+/// The offset of each buffer and the size of the arena, or else the buffer that does not fit. With
+/// `room`, small buffers are reused only when the arena would otherwise grow beyond that.
+fn place(
+    events: &[Event],
+    sizes: &[usize],
+    room: Option<usize>,
+) -> Result<(Vec<usize>, usize), usize> {
+    let (mut arena, mut offsets) = (Arena::default(), vec![0; sizes.len()]);
+    let (mut delayed, mut delayed_bytes) = (VecDeque::new(), 0);
+    for &(_, is_death, buffer) in events {
+        let (size, is_small) = (sizes[buffer], sizes[buffer] <= MAX_DELAYED_SIZE);
+        match room {
+            Some(_) if is_death && is_small => {
+                delayed.push_back(buffer);
+                delayed_bytes += size;
+            }
+            _ if is_death => arena.free(offsets[buffer], size),
+            _ => {
+                let fits =
+                    |arena: &Arena| is_small && room.is_some_and(|room| arena.has_room(size, room));
+                while (delayed_bytes > MAX_DELAYED_BYTES || !fits(&arena))
+                    && let Some(oldest) = delayed.pop_front()
+                {
+                    delayed_bytes -= sizes[oldest];
+                    arena.free(offsets[oldest], sizes[oldest]);
+                }
+                offsets[buffer] = arena.allocate(size).ok_or(buffer)?;
+            }
+        }
+    }
+    Ok((offsets, arena.end))
 }
 
 /// The constant that fills `buffer`. Bufferization writes such a buffer only once, so it is kept
@@ -87,6 +139,11 @@ struct Arena {
 }
 
 impl Arena {
+    /// Whether `size` bytes fit a gap, or fit between the end and `limit`.
+    fn has_room(&self, size: usize, limit: usize) -> bool {
+        self.gaps_by_size.last().is_some_and(|gap| gap.0 >= size) || self.end + size <= limit
+    }
+
     fn allocate(&mut self, size: usize) -> Option<usize> {
         if let Some(&(gap, offset)) = self.gaps_by_size.range((size, 0)..).next() {
             self.close(offset);
@@ -130,6 +187,13 @@ impl Arena {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn small_buffers_take_turns_in_the_room_that_there_is() {
+        let events = Vec::from_iter((0..5).flat_map(|it| [(it, false, it), (it, true, it)]));
+        assert_eq!(place(&events, &[64; 5], None), Ok((vec![0; 5], 64)));
+        assert_eq!(place(&events, &[64; 5], Some(200)), Ok((vec![0, 64, 128, 0, 64], 192)));
+    }
 
     #[test]
     fn gaps_merge_and_the_last_one_grows() {

@@ -7,6 +7,7 @@ mod check;
 mod description;
 mod host;
 mod kernel;
+mod overlap;
 mod print;
 
 use hlo_cpu::Subnormals;
@@ -17,6 +18,7 @@ pub(crate) use self::host::Host;
 pub(crate) use self::kernel::{
     CallSite, Contraction, Epilogue, Input, Kernel, Loops, Order, Phase, Shift, Sorting, Work,
 };
+pub(crate) use self::overlap::{Overlap, Strand};
 use crate::tensor::{Tensor, Weight};
 
 /// Each buffer in the arena starts at a multiple of this.
@@ -69,6 +71,7 @@ pub(crate) enum Place {
 pub(crate) enum Step {
     /// A position in [`Plan::launches`].
     Launch(usize),
+    Overlap(Overlap),
     While {
         condition: Vec<Step>,
         verdict: BufferId,

@@ -27,19 +27,29 @@ impl Display for Plan {
 }
 
 impl Plan {
+    fn write_launch(&self, f: &mut Formatter<'_>, launch: usize) -> fmt::Result {
+        let launch = &self.launches[launch];
+        let names: Vec<_> = launch.buffers.iter().map(|id| format!("%{id}")).collect();
+        let (inputs, outputs) = names.split_at(self.kernels[launch.kernel].inputs);
+        let (inputs, outputs) = (inputs.join(", "), outputs.join(", "));
+        let (kernel, source) = (launch.kernel, launch.description.source());
+        let line = format!("launch kernel {kernel}({inputs}) -> ({outputs})  ; {source}");
+        writeln!(f, "{}", line.trim_end_matches([' ', ';']))
+    }
+
     fn write_steps(&self, f: &mut Formatter<'_>, steps: &[Step], indent: usize) -> fmt::Result {
         for step in steps {
             write!(f, "{:indent$}", "")?;
             match step {
-                Step::Launch(launch) => {
-                    let launch = &self.launches[*launch];
-                    let names: Vec<_> = launch.buffers.iter().map(|id| format!("%{id}")).collect();
-                    let (inputs, outputs) = names.split_at(self.kernels[launch.kernel].inputs);
-                    let (inputs, outputs) = (inputs.join(", "), outputs.join(", "));
-                    let (kernel, source) = (launch.kernel, launch.description.source());
-                    let line =
-                        format!("launch kernel {kernel}({inputs}) -> ({outputs})  ; {source}");
-                    writeln!(f, "{}", line.trim_end_matches([' ', ';']))?;
+                Step::Launch(launch) => self.write_launch(f, *launch)?,
+                Step::Overlap(overlap) => {
+                    writeln!(f, "in this order, or by stages and strands")?;
+                    let mut positions = Vec::from_iter(overlap.positions());
+                    positions.sort_unstable();
+                    for (launch, [stage, strand, _]) in positions {
+                        write!(f, "{:indent$}  {stage}.{strand}: ", "")?;
+                        self.write_launch(f, launch)?;
+                    }
                 }
                 Step::While { condition, verdict, body } => {
                     writeln!(f, "while %{verdict}, after")?;

@@ -1,17 +1,19 @@
 //! Steps through a plan. What makes this sound is the checker, which every linked plan has passed.
 
 use std::ops::ControlFlow;
-use std::sync::PoisonError;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
 
 use hlo_loops::Callee;
 use hlo_ops::ir::{Diagnostic, ElementType, TensorType};
 
 use super::buffers::Buffers;
 use super::kernel::Linked;
+use super::overlap::{Stage, Turn};
 use super::profile::Stopwatch;
 use super::{Argument, Arguments, Callable, KernelProfile};
 use crate::host::Process;
-use crate::plan::{ALIGNMENT, BufferId, Description, Place, Step, tensor_bytes};
+use crate::plan::{ALIGNMENT, BufferId, Description, Overlap, Place, Step, Strand, tensor_bytes};
 use crate::tensor::{Tensor, TensorViewMut};
 
 /// An arena up to this size is not worth the device's lock, and stays with its executable.
@@ -26,7 +28,13 @@ pub(super) struct Workspace {
     parameters: Vec<*mut u8>,
     /// For the running launch, and for the kernel that it is calling.
     tables: [Tables; 2],
+    /// The same for each thread, once launches have run side by side.
+    thread_tables: Vec<ThreadTables>,
 }
+
+#[derive(Default)]
+#[repr(align(128))]
+struct ThreadTables(Mutex<[Tables; 2]>);
 
 /// The start of each buffer of a running kernel, and room for its own tables.
 #[derive(Default)]
@@ -37,6 +45,8 @@ struct Tables {
 
 // SAFETY: the pointers are followed only during the call that stored them.
 unsafe impl Send for Workspace {}
+// SAFETY: likewise.
+unsafe impl Send for Tables {}
 
 /// What stays the same during a call.
 #[derive(Clone, Copy)]
@@ -48,10 +58,17 @@ struct Context<'a> {
     parameters: &'a [*mut u8],
 }
 
+/// What the tasks of one stage share: the context, and the start of the scratch memory.
+struct Shared<'a>(Context<'a>, *mut u8);
+
+// SAFETY: no strand writes what another touches, and each running task has its own scratch memory.
+unsafe impl Sync for Shared<'_> {}
+
 struct Call<'a> {
     context: Context<'a>,
     scratch: &'a mut [u8],
     tables: &'a mut [Tables; 2],
+    thread_tables: &'a mut Vec<ThreadTables>,
     stopwatch: Option<Stopwatch<'a>>,
 }
 
@@ -100,7 +117,8 @@ impl Callable {
             parameters: &workspace.parameters,
         };
         let stopwatch = profile.map(Stopwatch::new);
-        let mut call = Call { context, scratch, tables: &mut workspace.tables, stopwatch };
+        let (tables, thread_tables) = (&mut workspace.tables, &mut workspace.thread_tables);
+        let mut call = Call { context, scratch, tables, thread_tables, stopwatch };
         let outcome = self.plan.subnormals.during(|| call.run(&self.plan.steps));
         if self.shares_arenas() {
             self.device.arenas.give_back(memory);
@@ -130,6 +148,7 @@ impl Callable {
             verdicts: vec![0; self.plan.loops],
             parameters: Vec::new(),
             tables: Default::default(),
+            thread_tables: Vec::new(),
         }
     }
 }
@@ -198,6 +217,7 @@ impl Call<'_> {
         for step in steps {
             match step {
                 Step::Launch(launch) => self.launch(*launch)?,
+                Step::Overlap(overlap) => self.overlap(overlap)?,
                 Step::While { condition, verdict, body } => loop {
                     self.run(condition)?;
                     // SAFETY: the verdict is a buffer of one byte, which the condition has written.
@@ -217,8 +237,60 @@ impl Call<'_> {
         Ok(())
     }
 
+    fn overlap(&mut self, overlap: &Overlap) -> Result<(), Diagnostic> {
+        let Callable { sites, device, .. } = self.context.callable;
+        let mut launches = overlap.launches.clone();
+        let linked = sites[launches.start].overlap.as_deref().filter(|_| self.stopwatch.is_none());
+        let Some(linked) = linked else { return launches.try_for_each(|it| self.launch(it)) };
+        let Turn::Run { is_staged, is_trial } = linked.turn(overlap, device.cpu().threads()) else {
+            return launches.enumerate().try_for_each(|(position, launch)| {
+                let start = Instant::now();
+                self.launch(launch).map(|()| linked.record_launch(position, start.elapsed()))
+            });
+        };
+        let start = is_trial.then(Instant::now);
+        if is_staged {
+            linked.stages.iter().zip(&overlap.stages).try_for_each(|it| self.stage(it.0, it.1))?;
+        } else {
+            launches.try_for_each(|launch| self.launch(launch))?;
+        }
+        start.iter().for_each(|start| linked.record_trial(is_staged, start.elapsed()));
+        Ok(())
+    }
+
+    fn stage(&mut self, stage: &Stage, strands: &[Strand]) -> Result<(), Diagnostic> {
+        if !stage.is_shared() {
+            return strands.iter().flatten().try_for_each(|&launch| self.launch(launch));
+        }
+        let cpu = self.context.callable.device.cpu();
+        let (threads, bytes) = (cpu.threads(), stage.task_bytes);
+        self.thread_tables.resize_with(threads, ThreadTables::default);
+        let scratch = self.scratch[..bytes * stage.tasks.min(threads)].as_mut_ptr();
+        let (shared, tables) = (&Shared(self.context, scratch), &*self.thread_tables);
+        let failure = OnceLock::new();
+        cpu.pool().run(stage.tasks, &|task, worker| {
+            let slot = if stage.tasks < threads { task } else { worker };
+            let mut call = Call {
+                context: shared.0,
+                // SAFETY: the slot is below both the tasks and the threads, so it lies within the
+                // scratch memory, and tasks that run at once differ in both number and worker.
+                scratch: unsafe {
+                    std::slice::from_raw_parts_mut(shared.1.add(slot * bytes), bytes)
+                },
+                tables: &mut tables[worker].0.lock().unwrap_or_else(PoisonError::into_inner),
+                thread_tables: &mut Vec::new(),
+                stopwatch: None,
+            };
+            let mut launches = strands[stage.strands_of(task, strands.len())].iter().flatten();
+            if let Err(error) = launches.try_for_each(|&launch| call.launch(launch)) {
+                failure.get_or_init(|| error);
+            }
+        });
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
     fn launch(&mut self, index: usize) -> Result<(), Diagnostic> {
-        let Self { context, scratch, tables: [outer, inner], stopwatch } = self;
+        let Self { context, scratch, tables: [outer, inner], stopwatch, .. } = self;
         let Callable { plan, kernels, sites, .. } = context.callable;
         let (launch, site) = (&plan.launches[index], &sites[index]);
         let (kernel, mut linked) = (&plan.kernels[launch.kernel], &kernels[launch.kernel]);

@@ -8,9 +8,14 @@ use hlo_ops::ir::Diagnostic;
 
 use super::host::LinkedCallees;
 use super::kernel::Linked;
+use super::overlap::LinkedOverlap;
 use super::{Callable, Device, Site};
 use crate::host::{UserKernel, check_memory};
-use crate::plan::{ALIGNMENT, Description, Kernel, Place, Plan, Work};
+use crate::plan::{ALIGNMENT, Description, Kernel, Overlap, Place, Plan, Step, Work};
+
+/// Launches that run at once may add this much to a call's memory, and one part in so many.
+const OVERLAP_BYTES: usize = 16 << 10;
+const OVERLAP_PART: usize = 32;
 
 /// Whether the interpreter may run a loop program for which no machine code can be made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,10 +79,22 @@ pub(crate) fn link(
         let own = linked.scratch_bytes();
         called.map_or(own, |called| own.next_multiple_of(ALIGNMENT).saturating_add(called))
     });
-    let scratch_bytes = needs.max().unwrap_or(0);
+    let needs = Vec::from_iter(needs);
+    let mut scratch_bytes = needs.iter().copied().max().unwrap_or(0);
     fits(&plan, table_bytes.saturating_add(scratch_bytes))?;
 
-    let sites = sites(&mut plan, &kernels, device.cpu())?;
+    let mut sites = sites(&mut plan, &kernels, device.cpu())?;
+    let spare = OVERLAP_BYTES + plan.arena_bytes.saturating_add(scratch_bytes) / OVERLAP_PART;
+    let (mut budget, threads) = (scratch_bytes.saturating_add(spare), device.cpu().threads());
+    if fits(&plan, table_bytes.saturating_add(budget)).is_err() {
+        budget = scratch_bytes;
+    }
+    for_each_overlap(&plan.steps, &mut |overlap| {
+        let need = |launch: usize| needs[plan.launches[launch].kernel];
+        let linked = LinkedOverlap::new(overlap, &need, budget, threads);
+        scratch_bytes = scratch_bytes.max(linked.scratch_bytes(threads));
+        sites[overlap.launches.start].overlap = Some(linked.into());
+    });
     let probed = kernels.iter().map(|_| OnceLock::new()).collect();
     Ok(Callable {
         plan,
@@ -89,6 +106,21 @@ pub(crate) fn link(
         scratch_bytes,
         idle: Mutex::default(),
     })
+}
+
+fn for_each_overlap(steps: &[Step], visit: &mut dyn FnMut(&Overlap)) {
+    for step in steps {
+        match step {
+            Step::Launch(_) => {}
+            Step::Overlap(overlap) => visit(overlap),
+            Step::While { condition, body, .. } => {
+                [condition, body].into_iter().for_each(|steps| for_each_overlap(steps, visit));
+            }
+            Step::Case { branches, .. } => {
+                branches.iter().for_each(|steps| for_each_overlap(steps, visit))
+            }
+        }
+    }
 }
 
 /// Finds the sites of `plan`, and adds to its weights the packed copies that their kernels read.
@@ -106,7 +138,14 @@ fn sites(plan: &mut Plan, linked: &[Linked], cpu: &Cpu) -> Result<Vec<Site>, Dia
             places.push(Place::Weight(weights.len()));
             weights.push(packed);
         }
-        Ok::<_, Diagnostic>(Site { kernel, sizes, places, first_call: 0, first_section: 0 })
+        Ok::<_, Diagnostic>(Site {
+            kernel,
+            sizes,
+            places,
+            first_call: 0,
+            first_section: 0,
+            overlap: None,
+        })
     };
     let (mut sites, mut calls, mut first_section) = (Vec::new(), Vec::new(), 0);
     for launch in launches.iter() {

@@ -16,6 +16,7 @@ mod kernel;
 mod link;
 #[allow(unsafe_code)]
 mod loops;
+mod overlap;
 mod profile;
 #[allow(unsafe_code)]
 mod sort;
@@ -30,6 +31,7 @@ use self::execute::Workspace;
 use self::host::LinkedCallees;
 use self::kernel::Linked;
 pub(crate) use self::link::{Interpreting, link};
+use self::overlap::LinkedOverlap;
 pub use self::profile::{KernelProfile, Profile};
 use crate::host::Process;
 use crate::plan::{Description, Place, Plan};
@@ -64,6 +66,8 @@ struct Site {
     first_call: usize,
     /// The same for its sections, which are counted over all launches.
     first_section: usize,
+    /// The overlap that starts with this launch, if any.
+    overlap: Option<Box<LinkedOverlap>>,
 }
 
 impl Callable {

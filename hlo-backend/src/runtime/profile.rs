@@ -40,6 +40,14 @@ impl Profile {
         Self { kernels }
     }
 
+    /// Adds the runs of another process.
+    pub(crate) fn add(&mut self, others: &[KernelProfile]) {
+        for (kernel, other) in self.kernels.iter_mut().zip(others) {
+            kernel.calls += other.calls;
+            kernel.time += other.time;
+        }
+    }
+
     /// The kernels, in the order of the program, and after them what is inside compiled loops: the
     /// kernels that they call, and their inner loops and branches.
     pub fn kernels(&self) -> &[KernelProfile] {

@@ -8,7 +8,9 @@ use hlo_loops::{Buffer, Builder, Memory};
 use crate::analysis::contraction::Problem;
 use crate::api::Compiler;
 use crate::lower::Parameter;
-use crate::plan::{ALIGNMENT, Contraction, Kernel, Loops, Order, Phase, Place, Plan, Step, Work};
+use crate::plan::{
+    ALIGNMENT, Contraction, Kernel, Loops, Order, Overlap, Phase, Place, Plan, Step, Work,
+};
 use crate::runtime::{Device, Interpreting, link};
 
 /// Every kind of kernel but the host's, with a loop and a branch that the runtime steps through.
@@ -21,7 +23,19 @@ fn plan(text: &str, parameters: Vec<Parameter>) -> Plan {
     let compiler = Compiler::new(&module, &extensions, device, Interpreting::Allowed);
     let plan = compiler.plan(module.clone(), "main", parameters, &mut Vec::new()).unwrap();
     plan.check().unwrap();
-    plan
+    Plan { steps: in_order(plan.steps), ..plan }
+}
+
+/// Makes each launch of an overlap a step, so that it can be spoilt alone.
+fn in_order(steps: Vec<Step>) -> Vec<Step> {
+    let each = |step| match step {
+        Step::Overlap(overlap) => overlap.launches.map(Step::Launch).collect(),
+        Step::While { condition, verdict, body } => {
+            vec![Step::While { condition: in_order(condition), verdict, body: in_order(body) }]
+        }
+        step => vec![step],
+    };
+    steps.into_iter().flat_map(each).collect()
 }
 
 #[track_caller]
@@ -273,4 +287,30 @@ fn a_kernel_without_machine_code_shows_in_the_profile_or_is_refused() {
     assert!(profile.iter().any(|kernel| kernel.name().contains(" (interpreted: ")));
     let error = linked(Interpreting::Refused).err().unwrap().to_string();
     assert!(error.contains("the loops kernel cannot become machine code"), "{error}");
+}
+
+#[test]
+fn launches_that_share_memory_may_not_overlap() {
+    let text = "func.func @main(%x: tensor<99xf32>, %y: tensor<77xf32>) -> (tensor<99xf32>, tensor<77xf32>) {
+      %a = stablehlo.sine %x : tensor<99xf32>
+      %b = stablehlo.optimization_barrier %a : tensor<99xf32>
+      %c = stablehlo.reverse %b, dims = [0] : tensor<99xf32>
+      %d = stablehlo.sine %y : tensor<77xf32>
+      %e = stablehlo.optimization_barrier %d : tensor<77xf32>
+      %f = stablehlo.reverse %e, dims = [0] : tensor<77xf32>
+      return %c, %f : tensor<99xf32>, tensor<77xf32>
+    }";
+    // The second chain has the first one's place in the arena.
+    let cases = [
+        (vec![vec![vec![0], vec![1]], vec![vec![2, 3]]], "launch 1 does not wait for launch 0"),
+        (vec![vec![vec![1, 0, 2, 3]]], "launch 1 does not wait for launch 0"),
+        (vec![vec![vec![0, 1], vec![2, 3]]], "launch 2 does not wait"),
+        (vec![vec![vec![0, 1, 2, 2]]], "have other launches"),
+    ];
+    for (stages, complaint) in cases {
+        let mut plan = plan(text, Vec::new());
+        plan.steps = vec![Step::Overlap(Overlap { launches: 0..4, stages })];
+        let error = plan.check().expect_err(complaint).to_string();
+        assert!(error.contains(complaint), "{error}");
+    }
 }

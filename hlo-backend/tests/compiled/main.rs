@@ -1,14 +1,17 @@
 //! The compiled engine, judged by the reference engine.
 
 mod api;
+mod blocks;
 mod calls;
 mod length;
 mod limits;
 mod long_sums;
 mod many_loops;
+mod overlap;
 mod programs;
 mod rounding;
 mod small_matrices;
+mod sorts;
 mod subnormals;
 mod support;
 mod weights;

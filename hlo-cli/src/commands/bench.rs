@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::deadline;
 use super::program::Program;
+use super::scaling::Scaling;
 use crate::files;
 
 const WARM_UP: Duration = Duration::from_millis(100);
@@ -28,7 +29,7 @@ pub(crate) struct Bench {
     /// Print the figures as one JSON object
     #[arg(long)]
     json: bool,
-    /// Also show where one call's time goes, kernel by kernel
+    /// Also show where one call's time goes, kernel by kernel, and a model of its time on more cores
     #[arg(long)]
     profile: bool,
     /// Write the generated loops and their machine code to OUT; `-` is standard output
@@ -47,13 +48,18 @@ Examples:
 
 impl Bench {
     pub(crate) fn execute(self) -> Result<()> {
-        let loaded = self.program.load()?;
-        let (mut times, profile) = deadline::within(self.program.timeout, |cancellation| {
-            let caller = loaded.executable.with_cancellation(cancellation);
-            let arguments = loaded.arguments();
-            let times = self.time_calls(&caller, &arguments)?;
-            Ok((times, self.profile.then(|| caller.profile(&arguments)).transpose()?))
-        })?;
+        let loaded = self.program.load_keeping(self.profile)?;
+        let (mut times, profile, scaling) =
+            deadline::within(self.program.timeout, |cancellation| {
+                let caller = loaded.executable.with_cancellation(cancellation);
+                let arguments = loaded.arguments();
+                let times = self.time_calls(&caller, &arguments)?;
+                if !self.profile {
+                    return Ok((times, None, None));
+                }
+                let profile = caller.profile(&arguments)?;
+                Ok((times, Some(profile), Scaling::of(&self.program, &loaded, cancellation)?))
+            })?;
         if let Some(path) = &self.dump_code {
             files::write(path, loaded.executable.generated_code().as_bytes())?;
         }
@@ -79,6 +85,9 @@ impl Bench {
             if let Some(profile) = &profile {
                 figures["kernels"] = kernels(profile);
             }
+            if let Some(scaling) = &scaling {
+                figures["model"] = scaling.to_json();
+            }
             return files::print(format_args!("{figures}\n"));
         }
         files::print(format_args!(
@@ -86,7 +95,8 @@ impl Bench {
              run      {run_ms:.4} ms (median of {iterations}; fastest {run_ms_min:.4} ms)\n\
              arena    {arena_bytes} bytes\n"
         ))?;
-        profile.map_or(Ok(()), |profile| files::print(format_args!("\n{profile}")))
+        profile.map_or(Ok(()), |profile| files::print(format_args!("\n{profile}\n")))?;
+        scaling.map_or(Ok(()), |scaling| files::print(format_args!("\n{scaling}\n")))
     }
 
     /// The time of each warm call; there is at least one.

@@ -8,6 +8,7 @@ mod opt;
 mod pipeline;
 mod program;
 mod run;
+mod scaling;
 
 pub(crate) use bench::Bench;
 pub(crate) use job::Job;

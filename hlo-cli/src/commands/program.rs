@@ -87,11 +87,17 @@ pub(super) struct Loaded {
     pub(super) parse_time: Duration,
     /// The keys under which the results are saved.
     pub(super) result_keys: Vec<String>,
+    module: Option<Module>,
     arguments: Vec<Argument>,
 }
 
 impl Program {
     pub(super) fn load(&self) -> Result<Loaded> {
+        self.load_keeping(false)
+    }
+
+    /// If `keeps_module`, the program can be [compiled again](Self::compile_for).
+    pub(super) fn load_keeping(&self, keeps_module: bool) -> Result<Loaded> {
         let source = files::read_program(&self.file)?;
         let start = Instant::now();
         let module = parse(&source)?;
@@ -99,14 +105,31 @@ impl Program {
         let executable = Executable::compile(&module, &self.options())?;
         let mut compile_time = start.elapsed();
         let result_keys = tensors::result_keys(&module, executable.results());
-        drop((module, source));
+        let module = keeps_module.then_some(module);
+        drop(source);
         let saved = files::saved_inputs(&self.file);
         let inputs = Inputs::open(executable.signature(), &self.inputs, &saved)?;
         // A program that is too large for these shapes is refused before any element is read.
         let start = Instant::now();
         let executable = executable.specialize(&inputs.shapes())?;
         compile_time += start.elapsed();
-        Ok(Loaded { executable, compile_time, parse_time, result_keys, arguments: inputs.read()? })
+        Ok(Loaded {
+            executable,
+            compile_time,
+            parse_time,
+            result_keys,
+            module,
+            arguments: inputs.read()?,
+        })
+    }
+
+    /// The same program for another number of threads. `None` if their memory exceeds the limit.
+    pub(super) fn compile_for(&self, loaded: &Loaded, threads: usize) -> Option<Executable> {
+        let arguments = loaded.arguments();
+        let shapes = Vec::from_iter(arguments.iter().map(TensorView::shape));
+        let executable =
+            Executable::compile(loaded.module.as_ref()?, &self.options().threads(threads));
+        executable.and_then(|it| it.specialize(&shapes)).ok()
     }
 
     fn options(&self) -> Options {

@@ -27,6 +27,34 @@ fn the_profile_names_the_source_ops() {
 }
 
 #[test]
+fn the_model_shares_out_a_large_kernel() {
+    let folder = Folder::with_program(
+        "func.func @main(%x: tensor<1048576xf32>) -> tensor<1048576xf32> {
+           %y = stablehlo.tanh %x : tensor<1048576xf32>
+           return %y : tensor<1048576xf32>
+         }",
+    );
+    let printed =
+        folder.succeeds("bench p.mlir -i 1048576xf32=0.5 --iterations 1 --profile --json");
+    let model = &serde_json::from_str::<Value>(&printed).unwrap()["model"][2];
+    assert!(model["cores"] == 16 && model["speedup"].as_f64().unwrap() > 1.0, "{model}");
+}
+
+#[test]
+fn the_profile_adds_up_the_processes() {
+    let folder = Folder::with_program(
+        "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
+           %y = stablehlo.negate %x : tensor<3xf32>
+           return %y : tensor<3xf32>
+         }",
+    );
+    let printed =
+        folder.succeeds("bench p.mlir -i 2x3xf32=1 --replicas 2 --iterations 1 --profile --json");
+    let figures: Value = serde_json::from_str(&printed).unwrap();
+    assert!(figures["kernels"][0]["calls"] == 2 && figures["model"].is_null(), "{figures}");
+}
+
+#[test]
 fn the_generated_code_can_be_saved() {
     let folder = Folder::with_program(SUBTRACT);
     folder.succeeds("bench p.mlir -i unnamed.npz --iterations 1 --dump-code code.txt");

@@ -60,6 +60,13 @@ impl Walk<'_> {
             self.time += 1;
             match step {
                 Step::Launch(launch) => self.launch(*launch)?,
+                Step::Overlap(overlap) => {
+                    for launch in overlap.launches.clone() {
+                        self.time += 1;
+                        self.launch(launch)?;
+                    }
+                    super::overlaps::check(self.plan, overlap)?;
+                }
                 Step::While { condition, verdict, body } => {
                     let number = self.loop_ends.len();
                     self.loop_ends.push(0);

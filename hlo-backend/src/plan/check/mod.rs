@@ -7,6 +7,8 @@
 //! - The same holds for each call that a loop program makes of another kernel ([`calls`]).
 //! - No launch reads a buffer before another has written it, or after one has overwritten it
 //!   ([`lifetimes`]).
+//! - Launches that may run at once or change places write nothing that the other touches
+//!   ([`overlaps`]).
 //!
 //! It takes a kernel's word on four things: which outputs may share an input, that its tasks and
 //! lanes write different bytes, that it writes the whole of each output, and that it writes its own
@@ -15,6 +17,7 @@
 mod calls;
 mod kernels;
 mod lifetimes;
+mod overlaps;
 
 use hlo_ops::ir::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};

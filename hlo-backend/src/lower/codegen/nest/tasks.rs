@@ -9,8 +9,14 @@ use crate::lower::codegen::graph::{Graph, Node, Variable, bit, mask_of};
 
 /// The estimated cycles that repay handing a task to another thread.
 const TASK_COST: f64 = 6000.0;
-/// Enough for the threads to even out their loads; more would only shorten the loops.
-const MAX_TASKS: f64 = 64.0;
+/// Up to this many tasks are made as soon as each repays its cost.
+const FIRST_TASKS: f64 = 64.0;
+/// Only a large machine gains from more, so those are long enough to cost a small one nothing.
+const LATER_TASK_COST: f64 = 4.0 * TASK_COST;
+/// Enough for a few hundred threads to even out their loads.
+const MAX_TASKS: f64 = 1024.0;
+/// The later tasks leave slivers of rows at least this long, or prefetching would suffer.
+const MIN_LATER_SLIVER: i64 = 1024;
 /// A lane loop is cut at multiples of this, so that only its last piece has a tail.
 const LANE_GRAIN: i64 = 64;
 /// A reduction loop of more steps is not repeated by the tasks that share its result.
@@ -36,8 +42,10 @@ impl Tasks {
                 shared &= graph.mask(id);
             }
         }
+        let first = (choice.cost / TASK_COST).clamp(1.0, FIRST_TASKS);
+        let all = (choice.cost / LATER_TASK_COST).clamp(first, MAX_TASKS);
         // A power of two divides evenly among the usual numbers of threads.
-        let wanted = 1 << ((choice.cost / TASK_COST).clamp(1.0, MAX_TASKS) as i64).ilog2();
+        let [first, wanted] = [first, all].map(|count| 1 << (count as i64).ilog2());
         let (mut tasks, mut is_outermost) = (Tasks { cuts: Vec::new(), count: 1 }, true);
         for variable in loop_order(graph, &nest.variables, choice.lane, nest.innermost) {
             if shared & bit(variable) == 0 {
@@ -47,6 +55,8 @@ impl Tasks {
             let size = graph.size(variable);
             let mut length = div_ceil(size, div_ceil(wanted, tasks.count));
             if choice.lane == Some(variable) {
+                length =
+                    length.max(div_ceil(size, div_ceil(first, tasks.count)).min(MIN_LATER_SLIVER));
                 // Each task goes through all the loops further out, for its sliver of each row.
                 let grain = if is_outermost { LANE_GRAIN } else { 2 * LANE_GRAIN };
                 length = div_ceil(length, grain) * grain;
