@@ -10,7 +10,7 @@
 //! let matrix = vec![Array::new(Element::F32, &[2, 2])];
 //! let cholesky = Factorization::new(Routine::CholeskyOrNan { lower: true }, matrix.clone(), matrix)?;
 //! let (square, mut root) = ([4f32, 2.0, 2.0, 10.0], [0f32; 4]);
-//! cholesky.run(&[bytemuck::cast_slice(&square)], &mut [bytemuck::cast_slice_mut(&mut root)])?;
+//! cholesky.run(None, &[bytemuck::cast_slice(&square)], &mut [bytemuck::cast_slice_mut(&mut root)])?;
 //! assert_eq!(root, [2.0, 0.0, 1.0, 3.0]);
 //! # Ok::<(), String>(())
 //! ```
@@ -21,6 +21,9 @@
 mod factorization;
 mod fft;
 mod routine;
+#[cfg(any(feature = "factorizations", feature = "fft"))]
+#[allow(unsafe_code)]
+mod simd;
 
 #[doc(hidden)]
 pub use factorization::Factorization;

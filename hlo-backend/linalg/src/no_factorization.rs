@@ -12,7 +12,12 @@ impl Factorization {
     }
 
     /// Cannot be called.
-    pub fn run(&self, _: &[&[u8]], _: &mut [&mut [u8]]) -> Result<(), String> {
+    pub fn run(
+        &self,
+        _: Option<&hlo_cpu::Cpu>,
+        _: &[&[u8]],
+        _: &mut [&mut [u8]],
+    ) -> Result<(), String> {
         match *self {}
     }
 }

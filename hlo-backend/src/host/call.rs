@@ -1,5 +1,6 @@
 //! Running a host op.
 
+use hlo_cpu::Cpu;
 use hlo_linalg::Factorization;
 use hlo_ops::Diagnostic;
 use hlo_ops::ir::{ElementType, TensorType};
@@ -32,14 +33,21 @@ impl HostCall {
     /// Overwrites `results`, which are aligned for their elements and may hold anything.
     pub fn run<'r>(
         &self,
+        cpu: &Cpu,
         process: Process<'_>,
         callees: &dyn Callees,
         operands: &[TensorView<'_>],
         results: impl Iterator<Item = &'r mut [u8]>,
     ) -> Result<(), Diagnostic> {
         let memory = Memory::Given(results.map(|buffer| &mut *buffer).collect());
-        self.write(process, callees, operands, Outputs { declared: &self.op.results, memory })
-            .map_err(|fault| fault.locate(&self.op.name, &self.op.location))
+        self.write(
+            Some(cpu),
+            process,
+            callees,
+            operands,
+            Outputs { declared: &self.op.results, memory },
+        )
+        .map_err(|fault| fault.locate(&self.op.name, &self.op.location))
     }
 
     /// Runs the op on new result tensors, whose declared shapes may be dynamic.
@@ -51,13 +59,20 @@ impl HostCall {
     ) -> Result<Vec<Tensor>, Diagnostic> {
         let mut results = Vec::new();
         let memory = Memory::Allocated(&mut results);
-        self.write(process, callees, operands, Outputs { declared: &self.op.results, memory })
-            .map_err(|fault| fault.locate(&self.op.name, &self.op.location))?;
+        self.write(
+            None,
+            process,
+            callees,
+            operands,
+            Outputs { declared: &self.op.results, memory },
+        )
+        .map_err(|fault| fault.locate(&self.op.name, &self.op.location))?;
         Ok(results)
     }
 
     fn write(
         &self,
+        cpu: Option<&Cpu>,
         process: Process<'_>,
         callees: &dyn Callees,
         operands: &[TensorView<'_>],
@@ -81,7 +96,7 @@ impl HostCall {
             Action::SparseProduct => sparse::multiply(operands, outputs),
             Action::Lapack(call) => {
                 let factorization = self.factorization.as_ref().expect("`link` has made it");
-                call.run(factorization, operands, outputs)
+                call.run(factorization, cpu, operands, outputs)
             }
             Action::User(kernel) => callees.kernel(*kernel).run(process, operands, outputs),
         }

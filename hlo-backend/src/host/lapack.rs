@@ -1,5 +1,6 @@
 //! JAX's calls to LAPACK, and the ops that are such a call. `hlo-linalg` serves them.
 
+use hlo_cpu::Cpu;
 use hlo_linalg::{Array, Element, Factorization, Routine};
 use hlo_ops::dialects::stablehlo::{AnyOp, CustomCall, Transposition};
 use hlo_ops::ir::{Attribute, DenseElements, ElementType, Op, Values};
@@ -74,6 +75,7 @@ impl LapackCall {
     pub fn run(
         &self,
         factorization: &Factorization,
+        cpu: Option<&Cpu>,
         operands: &[TensorView<'_>],
         outputs: Outputs<'_>,
     ) -> Result<()> {
@@ -84,7 +86,9 @@ impl LapackCall {
             u.fill(0);
             vh.fill(0);
         }
-        factorization.run(&operands, &mut results).map_err(|why| format!("failed: {why}").into())
+        factorization
+            .run(cpu, &operands, &mut results)
+            .map_err(|why| format!("failed: {why}").into())
     }
 }
 

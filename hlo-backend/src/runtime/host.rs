@@ -3,6 +3,7 @@
 use std::slice;
 use std::sync::Arc;
 
+use hlo_cpu::Cpu;
 use hlo_ops::ir::{Diagnostic, TensorType};
 use smallvec::SmallVec;
 
@@ -67,6 +68,7 @@ impl LinkedHost {
     /// `buffers` are those of a checked launch of `kernel`, which this was linked from.
     pub(super) unsafe fn run(
         &self,
+        cpu: &Cpu,
         kernel: &Kernel,
         process: Process<'_>,
         buffers: Buffers<'_>,
@@ -80,6 +82,6 @@ impl LinkedHost {
         }
         // SAFETY: each output is taken once, and overlaps no other buffer.
         let results = (kernel.inputs..kernel.sizes.len()).map(|at| unsafe { buffers.write(at) });
-        self.call.run(process, &*self.callees, &operands, results)
+        self.call.run(cpu, process, &*self.callees, &operands, results)
     }
 }

@@ -140,7 +140,7 @@ impl Linked {
                     fft.run(cpu, buffers.read(0), buffers.write(1), scratch);
                     Ok(())
                 }
-                Routine::Host(it) => return it.run(kernel, process, buffers),
+                Routine::Host(it) => return it.run(cpu, kernel, process, buffers),
             }
         };
         outcome.map_err(|fault| Diagnostic::unlocated(fault.to_string()))

@@ -1,6 +1,6 @@
 //! Column-major matrices in borrowed memory.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut};
 
 use super::scalar::Scalar;
 use super::view::{View, ViewMut};
@@ -41,27 +41,8 @@ impl<'a, T: Scalar> Matrix<'a, T> {
         (0..self.rows).for_each(|i| self.data.swap(a * self.rows + i, b * self.rows + i));
     }
 
-    /// Transposes a square matrix.
-    pub fn transpose(&mut self) {
-        let n = self.rows;
-        (0..n).for_each(|j| (0..j).for_each(|i| self.data.swap(j * n + i, i * n + j)));
-    }
-
-    pub fn set_identity(&mut self) {
-        self.data.fill(T::ZERO);
-        (0..self.rows.min(self.columns)).for_each(|k| self[(k, k)] = T::ONE);
-    }
-
-    /// Writes the conjugate transpose to `target`.
-    pub fn adjoint_into(&self, target: &mut Matrix<'_, T>) {
-        for j in 0..self.columns {
-            (0..self.rows).for_each(|i| target[(j, i)] = self[(i, j)].conjugate());
-        }
-    }
-
     pub fn view(&self) -> View<'_, T> {
-        let Self { rows, columns, .. } = *self;
-        View { data: self.data, rows, columns, strides: [1, rows], is_conjugated: false }
+        View::new(self.data, self.rows, self.columns)
     }
 
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
@@ -81,9 +62,4 @@ impl<T> IndexMut<(usize, usize)> for Matrix<'_, T> {
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut T {
         &mut self.data[j * self.rows + i]
     }
-}
-
-/// The rows of column `j` that are in a triangle of an `n` by `n` matrix, with its diagonal.
-pub fn triangle(lower: bool, j: usize, n: usize) -> Range<usize> {
-    if lower { j..n } else { 0..j + 1 }
 }

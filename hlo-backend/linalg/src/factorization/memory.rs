@@ -1,15 +1,14 @@
 //! The memory that a routine allocates as it runs, where a failure would abort the process.
 
-use super::product::{BUFFER_BYTES, reserve_buffer};
-use super::routines::SYSTEMS;
+use super::kernels::{PACKED_BYTES, reserve_buffer};
 use super::signature::Signature;
 use crate::{Element, Routine};
 
 /// A process that cannot have this much is lost anyway.
 const NEGLIGIBLE: usize = 1 << 16;
 
-/// The products within a matrix of this size are all too small for a kernel.
-const MAX_WITHOUT_KERNELS: f64 = 6.0;
+/// A matrix with a side this short takes no matrix products, or none that matter beside it.
+const MAX_WITHOUT_PRODUCTS: f64 = 8.0;
 
 /// A bound on what a routine takes beside the copies of its arguments.
 pub struct Workspace {
@@ -32,12 +31,14 @@ impl Workspace {
         let area = |position| sides(position).iter().product::<f64>() * width;
         let [m, n] = sides(0);
         let (short, long) = (m.min(n), m.max(n));
+        let has_products = short > MAX_WITHOUT_PRODUCTS;
         let matrices = match routine {
-            Routine::Lu | Routine::Cholesky { .. } | Routine::CholeskyOrNan { .. } => {
-                short * (short / 2.0 + n.min(SYSTEMS as f64)) * width
+            Routine::TriangularSolve { .. } => {
+                return Self { bytes: (16.0 * long) as usize, has_products };
             }
-            Routine::TriangularSolve { left: true, .. } => m * n.min(SYSTEMS as f64) * width,
-            Routine::FormQ | Routine::ApplyQ { left: false, .. } => area(0),
+            Routine::FormQ | Routine::Tridiagonal { .. } | Routine::ApplyQ { left: false, .. } => {
+                area(0)
+            }
             Routine::HermitianEigen { vectors: false, .. } | Routine::Svd { vectors: false } => {
                 2.0 * area(0)
             }
@@ -46,17 +47,17 @@ impl Workspace {
             Routine::Eigen { left, right } if left || right => 80.0 * n * n,
             _ => 0.0,
         };
-        // A block of reflectors with its products, and a few vectors.
-        let vectors = 4.0 + if short < 16.0 { 0.0 } else { 3.0 * short.min(32.0) };
+        // Two blocks of reflectors with their adjoints, and a few vectors.
+        let vectors = 4.0 + if short < 16.0 { 0.0 } else { 4.0 * short.min(32.0) };
         let bytes = matrices + vectors * long * width + 256.0 * short;
-        Self { bytes: bytes as usize, has_products: long > MAX_WITHOUT_KERNELS }
+        Self { bytes: bytes as usize, has_products }
     }
 
     /// Fails unless the allocator has room now.
     pub fn check(&self) -> Result<(), String> {
         let bytes = self.bytes;
         if self.has_products && !reserve_buffer() {
-            return Err(format!("cannot allocate {BUFFER_BYTES} bytes to work in"));
+            return Err(format!("cannot allocate {PACKED_BYTES} bytes to work in"));
         }
         if bytes > NEGLIGIBLE && !crate::can_allocate(bytes) {
             return Err(format!("cannot allocate {bytes} bytes to work in"));

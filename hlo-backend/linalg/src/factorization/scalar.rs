@@ -4,9 +4,13 @@ use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use num_complex::{Complex, Complex64};
 
+use crate::simd::Real;
+
 /// An element of a matrix. Lengths, factors and thresholds are `f64` for all of them.
 pub trait Scalar:
     PartialEq
+    + Send
+    + Sync
     + bytemuck::Pod
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -17,10 +21,12 @@ pub trait Scalar:
     + MulAssign
 {
     /// The real type of the same precision.
-    type Part: Scalar;
+    type Part: Scalar<Part = Self::Part> + Real;
 
     /// How many real numbers it is made of.
     const PARTS: usize = size_of::<Self>() / size_of::<Self::Part>();
+    /// How many fill a cache line, which is whole vectors.
+    const LINE: usize = hlo_cpu::ALIGNMENT / size_of::<Self>();
     const ZERO: Self;
     const ONE: Self;
     const NAN: Self;
@@ -44,6 +50,18 @@ pub trait Scalar:
     /// The sum of the magnitudes of the parts, by which LAPACK chooses pivots.
     fn size(self) -> f64;
     fn magnitude(self) -> f64;
+
+    /// The real and the imaginary part.
+    #[inline(always)]
+    fn parts(self) -> [Self::Part; 2] {
+        let parts: &[Self::Part] = bytemuck::cast_slice(std::slice::from_ref(&self));
+        [parts[0], parts.get(1).copied().unwrap_or(Self::Part::ZERO)]
+    }
+
+    #[inline(always)]
+    fn from_parts(parts: [Self::Part; 2]) -> Self {
+        bytemuck::cast_slice(&parts)[0]
+    }
 
     #[inline(always)]
     fn of(value: f64) -> Self {

@@ -1,10 +1,17 @@
 //! The working copy of one matrix of an array.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use std::iter::zip;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+use hlo_cpu::ALIGNMENT;
+use num_complex::Complex64;
+
+use super::kernels::copy_shared;
 use super::matrix::Matrix;
 use super::scalar::Scalar;
 use super::signature::Argument;
+use super::threads::Threads;
+use super::view::{View, ViewMut};
 use crate::{Array, Element};
 
 /// One matrix, vector or number, column after column.
@@ -23,8 +30,14 @@ impl Slot {
         let [rows, columns] = [0, 1].map(|d| shape.get(d).copied().unwrap_or(1));
         let parts =
             rows.checked_mul(columns)?.checked_mul(1 + usize::from(element.is_complex()))?;
-        let memory = bytemuck::try_zeroed_slice_box(parts.div_ceil(1 + usize::from(is_single)));
-        Some(Self { memory: memory.ok()?, parts, is_single, rows, columns })
+        let len = parts.div_ceil(1 + usize::from(is_single)).checked_add(f64::LINE)?;
+        Some(Self {
+            memory: bytemuck::try_zeroed_slice_box(len).ok()?,
+            parts,
+            is_single,
+            rows,
+            columns,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -32,12 +45,13 @@ impl Slot {
     }
 
     pub fn fill(&mut self, value: f64) {
-        if self.is_single { self.vector().fill(value as f32) } else { self.memory.fill(value) }
+        if self.is_single { self.vector().fill(value as f32) } else { self.vector().fill(value) }
     }
 
     pub fn vector<T: Scalar>(&mut self) -> &mut [T] {
-        let bytes = self.parts * if self.is_single { 4 } else { 8 };
-        cast_slice_mut(&mut cast_slice_mut::<f64, u8>(&mut self.memory)[..bytes])
+        let (padding, bytes) =
+            (self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT, self.parts * self.width());
+        cast_slice_mut(&mut cast_slice_mut::<f64, u8>(&mut self.memory)[padding..][..bytes])
     }
 
     pub fn matrix<T: Scalar>(&mut self) -> Matrix<'_, T> {
@@ -45,75 +59,86 @@ impl Slot {
         Matrix::new(self.vector(), rows, columns)
     }
 
+    pub fn view_mut<T: Scalar>(&mut self) -> ViewMut<'_, T> {
+        let (rows, columns) = (self.rows, self.columns);
+        ViewMut::new(self.vector(), rows, columns)
+    }
+
     /// Reads entry `item` of the batch in `bytes`.
-    pub fn load(&mut self, array: &Array, bytes: &[u8], item: usize) {
+    pub fn load(&mut self, threads: Threads<'_>, array: &Array, bytes: &[u8], item: usize) {
+        let entry = self.entry(array, item);
         match array.element.real() {
-            _ if self.is_single => self.read::<f32, f32>(array, bytes, item),
-            Element::I32 => self.read::<i32, f64>(array, bytes, item),
-            Element::F32 => self.read::<f32, f64>(array, bytes, item),
-            _ => self.read::<f64, f64>(array, bytes, item),
+            Element::I32 => zip(self.vector(), cast_slice::<_, i32>(&bytes[entry]))
+                .for_each(|(x, &it)| *x = f64::from(it)),
+            Element::F32 if !self.is_single => {
+                let stored = cast_slice::<_, f32>(&bytes[entry]);
+                self.visit(array, |x, place| *x = stored[place].into());
+            }
+            _ => {
+                let (sizes, from) = ([self.rows, self.columns], &bytes[entry]);
+                transfer(threads, array, sizes, cast_slice_mut(self.words()), from);
+            }
         }
     }
 
     /// Rounds and writes entry `item` of the batch in `bytes`.
-    pub fn store(&self, array: &Array, bytes: &mut [u8], item: usize) {
+    pub fn store(&mut self, threads: Threads<'_>, array: &Array, bytes: &mut [u8], item: usize) {
+        let to = &mut bytes[self.entry(array, item)];
         match array.element.real() {
-            _ if self.is_single => self.write(array, bytes, item, |value: f32| value),
-            Element::I32 => self.write(array, bytes, item, |value: f64| value as i32),
-            Element::F32 => self.write(array, bytes, item, |value: f64| value as f32),
-            _ => self.write(array, bytes, item, |value: f64| value),
+            Element::I32 => zip(cast_slice_mut(to), self.vector::<f64>())
+                .for_each(|(it, x): (&mut i32, _)| *it = *x as i32),
+            Element::F32 if !self.is_single => {
+                let stored = cast_slice_mut(to);
+                self.visit(array, |x, place| stored[place] = *x as f32);
+            }
+            _ => transfer(threads, array, [self.columns, self.rows], to, cast_slice(self.words())),
         }
     }
 
-    fn read<P: Pod + Into<Own>, Own: Pod>(&mut self, array: &Array, bytes: &[u8], item: usize) {
-        let stored: &[P] = &cast_slice(bytes)[item * self.parts..];
-        let (places, values) = (self.places(array), cast_slice_mut::<_, Own>(&mut self.memory));
-        places.visit(|own, theirs| values[own] = stored[theirs].into());
+    fn width(&self) -> usize {
+        if self.is_single { size_of::<f32>() } else { size_of::<f64>() }
     }
 
-    fn write<P: Pod, Own: Pod>(
-        &self,
-        array: &Array,
-        bytes: &mut [u8],
-        item: usize,
-        round: impl Fn(Own) -> P,
-    ) {
-        let stored: &mut [P] = &mut cast_slice_mut(bytes)[item * self.parts..];
-        let values: &[Own] = cast_slice(&self.memory);
-        self.places(array).visit(|own, theirs| stored[theirs] = round(values[own]));
+    fn words(&mut self) -> &mut [f32] {
+        self.vector()
     }
 
-    fn places(&self, array: &Array) -> Places {
-        let is_complex = array.element.is_complex();
-        match array.is_read_by_columns {
-            true => Places { rows: self.rows * self.columns, columns: 1, is_complex },
-            false => Places { rows: self.rows, columns: self.columns, is_complex },
-        }
+    fn entry(&self, array: &Array, item: usize) -> std::ops::Range<usize> {
+        let bytes = self.parts * if array.element.real() == Element::F64 { 8 } else { 4 };
+        item * bytes..(item + 1) * bytes
     }
-}
 
-/// Where each part of a matrix lies when it is stored by columns, and where by rows.
-struct Places {
-    rows: usize,
-    columns: usize,
-    is_complex: bool,
-}
-
-impl Places {
-    fn visit(self, mut pair: impl FnMut(usize, usize)) {
-        /// So many rows stay in cache while their columns are visited.
-        const BAND: usize = 16;
-        for first in (0..self.rows).step_by(BAND) {
-            for j in 0..self.columns {
-                for i in first..self.rows.min(first + BAND) {
-                    let (by_columns, by_rows) = (j * self.rows + i, i * self.columns + j);
-                    if self.is_complex {
-                        (0..2).for_each(|part| pair(2 * by_columns + part, 2 * by_rows + part));
-                    } else {
-                        pair(by_columns, by_rows);
-                    }
-                }
+    /// Calls `pair` with each of its real numbers, and with where that lies in an entry of `array`.
+    fn visit(&mut self, array: &Array, mut pair: impl FnMut(&mut f64, usize)) {
+        let (rows, columns, parts) =
+            (self.rows, self.columns, 1 + usize::from(array.element.is_complex()));
+        let [down, across] = if array.is_read_by_columns { [1, rows] } else { [columns, 1] };
+        for (j, column) in self.vector().chunks_mut(rows * parts).enumerate() {
+            for (at, x) in column.iter_mut().enumerate() {
+                let (i, part) = if parts == 1 { (at, 0) } else { (at / 2, at % 2) };
+                pair(x, (i * down + j * across) * parts + part);
             }
         }
+    }
+}
+
+/// Fills the columns of a matrix of these `sizes` from its rows, or from its columns if `array` is
+/// read by those.
+fn transfer(threads: Threads<'_>, array: &Array, sizes: [usize; 2], to: &mut [u8], from: &[u8]) {
+    fn run<T: Scalar>(
+        threads: Threads<'_>,
+        [rows, columns]: [usize; 2],
+        to: &mut [u8],
+        from: &[u8],
+    ) {
+        let source = View::<T>::new(cast_slice(from), columns, rows).transposed();
+        copy_shared(threads, ViewMut::new(cast_slice_mut(to), rows, columns), source);
+    }
+    match array.element {
+        _ if array.is_read_by_columns || sizes.contains(&1) => to.copy_from_slice(from),
+        Element::F32 => run::<f32>(threads, sizes, to, from),
+        Element::C64 => run::<num_complex::Complex32>(threads, sizes, to, from),
+        Element::C128 => run::<Complex64>(threads, sizes, to, from),
+        _ => run::<f64>(threads, sizes, to, from),
     }
 }

@@ -1,4 +1,4 @@
-//! Operations on vectors. Their results do not depend on the processor.
+//! Operations on vectors.
 
 use std::iter::zip;
 
@@ -6,51 +6,18 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex64;
 
 use super::dispatch::dispatch;
+use super::kernels::{dot, greatest_part};
 use super::scalar::{Scalar, power_of_two};
 
-/// So many partial sums keep the vector units busy.
-const LANES: usize = 16;
-/// The sums of so many products are added in double precision, so that error does not grow with length.
-const RUN: usize = 1024;
+/// Shorter loops do not repay the choice of vectors.
+const MIN_VECTORIZED: usize = 16;
+/// So many elements of a vector are scaled at a time, to find a length that is out of range.
+const RUN: usize = 256;
 
 /// Runs a loop over `len` elements, with wide vectors if it is long enough.
 #[inline(always)]
 pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
-    if len < LANES { work() } else { dispatch(work) }
-}
-
-/// The sum of `conj(a[k]) * b[k]`.
-#[inline]
-pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
-    if a.len() < LANES {
-        return zip(a, b).fold(T::ZERO, |sum, (&a, &b)| sum + a.conjugate() * b);
-    }
-    let runs = zip(a.chunks(RUN), b.chunks(RUN));
-    T::narrow(runs.map(|(a, b)| dot_of_run(a, b).widen()).sum::<Complex64>())
-}
-
-fn dot_of_run<T: Scalar>(a: &[T], b: &[T]) -> T {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = vectorized(
-        a.len(),
-        #[inline(always)]
-        move || {
-            let mut sums = [T::ZERO; LANES];
-            for (a, b) in zip(a_chunks, b_chunks) {
-                for k in 0..LANES {
-                    sums[k] += a[k].conjugate() * b[k];
-                }
-            }
-            sums
-        },
-    );
-    for half in [LANES / 2, LANES / 4] {
-        for k in 0..half {
-            sums[k] += sums[k + half];
-        }
-    }
-    let rest = zip(a_rest, b_rest).fold(T::ZERO, |sum, (&a, &b)| sum + a.conjugate() * b);
-    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
+    if len < MIN_VECTORIZED { work() } else { dispatch(work) }
 }
 
 /// Adds `weight` times `x` to `y`.
@@ -120,12 +87,22 @@ pub fn divide<T: Scalar>(x: &mut [T], divisor: T) {
     x.iter_mut().for_each(|x| *x = x.over(divisor));
 }
 
+#[inline]
+pub fn has_reciprocal<T: Scalar>(divisor: T) -> bool {
+    (T::MIN_NORMAL..T::MIN_NORMAL.recip()).contains(&divisor.size())
+}
+
 /// Divides as LAPACK does: by a product with the reciprocal, where that is a normal number.
+#[inline]
 pub fn divide_by_reciprocal<T: Scalar>(x: &mut [T], divisor: T) {
-    if !(T::MIN_NORMAL..T::MIN_NORMAL.recip()).contains(&divisor.size()) {
+    if !has_reciprocal(divisor) {
         return divide(x, divisor);
     }
     let reciprocal = divisor.reciprocal();
+    // Only complex products are fused.
+    if T::PARTS == 1 && x.len() < MIN_VECTORIZED / 4 {
+        return x.iter_mut().for_each(|x| *x *= reciprocal);
+    }
     dispatch(
         #[inline(always)]
         move || {
@@ -137,23 +114,47 @@ pub fn divide_by_reciprocal<T: Scalar>(x: &mut [T], divisor: T) {
 }
 
 pub fn scale<T: Scalar>(x: &mut [T], factor: f64) {
-    x.iter_mut().for_each(|x| *x = x.times(factor));
+    vectorized(
+        x.len(),
+        #[inline(always)]
+        move || {
+            for x in x {
+                *x = x.times(factor);
+            }
+        },
+    );
+}
+
+pub fn conjugate<T: Scalar>(x: &mut [T]) {
+    x.iter_mut().for_each(|x| *x = x.conjugate());
+}
+
+/// The sum of the squares of the magnitudes.
+#[inline]
+pub fn square_sum<T: Scalar>(x: &[T]) -> f64 {
+    dot::<T::Part>(cast_slice(x), cast_slice(x)).re()
+}
+
+/// Whether nothing in a sum of squares has overflowed, and nothing that counts has underflowed.
+#[inline]
+pub fn is_in_range<T: Scalar>(square: f64) -> bool {
+    (T::MIN_NORMAL / (T::EPSILON * T::EPSILON)..T::MAX).contains(&square)
 }
 
 /// The Euclidean length, even where its square is out of range.
 pub fn norm<T: Scalar>(x: &[T]) -> f64 {
-    let square = dot(x, x).re();
-    if square.is_nan() || (T::MIN_NORMAL / T::EPSILON.powi(2)..T::MAX).contains(&square) {
+    let square = square_sum(x);
+    if square.is_nan() || is_in_range::<T>(square) {
         return square.sqrt();
     }
-    let most = x.iter().fold(0.0, |most, x| x.size().max(most));
+    let most = greatest_part::<T::Part>(cast_slice(x)).unwrap_or(f64::INFINITY);
     if most == 0.0 {
         return 0.0;
     }
-    let (unit, mut scaled) = (power_of_two(most), [Complex64::ZERO; RUN / 4]);
+    let (unit, mut scaled) = (power_of_two(most), [Complex64::ZERO; RUN]);
     let squares = x.chunks(scaled.len()).map(|run| {
         zip(&mut scaled, run).for_each(|(scaled, x)| *scaled = x.widen().unscale(unit));
-        dot(&scaled[..run.len()], &scaled[..run.len()]).re
+        square_sum(&scaled[..run.len()])
     });
     squares.sum::<f64>().sqrt() * unit
 }
@@ -167,15 +168,8 @@ pub fn largest(sizes: impl Iterator<Item = f64>) -> usize {
 /// Brings the largest element near one, by a power of two. Returns the factor that undoes this, or
 /// `None` if an element is not finite.
 pub fn normalize<T: Scalar>(x: &mut [T]) -> Option<f64> {
-    normalize_to(1.0, x)
-}
-
-/// As [`normalize`], for a `target` that is a power of two.
-pub fn normalize_to<T: Scalar>(target: f64, x: &mut [T]) -> Option<f64> {
-    let most = x.iter().map(|x| x.widen()).try_fold(0.0, |most, x| {
-        (x.re.is_finite() && x.im.is_finite()).then(|| x.re.abs().max(x.im.abs()).max(most))
-    })?;
-    let power = power_of_two(most / target);
+    let most = greatest_part::<T::Part>(cast_slice(x))?;
+    let power = power_of_two(most);
     scale(x, power.recip());
     Some(power)
 }

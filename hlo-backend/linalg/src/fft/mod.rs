@@ -1,6 +1,17 @@
 //! Fourier transforms of the last dimensions of a row-major array.
 
 #[cfg(feature = "fft")]
+mod butterflies;
+#[cfg(feature = "fft")]
+mod lanes;
+#[cfg(feature = "fft")]
+mod lines;
+#[cfg(feature = "fft")]
+mod pass;
+#[cfg(feature = "fft")]
+#[allow(unsafe_code)]
+mod strips;
+#[cfg(feature = "fft")]
 mod transform;
 
 use std::fmt;
@@ -28,6 +39,12 @@ pub enum FftKind {
     ToReal,
 }
 
+impl FftKind {
+    fn is_real(self) -> bool {
+        matches!(self, Self::OfReal | Self::ToReal)
+    }
+}
+
 /// A batch of Fourier transforms, as plain data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fft {
@@ -46,7 +63,8 @@ impl Fft {
     pub fn extents(&self) -> [usize; 2] {
         let bytes =
             |shape: &[usize], width| shape.iter().copied().fold(width, usize::saturating_mul);
-        let signal = bytes(&self.shape, self.complex_bytes() / if self.is_real() { 2 } else { 1 });
+        let signal =
+            bytes(&self.shape, self.complex_bytes() / if self.kind.is_real() { 2 } else { 1 });
         let spectrum = bytes(&self.spectrum_shape(), self.complex_bytes());
         match self.kind {
             FftKind::Forward | FftKind::OfReal => [signal, spectrum],
@@ -70,17 +88,13 @@ impl Fft {
         self.shape.iter().rev().take(self.dimensions).map(table).fold(0, usize::saturating_add)
     }
 
-    fn is_real(&self) -> bool {
-        matches!(self.kind, FftKind::OfReal | FftKind::ToReal)
-    }
-
     fn complex_bytes(&self) -> usize {
         2 * if self.is_double { size_of::<f64>() } else { size_of::<f32>() }
     }
 
     fn spectrum_shape(&self) -> Vec<usize> {
         let mut shape = self.shape.clone();
-        if let Some(last) = shape.last_mut().filter(|last| self.is_real() && **last > 0) {
+        if let Some(last) = shape.last_mut().filter(|last| self.kind.is_real() && **last > 0) {
             *last = *last / 2 + 1;
         }
         shape
@@ -106,15 +120,8 @@ impl FftKernel {
         if fft.shape.contains(&0) {
             return Ok(Self { runner: Box::new(|_, _, _, _| {}), scratch_bytes: 0 });
         }
-        let (runner, work_bytes) = prepare(fft, cpu)?;
-        // The outer dimensions take a transposed copy, and an operand that is not ours takes another.
-        let [operand, result] = fft.extents();
-        let spectra = match fft.kind {
-            _ if fft.dimensions == 1 => 0,
-            FftKind::ToReal => operand.saturating_mul(2),
-            _ => result,
-        };
-        Ok(Self { runner, scratch_bytes: spectra.saturating_add(work_bytes) })
+        let (runner, scratch_bytes) = prepare(fft, cpu)?;
+        Ok(Self { runner, scratch_bytes })
     }
 
     /// The memory that a run works in.
@@ -144,11 +151,7 @@ fn prepare(fft: &Fft, cpu: &Cpu) -> Result<(Runner, usize), String> {
     if !crate::can_allocate(bytes) {
         return Err(format!("cannot allocate {bytes} bytes for its tables"));
     }
-    Ok(if fft.is_double {
-        transform::prepare::<f64>(fft, cpu)
-    } else {
-        transform::prepare::<f32>(fft, cpu)
-    })
+    Ok(transform::prepare(fft, cpu))
 }
 
 #[cfg(not(feature = "fft"))]

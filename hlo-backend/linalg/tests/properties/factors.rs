@@ -1,4 +1,5 @@
-//! LU, Cholesky and QR factors. Matrix products start at 18 columns, and blocks of reflectors are 32 wide.
+//! LU, Cholesky and QR factors. Matrix products start at 17 columns for LU and 33 for Cholesky, and
+//! blocks of reflectors are 32 wide.
 
 use hlo_linalg::{Element, Routine};
 use num_complex::Complex64;
@@ -7,7 +8,7 @@ use crate::dense::Dense;
 use crate::structures::{for_each, random, squares};
 use crate::support::{Case, ELEMENTS, INFO, run};
 
-const SHAPES: [(usize, usize); 11] = [
+const SHAPES: [(usize, usize); 12] = [
     (0, 2),
     (1, 1),
     (3, 3),
@@ -18,6 +19,7 @@ const SHAPES: [(usize, usize); 11] = [
     (33, 70),
     (70, 33),
     (97, 97),
+    (170, 100),
     (3000, 3),
 ];
 
@@ -46,6 +48,29 @@ fn lu_factors() {
 }
 
 #[test]
+fn each_matrix_of_a_batch_is_factored_as_it_is_alone() {
+    let (case, count, n) = (Case::new(Element::F32, "a batch"), 29, 10);
+    let (all, ty) = (random(case.element, count * n, n, 1), (case.element, &[count, n, n][..]));
+    let results = [ty, (Element::I32, &[count, n]), (Element::I32, &[count])];
+    let [factors, pivots, _] = run(Routine::Lu, &[(ty, &all)], results);
+    let routine = Routine::TriangularSolve {
+        left: true,
+        lower: true,
+        transpose: false,
+        conjugate: false,
+        unit: true,
+    };
+    let [solutions] = run(routine, &[(ty, &factors), (ty, &all)], [ty]);
+    for item in 0..count {
+        let entry = |all: &Dense| Dense::new(n, n, |i, j| all[(item * n + i, j)]);
+        let [alone, order, _] = lu(&case, &entry(&all));
+        assert!(alone == entry(&factors) && order.data == pivots.data[item * n..][..n]);
+        let [x] = case.run(routine, &[&alone, &entry(&all)], [(case.element, &[n, n])]);
+        assert!(x == entry(&solutions));
+    }
+}
+
+#[test]
 fn single_precision_decides_what_is_singular() {
     let counting = Dense::of(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]);
     let close = Dense::of(&[[1.0, 1.0 + 1.0 / 8192.0], [1.0 - 1.0 / 8192.0, 1.0]]);
@@ -64,7 +89,7 @@ fn cholesky(case: &Case, a: &Dense, lower: bool) -> [Dense; 2] {
 
 #[test]
 fn cholesky_factors() {
-    for_each(&squares(&[1, 3, 17, 18, 70, 140]), |case, given| {
+    for_each(&squares(&[1, 3, 8, 9, 32, 33, 70, 140]), |case, given| {
         let (n, shift) = (given.rows, 2.0 * given.hermitian().norm().max(1e-30));
         let given = case.round(&given.with_diagonal(shift));
         let [found, info] = cholesky(case, &given, true);
@@ -115,7 +140,9 @@ fn form(case: &Case, stored: &Dense, taus: &Dense, columns: usize) -> Dense {
 
 fn assert_qr(case: &Case, stored: &Dense, taus: &Dense, a: &Dense) {
     let r = stored.corner(taus.rows, a.columns).only(|i, j| i <= j);
-    case.assert_near("Q R", &(&form(case, stored, taus, taus.rows) * &r), a, a.norm());
+    // In a block of reflectors, the roundings of equal elements add up, as they do in LAPACK.
+    let scale = a.norm() * if a.rows >= 128 && a.columns > 32 { 4.0 } else { 1.0 };
+    case.assert_near("Q R", &(&form(case, stored, taus, taus.rows) * &r), a, scale);
 }
 
 #[test]
@@ -138,13 +165,13 @@ fn qr_factors() {
 
 #[test]
 fn products_with_q() {
-    for (element, (m, n)) in ELEMENTS.into_iter().flat_map(|it| [(it, (5, 3)), (it, (80, 40))]) {
+    for (element, (m, n)) in ELEMENTS.into_iter().flat_map(|it| [(it, (5, 3)), (it, (170, 45))]) {
         let (case, whole, vector) =
             (Case::new(element, "Q"), (element, &[m, n][..]), (element, &[n][..]));
         let [stored, taus] = case.run(Routine::Qr, &[&random(element, m, n, 1)], [whole, vector]);
         let q = form(&case, &stored, &taus, m);
         for (left, adjoint) in [(true, true), (true, false), (false, true), (false, false)] {
-            let shape = if left { [m, 20] } else { [20, m] };
+            let shape = if left { [m, 50] } else { [50, m] };
             let (c, ty) = (random(element, shape[0], shape[1], 2), (element, &shape[..]));
             let operands = [(whole, &stored), (vector, &taus), (ty, &c)];
             let [found] = run(Routine::ApplyQ { left, adjoint }, &operands, [ty]);

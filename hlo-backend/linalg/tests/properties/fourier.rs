@@ -28,10 +28,10 @@ fn run(fft: &Fft, cpu: &Cpu, input: &[f64]) -> Vec<f64> {
 fn by_definition(mut data: Vec<Complex64>, shape: &[usize], dimensions: usize) -> Vec<Complex64> {
     let mut stride = 1;
     for &n in shape.iter().rev().take(dimensions) {
+        let turns = Vec::from_iter((0..n).map(|k| Complex64::cis(-TAU * k as f64 / n as f64)));
         let entry = |at: usize| {
             let k = at / stride % n;
-            let turn = |j| Complex64::cis(-TAU * (j * k) as f64 / n as f64);
-            (0..n).map(|j| data[at - k * stride + j * stride] * turn(j)).sum()
+            (0..n).map(|j| data[at - k * stride + j * stride] * turns[j * k % n]).sum()
         };
         data = (0..data.len()).map(entry).collect();
         stride *= n;
@@ -41,8 +41,16 @@ fn by_definition(mut data: Vec<Complex64>, shape: &[usize], dimensions: usize) -
 
 #[test]
 fn transforms_and_their_inverses_match_the_definition() {
-    let cpu = Cpu::new(SimdLevel::Native, 3);
-    let cases: [(&[usize], _); 7] = [
+    let cpus = Vec::from_iter(Cpu::each_supported(3));
+    let cases: [(&[usize], _); 15] = [
+        (&[17, 1], 1),
+        (&[19, 2], 1),
+        (&[16, 1001], 1),
+        (&[20, 1024], 1),
+        (&[16, 254], 1),
+        (&[131, 18], 2),
+        (&[2, 45, 1, 35], 3),
+        (&[64, 12, 1], 3),
         (&[1], 1),
         (&[37], 1),
         (&[3, 16], 1),
@@ -72,11 +80,25 @@ fn transforms_and_their_inverses_match_the_definition() {
             for (kind, input, expected) in [(there, &signal, &spectrum), (back, &spectrum, &signal)]
             {
                 let fft = Fft { kind, is_double, shape: shape.into(), dimensions };
-                let found = run(&fft, &cpu, input);
-                assert_eq!(found.len(), expected.len(), "{fft:?}");
-                assert!(zip(found, expected).all(|(a, b)| (a - b).abs() < tolerance), "{fft:?}");
+                for cpu in &cpus {
+                    let found = run(&fft, cpu, input);
+                    assert_eq!(found.len(), expected.len(), "{fft:?}");
+                    let is_near = zip(found, expected).all(|(a, b)| (a - b).abs() < tolerance);
+                    assert!(is_near, "{fft:?} on {:?}", cpu.isa());
+                }
             }
         }
+    }
+}
+
+#[test]
+fn a_nan_stays_in_its_own_line() {
+    let (cpu, mut signal) = (Cpu::new(SimdLevel::Native, 1), vec![1.0; 40 * 6]);
+    signal[7 * 6 + 2] = f64::NAN;
+    let fft = Fft { kind: FftKind::OfReal, is_double: false, shape: vec![40, 6], dimensions: 1 };
+    for (line, spectrum) in run(&fft, &cpu, &signal).chunks(8).enumerate() {
+        let is_constant = spectrum == [6.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        assert!(if line == 7 { spectrum[0].is_nan() } else { is_constant }, "{spectrum:?}");
     }
 }
 

@@ -14,7 +14,9 @@ fn peak(routine: Routine, [m, n]: [usize; 2], results: &[Type<'_>]) -> u64 {
     let mut outputs = Vec::from_iter(results.iter().map(|&ty| vec![0u32; words(ty)]));
     let mut outputs = Vec::from_iter(outputs.iter_mut().map(|it| cast_slice_mut(it)));
     let mut run = || {
-        plan(routine, &[(F32, &[m, n])], results).run(&[cast_slice(&input)], &mut outputs).unwrap()
+        plan(routine, &[(F32, &[m, n])], results)
+            .run(None, &[cast_slice(&input)], &mut outputs)
+            .unwrap()
     };
     run();
     allocation_counter::measure(run).bytes_max

@@ -1,7 +1,7 @@
 //! Singular values and eigenvalues. Divide and conquer starts above 25 rows, and reflectors are
-//! applied in blocks from 64.
+//! applied in blocks from 128.
 
-use hlo_linalg::Routine;
+use hlo_linalg::{Element, Routine};
 use num_complex::Complex64;
 
 use crate::dense::Dense;
@@ -44,6 +44,16 @@ fn thin_svd() {
 }
 
 #[test]
+fn large_matrices_are_reduced_in_parts() {
+    for (element, n) in [(Element::F64, 330), (Element::C128, 230)] {
+        let (case, given) = (Case::new(element, "large"), random(element, n, n, 1));
+        check_svd(&case, &given, [n; 2]);
+        let ([z, values, _], a) = (eigh(&case, &given, true, true), given.hermitian());
+        case.assert_near("A Z", &(&a * &z), &(&z * &values.diagonal(n, n)), a.norm());
+    }
+}
+
+#[test]
 fn full_svd() {
     let shapes = [(0, 3), (3, 0), (1, 4), (5, 3), (28, 33), (70, 20), (20, 70)];
     for_each(&shapes, |case, a| check_svd(case, a, [a.rows, a.columns]));
@@ -53,9 +63,9 @@ fn full_svd() {
 fn small_singular_values_of_bands_keep_their_digits() {
     for element in ELEMENTS {
         let case = Case::new(element, "graded bands");
-        let a =
-            Dense::new(20, 20, |i, j| f64::from(i == j || i + 1 == j) * 0.125f64.powi(i as i32));
-        for (vectors, kept) in [(false, 0), (true, 20)] {
+        for (n, vectors, kept) in [(20, false, 0), (20, true, 20), (30, false, 0)] {
+            let a =
+                Dense::new(n, n, |i, j| f64::from(i == j || i + 1 == j) * 0.125f64.powi(i as i32));
             // Their product is the determinant.
             let values = svd(&case, &a, vectors, [kept; 2])[1].reals();
             let ratio: f64 = values.iter().enumerate().map(|(k, it)| it / a[(k, k)].re).product();
@@ -112,9 +122,9 @@ fn schur_form() {
 }
 
 /// The values, the left and the right vectors, and `info`.
-fn eig(case: &Case, a: &Dense) -> [Dense; 4] {
+fn eig(case: &Case, a: &Dense, vectors: bool) -> [Dense; 4] {
     let (square, vector) = ((case.complex(), &[a.rows; 2][..]), (case.element, &[a.rows][..]));
-    let routine = Routine::Eigen { left: true, right: true };
+    let routine = Routine::Eigen { left: vectors, right: vectors };
     if case.is_complex() {
         return case.run(routine, &[a], [vector, square, square, INFO]);
     }
@@ -126,7 +136,7 @@ fn eig(case: &Case, a: &Dense) -> [Dense; 4] {
 #[test]
 fn general_eigenproblem() {
     for_each(&squares(&[1, 2, 3, 8, 31]), |case, a| {
-        let ([values, left, right, info], n) = (eig(case, a), a.rows);
+        let ([values, left, right, info], n) = (eig(case, a, true), a.rows);
         case.assert_info(&info, 0);
         let lengths = |vectors: &Dense| (&vectors.adjoint() * vectors).only(|i, j| i == j);
         for vectors in [&left, &right] {
@@ -135,6 +145,8 @@ fn general_eigenproblem() {
         let (values, left, scale) = (values.diagonal(n, n), left.adjoint(), n as f64 * a.norm());
         case.assert_near("A V", &(a * &right), &(&right * &values), scale);
         case.assert_near("Uᴴ A", &(&left * a), &(&values * &left), scale);
+        let [alone, ..] = eig(case, a, false);
+        assert!(alone.diagonal(n, n) == values, "the values alone of {case}");
     });
 }
 
@@ -146,7 +158,7 @@ fn a_matrix_that_is_not_finite_has_no_spectrum() {
             a.data[70].re = odd;
             let [_, singular, _, first] = svd(&case, &a, true, [30; 2]);
             let [_, real, second] = eigh(&case, &a, false, true);
-            let ([t, _, third], [general, .., fourth]) = (schur(&case, &a), eig(&case, &a));
+            let ([t, _, third], [general, .., fourth]) = (schur(&case, &a), eig(&case, &a, true));
             [first, second, third, fourth].iter().for_each(|info| case.assert_info(info, 1));
             assert!(
                 [singular, real, t, general].iter().flat_map(|it| &it.data).all(|x| x.is_nan())

@@ -1,6 +1,7 @@
 //! Running a routine on one matrix, and judging its results.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use hlo_cpu::{Cpu, SimdLevel, Target};
 use hlo_linalg::{Array, Element, Factorization, Routine};
 use num_complex::Complex64;
 
@@ -90,7 +91,15 @@ pub fn plan(routine: Routine, operands: &[Type<'_>], results: &[Type<'_>]) -> Fa
     Factorization::new(routine, arrays(operands), arrays(results)).unwrap()
 }
 
-/// Runs twice, so that what the first run leaves in the plan's memory would show.
+thread_local! {
+    /// It shares even the smallest work.
+    static CPU: Cpu = {
+        let target = Target::new(SimdLevel::Native.isa(), 3).shrunk();
+        Cpu::for_target(SimdLevel::Native, target).unwrap()
+    };
+}
+
+/// Runs on one thread and then on several, which also shows what the first run leaves in the plan's memory.
 pub fn run<const N: usize>(
     routine: Routine,
     operands: &[(Type<'_>, &Dense)],
@@ -100,10 +109,11 @@ pub fn run<const N: usize>(
     let inputs = Vec::from_iter(operands.iter().map(|&((element, _), it)| encode(element, it)));
     let inputs = Vec::from_iter(inputs.iter().map(|words| cast_slice(words)));
     let mut outputs = results.map(|ty| vec![0u32; words(ty)]);
-    let is_small = outputs.iter().all(|it| it.len() < 1000);
-    for _ in 0..=usize::from(is_small) {
-        plan.run(&inputs, &mut outputs.each_mut().map(|it| bytes_mut(it))).unwrap();
-    }
+    let mut alone = outputs.clone();
+    plan.run(None, &inputs, &mut alone.each_mut().map(|it| bytes_mut(it))).unwrap();
+    CPU.with(|cpu| plan.run(Some(cpu), &inputs, &mut outputs.each_mut().map(|it| bytes_mut(it))))
+        .unwrap();
+    assert!(alone == outputs, "{routine:?} to {results:?} has the same bits on any threads");
     std::array::from_fn(|at| decode(results[at], &outputs[at]))
 }
 
@@ -134,7 +144,10 @@ pub fn encode(element: Element, matrix: &Dense) -> Vec<u32> {
 }
 
 fn decode((element, shape): Type<'_>, words: &[u32]) -> Dense {
-    let [rows, columns] = [0, 1].map(|d| shape.get(d).copied().unwrap_or(1));
+    let [rows, columns] = match *shape {
+        [count, rows, columns] => [count * rows, columns],
+        _ => [0, 1].map(|d| shape.get(d).copied().unwrap_or(1)),
+    };
     let single = |at: usize| f64::from(f32::from_bits(words[at]));
     let double = |at: usize| bytemuck::cast([words[2 * at], words[2 * at + 1]]);
     Dense::new(rows, columns, |i, j| {

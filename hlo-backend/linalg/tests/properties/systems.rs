@@ -1,4 +1,4 @@
-//! Triangular and tridiagonal systems. Substitution is blocked above 8 rows.
+//! Triangular and tridiagonal systems. Substitution is blocked above 8 rows, and halved above 32.
 
 use hlo_linalg::Routine;
 use num_complex::Complex64;
@@ -9,13 +9,16 @@ use crate::support::{Case, ELEMENTS, INFO, run};
 
 #[test]
 fn triangular_systems() {
+    let sizes = [(1, 5), (8, 5), (8, 20), (9, 5), (21, 1), (70, 3), (70, 75)];
     for element in ELEMENTS {
-        for (n, options) in [1, 8, 9, 70].into_iter().flat_map(|n| (0..32).map(move |it| (n, it))) {
+        for ((n, systems), options) in
+            sizes.into_iter().flat_map(|size| (0..32).map(move |it| (size, it)))
+        {
             let [left, lower, transpose, conjugate, unit] =
                 [1, 2, 4, 8, 16].map(|it| options & it != 0);
             let routine = Routine::TriangularSolve { left, lower, transpose, conjugate, unit };
             let case = Case::new(element, &format!("{routine:?} of {n} rows"));
-            let shape = if left { [n, 5] } else { [5, n] };
+            let shape = if left { [n, systems] } else { [systems, n] };
             let b = random(element, shape[0], shape[1], 1);
             let given = random(element, n, n, 2).with_diagonal(3.0);
             let [x] = case.run(routine, &[&given, &b], [(element, &shape)]);

@@ -1,100 +1,105 @@
-//! Cholesky factors, by halving the matrix.
+//! Lower Cholesky factors, by halving the matrix.
 //!
 //! Rounding decides whether a pivot is positive, so small matrices are rounded as in jaxlib's `potrf`.
 
 use std::ops::Range;
 
 use super::triangular::System;
-use crate::factorization::matrix::{Matrix, triangle};
-use crate::factorization::product::{add_product, product};
+use crate::factorization::kernels::{Update, add_columns, multiply, row_unit};
 use crate::factorization::scalar::Scalar;
+use crate::factorization::threads::Threads;
 use crate::factorization::vector::{add_fused, scale, subtract_sum};
-use crate::factorization::view::{View, ViewMut};
+use crate::factorization::view::ViewMut;
 
-/// The steps of more columns than this are applied as matrix products.
-const MAX_PLAIN: usize = 8;
-/// Up to this size, all of a product is computed where only its lower triangle is needed.
-const MAX_SQUARE: usize = 32;
+/// The most rows of a matrix that is rounded as in jaxlib.
+const MAX_SMALL: usize = 8;
+/// The most rows of a block that is factored one column at a time.
+const LEAF: usize = 32;
 
-/// Replaces one triangle by its factor. Returns the size of the first leading minor that is not
-/// positive definite, or 0.
-pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) -> usize {
-    // The transpose of `Uᴴ U` is `Uᵀ (Uᵀ)ᴴ`, so the upper factor is the lower one of the transpose.
-    if !lower {
-        a.transpose();
-    }
-    let outcome = factor_block(a, 0..a.rows);
-    if !lower {
-        a.transpose();
-    }
+/// Replaces the lower triangle by its factor. Returns the size of the first leading minor that is
+/// not positive definite, or 0.
+pub fn factor<T: Scalar>(threads: Threads<'_>, mut a: ViewMut<'_, T>) -> usize {
+    let n = a.rows();
+    let outcome = if n <= MAX_SMALL { factor_small(&mut a, 0..n) } else { halve(threads, a) };
     outcome.err().unwrap_or(0)
 }
 
-pub fn factor_or_nan<T: Scalar>(a: &mut Matrix<'_, T>, lower: bool) {
-    let has_failed = factor(a, lower) != 0;
-    for j in 0..a.columns {
-        let (own, column) = (triangle(lower, j, a.rows), a.column_mut(j));
-        column[..own.start].fill(T::ZERO);
-        column[own.end..].fill(T::ZERO);
+pub fn factor_or_nan<T: Scalar>(threads: Threads<'_>, mut a: ViewMut<'_, T>) {
+    let has_failed = factor(threads, a.reborrow()) != 0;
+    for j in 0..a.columns() {
+        let (above, own) = a.column_mut(j).split_at_mut(j);
+        above.fill(T::ZERO);
         if has_failed {
-            column[own].fill(T::NAN);
+            own.fill(T::NAN);
         }
     }
+}
+
+/// Replaces diagonal element `k` by its square root.
+fn take_root<T: Scalar>(a: &mut ViewMut<'_, T>, k: usize) -> Result<(), usize> {
+    let square = Some(a[(k, k)].re()).filter(|&square| square > 0.0).ok_or(k + 1)?;
+    a[(k, k)] = T::of(square.sqrt());
+    Ok(())
+}
+
+fn halve<T: Scalar>(threads: Threads<'_>, a: ViewMut<'_, T>) -> Result<(), usize> {
+    if a.rows() <= LEAF {
+        return factor_by_columns(a);
+    }
+    let half = (a.rows() / 2).next_multiple_of(LEAF);
+    let [left, right] = a.split(half);
+    let ([mut corner, mut below], [_, mut rest]) = (left.split_rows(half), right.split_rows(half));
+    halve(threads, corner.reborrow())?;
+    let matrix = corner.view().conjugated();
+    System { matrix, lower: true, unit: false, in_columns: false }
+        .solve_many(threads, below.reborrow());
+
+    let (l, n) = (below.view(), rest.rows());
+    let sharing = threads.for_product::<T>([n, n / 2, half]);
+    // The bands differ in length, so each thread gets several, and the longest go first.
+    let most = if sharing.count() == 1 { n } else { n.div_ceil(3 * sharing.count()) };
+    let bands = Vec::from_iter(rest.reborrow().row_pieces(most.next_multiple_of(row_unit::<T>())));
+    sharing.for_each(bands.into_iter().rev(), |(first, mut band)| {
+        let end = first + band.rows();
+        let (lhs, rhs) = (l.part(first..end, ..), l.part(..end, ..).adjoint());
+        multiply(band.part(.., ..end), Update::SubtractBelow(first), lhs, rhs);
+    });
+    halve(threads, rest).map_err(|size| half + size)
+}
+
+fn factor_by_columns<T: Scalar>(mut a: ViewMut<'_, T>) -> Result<(), usize> {
+    let mut weights = [T::ZERO; LEAF];
+    for k in 0..a.rows() {
+        let [done, rest] = a.part(k.., ..).split(k);
+        (0..k).for_each(|j| weights[j] = -done[(0, j)].conjugate());
+        add_columns(rest.into_column(0), done.view(), &weights[..k]);
+        take_root(&mut a, k)?;
+        let root = a[(k, k)].re();
+        scale(&mut a.column_mut(k)[k + 1..], T::of(root.recip()).re());
+    }
+    Ok(())
 }
 
 /// Factors the square block with these `rows` and columns.
-fn factor_block<T: Scalar>(a: &mut Matrix<'_, T>, rows: Range<usize>) -> Result<(), usize> {
-    let Range { start, end } = rows;
-    if rows.len() == 1 {
-        let square = Some(a[(start, start)].re()).filter(|&square| square > 0.0).ok_or(end)?;
-        a[(start, start)] = T::of(square.sqrt());
-    }
+fn factor_small<T: Scalar>(a: &mut ViewMut<'_, T>, rows: Range<usize>) -> Result<(), usize> {
+    let (Range { start, end }, middle) = (rows.clone(), rows.start + rows.len() / 2);
     if rows.len() <= 1 {
-        return Ok(());
+        return rows.into_iter().try_for_each(|k| take_root(a, k));
     }
-    let half = rows.len() / 2;
-    factor_block(a, start..start + half)?;
-    if half > MAX_PLAIN {
-        let (done, rest) = (start..start + half, start + half..end);
-        let mut below = a.view().part(rest.clone(), done.clone()).to_dense();
-        let matrix = a.view().part(done.clone(), done.clone()).conjugated();
-        System { matrix, lower: true, unit: false }.solve_rows(below.view_mut());
-        a.view_mut().part(rest.clone(), done).copy_from(below.view());
-        update_lower(a.view_mut().part(rest.clone(), rest), below.view());
-    } else {
-        eliminate(a, start..start + half, end);
-    }
-    factor_block(a, start + half..end)
-}
-
-/// Finishes the few columns that are `done` down to row `end`, and subtracts them from the next.
-fn eliminate<T: Scalar>(a: &mut Matrix<'_, T>, done: Range<usize>, end: usize) {
-    let below = done.end..end;
-    for k in done.clone() {
-        let (l, mut rest) = a.split(k);
-        let (root, column) = (rest[(k, 0)].re(), &mut rest.column_mut(0)[below.clone()]);
-        for j in done.start..k {
-            add_fused(column, -l[(k, j)].conjugate(), &l.column(j)[below.clone()]);
+    factor_small(a, start..middle)?;
+    for k in start..middle {
+        let [l, rest] = a.part(..end, ..).split(k);
+        let (root, column) = (rest[(k, 0)].re(), &mut rest.into_column(0)[middle..]);
+        for j in start..k {
+            add_fused(column, -l[(k, j)].conjugate(), &l.view().column(j)[middle..]);
         }
         scale(column, T::of(root.recip()).re());
     }
-    let mut sums = [T::ZERO; 2 * (MAX_PLAIN + 1)];
-    for k in below {
-        let (l, mut rest) = a.split(k);
-        let terms = done.clone().map(|j| (l[(k, j)].conjugate(), &l.column(j)[k..end]));
-        subtract_sum(&mut rest.column_mut(0)[k..end], terms, &mut sums);
+    let mut sums = [T::ZERO; MAX_SMALL];
+    for k in middle..end {
+        let [l, rest] = a.part(k..end, ..).split(k);
+        let terms = (start..middle).map(|j| (l[(0, j)].conjugate(), l.view().column(j)));
+        subtract_sum(rest.into_column(0), terms, &mut sums);
     }
-}
-
-/// Subtracts `l lᴴ` from `target`, on and below its diagonal.
-fn update_lower<T: Scalar>(mut target: ViewMut<'_, T>, l: View<'_, T>) {
-    let (n, half) = (target.rows, target.rows / 2);
-    if n > MAX_SQUARE {
-        let (top, bottom) = (l.part(..half, ..), l.part(half.., ..));
-        update_lower(target.part(..half, ..half), top);
-        add_product(target.part(half.., ..half), -1.0, bottom, top.adjoint());
-        return update_lower(target.part(half.., half..), bottom);
-    }
-    let change = product(l, l.adjoint());
-    (0..n).for_each(|j| (j..n).for_each(|i| target[(i, j)] -= change[(i, j)]));
+    factor_small(a, middle..end)
 }

@@ -5,13 +5,13 @@ use num_complex::Complex64;
 use super::Failure;
 use super::balance::Balance;
 use super::schur::{self, Form};
+use crate::factorization::kernels::{Update, copy, multiply};
 use crate::factorization::matrix::Matrix;
-use crate::factorization::product::add_product;
 use crate::factorization::scalar::{Double, Scalar};
 use crate::factorization::vector::{add_scaled, divide, largest, norm, normalize, scale};
 
 /// Returns the eigenvalues, and writes the left and the right eigenvectors where they are wanted.
-/// Those start as zeros, and end with unit length and a real largest element.
+/// Those end with unit length and a real largest element.
 pub fn decompose<T: Double>(
     a: &mut Matrix<'_, T>,
     sides: [Option<Matrix<'_, Complex64>>; 2],
@@ -23,7 +23,7 @@ pub fn decompose<T: Double>(
     let after = normalize(a.data).ok_or(Failure)?;
     let mut z = vec![T::ZERO; if has_vectors { n * n } else { 0 }];
     let basis = has_vectors.then(|| Matrix::new(&mut z, n, n));
-    Form { t: Matrix::new(a.data, n, n), z: basis }.triangularize()?;
+    Form { t: Matrix::new(a.data, n, n), z: basis }.triangularize(has_vectors)?;
     let mut values = schur::eigenvalues(a);
     if has_vectors {
         let is_real = size_of::<T>() == size_of::<f64>();
@@ -52,7 +52,7 @@ fn find_vectors(
         let Some(mut vectors) = vectors else { continue };
         let mut x = if left { of_adjoint(&t) } else { of_triangle(&t) };
         let x = Matrix::new(&mut x, n, n);
-        add_product(vectors.view_mut(), 1.0, z.view(), x.view());
+        multiply(vectors.view_mut(), Update::Replace, z.view(), x.view());
         balance.restore(&mut vectors, left);
         for k in 0..n {
             let (earlier, mut rest) = vectors.split(k);
@@ -106,7 +106,7 @@ fn of_triangle(t: &Matrix<'_, Complex64>) -> Vec<Complex64> {
 fn of_adjoint(t: &Matrix<'_, Complex64>) -> Vec<Complex64> {
     let mut memory = vec![Scalar::ZERO; t.data.len()];
     let mut turned = Matrix::new(&mut memory, t.rows, t.rows);
-    t.adjoint_into(&mut turned);
+    copy(turned.view_mut(), t.view().adjoint());
     turned.data.reverse();
     let mut vectors = of_triangle(&turned);
     vectors.reverse();

@@ -2,6 +2,7 @@
 
 mod balance;
 mod banded;
+mod bulge;
 mod cholesky;
 mod eigenvectors;
 mod householder;
@@ -16,33 +17,26 @@ mod tridiagonal;
 use crate::Routine;
 use crate::factorization::scalar::{Double, Scalar};
 use crate::factorization::slot::Slot;
+use crate::factorization::threads::Threads;
 
-pub use triangular::SYSTEMS;
+pub use triangular::System;
 
 /// An iteration did not converge, or could not because an element is not finite.
 struct Failure;
 
-/// Runs `routine` on its arguments, which are as its signature lists them.
-pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot]) {
+/// Runs `routine` on its arguments, which are as its signature lists them. A Cholesky factor
+/// is the lower one, and a triangular solve is a [`System`] instead.
+pub fn run<T: Scalar>(threads: Threads<'_>, routine: Routine, slots: &mut [Slot]) {
     let info = |slot: &mut Slot, code: usize| slot.fill(code as f64);
     match (routine, slots) {
         (Routine::Lu, [a, pivots, status]) => {
-            info(status, lu::factor::<T>(&mut a.matrix(), pivots.vector()));
+            info(status, lu::factor::<T>(threads, a.view_mut(), pivots.vector()));
         }
-        (Routine::Cholesky { lower }, [a, status]) => {
-            info(status, cholesky::factor::<T>(&mut a.matrix(), lower));
+        (Routine::Cholesky { lower: true }, [a, status]) => {
+            info(status, cholesky::factor::<T>(threads, a.view_mut()));
         }
-        (Routine::CholeskyOrNan { lower }, [a]) => {
-            cholesky::factor_or_nan::<T>(&mut a.matrix(), lower);
-        }
-        (Routine::TriangularSolve { left, lower, transpose, conjugate, unit }, [b, a]) => {
-            let (a, mut b) = (a.matrix::<T>(), b.matrix());
-            // A solve from the right is one from the left with everything transposed.
-            let flip = transpose == left;
-            let a = if flip { a.view().transposed() } else { a.view() };
-            let matrix = if conjugate { a.conjugated() } else { a };
-            let system = triangular::System { matrix, lower: lower != flip, unit };
-            if left { system.solve_columns(b.view_mut()) } else { system.solve_rows(b.view_mut()) }
+        (Routine::CholeskyOrNan { lower: true }, [a]) => {
+            cholesky::factor_or_nan::<T>(threads, a.view_mut());
         }
         (Routine::TridiagonalSolve, [below, diagonal, above, b, status]) => {
             let bands = [below, diagonal, above].map(Slot::vector);
@@ -52,28 +46,41 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot]) {
             let bands = [below, diagonal, above].map(Slot::vector);
             tridiagonal::solve_perturbed::<T>(bands, &mut b.matrix());
         }
-        (Routine::Qr, [a, taus]) => qr::factor::<T>(&mut a.matrix(), taus.vector(), 0.0),
+        (Routine::Qr, [a, taus]) => qr::factor::<T>(threads, a.view_mut(), taus.vector(), 0.0),
         (Routine::PivotedQr, [a, columns, taus]) => {
             qr::factor_pivoted::<T>(&mut a.matrix(), columns.vector(), taus.vector());
         }
-        (Routine::FormQ, [a, taus]) => qr::form::<T>(&mut a.matrix(), taus.vector()),
+        (Routine::FormQ, [a, taus]) => qr::form::<T>(threads, a.view_mut(), taus.vector()),
         (Routine::ApplyQ { left, adjoint }, [c, a, taus]) => {
-            qr::apply::<T>(&a.matrix(), taus.vector(), &mut c.matrix(), left, adjoint);
+            qr::apply::<T>(
+                threads,
+                (a.view_mut().view(), taus.vector()),
+                c.view_mut(),
+                left,
+                adjoint,
+            );
         }
         (Routine::Hessenberg { low, high }, [a, taus, _]) => {
-            reduction::hessenberg::<T>(&mut a.matrix(), low - 1..high, taus.vector());
+            reduction::hessenberg::<T>(a.view_mut(), low - 1..high, taus.vector());
         }
         (Routine::Tridiagonal { lower }, [a, diagonal, beside, taus, _]) => {
             let bands = [diagonal, beside].map(Slot::vector);
-            reduction::tridiagonal::<T>(&mut a.matrix(), lower, bands, taus.vector(), 0.0);
+            reduction::tridiagonal_in_place::<T>(
+                threads,
+                &mut a.matrix(),
+                lower,
+                bands,
+                taus.vector(),
+            );
         }
         (Routine::HermitianEigen { lower, vectors }, [a, values, status]) => {
-            let outcome = spectral::eigen::<T>(a.matrix(), lower, values.vector(), vectors);
+            let outcome =
+                spectral::eigen::<T>(threads, a.view_mut(), lower, values.vector(), vectors);
             conclude(outcome, [a, values], status);
         }
         (Routine::Svd { vectors }, [a, values, u, vh, status]) => {
-            let vectors = vectors.then(|| [u.matrix(), vh.matrix()]);
-            let outcome = spectral::svd::<T>(a.matrix(), values.vector(), vectors);
+            let vectors = vectors.then(|| [u.view_mut(), vh.view_mut()]);
+            let outcome = spectral::svd::<T>(threads, a.view_mut(), values.vector(), vectors);
             conclude(outcome, [values, u, vh], status);
         }
         _ => unreachable!("the slots are made from the routine's signature"),
@@ -81,7 +88,7 @@ pub fn run<T: Scalar>(routine: Routine, slots: &mut [Slot]) {
 }
 
 /// As [`run`], with the routines that exist only in double precision.
-pub fn run_in_double<T: Double>(routine: Routine, slots: &mut [Slot]) {
+pub fn run_in_double<T: Double>(threads: Threads<'_>, routine: Routine, slots: &mut [Slot]) {
     match (routine, slots) {
         (Routine::Schur { vectors }, [a, z, values @ .., _, status]) => {
             let outcome = schur::decompose::<T>(&mut a.matrix(), vectors.then(|| z.matrix()));
@@ -94,7 +101,7 @@ pub fn run_in_double<T: Double>(routine: Routine, slots: &mut [Slot]) {
             let outcome = outcome.map(|found| store_eigenvalues(&found, values));
             conclude(outcome, [of_left, of_right].into_iter().chain(values), status);
         }
-        (_, slots) => run::<T>(routine, slots),
+        (_, slots) => run::<T>(threads, routine, slots),
     }
 }
 

@@ -1,29 +1,54 @@
 //! QR factorisations, and products with their `Q`.
 
-use super::householder::{BLOCK, Reflectors, generate_above, reflect};
+use super::householder::{BLOCK, Block, Reflectors, generate_above};
+use crate::factorization::dense::Dense;
+use crate::factorization::kernels::{copy, reflect_columns};
 use crate::factorization::matrix::Matrix;
 use crate::factorization::scalar::Scalar;
+use crate::factorization::threads::Threads;
 use crate::factorization::vector::{largest, norm};
+use crate::factorization::view::{View, ViewMut};
 
-/// Clears column `k` below the diagonal, reflects the following columns before `end` alike, and
-/// returns `tau`.
-fn step<T: Scalar>(a: &mut Matrix<'_, T>, k: usize, end: usize, floor: f64) -> T {
-    let tau = generate_above(floor, &mut a.column_mut(k)[k..]);
-    let (done, mut rest) = a.split(k + 1);
-    for j in 0..end - k - 1 {
-        reflect(&done.column(k)[k + 1..], tau.conjugate(), &mut rest.column_mut(j)[k..]);
-    }
+/// Clears the first column below row `k`, reflects the others alike, and returns `tau`.
+fn step<T: Scalar>(a: ViewMut<'_, T>, k: usize, floor: f64) -> T {
+    let [first, rest] = a.split(1);
+    let x = &mut first.into_column(0)[k..];
+    let tau = generate_above(floor, x);
+    reflect_columns(rest, k, &x[1..], tau.conjugate());
     tau
 }
 
+/// Factors a `panel` from row `top` down, for so many columns after it.
+fn factor_panel<'a, T: Scalar>(
+    mut panel: ViewMut<'a, T>,
+    (top, taus): (usize, &'a mut [T]),
+    columns: usize,
+    floor: f64,
+) -> Block<'a, T> {
+    (0..taus.len()).for_each(|k| taus[k] = step(panel.part(.., k..), top + k, floor));
+    Block::new(Reflectors { columns: panel.into_view(), top, taus }, columns)
+}
+
 /// What remains of a column counts as zero if it is shorter than `floor`.
-pub fn factor<T: Scalar>(a: &mut Matrix<'_, T>, taus: &mut [T], floor: f64) {
-    let rows = a.rows;
-    for (top, taus) in (0..).step_by(BLOCK).zip(taus.chunks_mut(BLOCK)) {
-        let end = top + taus.len();
-        (top..end).for_each(|k| taus[k - top] = step(a, k, end, floor));
-        let (done, mut rest) = a.split(end);
-        Reflectors { columns: &done.data[top * rows..], rows, top, taus }.apply(&mut rest, true);
+pub fn factor<T: Scalar>(threads: Threads<'_>, a: ViewMut<'_, T>, taus: &mut [T], floor: f64) {
+    let mut steps = (0..).step_by(BLOCK).zip(taus.chunks_mut(BLOCK));
+    let Some(first) = steps.next() else { return };
+    let [panel, mut rest] = a.split(first.1.len());
+    let mut block = factor_panel(panel, first, rest.columns(), floor);
+    // One thread goes ahead to the next panel, while the others update the rest.
+    for step in steps {
+        let [panel, mut others] = rest.split(step.1.len());
+        let (columns, mut ahead, mut next) = (others.columns(), Some((panel, step)), None);
+        block.apply_beside(threads, others.reborrow(), true, &mut || {
+            next = ahead.take().map(|(mut panel, step)| {
+                block.apply(panel.reborrow(), true);
+                factor_panel(panel, step, columns, floor)
+            });
+        });
+        (block, rest) = (next.expect("the panel has been factored"), others);
+    }
+    if rest.columns() > 0 {
+        block.apply_beside(threads, rest, true, &mut || {});
     }
 }
 
@@ -44,30 +69,28 @@ pub fn factor_pivoted<T: Scalar>(a: &mut Matrix<'_, T>, order: &mut [f64], taus:
             a.swap_columns(k, longest);
             order.swap(k, longest);
         }
-        *tau = step(a, k, a.columns, 0.0);
+        *tau = step(a.view_mut().part(.., k..), k, 0.0);
     }
 }
 
 /// Replaces the reflectors by the first columns of `Q`.
-pub fn form<T: Scalar>(a: &mut Matrix<'_, T>, taus: &[T]) {
-    let columns = a.data[..taus.len() * a.rows].to_vec();
-    Reflectors { columns: &columns, rows: a.rows, top: 0, taus }.form(a);
+pub fn form<T: Scalar>(threads: Threads<'_>, a: ViewMut<'_, T>, taus: &[T]) {
+    let stored = Dense::copy_of(a.view().part(.., ..taus.len()));
+    Reflectors { columns: stored.view(), top: 0, taus }.form(threads, a);
 }
 
 pub fn apply<T: Scalar>(
-    a: &Matrix<'_, T>,
-    taus: &[T],
-    c: &mut Matrix<'_, T>,
+    threads: Threads<'_>,
+    (a, taus): (View<'_, T>, &[T]),
+    c: ViewMut<'_, T>,
     left: bool,
     adjoint: bool,
 ) {
-    let q = Reflectors { columns: a.data, rows: a.rows, top: 0, taus };
+    let q = Reflectors { columns: a, top: 0, taus };
     if left {
-        return q.apply(c, adjoint);
+        return q.apply(threads, c, adjoint);
     }
-    let mut memory = vec![T::ZERO; c.data.len()];
-    let mut turned = Matrix::new(&mut memory, c.columns, c.rows);
-    c.adjoint_into(&mut turned);
-    q.apply(&mut turned, !adjoint);
-    turned.adjoint_into(c);
+    let mut turned = Dense::copy_of(c.view().adjoint());
+    q.apply(threads, turned.view_mut(), !adjoint);
+    copy(c, turned.view().adjoint());
 }

@@ -2,15 +2,15 @@
 //!
 //! A real matrix keeps a 2 by 2 block, with equal diagonal elements, for each complex pair.
 
-use std::ops::Range;
-
 use num_complex::Complex64;
 
 use super::balance::Balance;
-use super::householder::{Reflectors, generate, reflect, reflect_rows};
+use super::bulge::Chase;
+use super::householder::Reflectors;
 use super::{Failure, reduction};
 use crate::factorization::matrix::Matrix;
 use crate::factorization::scalar::Double;
+use crate::factorization::threads::Threads;
 use crate::factorization::vector::{norm, normalize, scale};
 
 /// In a matrix whose largest element is near one, this is as good as zero.
@@ -26,7 +26,7 @@ pub fn decompose<T: Double>(
     let factor = normalize(a.data).ok_or(Failure)?;
     let balance = Balance::permute(a);
     let mut form = Form { t: Matrix::new(a.data, a.rows, a.columns), z };
-    form.triangularize()?;
+    form.triangularize(true)?;
     scale(form.t.data, factor);
     form.z.iter_mut().for_each(|z| balance.restore(z, false));
     Ok(())
@@ -58,16 +58,18 @@ fn far_offset<T: Double>([a, b, c, d]: [T; 4]) -> Option<T> {
 }
 
 impl<T: Double> Form<'_, '_, T> {
-    /// The elements of `t` must be finite, and the largest near one.
-    pub fn triangularize(&mut self) -> Result<(), Failure> {
+    /// The elements of `t` must be finite, and the largest near one. Unless all of it `is_wanted`,
+    /// only the blocks on its diagonal are right.
+    pub fn triangularize(&mut self, is_wanted: bool) -> Result<(), Failure> {
         let n = self.t.rows;
         let mut taus = vec![T::ZERO; n.saturating_sub(1)];
-        reduction::hessenberg(&mut self.t, 0..n, &mut taus);
+        reduction::hessenberg(self.t.view_mut(), 0..n, &mut taus);
         if let Some(z) = &mut self.z {
-            Reflectors { columns: self.t.data, rows: n, top: 1, taus: &taus }.form(z);
+            Reflectors { columns: self.t.view(), top: 1, taus: &taus }
+                .form(Threads::ONE, z.view_mut());
         }
         (2..n).for_each(|k| self.t.column_mut(k - 2)[k..].fill(T::ZERO));
-        let (mut end, mut sweeps, mut work) = (n, 0, vec![T::ZERO; n]);
+        let (mut end, mut sweeps, mut chase) = (n, 0, Chase::new(n, is_wanted));
         while end > 0 {
             // A bulge can underflow on its way through elements far smaller than their neighbours.
             let floor = if sweeps < 3 * PATIENCE { TINY } else { f64::EPSILON.powi(2) };
@@ -82,7 +84,13 @@ impl<T: Double> Form<'_, '_, T> {
                 (end, sweeps) = (start, 0);
             } else if sweeps < 3 * PATIENCE * n.max(10) {
                 sweeps += 1;
-                self.sweep(start..end, self.shifts(end, sweeps % PATIENCE == 0), &mut work);
+                let bulge = self.bulge(start, self.shifts(end, sweeps % PATIENCE == 0));
+                chase.run(
+                    self.t.view_mut(),
+                    self.z.as_mut().map(Matrix::view_mut),
+                    start..end,
+                    bulge,
+                );
             } else {
                 return Err(Failure);
             }
@@ -117,29 +125,11 @@ impl<T: Double> Form<'_, '_, T> {
         })
     }
 
-    /// Makes a bulge at the top of `rows`, and chases it out at their bottom.
-    fn sweep(&mut self, rows: Range<usize>, [a, b, c, d]: [T; 4], work: &mut [T]) {
-        let (start, end) = (rows.start, rows.end);
+    /// The column that starts a sweep in row `start`, with the eigenvalues of a block as its shifts.
+    fn bulge(&self, start: usize, [a, b, c, d]: [T; 4]) -> [T; 3] {
         let [p, q, r, s] = self.block(start);
         let first = (p - a).over(r) * (p - d) - b.over(r) * c + q;
-        let mut bulge = [first, (s - p) - (a - p) - (d - p), self.t[(start + 2, start + 1)]];
-        for k in start..end - 1 {
-            let bulge = &mut bulge[..(end - k).min(3)];
-            let len = bulge.len();
-            if k > start {
-                bulge.copy_from_slice(&self.t.column(k - 1)[k..k + len]);
-            }
-            let (tau, v) = (generate(bulge), &bulge[1..]);
-            if k > start {
-                self.t[(k, k - 1)] = bulge[0];
-                self.t.column_mut(k - 1)[k + 1..k + len].fill(T::ZERO);
-            }
-            for j in k..self.t.columns {
-                reflect(v, tau.conjugate(), &mut self.t.column_mut(j)[k..]);
-            }
-            reflect_rows(v, tau, &mut self.t, k, &mut work[..end.min(k + 4)]);
-            self.z.iter_mut().for_each(|z| reflect_rows(v, tau, z, k, work));
-        }
+        [first, (s - p) - (a - p) - (d - p), self.t[(start + 2, start + 1)]]
     }
 
     /// Makes the isolated block at `k` triangular or, if `T` cannot, its diagonal elements equal.

@@ -3,12 +3,16 @@
 
 use std::iter::zip;
 
+use bytemuck::cast_slice;
+
 use super::householder::Reflectors;
 use super::{Failure, banded, qr, reduction};
-use crate::factorization::matrix::Matrix;
-use crate::factorization::scalar::Scalar;
-use crate::factorization::vector::{normalize_to, scale};
-use crate::factorization::view::Dense;
+use crate::factorization::dense::Dense;
+use crate::factorization::kernels::{copy, copy_shared, greatest_part};
+use crate::factorization::scalar::{Scalar, power_of_two};
+use crate::factorization::threads::Threads;
+use crate::factorization::vector::scale;
+use crate::factorization::view::ViewMut;
 
 /// The largest element is brought near this, which leaves more room below it than one would.
 const LEVEL: f64 = (1u64 << 32) as f64;
@@ -18,35 +22,57 @@ fn floor<T: Scalar>() -> f64 {
     T::MIN_NORMAL / T::EPSILON.powi(2)
 }
 
-/// Writes `corner` over the top left of the identity.
-fn embed<T: Scalar>(corner: &Dense<f64>, target: &mut Matrix<'_, T>) {
-    target.set_identity();
-    for j in 0..corner.columns {
-        zip(target.column_mut(j), corner.column(j)).for_each(|(x, &real)| *x = T::of(real));
+/// Brings the largest element near [`LEVEL`] by a power of two, and returns the factor that undoes this.
+fn normalize<T: Scalar>(a: &mut ViewMut<'_, T>) -> Result<f64, Failure> {
+    let mut parts =
+        (0..a.columns()).map(|j| greatest_part::<T::Part>(cast_slice(a.view().column(j))));
+    let most = parts.try_fold(0.0, |most, part| Some(part?.max(most))).ok_or(Failure)?;
+    let power = power_of_two(most / LEVEL);
+    (0..a.columns()).for_each(|j| scale(a.column_mut(j), power.recip()));
+    Ok(power)
+}
+
+/// Writes the columns of `corner`, in this `order`, over the top left of the identity.
+fn embed<T: Scalar>(corner: &Dense<T::Part>, order: &[usize], target: &mut ViewMut<'_, T>) {
+    let n = order.len();
+    target.part(n.., n..).set_identity();
+    for j in 0..target.columns() {
+        let (own, below) = target.column_mut(j).split_at_mut(n);
+        let Some(&source) = order.get(j) else {
+            own.fill(T::ZERO);
+            continue;
+        };
+        zip(own, corner.column(source))
+            .for_each(|(x, &real)| *x = T::from_parts([real, T::Part::ZERO]));
+        below.fill(T::ZERO);
     }
 }
 
 /// Finds the eigenvalues in ascending order, and with `vectors` replaces `a` by those.
 pub fn eigen<T: Scalar>(
-    mut a: Matrix<'_, T>,
+    threads: Threads<'_>,
+    mut a: ViewMut<'_, T>,
     lower: bool,
     values: &mut [f64],
     vectors: bool,
 ) -> Result<(), Failure> {
-    let (n, mut memory) = (a.rows, vec![T::ZERO; a.data.len()]);
+    let n = a.rows();
     let Some(last) = n.checked_sub(1) else { return Ok(()) };
-    let mut half = Matrix::new(&mut memory, n, n);
-    for j in 0..n {
-        half[(j, j)] = T::of(a[(j, j)].re());
-        (j + 1..n)
-            .for_each(|i| half[(i, j)] = if lower { a[(i, j)] } else { a[(j, i)].conjugate() });
-    }
-    let factor = normalize_to(LEVEL, half.data).ok_or(Failure)?;
+    let mut half = reduction::lower_half(if lower { a.view() } else { a.view().adjoint() });
+    let factor = normalize(&mut half.view_mut())?;
     let (mut beside, mut taus) = (vec![0.0; last], vec![T::ZERO; last]);
-    reduction::tridiagonal(&mut half, true, [values, &mut beside], &mut taus, floor::<T>());
-    if let Some(z) = banded::eigen(values, &mut beside, vectors)? {
-        embed(&z, &mut a);
-        Reflectors { columns: half.data, rows: n, top: 1, taus: &taus }.apply(&mut a, false);
+    reduction::tridiagonal(
+        threads,
+        half.view_mut(),
+        [values, &mut beside],
+        &mut taus,
+        floor::<T>(),
+    );
+    if let Some((z, order)) = banded::eigen::<T::Part>(threads, values, &mut beside, vectors)? {
+        embed(&z, &order, &mut a);
+        drop(z);
+        Reflectors { columns: half.view().part(..n, ..), top: 1, taus: &taus }
+            .apply(threads, a, false);
     }
     scale(values, factor);
     Ok(())
@@ -54,32 +80,27 @@ pub fn eigen<T: Scalar>(
 
 /// Finds the singular values in descending order, and `U` and `Vᴴ` if there is room for them.
 pub fn svd<T: Scalar>(
-    a: Matrix<'_, T>,
+    threads: Threads<'_>,
+    a: ViewMut<'_, T>,
     values: &mut [f64],
-    vectors: Option<[Matrix<'_, T>; 2]>,
+    vectors: Option<[ViewMut<'_, T>; 2]>,
 ) -> Result<(), Failure> {
     if values.is_empty() {
         vectors.into_iter().flatten().for_each(|mut side| side.set_identity());
         return Ok(());
     }
-    let factor = normalize_to(LEVEL, a.data).ok_or(Failure)?;
-    let (is_wide, mut adjoint) = (a.rows < a.columns, Vec::new());
-    let mut tall = if is_wide {
-        adjoint.resize(a.data.len(), T::ZERO);
-        let mut tall = Matrix::new(&mut adjoint, a.columns, a.rows);
-        a.adjoint_into(&mut tall);
-        tall
-    } else {
-        Matrix::new(a.data, a.rows, a.columns)
-    };
+    let (is_wide, mut a) = (a.rows() < a.columns(), a);
+    let mut adjoint = is_wide.then(|| Dense::copy_of(a.view().adjoint()));
+    let mut tall = adjoint.as_mut().map_or_else(|| a.reborrow(), Dense::view_mut);
+    let factor = normalize(&mut tall)?;
     match vectors {
-        None => svd_of_tall(&mut tall, values, None)?,
-        Some([u, mut vh]) => {
-            let mut memory = vec![T::ZERO; vh.data.len()];
-            let mut v = Matrix::new(&mut memory, vh.columns, vh.rows);
-            let u = &mut Matrix::new(u.data, u.rows, u.columns);
-            svd_of_tall(&mut tall, values, Some(if is_wide { (&mut v, u) } else { (u, &mut v) }))?;
-            v.adjoint_into(&mut vh);
+        None => svd_of_tall(threads, tall, values, None)?,
+        Some([mut u, vh]) => {
+            let mut v = Dense::zeros(vh.columns(), vh.rows());
+            let sides =
+                if is_wide { [v.view_mut(), u.reborrow()] } else { [u.reborrow(), v.view_mut()] };
+            svd_of_tall(threads, tall, values, Some(sides))?;
+            copy_shared(threads, vh, v.view().adjoint());
         }
     }
     scale(values, factor);
@@ -87,53 +108,73 @@ pub fn svd<T: Scalar>(
 }
 
 /// `U` and `V`.
-type Sides<'s, 'a, T> = Option<(&'s mut Matrix<'a, T>, &'s mut Matrix<'a, T>)>;
+type Sides<'a, T> = Option<[ViewMut<'a, T>; 2]>;
 
 /// Takes a much taller matrix to its triangular factor first, which is done in matrix products.
 fn svd_of_tall<T: Scalar>(
-    a: &mut Matrix<'_, T>,
+    threads: Threads<'_>,
+    mut a: ViewMut<'_, T>,
     values: &mut [f64],
-    sides: Sides<'_, '_, T>,
+    sides: Sides<'_, T>,
 ) -> Result<(), Failure> {
-    let (m, n) = (a.rows, a.columns);
-    if m < 2 * n {
-        return svd_by_bands(a, values, sides);
+    let (m, n) = (a.rows(), a.columns());
+    if m < 2 * n && m.is_multiple_of(T::LINE) {
+        return svd_by_bands(threads, a, values, sides);
     }
-    let (mut taus, mut memory) = (vec![T::ZERO; n], vec![T::ZERO; n * n]);
-    qr::factor(a, &mut taus, floor::<T>());
-    let mut r = Matrix::new(&mut memory, n, n);
-    (0..n).for_each(|j| r.column_mut(j)[..=j].copy_from_slice(&a.column(j)[..=j]));
-    let Some((u, v)) = sides else { return svd_by_bands(&mut r, values, None) };
-    let mut corner = vec![T::ZERO; n * n];
-    let (mut corner, mut v) = (Matrix::new(&mut corner, n, n), Matrix::new(v.data, n, n));
-    svd_by_bands(&mut r, values, Some((&mut corner, &mut v)))?;
+    if m < 2 * n {
+        let mut padded = Dense::zeros(m.next_multiple_of(T::LINE), n);
+        copy(padded.view_mut().part(..m, ..), a.view());
+        return svd_by_bands(threads, padded.view_mut(), values, sides);
+    }
+    let (mut taus, mut r) = (vec![T::ZERO; n], Dense::zeros(n.next_multiple_of(T::LINE), n));
+    qr::factor(threads, a.reborrow(), &mut taus, floor::<T>());
+    (0..n).for_each(|j| r.column_mut(j)[..=j].copy_from_slice(&a.column_mut(j)[..=j]));
+    let Some([mut u, mut v]) = sides else {
+        return svd_by_bands(threads, r.view_mut(), values, None);
+    };
     u.set_identity();
-    (0..n).for_each(|j| u.column_mut(j)[..n].copy_from_slice(corner.column(j)));
-    Reflectors { columns: a.data, rows: m, top: 0, taus: &taus }.apply(u, false);
+    svd_by_bands(threads, r.view_mut(), values, Some([u.part(..n, ..n), v.reborrow()]))?;
+    Reflectors { columns: a.view(), top: 0, taus: &taus }.apply(threads, u, false);
     Ok(())
 }
 
+/// The columns of `a` are padded with zeros to whole cache lines.
 fn svd_by_bands<T: Scalar>(
-    a: &mut Matrix<'_, T>,
+    threads: Threads<'_>,
+    mut a: ViewMut<'_, T>,
     values: &mut [f64],
-    sides: Sides<'_, '_, T>,
+    sides: Sides<'_, T>,
 ) -> Result<(), Failure> {
-    let (n, kept) = (a.columns, if sides.is_some() { a.columns } else { 0 });
-    let (mut above, mut right) = (vec![0.0; n - 1], vec![T::ZERO; n * kept]);
+    let n = a.columns();
+    let (mut above, mut right) =
+        (vec![0.0; n - 1], Dense::zeros(n, if sides.is_some() { n } else { 0 }));
     let (mut left_taus, mut right_taus) = (vec![T::ZERO; n], vec![T::ZERO; n - 1]);
     reduction::bidiagonal(
-        a,
-        &mut Matrix::new(&mut right, n, kept),
+        threads,
+        [a.reborrow(), right.view_mut()],
         [values, &mut above],
         [&mut left_taus, &mut right_taus],
         floor::<T>(),
     );
-    let corners = banded::svd(values, &mut above, sides.is_some())?;
-    if let Some(((u, v), corners)) = sides.zip(corners) {
-        embed(&corners[0], u);
-        Reflectors { columns: a.data, rows: a.rows, top: 0, taus: &left_taus }.apply(u, false);
-        embed(&corners[1], v);
-        Reflectors { columns: &right, rows: n, top: 1, taus: &right_taus }.apply(v, false);
-    }
+    let Some([u, v]) = sides else {
+        return banded::singular_values(threads, values, &mut above, T::EPSILON);
+    };
+    let (corners, order) = banded::svd::<T::Part>(threads, values, &mut above)?;
+    let of_left = Reflectors { columns: a.view().part(..u.rows(), ..), top: 0, taus: &left_taus };
+    let of_right = Reflectors { columns: right.view(), top: 1, taus: &right_taus };
+    // Two threads take a side each, and so need not meet.
+    let is_pair = threads.count() == 2 && u.rows() == n;
+    let [outer, inner] = if is_pair {
+        [threads.for_product::<T>([n; 3]), Threads::ONE]
+    } else {
+        [Threads::ONE, threads]
+    };
+    outer.for_each(
+        zip(zip([u, v], corners), [of_left, of_right]),
+        |((mut side, corner), reflectors)| {
+            embed(&corner, &order, &mut side);
+            reflectors.apply(inner, side, false);
+        },
+    );
     Ok(())
 }

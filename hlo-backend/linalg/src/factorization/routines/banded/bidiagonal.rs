@@ -3,8 +3,13 @@
 //! The values replace `d`, in no order. The vectors start as the identity.
 
 use super::rotation::Rotation;
-use super::{DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, normalize, secular};
-use crate::factorization::scalar::hypot;
+use super::secular::{Equation, Side};
+use super::{
+    DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, for_halves, normalize, round_into,
+};
+use crate::factorization::dense::Dense;
+use crate::factorization::scalar::{Scalar, hypot};
+use crate::factorization::threads::Threads;
 use crate::factorization::vector::scale;
 use crate::factorization::view::ViewMut;
 
@@ -36,9 +41,9 @@ pub(super) fn iterate(
     Ok(())
 }
 
-fn make_positive(d: &mut [f64], k: usize, v: &mut ViewMut<'_, f64>) {
+fn make_positive<R: Scalar>(d: &mut [f64], k: usize, v: &mut ViewMut<'_, R>) {
     if d[k] < 0.0 {
-        (0..v.rows).for_each(|i| v[(i, k)] = -v[(i, k)]);
+        v.column_mut(k).iter_mut().for_each(|x| *x = -*x);
     }
     d[k] = d[k].abs();
 }
@@ -104,29 +109,49 @@ fn sweep_without_shift(d: &mut [f64], e: &mut [f64], [mut u, mut v]: [Swept<'_>;
     (e[last - 1], d[last]) = left.turn(0.0, d[last] * right.cos);
 }
 
-/// Divide and conquer. If `e` is as long as `d`, the matrix has one more column than rows, and the
-/// last column of `v` becomes its null vector.
-pub(super) fn divide(
+/// If `e` is as long as `d`, the matrix has one more column than rows, and the last column of `v`
+/// becomes its null vector.
+pub(super) fn leaf<R: Scalar>(
     d: &mut [f64],
     e: &mut [f64],
-    mut u: ViewMut<'_, f64>,
-    mut v: ViewMut<'_, f64>,
+    mut sides: [ViewMut<'_, R>; 2],
+) -> Result<(), Failure> {
+    let (n, mut u, mut v) = (d.len(), Dense::identity(d.len()), Dense::identity(e.len() + 1));
+    if e.len() == n {
+        clear_last_column(d, e, &mut v.view_mut());
+    }
+    iterate(d, &mut e[..n - 1], u.view_mut(), v.view_mut())?;
+    sides.iter_mut().zip([u, v]).for_each(|(side, vectors)| round_into(side, &vectors));
+    Ok(())
+}
+
+/// Divide and conquer, for the same matrices.
+pub(super) fn divide<R: Scalar>(
+    threads: Threads<'_>,
+    d: &mut [f64],
+    e: &mut [f64],
+    [mut u, mut v]: [ViewMut<'_, R>; 2],
 ) -> Result<(), Failure> {
     let (n, seam) = (d.len(), d.len() / 2);
     if n <= LEAF {
-        if e.len() == n {
-            clear_last_column(d, e, &mut v);
-        }
-        return iterate(d, &mut e[..n - 1], u, v);
+        return leaf(d, e, [u, v]);
     }
     // Row `seam` links two blocks. With their vectors the matrix is diagonal, but for `z` in that row.
     let after = seam + 1;
-    let (upper_u, upper_v) = (u.part(..seam, ..seam), v.part(..after, ..after));
-    divide(&mut d[..seam], &mut e[..seam], upper_u, upper_v)?;
-    let (lower_u, lower_v) = (u.part(after.., after..), v.part(after.., after..));
-    divide(&mut d[after..], &mut e[after..], lower_u, lower_v)?;
+    let ((upper_d, lower_d), (upper_e, lower_e)) = (d.split_at_mut(after), e.split_at_mut(after));
+    let [[mut upper_u, _], [_, lower_u]] = u.reborrow().split(after).map(|it| it.split_rows(after));
+    let [[mut upper_v, _], [_, lower_v]] = v.reborrow().split(after).map(|it| it.split_rows(after));
+    let upper = (
+        &mut upper_d[..seam],
+        &mut upper_e[..seam],
+        [upper_u.part(..seam, ..seam), upper_v.reborrow()],
+    );
+    let halves = [upper, (lower_d, lower_e, [lower_u, lower_v])];
+    for_halves(threads, n, halves, |threads, (d, e, sides)| divide(threads, d, e, sides))?;
     let (own, next) = (std::mem::take(&mut d[seam]), e[seam]);
-    let mut z = Vec::from_iter((0..v.columns).map(|j| own * v[(seam, j)] + next * v[(after, j)]));
+    let mut z = Vec::from_iter(
+        (0..v.columns()).map(|j| own * v[(seam, j)].re() + next * v[(after, j)].re()),
+    );
     if let Some(&extra) = z.get(n) {
         let rotation;
         (rotation, z[seam]) = Rotation::clearing(z[seam], extra);
@@ -141,16 +166,12 @@ pub(super) fn divide(
     } else {
         z[seam] = z[seam].abs().max(DEFLATION).copysign(z[seam]);
         let [poles, z] = [&*d, &z].map(|all| Vec::from_iter(kept.iter().map(|&j| all[j])));
-        let gap = |a: usize, b: usize| (poles[a] - poles[b]) * (poles[a] + poles[b]);
-        let (roots, mut vectors) = secular::solve(&z, gap);
-        let mut left = vectors.clone();
-        for (k, (&j, root)) in kept.iter().zip(roots).enumerate() {
+        let solution = Equation { poles: &poles, is_squared: true }.solve(threads, &z, R::EPSILON);
+        for (&j, root) in kept.iter().zip(&solution.roots) {
             d[j] = (poles[root.pole].powi(2) + root.offset).sqrt();
-            left.column_mut(k).iter_mut().zip(&poles).for_each(|(x, pole)| *x *= pole);
-            left[(0, k)] = -1.0;
         }
-        secular::combine(u, after, &kept, &mut left);
-        secular::combine(v, after, &kept, &mut vectors);
+        solution.combine(threads, u, after, &kept, Side::Left);
+        solution.combine(threads, v, after, &kept, Side::Right);
     }
     scale(d, unit);
     Ok(())
@@ -171,11 +192,11 @@ fn clear_last_column(d: &mut [f64], e: &mut [f64], v: &mut ViewMut<'_, f64>) {
 
 /// `seam`, and then the columns that are not singular vectors already, by ascending `d`. Of two
 /// whose values are nearly equal, one is rotated to become one.
-fn deflate(
+fn deflate<R: Scalar>(
     d: &mut [f64],
     z: &mut [f64],
     seam: usize,
-    mut sides: [ViewMut<'_, f64>; 2],
+    mut sides: [ViewMut<'_, R>; 2],
 ) -> Vec<usize> {
     let mut kept = vec![seam];
     for j in ascending(d) {

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use crate::factorization::scalar::hypot;
+use crate::factorization::scalar::{Scalar, hypot};
 use crate::factorization::view::ViewMut;
 
 #[derive(Clone, Copy)]
@@ -30,10 +30,13 @@ impl Rotation {
     }
 
     /// Turns each pair of elements in the columns `a` and `b`.
-    pub fn turn_columns(self, matrix: &mut ViewMut<'_, f64>, a: usize, b: usize) {
-        if matrix.rows > 0 {
+    pub fn turn_columns<R: Scalar>(self, matrix: &mut ViewMut<'_, R>, a: usize, b: usize) {
+        if matrix.rows() > 0 {
             let [a, b] = matrix.two_columns(a, b);
-            zip(a, b).for_each(|(a, b)| (*a, *b) = self.turn(*a, *b));
+            for (a, b) in zip(a, b) {
+                let turned = self.turn(a.re(), b.re());
+                (*a, *b) = (R::of(turned.0), R::of(turned.1));
+            }
         }
     }
 }

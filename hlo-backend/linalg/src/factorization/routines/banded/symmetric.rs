@@ -3,8 +3,13 @@
 //! The values replace `d`, in no order. The vectors start as the identity.
 
 use super::rotation::Rotation;
-use super::{DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, normalize, secular};
-use crate::factorization::scalar::hypot;
+use super::secular::{Equation, Side};
+use super::{
+    DEFLATION, Failure, LEAF, Sweeps, Swept, TINY, ascending, for_halves, normalize, round_into,
+};
+use crate::factorization::dense::Dense;
+use crate::factorization::scalar::{Scalar, hypot};
+use crate::factorization::threads::Threads;
 use crate::factorization::vector::{norm, scale};
 use crate::factorization::view::ViewMut;
 
@@ -59,34 +64,53 @@ fn sweep(d: &mut [f64], e: &mut [f64], mut q: Swept<'_>) {
     }
 }
 
+pub(super) fn leaf<R: Scalar>(
+    d: &mut [f64],
+    e: &mut [f64],
+    mut q: ViewMut<'_, R>,
+) -> Result<(), Failure> {
+    let mut vectors = Dense::identity(d.len());
+    iterate(d, e, vectors.view_mut())?;
+    round_into(&mut q, &vectors);
+    Ok(())
+}
+
 /// Divide and conquer.
-pub(super) fn divide(d: &mut [f64], e: &mut [f64], mut q: ViewMut<'_, f64>) -> Result<(), Failure> {
+pub(super) fn divide<R: Scalar>(
+    threads: Threads<'_>,
+    d: &mut [f64],
+    e: &mut [f64],
+    mut q: ViewMut<'_, R>,
+) -> Result<(), Failure> {
     let (n, seam) = (d.len(), d.len() / 2);
     if n <= LEAF {
-        return iterate(d, e, q);
+        return leaf(d, e, q);
     }
     // The matrix is two blocks plus `z zᵀ`, where `z` is zero except on both sides of the seam.
     let link = e[seam - 1];
     d[seam - 1..=seam].iter_mut().for_each(|d| *d -= link.abs());
-    divide(&mut d[..seam], &mut e[..seam - 1], q.part(..seam, ..seam))?;
-    divide(&mut d[seam..], &mut e[seam..], q.part(seam.., seam..))?;
+    let ((upper_d, lower_d), (upper_e, lower_e)) = (d.split_at_mut(seam), e.split_at_mut(seam));
+    let [[upper, _], [_, lower]] = q.reborrow().split(seam).map(|it| it.split_rows(seam));
+    let halves = [(upper_d, &mut upper_e[..seam - 1], upper), (lower_d, lower_e, lower)];
+    for_halves(threads, n, halves, |threads, (d, e, q)| divide(threads, d, e, q))?;
 
     let mut link = [link];
     let unit = normalize(d, &mut link);
     let (root, sign) = (link[0].abs().sqrt(), link[0].signum());
-    let mut z = Vec::from_iter((0..n).map(|j| root * (q[(seam - 1, j)] + sign * q[(seam, j)])));
+    let mut z =
+        Vec::from_iter((0..n).map(|j| root * (q[(seam - 1, j)].re() + sign * q[(seam, j)].re())));
     let kept = deflate(d, &mut z, &mut q);
     let [poles, z] = [&*d, &z].map(|all| Vec::from_iter(kept.iter().map(|&j| all[j])));
-    let (roots, mut vectors) = secular::solve(&z, |a, b| poles[a] - poles[b]);
-    kept.iter().zip(roots).for_each(|(&j, root)| d[j] = poles[root.pole] + root.offset);
-    secular::combine(q, seam, &kept, &mut vectors);
+    let solution = Equation { poles: &poles, is_squared: false }.solve(threads, &z, R::EPSILON);
+    kept.iter().zip(&solution.roots).for_each(|(&j, root)| d[j] = poles[root.pole] + root.offset);
+    solution.combine(threads, q, seam, &kept, Side::Right);
     scale(d, unit);
     Ok(())
 }
 
 /// The columns that are not eigenvectors already, by ascending `d`. Of two whose values are nearly
 /// equal, one is rotated to become one.
-fn deflate(d: &mut [f64], z: &mut [f64], q: &mut ViewMut<'_, f64>) -> Vec<usize> {
+fn deflate<R: Scalar>(d: &mut [f64], z: &mut [f64], q: &mut ViewMut<'_, R>) -> Vec<usize> {
     let (mut kept, length) = (Vec::<usize>::new(), norm(z));
     for j in ascending(d) {
         if z[j].abs() * length <= DEFLATION {
