@@ -164,6 +164,7 @@ impl Printer<'_, '_> {
             Lanewise::Uniform => String::new(),
             Lanewise::Stride(stride) => format!(" stride {stride}"),
             Lanewise::Indexed(index) => format!(" at {index}"),
+            Lanewise::Lookup(index, len) => format!(" at {index} of {len}"),
         };
         let mask = mask.map_or(String::new(), |mask| format!(" if {mask}"));
         format!("{} b{}[{pointer}{offset}]{lanewise}{mask}", lowercase(memory), buffer.0)

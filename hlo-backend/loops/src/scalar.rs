@@ -268,7 +268,9 @@ impl Function {
             Kind::Select if x != 0 => y,
             Kind::Select => z,
             Kind::Fma(negate) => a.fma(negate, b, c).to_word(),
-            Kind::Call(function) => function.call(f64::from_bits(x), f64::from_bits(y)).to_bits(),
+            Kind::Call(function) => {
+                self.to.float_bits(function.call(self.to.float(x), self.to.float(y)))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The pure operations.
 
 use super::Builder;
+use super::halves::Half;
 use crate::ir::{Binary, Cast, Comparison, Libm, Negate, Op, Type, Unary, Value};
 
 macro_rules! shorthands {
@@ -107,15 +108,14 @@ impl Builder {
     /// The bits of the IEEE half nearest to an `F32`, as an `I32`.
     pub fn f32_to_half(&mut self, a: Value) -> Value {
         assert_eq!(self.ty(a), Type::F32);
-        self.pure(Op::Cast(Cast::ToHalf, a), Type::I32)
+        self.half_bits(a, Half::Ieee)
+            .unwrap_or_else(|| self.pure(Op::Cast(Cast::ToHalf, a), Type::I32))
     }
 
     /// Calls a scalar function in double precision.
     pub(crate) fn call(&mut self, function: Libm, a: Value, b: Value) -> Value {
         let ty = self.common_type(a, b);
-        let (a, b) = (self.convert(a, Type::F64), self.convert(b, Type::F64));
-        let result = self.pure(Op::Call(function, a, b), Type::F64);
-        self.convert(result, ty)
+        self.pure(Op::Call(function, a, b), ty)
     }
 
     fn cast_value(&mut self, cast: Cast, a: Value, to: Type) -> Value {

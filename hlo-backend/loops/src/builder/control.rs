@@ -172,6 +172,16 @@ impl Builder {
         })
     }
 
+    /// Runs `body` if the uniform `condition` holds, which it nearly always does.
+    pub fn if_usual(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        assert!(!self.is_varying(condition), "a branch on varying {condition}");
+        let (fails, mut body) = (self.not(condition), Some(body));
+        self.branch_on_any(fails, true, &mut |b, has_failed| {
+            body.take_if(|_| !has_failed).into_iter().for_each(|body| body(b));
+            Vec::new()
+        });
+    }
+
     fn branch_on_any(
         &mut self,
         condition: Value,
@@ -183,7 +193,8 @@ impl Builder {
             return build(self, constant != 0);
         }
         let [(first_scope, mut first), (second_scope, mut second)] = [true, false].map(|taken| {
-            self.open(Runs::AtMostOnce);
+            // What the usual branch computes may as well leave the loops around it.
+            self.open(if is_rare && !taken { Runs::AnyNumber } else { Runs::AtMostOnce });
             let values = build(self, taken);
             self.forget_loads();
             (self.scopes.pop().expect("the branch's block"), values)
@@ -211,7 +222,6 @@ impl Builder {
 
     /// Leaves the program if the first byte of `flag` is not zero, which another thread may make it.
     pub fn poll(&mut self, flag: Buffer) {
-        assert!(!self.in_lanes(), "a poll in a lane loop");
         self.append(Statement::Poll(flag));
     }
 

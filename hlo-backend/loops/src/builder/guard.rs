@@ -103,6 +103,12 @@ impl Guards<'_> {
             }
             // The builder counts such an index from the base.
             Lanewise::Indexed(index) => index,
+            Lanewise::Lookup(index, _) => {
+                let first = self.first_index(&access, base);
+                let first = self.define(Op::Splat(first), Type::I64, true);
+                let index = self.define(Op::Cast(Cast::Signed, index), Type::I64, true);
+                self.binary(Binary::Add, first, index)
+            }
         };
         let greatest = self.program[index].ty.sign_bit() - 1;
         let index = self.with(Binary::MinU, index, (length - 1).min(greatest as i64));

@@ -110,7 +110,7 @@ impl Builder {
     }
 
     /// The range of a sum, unless it may wrap.
-    fn sum_range(&self, constant: i64, terms: &Terms) -> Option<Range> {
+    pub(super) fn sum_range(&self, constant: i64, terms: &Terms) -> Option<Range> {
         terms.iter().try_fold(Range::new(constant, constant), |sum, &(term, factor)| {
             sum.add(self.range(term).scale(factor)?)
         })

@@ -4,12 +4,15 @@
 //! builder finds out whether it is uniform, a constant stride from lane to lane, or a gather.
 
 use super::Builder;
-use super::index::Linear;
+use super::index::{Linear, Terms};
 use crate::ALIGNMENT;
 use crate::ir::{
     Access, Binary, Buffer, BufferInfo, Call, Lanewise, MAX_OFFSET, MAX_STRIDE, Memory, Node, Op,
     Statement, Storage, Store, Type, Value,
 };
+
+const PAGE_BYTES: i64 = 4096;
+const MAX_LOOKUP_LEN: i64 = 128;
 
 impl Builder {
     /// Declares the next entry of the pointer table, which the program only reads. Loads from it are
@@ -77,7 +80,9 @@ impl Builder {
                 return self.select(mask, loaded, zero);
             }
         }
-        if self.as_constant(mask).is_none() && (self.is_varying(mask) || self.is_varying(index)) {
+        let is_masked = self.is_varying(mask)
+            || self.is_varying(index) && !self.is_better_skipped(buffer, memory, index);
+        if self.as_constant(mask).is_none() && is_masked {
             return self.load_lanes(buffer, memory, index, Some(mask));
         }
         self.if_else(mask, |b| vec![b.load(buffer, memory, index)], |_| vec![zero])[0]
@@ -100,11 +105,7 @@ impl Builder {
         if self.is_varying(mask) {
             return self.store_lanes(buffer, memory, index, value, Some(mask));
         }
-        let store = |b: &mut Builder| {
-            b.store(buffer, memory, index, value);
-            Vec::new()
-        };
-        self.if_else(mask, store, |_| Vec::new());
+        self.if_usual(mask, |b| b.store(buffer, memory, index, value));
     }
 
     /// Has the run's [`Callee`](crate::Callee) read `inputs` and write `outputs`. Calls are numbered
@@ -131,7 +132,9 @@ impl Builder {
             let element = &self.program.tables[start + index as usize * memory.bytes()..];
             return self.constant(ty, memory.read(element));
         }
-        let access = self.access(buffer, memory, index, mask, mask.is_some());
+        let lookup = in_bounds.then(|| self.lookup(buffer, memory, index, mask)).flatten();
+        let access =
+            lookup.unwrap_or_else(|| self.access(buffer, memory, index, mask, mask.is_some()));
         let node = Node { op: Op::Load(access), ty, varying: access.lanewise != Lanewise::Uniform };
         if !info.writable {
             let scope = self.scope();
@@ -165,6 +168,38 @@ impl Builder {
 
     fn is_in_bounds(&self, buffer: Buffer, memory: Memory, index: Value) -> bool {
         self.range(index).within(0, (self.program[buffer].bytes / memory.bytes()) as i64 - 1)
+    }
+
+    /// Whether a branch around a load is faster than a mask of no lanes. Such a load takes hundreds
+    /// of cycles on an unmapped page, and narrow lanes have no masks.
+    fn is_better_skipped(&self, buffer: Buffer, memory: Memory, index: Value) -> bool {
+        let len = (self.program[buffer].bytes / memory.bytes()) as i64;
+        let margin = (len / 64).max(PAGE_BYTES / memory.bytes() as i64);
+        memory.bytes() < 4 || !self.range(index).within(-margin, len.saturating_add(margin))
+    }
+
+    /// The access, if the lanes choose among so few elements that registers may hold them all.
+    fn lookup(
+        &mut self,
+        buffer: Buffer,
+        memory: Memory,
+        index: Value,
+        mask: Option<Value>,
+    ) -> Option<Access> {
+        let Linear { terms, constant } = self.is_varying(index).then(|| self.linear(index))?;
+        let (varying, uniform): (Terms, Terms) =
+            terms.into_iter().partition(|it| self.is_varying(it.0));
+        let is_gather = varying.iter().any(|&(term, _)| self.op(term) != Op::Lane);
+        let (choices, starts) = (self.sum_range(0, &varying)?, self.sum_range(constant, &uniform)?);
+        let len = choices.high.checked_sub(choices.low)?.saturating_add(1);
+        let last = (self.program[buffer].bytes / memory.bytes()) as i64 - 1;
+        (is_gather && len <= MAX_LOOKUP_LEN && starts.add(choices)?.within(0, last))
+            .then_some(())?;
+        let [first, back] = [constant + choices.low, -choices.low].map(|it| self.index(it));
+        let (first, choice) = (self.sum(first, uniform), self.sum(back, varying));
+        let choice = self.convert(choice, Type::I32);
+        let lanewise = Lanewise::Lookup(self.splat(choice), len as u8);
+        Some(Access { lanewise, ..self.access(buffer, memory, first, mask, true) })
     }
 
     fn access(

@@ -10,6 +10,7 @@ mod divide;
 mod finish;
 mod gaps;
 mod guard;
+mod halves;
 mod index;
 mod memory;
 mod range;

@@ -1,6 +1,7 @@
 //! Local rewrites. None changes a result, but for the payload of a NaN.
 
 use super::Builder;
+use super::halves::Half;
 use crate::ir::{Binary, Comparison, Op, Type, Unary, Value};
 
 impl Builder {
@@ -61,6 +62,11 @@ impl Builder {
         let (ty, x, y) = (self.ty(a), self.range(a), self.range(b));
         let width = i64::from(ty.bits());
         let natural = x.low >= 0 && y.low >= 0;
+        if (op, ty, self.as_int(b)) == (ShrU, Type::I32, Some(16))
+            && let Some(bits) = self.half_bits(a, Half::Upper)
+        {
+            return Some(bits);
+        }
         Some(match (op, self.as_int(b)) {
             (Sub, Some(constant)) => self.binary_int(Add, a, constant.wrapping_neg()),
             (Shl | Shr | ShrU | RotateLeft, Some(0)) => a,

@@ -155,6 +155,11 @@ impl Walker<'_> {
             Lanewise::Uniform => (pointer, 0),
             Lanewise::Stride(stride) => (self.lane?, i64::from(stride) * size),
             Lanewise::Indexed(index) => (integers.number(index), size),
+            Lanewise::Lookup(index, len) => {
+                let table = Interval::new(0, i128::from(len) - 1);
+                integers.range(index).is_within(table).then_some(())?;
+                (integers.unknown(table), size)
+            }
         };
         let (pointer, index) = (&integers[pointer], &integers[index]);
         if pointer.base != Some(access.buffer) {
@@ -168,7 +173,8 @@ impl Walker<'_> {
             return Some(true);
         }
         let index = (step != 0).then(|| index.clone());
-        let mask = access.mask.map(|mask| (mask, true));
+        let mask = access.mask.filter(|_| !matches!(access.lanewise, Lanewise::Lookup(..)));
+        let mask = mask.map(|mask| (mask, true));
         let booleans = mask.into_iter().chain(self.branches.iter().rev().copied());
         let mut conditions = Conditions::new(integers, booleans);
         index.into_iter().for_each(|index| conditions.assume(index.form, index.range));

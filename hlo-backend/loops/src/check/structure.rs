@@ -161,8 +161,8 @@ impl<'a> Scopes<'a> {
             Statement::Loop(it) => self.sequential_loop(it),
             Statement::If(it) => self.conditional(it),
             Statement::Lanes(it) => self.lanes(it),
-            _ if self.position == Position::Body => {
-                Err(Violation("a call, a poll or a probe is in a lane loop".into()))
+            Statement::Call(_) | Statement::Probe(_) if self.position == Position::Body => {
+                Err(Violation("a call or a probe is in a lane loop".into()))
             }
             Statement::Probe(_) => Ok(()),
             Statement::Poll(flag) => {
@@ -211,7 +211,7 @@ impl<'a> Scopes<'a> {
             Op::Fma(_, a, b, c) => {
                 ty.is_float() && [operand(a)?, operand(b)?, operand(c)?] == [ty; 3]
             }
-            Op::Call(_, a, b) => [ty, operand(a)?, operand(b)?] == [Type::F64; 3],
+            Op::Call(_, a, b) => ty.is_float() && [operand(a)?, operand(b)?] == [ty; 2],
             Op::Load(access) => {
                 self.access(&access, varying)?;
                 access.memory.ty() == ty
@@ -230,6 +230,7 @@ impl<'a> Scopes<'a> {
             Lanewise::Uniform => !varying && mask.is_none(),
             Lanewise::Stride(it) => is_per_lane && u64::from(it.unsigned_abs()) <= MAX_STRIDE,
             Lanewise::Indexed(index) => is_per_lane && self.operand(index, true)?.is_integer(),
+            Lanewise::Lookup(index, _) => is_per_lane && self.operand(index, true)? == Type::I32,
         };
         let is_near = u64::from(offset.unsigned_abs()) < MAX_OFFSET;
         let exists = (buffer.0 as usize) < self.program.buffers.len();

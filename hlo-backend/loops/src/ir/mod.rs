@@ -59,6 +59,8 @@ pub enum Lanewise {
     Stride(i32),
     /// By a varying signed integer.
     Indexed(Value),
+    /// By a varying `I32` below this length. All elements of that table may be loaded, whatever the mask.
+    Lookup(Value, u8),
 }
 
 /// The address and element type of a load or store.
@@ -103,7 +105,7 @@ impl Access {
     #[inline]
     pub(super) fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         visit(self.pointer);
-        if let Lanewise::Indexed(index) = self.lanewise {
+        if let Lanewise::Indexed(index) | Lanewise::Lookup(index, _) = self.lanewise {
             visit(index);
         }
         self.mask.into_iter().for_each(visit);

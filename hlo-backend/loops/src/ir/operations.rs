@@ -121,7 +121,7 @@ pub enum Comparison {
     LeU,
 }
 
-/// An `F64` function that is called lane by lane.
+/// A function that is called lane by lane, and works in `F64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Libm {
     Sin,

@@ -1,8 +1,8 @@
 //! What every emitter of machine code needs, whatever its instruction set.
 //!
-//! An [`Emitter`] selects instructions on virtual registers, with the help of `interleave` and
-//! `prefetch`. Then `dead_code` drops those that are unused, `allocate` gives the rest registers,
-//! `assemble` lays out their bytes, and `native` runs them in a `frame`.
+//! An [`Emitter`] selects instructions on virtual registers, with the help of `interleave`,
+//! `narrow`, `records` and `prefetch`. Then `dead_code` drops those that are unused, `allocate` gives
+//! the rest registers, `assemble` lays out their bytes, and `native` runs them in a `frame`.
 
 #![cfg_attr(
     not(target_arch = "x86_64"),
@@ -16,9 +16,11 @@ mod emitter;
 mod frame;
 mod instruction;
 mod interleave;
+mod narrow;
 #[allow(unsafe_code)]
 mod native;
 mod prefetch;
+mod records;
 mod register;
 
 pub(crate) use dead_code::Usage;
@@ -26,6 +28,8 @@ pub(crate) use emitter::{Emitter, Residence};
 pub(crate) use frame::{Frame, Request};
 pub(crate) use instruction::{Address, Base, Code, Inst, Item, Moves, Operand, RegInfo};
 pub(crate) use interleave::{Interleaving, MAX_PARTS};
+pub(crate) use narrow::Narrow;
 pub(crate) use native::{Emitted, Native};
 pub(crate) use prefetch::{Stream, find_streams, streams_of};
+pub(crate) use records::Records;
 pub(crate) use register::{Class, Kind, Reg, RegSet};

@@ -82,6 +82,12 @@ def erf_inv_fit(name: str, degrees: dict[str, int], span: tuple[float, float], p
     return Fit(name, meaning, degrees, -radius, radius, ratio, lambda v: 1 / ratio(v))
 
 
+def stirling_rest(x: Real) -> Real:
+    return mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2
+
+
+DIGAMMA_ZERO = mp.findroot(mp.digamma, 1.5)
+
 FITS = [
     Fit(
         "EXP",
@@ -184,6 +190,38 @@ FITS = [
     erf_inv_fit("ERF_INV_CENTRE", {"F32": 10, "F64": 24}, (0, 6.25), 1),
     erf_inv_fit("ERF_INV_TAIL", {"F32": 8, "F64": 20}, (2.5, 4), 2),
     erf_inv_fit("ERF_INV_FAR_TAIL", {"F64": 17}, (4, 6.125), 2),
+    Fit(
+        "LGAMMA",
+        "lgamma(2 + t) / (t (1 + t))",
+        {"F64": 28},
+        -1,
+        1,
+        lambda t: mp.loggamma(2 + t) / (t * (1 + t)),
+    ),
+    Fit(
+        "LGAMMA_TAIL",
+        "x (lgamma(x) - (x - ½) log(x) + x - log(2π) / 2) in 1 / x², from 10",
+        {"F64": 5},
+        0,
+        0.01,
+        lambda z: stirling_rest(1 / mp.sqrt(z)) / mp.sqrt(z),
+    ),
+    Fit(
+        "DIGAMMA",
+        "digamma(2 + t) / (2 + t - x₀), where x₀ is its positive zero",
+        {"F64": 29},
+        -1,
+        1,
+        lambda t: mp.digamma(2 + t) / (2 + t - DIGAMMA_ZERO),
+    ),
+    Fit(
+        "DIGAMMA_TAIL",
+        "x² (log(x) - 1 / 2x - digamma(x)) in 1 / x², from 10",
+        {"F64": 5},
+        0,
+        0.01,
+        lambda z: (-mp.log(z) / 2 - mp.sqrt(z) / 2 - mp.digamma(1 / mp.sqrt(z))) / z,
+    ),
 ]
 
 

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 use super::coefficients::{ATANH_F64, ATANH_REST_F64, LOG_F32};
 use super::exponential::{curvature, exp, exp_in_range, limited, ln_2};
 use super::underflow::{scale, to_single};
-use crate::{Binary, Builder, Type, Unary, Value};
+use crate::{Binary, Builder, Comparison, Type, Unary, Value};
 
 /// Writes a positive normal `x` as `2^n (1 + f)` with `1 + f` between `√½` and `√2`.
 fn split(b: &mut Builder, x: Value) -> (Value, Value) {
@@ -72,9 +72,21 @@ fn split_any(b: &mut Builder, x: Value) -> (Value, Value) {
 }
 
 pub fn log(b: &mut Builder, x: Value) -> Value {
-    let (n, f) = split_any(b, x);
-    let result = combine(b, n, f);
-    with_special_values(b, result, x)
+    let (usual, ty) = (log_of_normal(b, x), b.ty(x));
+    let (least, bits) = (1 << ty.mantissa_bits(), b.bits(x));
+    let above_least = b.binary_int(Binary::Sub, bits, least);
+    let normals = b.int(b.ty(bits), ty.float_bits(f64::INFINITY) as i64 - least);
+    let is_special = b.compare(Comparison::LeU, normals, above_least);
+    b.if_any(is_special, &[usual], |b| {
+        let (is_small, is_positive) = (b.is_below(x, 1.0), b.is_above(x, 0.0));
+        let is_small = b.and(is_small, is_positive);
+        let is_subnormal = b.and(is_small, is_special);
+        let result = b.if_any(is_subnormal, &[usual], |b| {
+            let (n, f) = split_any(b, x);
+            vec![combine(b, n, f)]
+        });
+        vec![with_special_values(b, result[0], x)]
+    })[0]
 }
 
 pub fn log2(b: &mut Builder, x: Value) -> Value {
@@ -115,13 +127,6 @@ fn power_of_magnitude(b: &mut Builder, x: Value, y: Value) -> Value {
 /// `log 2` in two parts, of which the first has an exact product with any exponent.
 const SHORT_LN_2: [f64; 2] = [0.6931471803691238, 1.9082149292705877e-10];
 
-/// The rounded sum and what it lacks, where `x` is zero or not the smaller.
-fn exact_sum(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
-    let sum = b.add(x, y);
-    let kept = b.sub(sum, x);
-    (sum, b.sub(y, kept))
-}
-
 /// The rounded product and what it lacks.
 fn exact_product(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
     let product = b.mul(x, y);
@@ -135,7 +140,7 @@ fn extended_log(b: &mut Builder, x: Value) -> (Value, Value) {
     const TWO_THIRDS_LOW: f64 = 3.700743415417188e-17;
     let (n, f) = split_any(b, x);
     let [one, two, two_thirds] = [1.0, 2.0, 2.0 / 3.0].map(|it| b.like(x, it));
-    let (divisor, divisor_low) = exact_sum(b, two, f);
+    let (divisor, divisor_low) = b.exact_sum(two, f);
     let inverse = b.div(one, divisor);
     let s = b.mul(f, inverse);
     let rest = b.subtract_product(f, s, divisor);
@@ -147,8 +152,8 @@ fn extended_log(b: &mut Builder, x: Value) -> (Value, Value) {
     let cube_low = b.fma(square_low, s, cube_low);
     let (term, term_low) = exact_product(b, cube, two_thirds);
     let (whole, double) = (b.times(n, SHORT_LN_2[0]), b.add(s, s));
-    let (sum, first_low) = exact_sum(b, whole, double);
-    let (sum, second_low) = exact_sum(b, sum, term);
+    let (sum, first_low) = b.exact_sum(whole, double);
+    let (sum, second_low) = b.exact_sum(sum, term);
 
     let series = b.polynomial(square, ATANH_REST_F64);
     let [last_bits, ln_2_low] = [TWO_THIRDS_LOW, SHORT_LN_2[1]].map(|it| b.like(x, it));
@@ -157,7 +162,7 @@ fn extended_log(b: &mut Builder, x: Value) -> (Value, Value) {
     let low = b.add(low, term_low);
     let products = [(cube_low, two_thirds), (s_low, slope), (n, ln_2_low), (cube, series)];
     let low = products.into_iter().fold(low, |low, (x, y)| b.fma(x, y, low));
-    exact_sum(b, sum, low)
+    b.exact_sum(sum, low)
 }
 
 /// `|x|^y` for `F64` values. An error in the exponent's last place would be hundreds in the result's.
@@ -173,9 +178,9 @@ fn extended_power_of_magnitude(b: &mut Builder, x: Value, y: Value) -> Value {
     let (n, _) = b.nearest_multiple(exponent, LOG2_E);
     let [high, low] = [(exponent, SHORT_LN_2[0]), (low, SHORT_LN_2[1])]
         .map(|(it, part)| b.reduce_argument(it, n, &[part]));
-    let (r, r_low) = exact_sum(b, high, low);
+    let (r, r_low) = b.exact_sum(high, low);
     let one = b.like(x, 1.0);
-    let (line, line_low) = exact_sum(b, one, r);
+    let (line, line_low) = b.exact_sum(one, r);
     let low = b.fma(r_low, line, line_low);
     let (square, curvature) = (b.mul(r, r), curvature(b, r));
     let low = b.fma(square, curvature, low);

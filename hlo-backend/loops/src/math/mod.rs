@@ -5,6 +5,7 @@
 mod coefficients;
 mod error_function;
 mod exponential;
+mod gamma;
 mod logarithm;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ mod underflow;
 
 pub use error_function::{erf, erf_inv, erfc};
 pub use exponential::{exp, exp2, expm1, logistic, tanh};
+pub use gamma::{digamma_of_positive, lgamma_of_positive};
 pub use logarithm::{cbrt, log, log1p, log2, pow};
 pub use trigonometric::{atan2, cos, sin, tan};
 
@@ -127,6 +129,13 @@ impl Builder {
     fn subtract_product(&mut self, x: Value, a: Value, b: Value) -> Value {
         let negated = self.unary(Unary::Neg, a);
         self.fma(negated, b, x)
+    }
+
+    /// The rounded sum and what it lacks, where `x` is zero or not the smaller.
+    fn exact_sum(&mut self, x: Value, y: Value) -> (Value, Value) {
+        let sum = self.add(x, y);
+        let kept = self.sub(sum, x);
+        (sum, self.sub(y, kept))
     }
 
     /// The integer nearest to `x * factor`, and a float whose low bits hold that integer.

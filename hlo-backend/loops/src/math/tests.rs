@@ -12,7 +12,7 @@ fn samples() -> usize {
 fn inputs(ty: Type, random: &mut Random) -> Vec<u64> {
     let mut inputs = Vec::new();
     while inputs.len() < samples() {
-        let spread = [0.5, 1.0, 4.0, 11.0, 110.0, 750.0, 1e5][random.below(7)];
+        let spread = [0.5, 1.0, 4.0, 11.0, 110.0, 750.0, 1e5, 1e13][random.below(8)];
         let moderate = (2.0 * random.unit() - 1.0) * spread;
         let delicate = [1.0, -1.0, moderate.round() * std::f64::consts::FRAC_PI_2][random.below(3)];
         let distance = random.word() >> (63 - random.below(ty.mantissa_bits() as usize - 6));

@@ -115,7 +115,9 @@ impl Interpreter<'_> {
         let (spread, stride) = match access.lanewise {
             Lanewise::Uniform => (Spread::Stride(0), 0),
             Lanewise::Stride(stride) => (Spread::Stride(stride.into()), i64::from(stride)),
-            Lanewise::Indexed(by) => (Spread::Indexed(self.place(by), self.program[by].ty), 0),
+            Lanewise::Indexed(by) | Lanewise::Lookup(by, _) => {
+                (Spread::Indexed(self.place(by), self.program[by].ty), 0)
+            }
         };
         let skipped = stride.wrapping_mul(self.first_lane * access.memory.bytes() as i64);
         Addresses {

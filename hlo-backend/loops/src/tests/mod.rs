@@ -1,6 +1,7 @@
 mod builder;
 mod calls;
 mod check;
+mod lanes;
 mod operations;
 mod programs;
 mod shapes;

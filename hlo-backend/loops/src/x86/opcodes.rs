@@ -232,6 +232,8 @@ opcodes! {
     VPSHUFB = vex(P66, M38, 0x00);
     VPSHUFD = vex(P66, M0F, 0x70).immediate(1);
     VPERMD = vex(P66, M38, 0x36);
+    VPERMI2D = evex(P66, M38, 0x76);
+    VPERMT2D = evex(P66, M38, 0x7e);
     VEXTRACTI_128 = vex(P66, M3A, 0x39).bytes(16).immediate(1).reversed();
     VEXTRACTI_256 = evex(P66, M3A, 0x3b).bytes(32).immediate(1).reversed();
     VINSERTI_128 = vex(P66, M3A, 0x38).bytes(16).immediate(1);
@@ -300,6 +302,30 @@ opcodes! {
     VPCMP = evex(P66, M3A, 0x1f).immediate(1);
     VPCMPU = evex(P66, M3A, 0x1e).immediate(1);
 
+    VPADDB = vex(P66, M0F, 0xfc).commutative();
+    VPADDW = vex(P66, M0F, 0xfd).commutative();
+    VPSUBB = vex(P66, M0F, 0xf8);
+    VPSUBW = vex(P66, M0F, 0xf9);
+    VPMULLW = vex(P66, M0F, 0xd5).commutative();
+    VPSADBW = vex(P66, M0F, 0xf6).commutative();
+    VPMINSB = vex(P66, M38, 0x38).commutative();
+    VPMINSW = vex(P66, M0F, 0xea).commutative();
+    VPMINUB = vex(P66, M0F, 0xda).commutative();
+    VPMINUW = vex(P66, M38, 0x3a).commutative();
+    VPMAXSB = vex(P66, M38, 0x3c).commutative();
+    VPMAXSW = vex(P66, M0F, 0xee).commutative();
+    VPMAXUB = vex(P66, M0F, 0xde).commutative();
+    VPMAXUW = vex(P66, M38, 0x3e).commutative();
+    VPSLLW = vex(P66, M0F, 0x71).digit(6).immediate(1).register_only();
+    VPSRLW = vex(P66, M0F, 0x71).digit(2).immediate(1).register_only();
+    VPCMPEQB = vex(P66, M0F, 0x74).commutative();
+    VPCMPEQW = vex(P66, M0F, 0x75).commutative();
+    VPCMPB = evex(P66, M3A, 0x3f).immediate(1);
+    VPCMPUB = evex(P66, M3A, 0x3e).immediate(1);
+    VPMOVM2B = evex(PF3, M38, 0x28).register_only();
+
+    VPMOVSXBW = vex(P66, M38, 0x20).fraction(2);
+    VPMOVZXBW = vex(P66, M38, 0x30).fraction(2);
     VPMOVSXBD = vex(P66, M38, 0x21).fraction(4);
     VPMOVSXWD = vex(P66, M38, 0x23).fraction(2);
     VPMOVSXDQ = vex(P66, M38, 0x25).fraction(2);

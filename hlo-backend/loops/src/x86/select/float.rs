@@ -135,6 +135,10 @@ impl Selector<'_> {
         a: Reg,
         b: Reg,
     ) -> Condition {
+        if op == Comparison::Ne && a == b {
+            self.compare_to_flags(shape, a, b);
+            return Condition::UNORDERED;
+        }
         if let Comparison::Eq | Comparison::Ne = op {
             let mask = self.compare(op, shape, a, b);
             let bits = self.mask_bits(shape, mask);

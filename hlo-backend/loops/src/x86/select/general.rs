@@ -1,5 +1,6 @@
 //! Uniform integers and conditions, in general registers and flags.
 
+use super::strided::Shared;
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Op, Type, Unary, Value};
 use crate::machine::{Address, Base, Kind, Reg};
@@ -89,16 +90,17 @@ impl Selector<'_> {
             return self.choose(condition, a, b);
         }
         let shape = Shape::scalar(ty);
-        let mask = match self.program[condition].op {
-            Op::Compare(op, x, y) if self.program[x].ty == ty => {
-                let (x, y) = (self.uniform(x), self.uniform(y));
-                self.compare(op, shape, x, y)
-            }
-            _ => {
-                let boolean = self.uniform(condition);
-                self.scalar_mask(boolean)
-            }
-        };
+        let mask =
+            self.share(Shared::Choice(condition, ty), |this| match this.program[condition].op {
+                Op::Compare(op, x, y) if this.program[x].ty == ty => {
+                    let (x, y) = (this.uniform(x), this.uniform(y));
+                    this.compare(op, shape, x, y)
+                }
+                _ => {
+                    let boolean = this.uniform(condition);
+                    this.scalar_mask(boolean)
+                }
+            });
         self.blend(shape, mask, a, b)
     }
 

@@ -27,8 +27,42 @@ impl Selector<'_> {
                     Inst::new(shape.pick(VPABSD, VPABSQ), shape.width()).rm(a),
                 ))
             }
+            Unary::Popcount => Some(self.popcount(shape, a)),
+            Unary::LeadingZeros => {
+                let mut filled = a;
+                for step in 0..shape.ty.bits().ilog2() {
+                    let shifted = self.shift(Binary::ShrU, shape, filled, 1 << step);
+                    filled = self.basic(Binary::Or, shape, filled, shifted);
+                }
+                let zeros = self.with_constant(Binary::Xor, shape, filled, u64::MAX);
+                Some(self.popcount(shape, zeros))
+            }
             _ => None,
         }
+    }
+
+    fn popcount(&mut self, shape: Shape, a: Reg) -> Reg {
+        let counts = self.popcount_bytes(shape, a);
+        if shape.is_wide() {
+            let zero = self.constant(shape, 0);
+            return self.vector(VPSADBW, shape, counts, zero);
+        }
+        let sums = self.with_constant(Binary::Mul, shape, counts, 0x0101_0101);
+        self.shift(Binary::ShrU, shape, sums, 24)
+    }
+
+    /// Counts the bits of each byte, by looking up its halves.
+    pub(super) fn popcount_bytes(&mut self, shape: Shape, a: Reg) -> Reg {
+        let words = Shape { ty: Type::I32, lanes: usize::from(shape.width()) / 4 };
+        let table = self.lane_constant(words, |word| {
+            0x0201_0100 + u64::from((word % 4).count_ones()) * 0x0101_0101
+        });
+        let high = self.shift(Binary::ShrU, words, a, 4);
+        let [low, high] = [a, high].map(|it| {
+            let half = self.with_constant(Binary::And, words, it, 0x0f0f_0f0f);
+            self.vector(VPSHUFB, words, table, half)
+        });
+        self.vector(VPADDB, shape, low, high)
     }
 
     pub(super) fn integer_binary(

@@ -3,7 +3,7 @@
 use super::control::{Carried, Counter};
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Lanes, Negate, Op, Reduction, Type, Unary};
-use crate::machine::{Interleaving, Reg, Stream};
+use crate::machine::{Interleaving, Narrow, Reg, Stream};
 use crate::x86::instruction::{Condition, FRAME, Inst};
 use crate::x86::opcodes::{VEXTRACTI_128, VEXTRACTI_256, VPSHUFD};
 
@@ -17,6 +17,8 @@ pub(super) struct Group {
     pub parts: usize,
     /// The number of the first lane.
     pub first: Reg,
+    /// Set where the lanes have fewer than 32 bits.
+    pub narrow: Option<Narrow>,
     /// The boolean of the last part's lanes that exist, unless all do.
     tail: Option<Reg>,
     /// How many of them there are, if that is constant.
@@ -25,11 +27,16 @@ pub(super) struct Group {
 
 impl Default for Group {
     fn default() -> Self {
-        Group { lanes: 1, widest: Type::I32, parts: 1, first: FRAME, tail: None, tail_lanes: None }
+        let (narrow, tail, tail_lanes) = (None, None, None);
+        Group { lanes: 1, widest: Type::I32, parts: 1, first: FRAME, narrow, tail, tail_lanes }
     }
 }
 
 impl Group {
+    pub(super) fn of_narrow(narrow: Narrow, lanes: usize, parts: usize) -> Self {
+        Group { lanes, parts, narrow: Some(narrow), ..Group::default() }
+    }
+
     pub(super) fn active(&self, part: usize) -> Option<Reg> {
         self.tail.filter(|_| part + 1 == self.parts)
     }
@@ -43,6 +50,25 @@ impl Group {
 impl Selector<'_> {
     pub(super) fn lane_loop(&mut self, it: &Lanes, streams: &[Stream]) {
         self.streams = streams.to_vec();
+        let (done, earlier) = self.narrow_lanes(it).unzip();
+        let mut results = earlier.clone().unwrap_or_default();
+        if done.is_none_or(|done| {
+            self.known(done).is_none() || self.known(done) != self.program.constant(it.count)
+        }) {
+            results = self.wide_lanes(it, done);
+            for (k, earlier) in earlier.into_iter().flatten().enumerate() {
+                let Reduction { op, result, .. } = it.reductions[k];
+                results[k] = self.general_basic(op, self.program[result].ty, earlier, results[k]);
+            }
+        }
+        for (reduction, result) in it.reductions.iter().zip(results) {
+            self.values[reduction.result.index()][0] = result;
+        }
+        self.group = Group::default();
+    }
+
+    /// Runs the lanes after those that are `done`, and returns the results of the reductions.
+    fn wide_lanes(&mut self, it: &Lanes, done: Option<Reg>) -> Vec<Reg> {
         let Interleaving { lanes, widest, parts } =
             Interleaving::choose(self.emitter, self.program, it);
         let count = self.program.constant(it.count).map(|count| count as usize);
@@ -59,19 +85,22 @@ impl Selector<'_> {
             totals.first.extend(std::iter::repeat_n(identity, parts));
             totals.kinds.extend(std::iter::repeat_n(self.shape(ty).kind(), parts));
         }
-        let totals = match count {
-            Some(count) => self.fixed_lanes(it, count, totals),
-            None => self.dynamic_lanes(it, totals),
+        let totals = match (count, done) {
+            (Some(count), _) => {
+                let start = done.and_then(|done| self.known(done)).unwrap_or(0);
+                self.fixed_lanes(it, start, count - start as usize, totals)
+            }
+            (None, Some(done)) => self.masked_lanes(it, done, &totals),
+            (None, None) => self.dynamic_lanes(it, totals),
         };
-        for (reduction, totals) in it.reductions.iter().zip(totals.chunks(parts)) {
-            self.values[reduction.result.index()][0] = self.finish_reduction(reduction, totals);
-        }
+        let each = it.reductions.iter().zip(totals.chunks(parts));
+        each.map(|(reduction, totals)| self.finish_reduction(reduction, totals)).collect()
     }
 
-    fn fixed_lanes(&mut self, it: &Lanes, count: usize, totals: Carried) -> Vec<Reg> {
+    fn fixed_lanes(&mut self, it: &Lanes, first: u64, count: usize, totals: Carried) -> Vec<Reg> {
         let Group { lanes, parts, .. } = self.group;
-        let (step, start) = (lanes * parts, self.general_constant(0));
-        let end = self.general_constant((count - count % step) as u64);
+        let (step, start) = (lanes * parts, self.general_constant(first));
+        let end = self.general_constant(first + (count - count % step) as u64);
         let totals = match count / step {
             0 => totals.first,
             1 => self.body(it, start, &totals.first),
@@ -101,9 +130,15 @@ impl Selector<'_> {
             self.counted_loop(Counter { start, end, step }, &totals, |this, first, totals| {
                 this.body(it, first, totals)
             });
+        self.masked_lanes(it, end, &totals)
+    }
+
+    /// Runs the lanes from `start`, one vector at a time.
+    fn masked_lanes(&mut self, it: &Lanes, start: Reg, totals: &Carried) -> Vec<Reg> {
         self.group.parts = 1;
-        let counter = Counter { start: end, end: count, step: lanes as i32 };
-        self.counted_loop(counter, &totals, |this, first, totals| {
+        let count = self.uniform(it.count);
+        let counter = Counter { start, end: count, step: self.group.lanes as i32 };
+        self.counted_loop(counter, totals, |this, first, totals| {
             let shape = this.shape(this.group.widest);
             let left = this.general_basic(Binary::Sub, Type::I64, count, first);
             let (numbers, left) =
@@ -114,7 +149,7 @@ impl Selector<'_> {
     }
 
     /// One copy of the body, for the lanes from `first`. Returns the new partial results.
-    fn body(&mut self, it: &Lanes, first: Reg, totals: &[Reg]) -> Vec<Reg> {
+    pub(super) fn body(&mut self, it: &Lanes, first: Reg, totals: &[Reg]) -> Vec<Reg> {
         self.group.first = first;
         self.block(&it.body);
         self.prefetch();
@@ -129,6 +164,9 @@ impl Selector<'_> {
     }
 
     fn accumulate(&mut self, reduction: &Reduction, total: Reg, part: usize) -> Reg {
+        if let Some(narrow) = self.group.narrow {
+            return self.accumulate_narrow(narrow, reduction, total, part);
+        }
         let node = &self.program[reduction.value];
         let shape = self.shape(node.ty);
         let next = match (reduction.op, node.op) {
@@ -151,7 +189,7 @@ impl Selector<'_> {
 
     fn finish_reduction(&mut self, reduction: &Reduction, totals: &[Reg]) -> Reg {
         let (op, ty) = (reduction.op, self.program[reduction.result].ty);
-        let (mut shape, mut totals) = (self.shape(ty), totals.to_vec());
+        let (shape, mut totals) = (self.shape(ty), totals.to_vec());
         while totals.len() > 1 {
             let combine = |pair: &[Reg]| {
                 pair.get(1).map_or(pair[0], |&it| self.basic(op, shape, pair[0], it))
@@ -162,6 +200,17 @@ impl Selector<'_> {
         if ty == Type::Bool {
             return self.reduce_boolean(op, shape, total);
         }
+        total = self.fold_lanes(shape, total, |this, half, a, b| this.basic(op, half, a, b));
+        if ty.is_float() { total } else { self.move_to_general(ty, total) }
+    }
+
+    /// Combines the halves of `total` until one lane is left.
+    pub(super) fn fold_lanes(
+        &mut self,
+        mut shape: Shape,
+        mut total: Reg,
+        combine: impl Fn(&mut Self, Shape, Reg, Reg) -> Reg,
+    ) -> Reg {
         while shape.lanes > 1 {
             let half = Shape { lanes: shape.lanes / 2, ..shape };
             let upper = match shape.bytes() {
@@ -171,9 +220,9 @@ impl Selector<'_> {
                 _ => Inst::scalar(VPSHUFD).rm(total).immediate(0b01),
             };
             let upper = self.define(half.kind(), upper);
-            (shape, total) = (half, self.basic(op, half, total, upper));
+            (shape, total) = (half, combine(self, half, total, upper));
         }
-        if ty.is_float() { total } else { self.move_to_general(ty, total) }
+        total
     }
 
     fn reduce_boolean(&mut self, op: Binary, shape: Shape, total: Reg) -> Reg {

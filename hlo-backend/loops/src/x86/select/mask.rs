@@ -15,7 +15,7 @@ pub(super) const NOT_LESS: i32 = 5;
 pub(super) const ORDERED: i32 = 7;
 
 /// The number of a comparison in the instructions that take one.
-fn predicate(op: Comparison) -> i32 {
+pub(super) fn predicate(op: Comparison) -> i32 {
     match op {
         Comparison::Eq => 0,
         Comparison::Lt | Comparison::LtU => 1,

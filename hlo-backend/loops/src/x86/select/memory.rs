@@ -15,16 +15,17 @@ use crate::x86::opcodes::*;
 const MAX_DISPLACEMENT: u64 = 1 << 27;
 
 /// One vector's worth of a varying access.
-struct Elements {
-    memory: Memory,
+#[derive(Clone, Copy)]
+pub(super) struct Elements {
+    pub memory: Memory,
     /// Of the values in registers, booleans being integers here.
-    shape: Shape,
+    pub shape: Shape,
     /// Of the first lane, or of index zero.
-    address: Address,
+    pub address: Address,
     /// Absent if the elements are contiguous.
-    indices: Option<(Shape, Reg)>,
+    pub indices: Option<(Shape, Reg)>,
     /// The boolean of the lanes that take part, unless all do.
-    active: Option<Reg>,
+    pub active: Option<Reg>,
 }
 
 impl Elements {
@@ -42,7 +43,7 @@ impl Elements {
     }
 
     /// The load of contiguous elements, which extends narrow ones.
-    fn load(&self) -> Inst {
+    pub fn load(&self) -> Inst {
         let op = match self.memory {
             Memory::Bool | Memory::U8 => VPMOVZXBD,
             Memory::I8 => VPMOVSXBD,
@@ -157,12 +158,12 @@ impl Selector<'_> {
         }
     }
 
-    fn elements(&mut self, access: &Access, part: usize) -> Elements {
+    pub(super) fn elements(&mut self, access: &Access, part: usize) -> Elements {
         let memory = access.memory;
         let shape = self.shape(if memory == Memory::Bool { Type::I32 } else { memory.ty() });
         let pointer = self.pointer(access.pointer).plus(access.offset);
         let (address, indices) = match access.lanewise {
-            Lanewise::Indexed(index) => {
+            Lanewise::Indexed(index) | Lanewise::Lookup(index, _) => {
                 (pointer, Some((self.shape(self.program[index].ty), self.varying(index, part))))
             }
             Lanewise::Stride(1) => {
@@ -191,27 +192,32 @@ impl Selector<'_> {
         self.copy(self.kind(mask), mask)
     }
 
-    /// The access, if all its addresses are constant distances from the first but not contiguous.
-    fn strided(&self, access: &Access, elements: &Elements, part: usize) -> Option<Strided> {
-        let (Lanewise::Stride(stride), None) = (access.lanewise, access.mask) else { return None };
-        let Elements { shape, address: first, memory, .. } = *elements;
-        let count = self.group.active_lanes(part)?;
-        (stride != 1).then_some(Strided { shape, first, bytes: memory.bytes(), stride, count })
-    }
-
-    pub(super) fn load_varying(&mut self, access: &Access, part: usize) -> Reg {
+    /// `fields` is as [`Strided`] has it.
+    pub(super) fn load_varying(&mut self, access: &Access, fields: [i32; 2], part: usize) -> Reg {
         let elements = self.elements(access, part);
-        let shape = elements.shape;
-        let loaded = match self.strided(access, &elements, part).map(|it| self.load_strided(it)) {
-            Some(loaded) if !elements.is_narrow() => loaded,
-            Some(packed) => self.define(shape.kind(), elements.load().rm(packed)),
-            None => self.load_elements(&elements),
+        let (shape, count) = (elements.shape, self.group.active_lanes(part));
+        let loaded = match (access.lanewise, count.filter(|_| access.mask.is_none())) {
+            (Lanewise::Stride(stride), Some(count)) if stride != 1 => {
+                self.load_strided(&Strided { access, part, elements, stride, count, fields })
+            }
+            (Lanewise::Lookup(_, len), _) if self.can_look_up(shape, len.into()) => {
+                self.look_up(access, &elements, len.into())
+            }
+            (Lanewise::Indexed(_) | Lanewise::Lookup(..), Some(count)) if elements.is_narrow() => {
+                self.spill_indices(&elements);
+                self.insert_each(&elements, count, |this, lane| {
+                    this.spilled_element(&elements, |bytes| {
+                        Frame::exchange(1).plus((lane * bytes) as i32)
+                    })
+                })
+            }
+            _ => self.load_elements(&elements),
         };
         if elements.memory != Memory::Bool {
             return loaded;
         }
         let zero = self.constant(shape, 0);
-        let mask = self.compare(Comparison::Lt, shape, zero, loaded);
+        let mask = self.compare(Comparison::Ne, shape, zero, loaded);
         self.mask_to_boolean(shape, mask)
     }
 
@@ -234,13 +240,24 @@ impl Selector<'_> {
     }
 
     pub(super) fn store_varying(&mut self, Store { access, value }: &Store, part: usize) {
-        let (elements, mut value) = (self.elements(access, part), self.varying(*value, part));
-        let Elements { memory, shape, address, indices, active } = elements;
-        if memory == Memory::Bool {
-            let (one, zero) = (self.constant(shape, 1), self.constant(shape, 0));
-            let mask = self.boolean_to_mask(shape, value);
-            value = self.blend(shape, mask, one, zero);
+        let elements = self.elements(access, part);
+        let value = self.stored(&elements, *value, part);
+        self.store_elements(&elements, value);
+    }
+
+    /// One part of `value`, with booleans as the integers that stand for them in memory.
+    pub(super) fn stored(&mut self, elements: &Elements, value: Value, part: usize) -> Reg {
+        let (shape, value) = (elements.shape, self.varying(value, part));
+        if elements.memory != Memory::Bool {
+            return value;
         }
+        let (one, zero) = (self.constant(shape, 1), self.constant(shape, 0));
+        let mask = self.boolean_to_mask(shape, value);
+        self.blend(shape, mask, one, zero)
+    }
+
+    pub(super) fn store_elements(&mut self, elements: &Elements, value: Reg) {
+        let Elements { memory, shape, address, indices, active } = *elements;
         let op = match memory.bytes() {
             1 => VPMOVDB,
             2 => VPMOVDW,
@@ -260,9 +277,9 @@ impl Selector<'_> {
                 ..store.mask(self.boolean_to_mask(shape, active))
             },
             (Some(indices), _, false) if self.has_avx512() => {
-                elements.indexed(VPSCATTER, indices).a(value).mask(self.disposable_mask(&elements))
+                elements.indexed(VPSCATTER, indices).a(value).mask(self.disposable_mask(elements))
             }
-            _ => return self.store_each_lane(&elements, value),
+            _ => return self.store_each_lane(elements, value),
         };
         self.emit(inst);
     }
@@ -286,6 +303,24 @@ impl Selector<'_> {
         });
     }
 
+    /// Puts the indices in the frame's second cell.
+    fn spill_indices(&mut self, elements: &Elements) {
+        if let Some((shape, indices)) = elements.indices {
+            self.emit(Inst::store(shape.kind(), Frame::exchange(1), indices));
+        }
+    }
+
+    /// The address of the element whose index is at the `place` for indices of so many bytes.
+    fn spilled_element(
+        &mut self,
+        elements: &Elements,
+        place: impl Fn(usize) -> Address,
+    ) -> Address {
+        let (shape, _) = elements.indices.expect("the access has indices");
+        let load = Inst::scalar(shape.pick(MOVSXD, MOV)).rm(place(shape.ty.bits() as usize / 8));
+        elements.address.indexed(self.general(Type::I64, load), elements.memory.bytes())
+    }
+
     /// Loops over the active lanes, with the address of each one's element and of its place in the
     /// frame's first cell.
     fn for_each_lane(
@@ -294,25 +329,20 @@ impl Selector<'_> {
         body: impl FnOnce(&mut Self, Address, Address),
     ) {
         let (shape, address) = (elements.shape, self.without_index(elements.address));
-        if let Some((shape, indices)) = elements.indices {
-            self.emit(Inst::store(shape.kind(), Frame::exchange(1), indices));
-        }
+        self.spill_indices(elements);
         let bits = match elements.active {
             Some(active) => self.mask_bits(self.shape(Type::Bool), active),
             None => self.general_constant((1 << shape.lanes) - 1),
         };
-        let place = |cell, shape: Shape, lane| {
-            Frame::exchange(cell).indexed(lane, shape.ty.bits() as usize / 8)
-        };
         let step = |this: &mut Self, bits: &[Reg]| {
             let lane = this.general(Type::I32, Inst::scalar(TZCNT).rm(bits[0]));
-            let index = elements.indices.map_or(lane, |(shape, _)| {
-                this.general(
-                    Type::I64,
-                    Inst::scalar(shape.pick(MOVSXD, MOV)).rm(place(1, shape, lane)),
-                )
-            });
-            body(this, address.indexed(index, elements.memory.bytes()), place(0, shape, lane));
+            let element = match elements.indices {
+                Some(_) => {
+                    this.spilled_element(elements, |bytes| Frame::exchange(1).indexed(lane, bytes))
+                }
+                None => address.indexed(lane, elements.memory.bytes()),
+            };
+            body(this, element, Frame::exchange(0).indexed(lane, shape.ty.bits() as usize / 8));
             let left = this.general(Type::I32, Inst::scalar(BLSR).rm(bits[0]));
             this.compare_with(Type::I32, left, 0);
             (vec![left], Condition::NOT_EQUAL)

@@ -10,20 +10,24 @@ mod float;
 mod general;
 mod integer;
 mod lanes;
+mod lookup;
 mod mask;
 mod memory;
+mod narrow;
+mod narrow_loop;
 mod prefetch;
 mod strided;
 
 use rustc_hash::FxHashMap;
 
 use self::lanes::Group;
+use self::strided::Shared;
 use super::X86;
 use super::instruction::{Code, FRAME, Inst, Item};
 use super::opcodes::{self, Opcode};
-use crate::ir::{Binary, Block, Lanewise, Node, Op, Program, Statement, Type, Value};
+use crate::ir::{Binary, Block, Lanewise, Node, Op, Program, Statement, Store, Type, Value};
 use crate::machine::{
-    Address, Base, Class, Frame, Kind, MAX_PARTS, Operand, Reg, RegInfo, Request, Stream,
+    Address, Base, Class, Frame, Kind, MAX_PARTS, Operand, Records, Reg, RegInfo, Request, Stream,
     find_streams, streams_of,
 };
 use crate::scalar::{Function, Kind as Operation};
@@ -87,6 +91,8 @@ struct Selector<'a> {
     known: Vec<Option<u64>>,
     /// For lanes that were widened from packed halves, those halves.
     halves: FxHashMap<Reg, Reg>,
+    /// What has been made since the last store or change of block.
+    shared: FxHashMap<Shared, Reg>,
     group: Group,
     /// What the open lane loop fetches ahead.
     streams: Vec<Stream>,
@@ -103,6 +109,7 @@ pub(super) fn select(emitter: X86, program: &Program) -> (Code, Vec<Request>) {
         constants: FxHashMap::default(),
         known: vec![None; Reg::PHYSICAL],
         halves: FxHashMap::default(),
+        shared: FxHashMap::default(),
         group: Group::default(),
         streams: Vec::new(),
     };
@@ -196,6 +203,7 @@ impl Selector<'_> {
 
     fn kind_of(&self, value: Value) -> Kind {
         match self.program[value] {
+            Node { varying: true, .. } if self.group.narrow.is_some() => self.words().kind(),
             Node { ty, varying: true, .. } => self.shape(ty).kind(),
             Node { ty, .. } if ty.is_float() => Shape::scalar(ty).kind(),
             _ => Kind::GENERAL,
@@ -209,11 +217,20 @@ impl Selector<'_> {
             Op::Constant(bits) if node.ty.is_float() => self.constant(Shape::scalar(node.ty), bits),
             Op::Constant(bits) => self.general_constant(bits),
             // Comparisons are made where they are used, which is mostly as flags or as a mask.
-            Op::Compare(..) => {
+            _ if self.is_test(value) => {
                 let condition = self.condition(value);
                 self.boolean(condition)
             }
             _ => self.values[value.index()][0],
+        }
+    }
+
+    /// Whether `value` is a comparison, or the opposite of one.
+    fn is_test(&self, value: Value) -> bool {
+        let compares = |value: Value| matches!(self.program[value].op, Op::Compare(..));
+        match self.program[value].op {
+            Op::Binary(Binary::Xor, a, b) => compares(a) && self.program.constant(b) == Some(1),
+            _ => compares(value),
         }
     }
 
@@ -222,19 +239,24 @@ impl Selector<'_> {
     }
 
     fn block(&mut self, block: &Block) {
-        let streams = find_streams(self.program, block);
+        let (program, streams) = (self.program, find_streams(self.program, block));
+        let records =
+            if self.group.lanes > 1 { Records::of(program, block) } else { Records::default() };
         for (position, statement) in block.iter().enumerate() {
+            let fields = records.stored_fields(position);
+            if !matches!(statement, Statement::Define(_)) && fields.is_none_or(|it| !it.is_empty())
+            {
+                self.shared.clear();
+            }
             match statement {
-                Statement::Define(value) if self.program[*value].varying => {
-                    self.define_varying(*value)
+                Statement::Define(value) if program[*value].varying => {
+                    self.define_varying(*value, &records)
                 }
                 Statement::Define(value) => self.define_uniform(*value),
                 Statement::Store(it) if it.access.lanewise == Lanewise::Uniform => {
                     self.store_uniform(it)
                 }
-                Statement::Store(it) => {
-                    (0..self.group.parts).for_each(|part| self.store_varying(it, part))
-                }
+                Statement::Store(it) => self.store(it, fields, block),
                 Statement::Loop(it) => self.sequential_loop(it),
                 Statement::If(it) => self.conditional(it),
                 Statement::Lanes(it) => self.lane_loop(it, streams_of(&streams, position)),
@@ -243,12 +265,28 @@ impl Selector<'_> {
                 Statement::Probe(_) => {}
             }
         }
+        self.shared.clear();
+    }
+
+    /// Makes a varying store, or else those at the positions `fields` of `block`.
+    fn store(&mut self, it: &Store, fields: Option<&[usize]>, block: &Block) {
+        let store =
+            |&at: &usize| if let Statement::Store(it) = &block[at] { Some(&**it) } else { None };
+        let fields = fields.map(|fields| Vec::from_iter(fields.iter().filter_map(store)));
+        for part in 0..self.group.parts {
+            match (self.group.narrow, fields.as_deref()) {
+                (Some(narrow), _) => self.store_narrow(narrow, it, part),
+                (None, None) => self.store_varying(it, part),
+                (None, Some([])) => {}
+                (None, Some(fields)) => self.store_records(fields, part),
+            }
+        }
     }
 
     fn define_uniform(&mut self, value: Value) {
         let (node, program) = (&self.program[value], self.program);
         self.values[value.index()][0] = match node.op {
-            Op::Compare(..) => return,
+            _ if self.is_test(value) => return,
             Op::Argument(number) => {
                 let home = Address::frame(Frame::argument_offset(number as usize));
                 self.register(Kind::GENERAL, Some(home))
@@ -268,7 +306,10 @@ impl Selector<'_> {
         };
     }
 
-    fn define_varying(&mut self, value: Value) {
+    fn define_varying(&mut self, value: Value, records: &Records) {
+        if let Some(narrow) = self.group.narrow {
+            return self.define_narrow(narrow, value);
+        }
         let (node, program) = (&self.program[value], self.program);
         if let Op::Splat(uniform) = node.op {
             self.values[value.index()] = [self.splat(uniform); MAX_PARTS];
@@ -277,7 +318,7 @@ impl Selector<'_> {
         for part in 0..self.group.parts {
             self.values[value.index()][part] = match node.op {
                 Op::Lane => self.lane_numbers(node.ty, part),
-                Op::Load(access) => self.load_varying(&access, part),
+                Op::Load(access) => self.load_varying(&access, records.loaded_fields(value), part),
                 op => {
                     let (function, operands) =
                         Function::of(program, op, node.ty).expect("a function");
