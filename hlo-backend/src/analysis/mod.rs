@@ -7,6 +7,7 @@ pub(crate) mod einsum;
 pub(crate) mod fusion;
 pub(crate) mod index_map;
 pub(crate) mod kind;
+pub(crate) mod loops;
 pub(crate) mod role;
 pub(crate) mod running;
 pub(crate) mod shape;

@@ -20,11 +20,9 @@ const MAX_SMALL_PRODUCTS: f64 = 2048.0;
 
 /// The same for each matrix of a batch, since a kernel spends about 100 ns on starting one.
 const MAX_SMALL_BATCH_PRODUCTS: f64 = 128.0;
-/// A product is thin if each of its results has at most this many terms,
+/// A product is thin if each of its results has at most this many terms. It does little but store
+/// them, so there is nothing for a kernel's tiles to reuse.
 const MAX_THIN_TERMS: f64 = 4.0;
-/// and one factor has at most this many elements for each batch. The kernels' tiles would be mostly
-/// padding, while loops run along the other factor.
-const MAX_THIN_FACTOR: f64 = 8.0;
 /// In sequential code a multiplication counts as this many instructions: the kernels reuse what
 /// they load, which makes them that much faster than loops.
 const PRODUCT_WORK: f64 = 4.0;
@@ -187,11 +185,8 @@ fn suits_loops(op: Op) -> bool {
 }
 
 fn is_thin(op: Op) -> bool {
-    let Some(kind @ OpClass::Dot(dot)) = OpClass::checked(op) else { return false };
-    let batch_rank = dot.dot_dimension_numbers().lhs_batching_dimensions().len();
-    let batches: f64 = shape_of(dot.result())[..batch_rank].iter().map(|&it| it as f64).product();
-    let smaller = len_of(dot.lhs()).min(len_of(dot.rhs())) as f64;
-    steps_per_element(op, kind) <= MAX_THIN_TERMS && smaller <= MAX_THIN_FACTOR * batches
+    let Some(kind @ OpClass::Dot(_)) = OpClass::checked(op) else { return false };
+    steps_per_element(op, kind) <= MAX_THIN_TERMS
 }
 
 /// Whether `op` is a batch of tiny matrix products, or of inner products of any length.

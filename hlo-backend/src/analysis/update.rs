@@ -16,6 +16,8 @@ use crate::scalar::{Element, Scalar};
 const MIN_CUMULATIVE_LEN: usize = 5;
 /// The same for a body of several ops, whose rounding depends more on the order of its steps.
 const MIN_COMPOUND_CUMULATIVE_LEN: usize = 17;
+/// A shorter window would be a masked vector, whose store the next update has to wait for.
+const MIN_VECTOR_WINDOW: usize = 4;
 
 /// An op that updates its results in place.
 #[derive(Clone, Copy)]
@@ -72,6 +74,26 @@ impl<'m> Update<'m> {
             Update::SelectAndScatter(_) | Update::Cumulative(_) => None,
         }
     }
+}
+
+/// Whether the windows of a scatter have too few neighbouring elements to be updated as vectors.
+pub(crate) fn takes_single_elements(op: stablehlo::Scatter<'_>) -> bool {
+    let (numbers, shape) = (op.scatter_dimension_numbers(), shape_of(op.inputs().at(0)));
+    let is_spanned = |dim: &i64| {
+        !numbers.inserted_window_dims().contains(dim)
+            && !numbers.input_batching_dims().contains(dim)
+    };
+    let windows = Vec::from_iter(numbers.update_window_dims().iter().zip((0..).filter(is_spanned)));
+    let mut run = 1;
+    for (dim, &size) in shape.iter().enumerate().rev() {
+        let window = windows.iter().find(|(_, spanned)| *spanned == dim as i64);
+        let extent = window.map_or(1, |&(&own, _)| shape_of(op.updates().at(0))[own as usize]);
+        run *= extent;
+        if extent < size {
+            break;
+        }
+    }
+    run < MIN_VECTOR_WINDOW
 }
 
 /// The operand that `result` starts as, if its op can update that in place.

@@ -1,12 +1,13 @@
 //! The logarithm of the gamma function, and its derivative.
 //!
-//! Both reflect a negative argument, step a small one up to where Stirling's series converges, and
-//! work in twice the precision, which the cancellation near their zeros takes.
+//! A positive `F64` is left to `hlo_loops::math`. For the rest, both reflect a negative argument, step a
+//! small one up to where Stirling's series converges, and work in twice the precision, which the
+//! cancellation near their zeros takes.
 
 use std::cell::RefCell;
 use std::f64::consts::PI;
 
-use hlo_loops::{Builder, Unary, Value, math};
+use hlo_loops::{Builder, Type, Unary, Value, math};
 
 use super::formula::Term;
 use super::twofold::{Constant, Twofold, ratio};
@@ -143,7 +144,28 @@ fn if_any<'a, 'b>(
     Twofold { high: part(0).expect("a first part"), low: part(1) }
 }
 
-pub(super) fn lgamma(b: &mut Builder, value: Value) -> Value {
+type Function = fn(&mut Builder, Value) -> Value;
+
+/// `of_any` for `x`, but the much shorter `of_positive` for an `F64` that it can take.
+fn by_sign(b: &mut Builder, x: Value, of_positive: Function, of_any: Function) -> Value {
+    if b.ty(x) != Type::F64 {
+        return of_any(b, x);
+    }
+    let (usual, zero) = (of_positive(b, x), b.float(Type::F64, 0.0));
+    let is_rare = b.le(x, zero);
+    b.if_any(is_rare, &[usual], |b| vec![of_any(b, x)])[0]
+}
+
+pub(super) fn lgamma(b: &mut Builder, x: Value) -> Value {
+    by_sign(b, x, math::lgamma_of_positive, lgamma_of_any)
+}
+
+/// NaN at every pole, zero included.
+pub(super) fn digamma(b: &mut Builder, x: Value) -> Value {
+    by_sign(b, x, math::digamma_of_positive, digamma_of_any)
+}
+
+fn lgamma_of_any(b: &mut Builder, value: Value) -> Value {
     let ty = b.ty(value);
     let given = Term { builder: &RefCell::new(b), value };
     let x = Twofold::new(given);
@@ -168,8 +190,7 @@ pub(super) fn lgamma(b: &mut Builder, value: Value) -> Value {
     result.unless(x.high.is_nan(), x.high).map(|b, it| b.convert(it, ty)).value
 }
 
-/// NaN at every pole, zero included.
-pub(super) fn digamma(b: &mut Builder, value: Value) -> Value {
+fn digamma_of_any(b: &mut Builder, value: Value) -> Value {
     let ty = b.ty(value);
     let given = Term { builder: &RefCell::new(b), value };
     let x = Twofold::new(given);

@@ -4,6 +4,7 @@ use hlo_loops::{Binary, Builder, Type, Unary, Value};
 use hlo_ops::ir::IntegerType;
 
 use super::Arithmetic::{self, *};
+use super::float::bits_type;
 
 /// The instruction for `op` on booleans; `Not` is an exclusive or with true.
 pub(super) fn boolean(op: Arithmetic) -> Option<Binary> {
@@ -71,7 +72,7 @@ pub(super) fn apply(
         }
         Power => power(b, integer, x, y),
         Divide | Remainder if b.as_constant(y).is_none() => {
-            divide(b, instruction(op, is_signed)?, x, y)
+            divide(b, instruction(op, is_signed)?, width, x, y)
         }
         _ => b.binary(instruction(op, is_signed)?, x, y),
     };
@@ -79,20 +80,21 @@ pub(super) fn apply(
     Some(if stays_in_range { result } else { extend(b, result, width, is_signed) })
 }
 
-/// A quotient or remainder by way of `F64`, in which those of 32-bit integers are exact and which,
-/// unlike integers, vectors can divide.
-fn divide(b: &mut Builder, op: Binary, x: Value, y: Value) -> Value {
+/// A quotient or remainder by way of floats which, unlike integers, vectors can divide. Those of
+/// 16-bit integers are exact in `F32`, and those of 32-bit ones in `F64`.
+fn divide(b: &mut Builder, op: Binary, width: u32, x: Value, y: Value) -> Value {
     let (ty, is_signed) = (b.ty(x), matches!(op, Binary::Div | Binary::Rem));
+    let (float, mantissa_bits) = if width <= 16 { (Type::F32, 23) } else { (Type::F64, 52) };
     let [dividend, divisor] = [x, y].map(|it| {
         let low = b.convert(it, Type::I32);
-        if is_signed { b.convert(low, Type::F64) } else { b.convert_unsigned(low, Type::F64) }
+        if is_signed { b.convert(low, float) } else { b.convert_unsigned(low, float) }
     });
     let ratio = b.div(dividend, divisor);
     let whole = b.unary(Unary::Trunc, ratio);
-    // Adding 1.5 * 2^52 leaves an integer's two's complement in the low bits.
-    let shift = b.float(Type::F64, (3_u64 << 51) as f64);
+    // Adding this leaves an integer's two's complement in the low bits.
+    let shift = b.float(float, 1.5 * 2f64.powi(mantissa_bits));
     let shifted = b.add(whole, shift);
-    let [shifted, shift] = [shifted, shift].map(|it| b.bitcast(it, Type::I64));
+    let [shifted, shift] = [shifted, shift].map(|it| b.bitcast(it, bits_type(float)));
     let quotient = b.sub(shifted, shift);
     let quotient = b.convert(quotient, ty);
     let (zero, ones) = (b.int(ty, 0), b.int(ty, -1));

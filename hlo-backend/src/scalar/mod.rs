@@ -207,6 +207,12 @@ impl Operation {
             && matches!(self.to.real(), Element::Float(_))
     }
 
+    /// Whether the operation multiplies floats, so that it may overflow in another order.
+    pub(crate) fn is_rounded_product(self) -> bool {
+        self.function == Function::Arithmetic(Arithmetic::Multiply)
+            && matches!(self.to.real(), Element::Float(_))
+    }
+
     /// Whether applying the operation to the element stored as `bytes` once or many times is the same.
     pub(crate) fn is_unmoved_by(self, bytes: &[u8]) -> bool {
         use Arithmetic::*;

@@ -24,6 +24,17 @@ fn assert_refused(text: &str, limits: Limits, name: &str) {
     }
 }
 
+#[test]
+fn a_lack_of_memory_is_told_from_other_errors() {
+    let is_out_of_memory = |memory, elements| {
+        let mut limits = Limits::default();
+        (limits.memory, limits.elements) = (Some(memory), elements);
+        let compiled = Executable::compile(&parse(&iota("1001")), &Options::new().limits(limits));
+        compiled.map(drop).unwrap_err().is_out_of_memory()
+    };
+    assert!(is_out_of_memory(4000, 2000) && !is_out_of_memory(8000, 1000));
+}
+
 fn iota(shape: &str) -> String {
     let ty = format!("tensor<{shape}xf32>");
     format!("func.func @main() -> {ty} {{ %0 = stablehlo.iota dim = 0 : {ty} return %0 : {ty} }}")

@@ -3,10 +3,12 @@
 mod api;
 mod blocks;
 mod calls;
+mod independent_trips;
 mod length;
 mod limits;
 mod long_sums;
 mod many_loops;
+mod nests;
 mod overlap;
 mod programs;
 mod rounding;

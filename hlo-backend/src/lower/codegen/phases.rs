@@ -10,11 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Fusion;
 use crate::analysis::fusion::{Start, start_of};
 use crate::analysis::kind::OpClass;
+use crate::analysis::loops::Counter;
 use crate::analysis::shape::{bytes_of, is_tiny, len_of, shape_of};
 use crate::analysis::update::Update;
 use crate::lower::codegen::graph::Graph;
 use crate::lower::codegen::nest::{
-    Destination, LaneChooser, Nest, NestEmitter, Tasks, merge_loops, split_reductions,
+    Destination, LaneChooser, Nest, NestEmitter, Tasks, merge_loops, piece, split_reductions,
     trace_stores, transpose_operands,
 };
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
@@ -23,6 +24,10 @@ use crate::plan::{Description, Loops, Phase};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
+/// Of a loop with independent trips, a task takes about this many ops, in whole vectors of trips.
+const TASK_OPS: usize = 1 << 15;
+const TRIP_GRAIN: usize = 64;
+const MAX_TASKS: usize = 1024;
 
 /// The loop programs that write all outputs of `fusion`, and the group that each of their calls is
 /// to run. The kernels for those are left to the caller.
@@ -143,7 +148,7 @@ impl<'a, 'm> Phases<'a, 'm> {
 
     /// A control op works in its outputs, unless another layout suits its vectors better.
     fn control(&mut self, op: Op<'m>, buffers: &[Option<usize>]) -> Result<(), Diagnostic> {
-        let mut homes = Vec::new();
+        let (mut homes, counter) = (Vec::new(), op.cast().and_then(Counter::of_independent));
         for (result, buffer) in op.results().iter().zip(buffers) {
             let is_updated = || {
                 let last = op
@@ -158,12 +163,20 @@ impl<'a, 'm> Phases<'a, 'm> {
                 Start::Operand(operand) if self.inputs.contains_key(&operand.id()) => Some(operand),
                 _ => None,
             };
+            let operand = operand.filter(|_| counter.is_none());
             buffer.zip(operand).map_or(Ok(()), |(buffer, operand)| self.fill(operand, buffer))?;
             homes.push(buffer.map(|buffer| (buffer, operand)));
         }
         let (mut b, mut places) =
             self.begin(&buffers.iter().flatten().map(|&it| TensorId::Shared(it)).collect());
-        b.argument(0..=0);
+        let trips = counter.map_or(1, |counter| counter.trips);
+        let length = (TASK_OPS / op.walk().count())
+            .max(trips / MAX_TASKS)
+            .max(1)
+            .next_multiple_of(TRIP_GRAIN);
+        let tasks = trips.div_ceil(length);
+        let task = b.argument(0..=tasks as i64 - 1);
+        let share = counter.map(|_| piece(&mut b, task, length as i64, trips as i64));
         places.sections = Some(std::mem::take(&mut self.sections));
         let memory = |b: &mut Builder, places: &mut Places, buffer| {
             (places.buffer(b, TensorId::Shared(buffer)), DimOrder::ROW_MAJOR)
@@ -171,14 +184,14 @@ impl<'a, 'm> Phases<'a, 'm> {
         let mut home =
             |(buffer, tenant)| Home { memory: memory(&mut b, &mut places, buffer), tenant };
         let homes: Vec<Option<Home>> = homes.into_iter().map(|it| it.map(&mut home)).collect();
-        sequential::run_control(&mut b, &mut places, op, &homes);
+        sequential::run_control(&mut b, &mut places, op, &homes, share);
         for (result, buffer) in
             op.results().iter().zip(buffers).filter_map(|(it, &to)| Some((it, to?)))
         {
             let to = memory(&mut b, &mut places, buffer);
             sequential::write(&mut b, &mut places, result, to);
         }
-        self.end(b, places, 1)
+        self.end(b, places, tasks)
     }
 
     fn nest(&mut self, mut graph: Graph<'m>, mut nest: Nest) -> Result<(), Diagnostic> {

@@ -93,6 +93,9 @@ pub(crate) struct Places<'m> {
     pub is_overfull: bool,
     /// The byte that ends the program at the next trip of a `while` when it is not zero.
     pub stop: Option<Buffer>,
+    /// The lanes whose values count, where some have left a loop or taken another branch. A loop
+    /// must not wait for the others, which may never finish.
+    pub active: Option<hlo_loops::Value>,
     /// The group that each of the program's calls is to run.
     pub calls: Vec<Op<'m>>,
     /// The inner loops and branches that have probes around them, if this program gives them any.
@@ -102,7 +105,15 @@ pub(crate) struct Places<'m> {
 impl<'m> Places<'m> {
     pub(crate) fn new(module: &'m Module) -> Self {
         let (places, calls) = Default::default();
-        Places { module, places, is_overfull: false, stop: None, calls, sections: None }
+        Places {
+            module,
+            places,
+            is_overfull: false,
+            stop: None,
+            active: None,
+            calls,
+            sections: None,
+        }
     }
 
     /// The program, or else an error at `location`.

@@ -4,16 +4,22 @@ use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value};
 
 use super::graph::{
-    Affine, Combiner, Graph, Id, Node, ReductionLoop, StartIndices, Stored, Tracer, bit, mask_of,
-    members,
+    Affine, Combiner, Graph, Id, Mask, Node, ReductionLoop, StartIndices, Stored, Tracer, Variable,
+    bit, mask_of, members,
 };
 use super::nest::{Destination, Nest};
 use super::places::DimOrder;
 use crate::analysis::shape::{element_of, len_of, shape_of};
 use crate::analysis::structure::computations;
-use crate::analysis::update::{Cumulative, Update};
+use crate::analysis::update::{Cumulative, Update, takes_single_elements};
 use crate::analysis::window::window_axes;
 use crate::scalar::{Element, Function, Operation};
+
+const INTERLEAVED_ROWS: i64 = 4;
+/// A window with fewer rows is left to one task.
+const MIN_SHARED_ROWS: i64 = 16;
+/// The update of a larger window goes straight to the selected element, in place of a loop over all.
+const MAX_SEARCHED_WINDOW: i64 = 16;
 
 impl<'m> Update<'m> {
     /// The nests that finish `targets`, which hold what [`Self::initial`] says.
@@ -132,7 +138,7 @@ fn slice<'m>(
 fn scatter<'m>(
     tracer: &mut Tracer<'_, 'm>,
     nest: &mut Nest,
-    index: Vec<Affine>,
+    mut index: Vec<Affine>,
     op: stablehlo::Scatter<'m>,
     targets: &[Destination],
 ) {
@@ -148,10 +154,12 @@ fn scatter<'m>(
     };
     // Different index vectors may name the same element, unless they are of different batches.
     let outside = (0..).zip(&index).filter(|(dim, _)| !starts.window_dims.contains(dim));
+    let mut batches = 0;
     for (number, (_, position)) in outside.enumerate() {
-        if !starts.indices_batching_dims.iter().any(|&dim| starts.batch_number(dim) == number) {
-            nest.ordered |= tracer.graph.position_mask(position);
-        }
+        let is_batch =
+            starts.indices_batching_dims.iter().any(|&dim| starts.batch_number(dim) == number);
+        *(if is_batch { &mut batches } else { &mut nest.ordered }) |=
+            tracer.graph.position_mask(position);
     }
     nest.unshared = nest.ordered;
     for (&window_dim, dim) in starts.window_dims.iter().zip(starts.spanned_dims()) {
@@ -161,6 +169,14 @@ fn scatter<'m>(
     }
     // Windows that overlap are applied one after the other.
     nest.variables.sort_by_key(|&it| (nest.unshared & !nest.ordered) >> it & 1);
+    if nest.ordered != 0 && takes_single_elements(op) {
+        let windows = mask_of(&nest.variables) & !nest.ordered & !batches;
+        // Tasks would each read all the indices, and might write to the same cache lines.
+        let short = members(windows).filter(|&it| tracer.graph.size(it) < MIN_SHARED_ROWS);
+        nest.unshared |= mask_of(&Vec::from_iter(short));
+        interleave_rows(&mut tracer.graph, nest, &mut index, windows);
+        nest.ordered = mask_of(&nest.variables);
+    }
 
     // A window that is partly out of range is dropped whole, which JAX relies on.
     let (mut corners, mut first) = (shape.to_vec(), index.clone());
@@ -177,6 +193,27 @@ fn scatter<'m>(
         op.updates().iter().map(|it| (tracer.element(it, index.clone(), None), element_of(it)));
     let updates: Vec<_> = updates.collect();
     accumulate(tracer, nest, op.update_computation(), targets, &place, guard, &updates);
+}
+
+/// Has each step of the ordered loops update several rows of its window, which the variables
+/// `windows` run through. They share an index, and fill the time that updates of one element wait
+/// for each other.
+fn interleave_rows(graph: &mut Graph, nest: &mut Nest, index: &mut [Affine], windows: Mask) {
+    let is_last_ordered = nest.variables.last().is_some_and(|&it| nest.ordered & bit(it) != 0);
+    let free = windows & !nest.unshared;
+    let suits = |&it: &Variable| free & bit(it) != 0 && graph.size(it) % INTERLEAVED_ROWS == 0;
+    let Some(at) = nest.variables.iter().rposition(suits).filter(|_| is_last_ordered) else {
+        return;
+    };
+    let (whole, size) = (graph.term(nest.variables[at]), graph.size(nest.variables[at]));
+    let [outer, inner] =
+        [size / INTERLEAVED_ROWS, INTERLEAVED_ROWS].map(|it| graph.variable(it, !0));
+    nest.variables[at] = outer;
+    nest.variables.push(inner);
+    nest.unshared |= bit(inner);
+    for position in index.iter_mut().filter(|position| position.factor(whole) != 0) {
+        *position = Affine::from(graph.term(inner)).with_term(graph.term(outer), INTERLEAVED_ROWS);
+    }
 }
 
 fn select_and_scatter<'m>(
@@ -205,8 +242,12 @@ fn select_and_scatter<'m>(
     nest.unshared = nest.ordered;
 
     // One loop over the window finds the offset to update, and a second goes to it.
-    let place = (0..shape.len()).map(|dim| windows[dim].position(&index[dim], &offsets[dim]));
-    let place: Vec<Affine> = place.collect();
+    let place_of = |offsets: &[Affine]| {
+        Vec::from_iter(
+            (0..shape.len()).map(|dim| windows[dim].position(&index[dim], &offsets[dim])),
+        )
+    };
+    let place = place_of(&offsets);
     let exists = tracer.is_inside(&place, shape);
     let candidate = tracer.element(op.operand(), place.clone(), exists);
     tracer.admit(op.select());
@@ -221,12 +262,25 @@ fn select_and_scatter<'m>(
     let select = Combiner::Selection(op.select());
     let reduction = ReductionLoop::new(variables, initial, inputs, vec![element, counter], select);
     let selected = tracer.reduction_loop(reduction, &[element, counter])[1];
-    let function =
-        Function::Compare { direction: stablehlo::ComparisonDirection::Eq, total_order: false };
-    let equals = Operation { function, from: counter, to: Element::Bool };
-    let guard = tracer.graph.apply(equals, &[selected, offset]);
+    let graph = &mut tracer.graph;
+    let (place, guard) = match graph.count(nest.innermost) {
+        count if count > MAX_SEARCHED_WINDOW => {
+            // If nothing is selected, all of the window is padding.
+            let selected = graph.clamp(selected, counter, 0, count - 1);
+            let place = place_of(&graph.unflatten(selected, &sizes));
+            nest.variables.truncate(depth);
+            let exists = tracer.is_inside(&place, shape);
+            (place, exists)
+        }
+        _ => {
+            let direction = stablehlo::ComparisonDirection::Eq;
+            let function = Function::Compare { direction, total_order: false };
+            let equals = Operation { function, from: counter, to: Element::Bool };
+            let is_selected = graph.apply(equals, &[selected, offset]);
+            (place, graph.both(Some(is_selected), exists))
+        }
+    };
     let source = (tracer.element(op.source(), index, None), element);
-    let guard = tracer.graph.both(Some(guard), exists);
     accumulate(tracer, nest, op.scatter(), &[target], &place, guard, &[source]);
 }
 

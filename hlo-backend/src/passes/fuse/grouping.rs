@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{self, Access, Map};
 use super::cost::Costs;
-use super::updates::{is_fused_from, is_sliver_of_carried, takes_single_elements};
+use super::updates::{is_fused_from, is_scalar_update, is_sliver_of_carried};
 use crate::analysis::contraction::is_large_contraction;
 use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::structure::{
@@ -33,6 +33,9 @@ const NEARLY_ONCE: f64 = 1.125;
 const MIN_ROW: usize = 8;
 /// A row up to this long is still in cache for its next pass.
 const MAX_ROW: f64 = 65536.0;
+/// The most elements that the reductions of one kernel's rows may have together, as a row may be kept
+/// in cache for each.
+const MAX_ROWS_TOGETHER: f64 = 4.0 * MAX_ROW;
 /// A reduction with fewer results is split among threads, which only a kernel's root can be.
 const MIN_PARALLEL_RESULTS: usize = 32;
 /// A reduction over no more elements than this runs on one thread anyway.
@@ -50,6 +53,8 @@ struct Traits<'m> {
     inner_loops: usize,
     /// The number of rows, if each is reduced and then visited again.
     rows: Option<usize>,
+    /// The steps of all reductions among the members, for one result of each.
+    reduced: f64,
 }
 
 /// What the users of an op's results need.
@@ -251,7 +256,7 @@ impl<'m> Grouper<'m> {
         let group = self.start_group(op, Kind::Loops, None);
         self.groups[group].members.push(op.id());
         let is_windowed = op.is::<stablehlo::SelectAndScatter>();
-        let is_scalar = takes_single_elements(op);
+        let is_scalar = is_scalar_update(op);
         for (position, operand) in op.operands().iter().enumerate() {
             // One kernel for the whole update is cheaper than one for each read of the old elements.
             let reads_old = role == Role::Root
@@ -343,7 +348,11 @@ impl<'m> Grouper<'m> {
             results >= MIN_PARALLEL_RESULTS || results as f64 * length <= SMALL_REDUCTION;
         let is_evaluated_once = match access.map {
             Map::Identity => true,
-            Map::Row => reduces_rows(op) && length <= MAX_ROW,
+            Map::Row => {
+                reduces_rows(op)
+                    && length <= MAX_ROW
+                    && self.traits[access.group].reduced + length <= MAX_ROWS_TOGETHER
+            }
             Map::Other(_) => false,
         };
         self.groups[access.group].kind == Kind::Loops
@@ -380,6 +389,7 @@ impl<'m> Grouper<'m> {
             reduces: false,
             inner_loops: 0,
             rows: None,
+            reduced: 0.0,
         });
         self.groups.len() - 1
     }
@@ -397,6 +407,7 @@ impl<'m> Grouper<'m> {
             if role == Role::Reduction {
                 let traits = &mut self.traits[access.group];
                 traits.reduces = true;
+                traits.reduced += analysis::steps(op);
                 traits.inner_loops += analysis::inner_loops(op);
                 traits.rows = reduces_rows(op).then(|| len_of(op.results().at(0))).or(traits.rows);
             }

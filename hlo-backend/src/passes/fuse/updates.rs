@@ -46,9 +46,9 @@ pub(super) fn is_sliver_of_carried(op: Op<'_>) -> bool {
 }
 
 /// Whether the steps of an op that updates its result come one at a time, without vectors.
-pub(super) fn takes_single_elements(op: Op<'_>) -> bool {
+pub(super) fn is_scalar_update(op: Op<'_>) -> bool {
     match op.cast() {
-        Some(AnyOp::Scatter(op)) => op.scatter_dimension_numbers().update_window_dims().is_empty(),
+        Some(AnyOp::Scatter(op)) => analysis::update::takes_single_elements(op),
         Some(AnyOp::ReduceWindow(op)) => {
             let dims = std::iter::zip(shape_of(op.inputs().at(0)), op.window_dimensions());
             dims.rev().find(|(size, _)| **size > 1).is_some_and(|(_, &window)| window > 1)

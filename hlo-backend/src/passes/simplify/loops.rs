@@ -1,9 +1,10 @@
 //! Takes from `while` loops what does not change, and unrolls those that are short.
 
-use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, While};
+use hlo_ops::dialects::stablehlo::{self, While};
 use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
 use rustc_hash::FxHashSet;
 
+use crate::analysis::loops::Counter;
 use crate::analysis::shape::is_tiny;
 use crate::analysis::structure::{computations, entry_blocks, is_control_flow, reads};
 use crate::analysis::{self, Role};
@@ -16,14 +17,11 @@ const MAX_UNROLLED_OPS: usize = 1024;
 /// Simplifies one loop, and says whether it was unrolled.
 pub(super) fn simplify(module: &mut Module, op: OpId) -> Result<bool, Diagnostic> {
     let op = drop_unchanged(module, op)?;
-    // A small loop becomes one function, in which the loop builder itself hoists scalars.
-    if analysis::is_small(module.op(op)) {
-        hoist_lane_loops(module, op);
-        return Ok(false);
-    }
     let trips = unrolled_trips(view(module, op));
     match trips {
         Some(trips) => unroll(module, op, trips),
+        // A small loop becomes one function, in which the loop builder itself hoists scalars.
+        None if analysis::is_small(module.op(op)) => hoist_lane_loops(module, op),
         None => hoist_invariants(module, op),
     }
     Ok(trips.is_some())
@@ -80,26 +78,11 @@ fn drop_unchanged(module: &mut Module, id: OpId) -> Result<OpId, Diagnostic> {
 
 /// The trip count of a loop whose trips would fuse into one kernel if it were unrolled.
 fn unrolled_trips(op: While<'_>) -> Option<usize> {
-    let trips = trip_count(op).filter(|&trips| trips <= MAX_UNROLLED_TRIPS)?;
+    let trips = Counter::of(op).filter(|it| it.trips <= MAX_UNROLLED_TRIPS)?.trips;
     let fuses =
         |op: Op<'_>| matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
     let is_short = op.body().ops().count() * trips <= MAX_UNROLLED_OPS;
     (is_short && computations(op.body()).all(fuses) && op.is_pure()).then_some(trips)
-}
-
-/// The number of trips of a loop that counts up by a constant between two constants.
-fn trip_count(op: While<'_>) -> Option<usize> {
-    let integer = |value: Value<'_>| value.as_constant()?.integers()?.next();
-    let test = op.cond().yielded().single()?.defined_by::<stablehlo::Compare>()?;
-    let counter = op.cond().arguments().iter().position(|argument| argument == test.lhs())?;
-    let next = op.body().yielded().at(counter).defined_by::<stablehlo::Add>()?;
-    let counts_up = test.comparison_direction() == ComparisonDirection::Lt
-        && next.lhs() == op.body().arguments().at(counter);
-    let (start, end) = (integer(op.operands().at(counter))?, integer(test.rhs())?);
-    let step = integer(next.rhs()).filter(|&step| counts_up && step > 0)?;
-    let trips = ((end - start).max(0) + step - 1) / step;
-    let range = test.lhs().ty().element()?.stored_integer()?.range();
-    usize::try_from(trips).ok().filter(|_| range.contains(&(start + trips * step)))
 }
 
 fn unroll(module: &mut Module, id: OpId, trips: usize) {

@@ -4,6 +4,7 @@ mod blocks;
 mod loops;
 mod products;
 mod readers;
+mod scatters;
 mod selects;
 mod sorts;
 
@@ -28,6 +29,7 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     }
     sweep(module, products::narrowing)?;
     sweep(module, products::splitting)?;
+    sweep(module, scatters::rule)?;
     // A reshape needs no kernel and no memory.
     for id in find_ops(module, keeps_order) {
         let op = module.op(id);

@@ -210,7 +210,8 @@ impl<'m> Tracer<'_, 'm> {
                     index[dim] = Affine::default();
                 }
                 let both = self.graph.both(site.guard, Some(guard));
-                cases.push(Case { start, guard, value: self.element(input, index, both) });
+                let value = self.element(input, index, both);
+                cases.push(Case { start, guard, value, element: element_of(input) });
             }
             start += size as i64;
         }

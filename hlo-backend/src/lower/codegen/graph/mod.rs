@@ -58,7 +58,8 @@ pub(crate) enum Node {
     /// Of a position that is never negative.
     Quotient(Affine, i64),
     Remainder(Affine, i64),
-    /// An integer element as a position, brought into `low..=high`.
+    /// An integer element as a position, brought into `low..=high`. If `low` is negative, both
+    /// ends stand for all that is out of bounds, and a guard keeps them from being accessed.
     Clamped {
         value: Id,
         is_signed: bool,
@@ -111,6 +112,7 @@ pub(crate) struct Case {
     pub start: i64,
     pub guard: Id,
     pub value: Id,
+    pub element: Element,
 }
 
 /// A loop that combines `inputs`, for every value of `variables`, with a running state.
@@ -325,6 +327,11 @@ impl<'m> Graph<'m> {
             Node::Variable(_) | Node::Constant(..) | Node::Position(_) | Node::Within { .. } => {}
             Node::Quotient(..) | Node::Remainder(..) => {}
         }
+    }
+
+    /// The accesses of the loads among `nodes`.
+    pub(crate) fn loads(&self, nodes: &[Id]) -> impl Iterator<Item = &Access> {
+        nodes.iter().filter_map(|&id| if let Node::Load(it) = &self[id] { Some(it) } else { None })
     }
 
     /// All that `roots` need, in no particular order.

@@ -61,11 +61,7 @@ impl<'m> Tracer<'_, 'm> {
         let results: Vec<Element> = body.yielded().iter().map(element_of).collect();
         let mut elements = results.clone();
         // Lanes would part the large factors of alternating data from the small, and overflow.
-        let keeps_order = |it: &Operation| {
-            matches!(it.to, Element::Float(_) | Element::Complex(_))
-                && it.function == Function::Arithmetic(Arithmetic::Multiply)
-        };
-        let combiner = match commutative_operation(body).filter(|it| !keeps_order(it)) {
+        let combiner = match commutative_operation(body).filter(|it| !it.is_rounded_product()) {
             Some(operation) => {
                 // Only sums of floats would differ for being wrapped or rounded once.
                 let rounds = matches!(operation.to, Element::Float(_))

@@ -12,6 +12,9 @@ use crate::lower::codegen::graph::{
 use crate::lower::codegen::places::{Place, Places, TensorId};
 use crate::scalar::{Element, Function, Operation, Scalar};
 
+/// The average length from which the inputs of a concatenation are worth a branch in a lane loop.
+const MIN_SKIPPED_LEN: i64 = 32;
+
 pub(super) type Scalars = SmallVec<[Scalar; 2]>;
 
 /// Builds the code of a region that takes and returns scalars. That code may have nests in it, so
@@ -162,7 +165,13 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
             }
             Node::Clamped { value, is_signed, low, high } => {
                 let value = self.scalar(b, value).re;
-                clamp(b, value, is_signed, low, high).into()
+                // A vector of indices is clamped even so, for its addresses to fit in 32 bits.
+                let is_needless =
+                    low < 0 && is_signed && b.ty(value) == Type::I32 && !b.is_varying(value);
+                match is_needless {
+                    true => b.convert(value, Type::I64).into(),
+                    false => clamp(b, value, is_signed, low, high).into(),
+                }
             }
             Node::Position(ref position) => self.position(b, position).into(),
             Node::Within { ref position, low, high } => self.within(b, position, low, high).into(),
@@ -238,26 +247,52 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
         let number = |at: i64| cases.partition_point(|case| case.start <= at).saturating_sub(1);
         let cases = &cases[number(low)..=number(high)];
         let position = self.position(b, position);
-        let mut result = None;
         if cases.len() > 1 && !b.is_varying(position) {
             return self.branch(b, position, cases);
         }
-        for case in cases {
-            let (guard, value) = (self.scalar(b, case.guard).re, self.scalar(b, case.value));
-            result = Some(result.map_or(value, |other| Scalar::select(b, guard, value, other)));
+        self.select(b, position, cases)
+    }
+
+    /// Where the cases are long, most vectors meet only one, so each half is skipped if it can be.
+    fn select(&mut self, b: &mut Builder, position: Value, cases: &[Case]) -> Scalar {
+        let (first, count) = (cases[0], cases.len() as i64);
+        if count > 2 && cases[cases.len() - 1].start - first.start >= MIN_SKIPPED_LEN * count {
+            let (left, right) = cases.split_at(cases.len() / 2);
+            let (boundary, element) = (b.index(right[0].start), first.element);
+            let (is_left, mut parts) =
+                (b.lt(position, boundary), Vec::from_iter(element.constant(b, &[]).parts()));
+            for (is_met, half) in [(is_left, left), (b.not(is_left), right)] {
+                parts =
+                    b.if_any(is_met, &parts, |b| self.select(b, position, half).parts().collect());
+            }
+            return element.assemble(|part| parts[part]);
         }
-        result.expect("a position lies in or beside some case")
+        let value = self.scalar(b, first.value);
+        cases[1..].iter().fold(value, |other, case| {
+            let (guard, value) = (self.scalar(b, case.guard).re, self.scalar(b, case.value));
+            Scalar::select(b, guard, value, other)
+        })
+    }
+
+    /// Runs `body` in a branch where `guard` holds.
+    pub(super) fn assuming<T>(
+        &mut self,
+        b: &mut Builder,
+        guard: Id,
+        body: impl FnOnce(&mut Self, &mut Builder) -> T,
+    ) -> T {
+        let outer = self.assumed.replace(Vec::new());
+        self.remember(guard, smallvec![b.bool(true).into()]);
+        let outcome = body(self, b);
+        for id in std::mem::replace(&mut self.assumed, outer).into_iter().flatten() {
+            self.known[id.index()] = None;
+        }
+        outcome
     }
 
     fn branch(&mut self, b: &mut Builder, position: Value, cases: &[Case]) -> Scalar {
         if let [case] = cases {
-            let outer = self.assumed.replace(Vec::new());
-            self.remember(case.guard, smallvec![b.bool(true).into()]);
-            let value = self.scalar(b, case.value);
-            for id in std::mem::replace(&mut self.assumed, outer).into_iter().flatten() {
-                self.known[id.index()] = None;
-            }
-            return value;
+            return self.assuming(b, case.guard, |this, b| this.scalar(b, case.value));
         }
         let (left, right) = cases.split_at(cases.len() / 2);
         let boundary = b.index(right[0].start);

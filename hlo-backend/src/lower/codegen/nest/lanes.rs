@@ -70,7 +70,7 @@ impl<'a, 'm> LaneChooser<'a, 'm> {
             let steps = |mask| steps(graph, &order, lane, width, mask);
             let stores = nest.stores.iter().map(|store| {
                 let cost = access_cost(graph, &store.access, lane, width);
-                steps(store.mask) * if cost > REVERSED_COST { SCATTER_FACTOR * cost } else { cost }
+                steps(store.mask) * if cost > 1.0 { SCATTER_FACTOR * cost } else { cost }
             });
             let entries = lane.map_or(0.0, |lane| steps(bit(lane)) / vectors(graph, lane, width));
             stores.sum::<f64>()
@@ -148,11 +148,7 @@ impl<'a, 'm> LaneChooser<'a, 'm> {
 
     /// How many lanes fit in a vector.
     fn width<'b>(&'b self, scope: &[Id], stores: impl Iterator<Item = &'b Access>) -> i64 {
-        let loads = scope.iter().filter_map(|&id| match &self.graph[id] {
-            Node::Load(access) => Some(access),
-            _ => None,
-        });
-        let bits = loads
+        let bits = (self.graph.loads(scope))
             .chain(stores)
             .map(|access| access.element.ty().bits())
             .fold(MIN_LANE_BITS, u32::max);
@@ -227,7 +223,8 @@ fn access_cost(graph: &Graph, access: &Access, lane: Option<Variable>, width: i6
     match lane.map_or(Some(0), |lane| graph.stride(&access.address, lane)) {
         Some(0 | 1) => 1.0,
         Some(-1) => REVERSED_COST,
-        Some(_) => STRIDED_LANE_COST * width as f64,
+        // A shuffle for each vector that the lanes span, or else a load for each lane.
+        Some(stride) => (STRIDED_LANE_COST * width as f64).min(stride.unsigned_abs() as f64),
         None => width as f64,
     }
 }

@@ -4,7 +4,7 @@ use hlo_loops::{Binary, Builder, Value};
 
 use super::lanes::loop_order;
 use super::reduction::OpenReduction;
-use super::{Nest, NestEmitter, Store};
+use super::{Nest, NestEmitter, Store, pieces};
 use crate::analysis::shape::SHORT;
 use crate::lower::codegen::graph::{Access, Id, Mask, Node, Variable, bit, mask_of};
 use crate::scalar::Element;
@@ -12,15 +12,16 @@ use crate::scalar::Element;
 /// A loop is unrolled if it has at most this many steps, and its copies at most this many nodes.
 const MAX_UNROLLED_STEPS: i64 = 8;
 const MAX_UNROLLED_NODES: i64 = 320;
+pub(super) const USUAL_UNROLLING: (i64, i64) = (MAX_UNROLLED_STEPS, MAX_UNROLLED_NODES);
 /// The most steps of all reduction loops together that are unrolled because their operands are
 /// registers.
 const MAX_REGISTER_STEPS: i64 = 4096;
 /// A lane loop that crosses the rows of an operand takes this many at a time, which stay in cache.
 const TILE: i64 = 64;
-/// The most pieces that concatenations cut a lane loop into.
-const MAX_PIECES: usize = 64;
-/// Pieces that are shorter on average cost more to enter than choosing in each lane does.
-const MIN_PIECE_LEN: i64 = 4;
+/// The same limits as for unrolling, for the fields of the records that lanes store. Only stores
+/// that stand side by side can be made into contiguous ones.
+const MAX_UNROLLED_FIELDS: i64 = 16;
+const MAX_UNROLLED_RECORD_NODES: i64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -49,10 +50,15 @@ pub(crate) struct Loop {
 impl Loop {
     /// Limits the loop to the piece of `length` steps that has the number `piece`.
     pub(super) fn narrow_to_piece(&mut self, b: &mut Builder, piece: Value, length: i64) {
-        self.start = b.binary_int(Binary::Mul, piece, length);
-        let end = b.binary_int(Binary::Add, self.start, length);
-        self.end = b.binary_int(Binary::Min, end, self.size);
+        [self.start, self.end] = self::piece(b, piece, length, self.size);
     }
+}
+
+/// The start and end of the piece of `length` steps that has this `number`, out of `size` steps.
+pub(crate) fn piece(b: &mut Builder, number: Value, length: i64, size: i64) -> [Value; 2] {
+    let start = b.binary_int(Binary::Mul, number, length);
+    let end = b.binary_int(Binary::Add, start, length);
+    [start, b.binary_int(Binary::Min, end, size)]
 }
 
 /// What loops do.
@@ -75,7 +81,15 @@ impl<'m> NestEmitter<'_, 'm> {
     /// The loops of `nest`, each over its whole range.
     pub fn loops_of(&mut self, b: &mut Builder, nest: &Nest, lane: Option<Variable>) -> Vec<Loop> {
         let order = loop_order(self.graph, &nest.variables, lane, nest.innermost);
-        self.loops(b, &order, lane, &nest.roots())
+        let has_records = lane.is_some_and(|lane| {
+            let stride = |store: &Store| self.graph.stride(&store.access.address, lane);
+            nest.stores.iter().filter_map(stride).any(|it| (2..=MAX_UNROLLED_FIELDS).contains(&it))
+        });
+        let limits = match has_records {
+            true => (MAX_UNROLLED_FIELDS, MAX_UNROLLED_RECORD_NODES),
+            false => USUAL_UNROLLING,
+        };
+        self.loops(b, &order, lane, &nest.roots(), limits)
     }
 
     /// Builds `nest` with the given loops.
@@ -88,6 +102,12 @@ impl<'m> NestEmitter<'_, 'm> {
         let body = Body { work: Work::Stores(&nest.stores), scope: &scope };
         self.tile(&body, &mut loops);
         self.enter(b, &body, &loops, None, Vec::new());
+    }
+
+    /// Builds `nest` as straight-line code.
+    pub fn unrolled_nest(&mut self, b: &mut Builder, nest: &Nest) {
+        let loops = nest.variables.iter().map(|&it| self.whole(b, it, Style::Unrolled)).collect();
+        self.nest(b, nest, loops);
     }
 
     /// The value of `root` for each step of `variables`, in straight-line code.
@@ -147,6 +167,7 @@ impl<'m> NestEmitter<'_, 'm> {
         order: &[Variable],
         lane: Option<Variable>,
         roots: &[Id],
+        (most_steps, most_nodes): (i64, i64),
     ) -> Vec<Loop> {
         let graph = self.graph;
         let weight = |id: Id| match graph[id] {
@@ -157,11 +178,11 @@ impl<'m> NestEmitter<'_, 'm> {
         let mut nodes: i64 = graph.reachable(roots).into_iter().map(weight).sum();
         let style = |&variable: &Variable| {
             let size = graph.size(variable);
-            let is_short = size <= MAX_UNROLLED_STEPS && Some(variable) != lane;
+            let is_short = size <= most_steps && Some(variable) != lane;
             nodes = if is_short { nodes.saturating_mul(size) } else { i64::MAX };
             let style = match Some(variable) == lane {
                 true => Style::Lanes,
-                false if nodes <= MAX_UNROLLED_NODES || self.unrolls_reductions => Style::Unrolled,
+                false if nodes <= most_nodes || self.unrolls_reductions => Style::Unrolled,
                 false => Style::Serial,
             };
             self.whole(b, variable, style)
@@ -184,11 +205,8 @@ impl<'m> NestEmitter<'_, 'm> {
                 .iter()
                 .position(|it| graph.stride(&access.address, it.variable) == Some(1))
         };
-        let loads = body.scope.iter().filter_map(|&id| match &graph[id] {
-            Node::Load(access) => Some(access),
-            _ => None,
-        });
-        let outer = loads.chain(stores.iter().map(|store| &store.access)).find_map(along);
+        let outer =
+            graph.loads(body.scope).chain(stores.iter().map(|store| &store.access)).find_map(along);
         if let Some(outer) = outer.filter(|_| is_plain && lane.size > 2 * TILE) {
             loops.insert(outer, Loop { style: Style::Tiles(TILE), ..lane });
         }
@@ -226,7 +244,7 @@ impl<'m> NestEmitter<'_, 'm> {
                 let is_due = |store: &&Store| {
                     store.mask & unopened == 0 && opened.is_none_or(|it| store.mask & bit(it) != 0)
                 };
-                self.store(b, stores.iter().filter(is_due));
+                self.store_guarded(b, &Vec::from_iter(stores.iter().filter(is_due)));
             }
             Work::Reduction(open) if loops.is_empty() => state = self.step(b, open, &state),
             Work::Collect(id) if loops.is_empty() => state.extend(self.scalar(b, id).parts()),
@@ -278,48 +296,50 @@ impl<'m> NestEmitter<'_, 'm> {
                     )
                 })
             }
-            Style::Lanes => self.pieces(body, it).windows(2).fold(state, |state, piece| {
-                let start = b.binary_int(Binary::Max, it.start, piece[0]);
-                let end = b.binary_int(Binary::Min, it.end, piece[1]);
-                let monoid =
-                    if let Work::Reduction(it) = body.work { it.reduction.monoid() } else { None };
-                let each_part = state.iter().zip(monoid.into_iter().cycle());
-                let (ops, identity): (Vec<_>, Vec<_>) =
-                    each_part.map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits))).unzip();
-                let totals = b.reduce_lanes(start, end, &ops, |b, index| {
-                    step(self, b, index, (piece[0], piece[1] - 1), identity)
-                });
-                (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
-            }),
+            Style::Lanes => {
+                pieces::bounds(self.graph, body, it).windows(2).fold(state, |state, piece| {
+                    let start = b.binary_int(Binary::Max, it.start, piece[0]);
+                    let end = b.binary_int(Binary::Min, it.end, piece[1]);
+                    let monoid = if let Work::Reduction(it) = body.work {
+                        it.reduction.monoid()
+                    } else {
+                        None
+                    };
+                    let each_part = state.iter().zip(monoid.into_iter().cycle());
+                    let (ops, identity): (Vec<_>, Vec<_>) = each_part
+                        .map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits)))
+                        .unzip();
+                    let totals = b.reduce_lanes(start, end, &ops, |b, index| {
+                        step(self, b, index, (piece[0], piece[1] - 1), identity)
+                    });
+                    (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
+                })
+            }
         }
     }
 
-    /// The bounds of the pieces of a lane loop, in each of which concatenations take one input.
-    fn pieces(&self, body: &Body, lanes: Loop) -> Vec<i64> {
-        let mut bounds = vec![0, lanes.size];
-        for &id in body.scope {
-            if let Node::Choose { position, cases } = &self.graph[id]
-                && let [(term, factor @ 1..)] = position.terms[..]
-                && term == self.graph.term(lanes.variable)
-            {
-                let starts =
-                    cases.iter().map(|case| (case.start - position.constant + factor - 1) / factor);
-                bounds.extend(starts.filter(|start| (1..lanes.size).contains(start)));
+    /// Stores that share a uniform guard, as those of a scatter do, take one branch with all that
+    /// they compute.
+    fn store_guarded(&mut self, b: &mut Builder, stores: &[&Store]) {
+        let guard = stores.first().and_then(|store| store.access.guard);
+        if let Some(guard) = guard.filter(|_| stores.iter().all(|it| it.access.guard == guard)) {
+            let holds = self.scalar(b, guard).re;
+            if !b.is_varying(holds) && b.as_constant(holds).is_none() {
+                return b
+                    .if_usual(holds, |b| self.assuming(b, guard, |this, b| this.store(b, stores)));
             }
         }
-        bounds.sort_unstable();
-        bounds.dedup();
-        let is_fine =
-            bounds.len() > MAX_PIECES || lanes.size < MIN_PIECE_LEN * (bounds.len() as i64 - 1);
-        if is_fine { vec![0, lanes.size] } else { bounds }
+        self.store(b, stores);
     }
 
     /// Computes all values before it stores any, as a destination may be in place of an operand.
-    fn store<'s>(&mut self, b: &mut Builder, stores: impl Iterator<Item = &'s Store>) {
-        let prepare = |store: &'s Store| {
+    fn store<'s>(&mut self, b: &mut Builder, stores: &[&'s Store]) {
+        let prepare = |&store: &&'s Store| {
             Some((&store.access, self.locate(b, &store.access)?, self.scalar(b, store.value)))
         };
-        for (access, (address, mask), value) in stores.filter_map(prepare).collect::<Vec<_>>() {
+        for (access, (address, mask), value) in
+            stores.iter().filter_map(prepare).collect::<Vec<_>>()
+        {
             let buffer = self.places.buffer(b, access.tensor);
             access.element.store(b, buffer, address, value, mask);
         }

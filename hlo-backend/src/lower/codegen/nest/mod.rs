@@ -3,7 +3,9 @@
 mod emit;
 mod lanes;
 mod loops;
+mod pieces;
 mod reduction;
+mod rows;
 mod shape;
 mod split;
 mod tasks;
@@ -13,6 +15,7 @@ use hlo_ops::ir::Value;
 
 pub(crate) use self::emit::NestEmitter;
 pub(crate) use self::lanes::LaneChooser;
+pub(crate) use self::loops::piece;
 pub(crate) use self::shape::{Destination, merge_loops, trace_stores};
 pub(crate) use self::split::split_reductions;
 pub(crate) use self::tasks::Tasks;

@@ -8,7 +8,7 @@ use hlo_loops::{Builder, Value};
 use super::NestEmitter;
 use super::emit::Scalars;
 use super::lanes::{STRIPES, loop_order, stripe_length};
-use super::loops::{Body, Loop, Style, Work};
+use super::loops::{Body, Loop, Style, USUAL_UNROLLING, Work};
 use crate::analysis::kind::OpClass;
 use crate::analysis::structure::computations;
 use crate::lower::codegen::graph::{Combiner, Id, Node, ReductionLoop, bit};
@@ -37,7 +37,7 @@ impl<'m> NestEmitter<'_, 'm> {
         let is_scalar = b.in_lanes() || self.unrolls_reductions;
         let lane = if is_scalar { None } else { self.chooser.reduction_loop(number, None).lane };
         let order = loop_order(self.graph, &reduction.variables, lane, 0);
-        let mut loops = self.loops(b, &order, lane, &reduction.inputs);
+        let mut loops = self.loops(b, &order, lane, &reduction.inputs, USUAL_UNROLLING);
         let mut steps: Vec<i64> = loops.iter().map(|it| it.size).collect();
         if let Some((pieces, length)) = reduction.piece {
             let piece = self.scalar(b, self.graph.term(pieces)).re;

@@ -12,6 +12,10 @@ use crate::lower::codegen::places::{DimOrder, TensorId};
 
 /// How often a nest is traced again with its dimensions split.
 const MAX_REFINEMENTS: usize = 3;
+/// A loop that a divisor does not divide is split even so, with a guard for its last steps, if the
+/// divisor is at most the first number and the loop has at least the second.
+const MAX_RAGGED_INNER: i64 = 8;
+const MIN_RAGGED_SIZE: i64 = 128;
 
 /// Where a nest writes a tensor.
 #[derive(Clone, Copy)]
@@ -21,7 +25,8 @@ pub(crate) struct Destination {
 }
 
 /// The nest that writes each value, none of them empty, to its destination. Those after the first
-/// are row-major, and as long as it or as some of its leading dimensions.
+/// have its shape, or else all are row-major and they are as long as it or as some of its leading
+/// dimensions.
 pub(crate) fn trace_stores<'m>(
     outputs: &[(Value<'m>, Destination)],
     stored: Stored,
@@ -29,14 +34,18 @@ pub(crate) fn trace_stores<'m>(
     let (shape, layout) = (shape_of(outputs[0].0), outputs[0].1.layout);
     let dims = layout.order(shape.len()).filter(|&dim| shape[dim] > 1);
     let mut loops: Vec<(usize, usize)> = dims.map(|dim| (dim, shape[dim])).collect();
-    for _ in 0..MAX_REFINEMENTS {
+    let has_one_shape = outputs.iter().all(|&(value, _)| shape_of(value) == shape);
+    for round in 0..MAX_REFINEMENTS {
         let (graph, nest) = trace_loops(outputs, &loops, stored);
-        let splits = wanted_splits(&graph, &nest);
+        let splits = wanted_splits(&graph, &nest, round == 0 && has_one_shape);
         if splits.iter().all(Option::is_none) {
             return (graph, nest);
         }
         let split = |(&(dim, size), inner): (&(usize, usize), Option<usize>)| {
-            [Some(size / inner.unwrap_or(1)), inner].into_iter().flatten().map(move |it| (dim, it))
+            [Some(size.div_ceil(inner.unwrap_or(1))), inner]
+                .into_iter()
+                .flatten()
+                .map(move |it| (dim, it))
         };
         loops = loops.iter().zip(splits).flat_map(split).collect();
     }
@@ -52,27 +61,30 @@ fn trace_loops<'m>(
     let (mut tracer, mut nest) = (Tracer::new(stored), Nest::default());
     let sizes: Vec<usize> = loops.iter().map(|&(_, size)| size).collect();
     let steps = nest.cover(&mut tracer.graph, &sizes);
-    for (number, &(value, destination)) in outputs.iter().enumerate() {
-        let covers = |&depth: &usize| sizes[..depth].iter().product::<usize>() == len_of(value);
-        let depth = (0..sizes.len()).find(covers).unwrap_or(sizes.len());
+    for &(value, destination) in outputs {
+        let (mut depth, mut guard) = (sizes.len(), None);
         let mut index = vec![Affine::default(); shape_of(value).len()];
-        if number == 0 {
+        if shape_of(value) == shape_of(outputs[0].0) {
             for (&(dim, size), step) in loops.iter().zip(&steps) {
                 index[dim] = step.clone().plus(&index[dim], size as i64);
             }
+            guard = tracer.is_inside(&index, shape_of(value));
         } else {
+            let covers = |&depth: &usize| sizes[..depth].iter().product::<usize>() == len_of(value);
+            depth = (0..depth).find(covers).unwrap_or(depth);
             let flat = tracer.graph.flatten(&steps, &sizes[..depth], DimOrder::ROW_MAJOR);
             index = tracer.graph.unflatten(flat, shape_of(value));
         }
-        let access = destination.access(&tracer.graph, value, &index, None);
-        let value = tracer.element(value, index, None);
+        let access = destination.access(&tracer.graph, value, &index, guard);
+        let value = tracer.element(value, index, guard);
         nest.stores.push(Store { access, value, mask: mask_of(&nest.variables[..depth]) });
     }
     (tracer.graph, nest)
 }
 
-/// For each variable of the nest, the size of an inner loop that would spare a division.
-fn wanted_splits(graph: &Graph, nest: &Nest) -> Vec<Option<usize>> {
+/// For each variable of the nest, the size of an inner loop that would spare a division. Only a
+/// loop over a whole dimension of all outputs may be ragged.
+fn wanted_splits(graph: &Graph, nest: &Nest, may_be_ragged: bool) -> Vec<Option<usize>> {
     let mut splits = vec![None; nest.variables.len()];
     for id in graph.reachable(&nest.roots()) {
         let (Node::Quotient(dividend, divisor) | Node::Remainder(dividend, divisor)) = &graph[id]
@@ -84,7 +96,8 @@ fn wanted_splits(graph: &Graph, nest: &Nest) -> Vec<Option<usize>> {
             if let Some(inner) = divisor.checked_div(factor).map(i64::abs)
                 && divisor % factor == 0
                 && (2..size).contains(&inner)
-                && size % inner == 0
+                && (size % inner == 0
+                    || may_be_ragged && inner <= MAX_RAGGED_INNER && size >= MIN_RAGGED_SIZE)
             {
                 *split = Some(inner as usize);
             }

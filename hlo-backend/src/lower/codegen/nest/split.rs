@@ -1,18 +1,18 @@
-//! Moves work out of a nest's innermost loops: long reduction loops into nests that run before it,
-//! and costly elements that several loops over a row need into a buffer.
-
-use rustc_hash::FxHashSet;
+//! Moves long reduction loops out of a nest, into nests that run before it.
 
 use super::tasks::MAX_REPEATED_STEPS;
 use super::{LaneChooser, Nest};
 use crate::lower::codegen::graph::{
-    Access, Graph, Id, Node, ReductionLoop, Variable, bit, mask_of,
+    Access, Combiner, Graph, Id, Node, ReductionLoop, Variable, bit, mask_of,
 };
 use crate::lower::codegen::places::{DimOrder, TensorId};
 use crate::scalar::Element;
 
 /// About how many elements make one partial result of a long reduction loop.
 const PIECE_LEN: i64 = 1 << 14;
+/// If its elements take more instructions than this, a piece has so many times fewer, down to a limit.
+const CHEAP_COST: u32 = 4;
+const MIN_PIECE_LEN: i64 = 1 << 10;
 /// Fewer pieces do not repay the nest that combines them.
 const MIN_PIECES: i64 = 4;
 /// A reduction loop of more steps is cut however many results there are, since one result is too
@@ -25,10 +25,6 @@ const MIN_PIECE_ROWS: i64 = 32;
 /// A reduction loop of more steps is not computed again by an outer loop that it does not depend
 /// on.
 const MAX_RECOMPUTED_STEPS: i64 = 16;
-/// An element that costs this much is cheaper to reload than to compute again.
-const KEPT_COST: u32 = 16;
-/// A longer row would have left the cache before it is read again.
-const MAX_KEPT_LEN: i64 = 1 << 16;
 
 /// Makes a buffer of so many bytes, which lives from one nest to the next.
 pub(super) type Allocate<'a> = &'a mut dyn FnMut(usize) -> TensorId;
@@ -59,7 +55,11 @@ pub(crate) fn split_reductions(graph: &mut Graph, nest: &Nest, allocate: Allocat
             steps if outer.is_empty() => steps > MAX_REPEATED_STEPS,
             steps => steps > MAX_RECOMPUTED_STEPS && !nest.variables.starts_with(&outer),
         };
-        if is_repeated {
+        // A search reads nothing that the nest writes, so by itself it may have lanes.
+        let is_held_back = matches!(reduction.combiner, Combiner::Selection(_))
+            && lane.is_none()
+            && mask_of(&nest.variables) & mask_of(&reduction.variables) == 0;
+        if is_repeated || is_held_back {
             let (once, loads) = materialise(graph, reduction, outer, allocate);
             earlier.push(once);
             graph.replace(id, Node::Tuple(loads));
@@ -79,9 +79,13 @@ fn piece_length(
     reduction.monoid().filter(|_| graph.has_spare_variable())?;
     let (steps, first) =
         (graph.count(mask_of(&reduction.variables)), graph.size(*reduction.variables.first()?));
+    let cost =
+        |id: Id| if let Node::Apply(operation, _) = graph[id] { operation.cost() } else { 0 };
+    let cost = graph.scope(&reduction.inputs).into_iter().map(cost).sum::<u32>() / CHEAP_COST;
+    let piece_len = (PIECE_LEN >> cost.max(1).ilog2()).max(MIN_PIECE_LEN);
     let wanted = match is_down_columns {
-        true => (PIECE_LEN / results).max(MIN_PIECE_ROWS),
-        false if results < ENOUGH_RESULTS || steps > MAX_UNCUT_STEPS => PIECE_LEN,
+        true => (piece_len / results).max(MIN_PIECE_ROWS),
+        false if results < ENOUGH_RESULTS || steps > MAX_UNCUT_STEPS => piece_len,
         false => return None,
     };
     let length = (wanted / (steps / first)).max(1);
@@ -134,42 +138,4 @@ fn materialise<'m>(
     };
     let loads = elements.into_iter().enumerate().map(store).collect();
     (nest, loads)
-}
-
-impl Nest {
-    /// Keeps the costly elements that both a reduction loop over `lane` and the stores need.
-    pub(crate) fn keep_rows(&self, graph: &mut Graph, lane: Variable) {
-        if graph.reductions.is_empty() || graph.size(lane) > MAX_KEPT_LEN {
-            return;
-        }
-        let mut reduced = FxHashSet::default();
-        for id in graph.scope(&self.roots()) {
-            if let Node::Reduction(reduction) = graph[id]
-                && graph.reductions[reduction].variables == [lane]
-            {
-                reduced.extend(graph.scope(&graph.reductions[reduction].inputs));
-            }
-        }
-        let inner = self.variables.iter().skip_while(|&&it| it != lane).skip(1);
-        let inner = inner.fold(0, |mask, &it| mask | bit(it));
-        let (mut pending, mut seen) = (self.roots(), FxHashSet::default());
-        while let Some(id) = pending.pop() {
-            if graph.mask(id) & bit(lane) == 0 || !seen.insert(id) {
-                continue;
-            }
-            match graph[id] {
-                Node::Apply(operation, _)
-                    if operation.cost() >= KEPT_COST
-                        && reduced.contains(&id)
-                        && graph.mask(id) & inner == 0 =>
-                {
-                    let value = graph.add_unique(graph[id].clone(), 0);
-                    let row = graph.add(Node::Row { value, variable: lane, element: operation.to });
-                    graph.replace(id, Node::Kept(row));
-                }
-                Node::Apply(_, ref operands) => pending.extend(operands),
-                _ => {}
-            }
-        }
-    }
 }

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::schedule::Schedule;
 use super::{
     Home, Memory, allocate, meets_kernel, name, run_control, run_nest, scalars, stored, write,
+    write_all,
 };
 use crate::analysis::Fusion;
 use crate::analysis::kind::OpClass;
@@ -119,13 +120,13 @@ impl<'a, 'm> Sequencer<'a, 'm> {
         let homes: Vec<_> = op.results().iter().map(&mut home).collect();
         // An earlier run of the region has left places, which a result that never changes would keep.
         op.results().iter().for_each(|result| self.places.forget(result));
-        let is_timed = |_: &_| op.walk().nth(MIN_SECTION_OPS).is_some();
+        let is_timed = |_: &_| op.walk().nth(MIN_SECTION_OPS).is_some() && !b.in_lanes();
         let section = self.places.sections.as_mut().filter(is_timed).map(|sections| {
             sections.push(Description::of_control(op));
             sections.len() - 1
         });
         section.into_iter().for_each(|section| b.probe(2 * section));
-        run_control(b, self.places, op, &homes);
+        run_control(b, self.places, op, &homes, None);
         section.into_iter().for_each(|section| b.probe(2 * section + 1));
         op.results().iter().for_each(|result| self.own(result));
     }
@@ -203,15 +204,20 @@ impl<'a, 'm> Sequencer<'a, 'm> {
         if let Some(memory) = self.consume(result, position) {
             return self.settle(result, memory);
         }
+        let values =
+            Vec::from_iter([result].into_iter().chain(self.schedule.take_guests(position)));
+        values.iter().for_each(|&value| self.places.forget(value));
         let is_free = |(buffer, _): &Memory| {
             let tenant = self.tenants.get(buffer);
             tenant.is_none_or(|&tenant| self.schedule.may_overwrite(tenant, position))
         };
-        let destination = self.destinations.get(&result.id()).copied().filter(is_free);
-        let memory =
-            destination.unwrap_or_else(|| (b.scratch(bytes_of(result)), self.layout(result)));
-        write(b, self.places, result, memory);
-        self.settle(result, memory);
+        let memory = |value: Value<'m>| {
+            let destination = self.destinations.get(&value.id()).copied().filter(is_free);
+            (value, destination.unwrap_or_else(|| (b.scratch(bytes_of(value)), self.layout(value))))
+        };
+        let outputs = Vec::from_iter(values.into_iter().map(memory));
+        write_all(b, self.places, &outputs);
+        outputs.into_iter().for_each(|(value, memory)| self.settle(value, memory));
     }
 
     /// Suits the readers of `value`, where that does not make it dearer to write.

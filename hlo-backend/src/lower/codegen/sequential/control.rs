@@ -6,9 +6,12 @@ use hlo_ops::ir::{Op, Region, Value, Values};
 use rustc_hash::FxHashSet;
 
 use super::{Memory, allocate, block, scalars, weights, write};
+use crate::analysis::loops::Counter;
 use crate::analysis::shape::{element_of, is_tiny, len_of};
 use crate::lower::codegen::places::{Place, Places};
 use crate::scalar::Scalar;
+
+type Registers = Vec<hlo_loops::Value>;
 
 /// Memory in which a control op may keep one of its results.
 #[derive(Clone, Copy)]
@@ -28,12 +31,14 @@ enum Slot {
     Invariant,
 }
 
-/// Gives each result of `op` that is used a place that nothing else has.
+/// Gives each result of `op` that is used a place that nothing else has. Of a loop whose trips are
+/// independent, `share` may limit the trips that are run.
 pub(crate) fn run_control<'m>(
     b: &mut Builder,
     places: &mut Places<'m>,
     op: Op<'m>,
     homes: &[Option<Home<'m>>],
+    share: Option<[hlo_loops::Value; 2]>,
 ) {
     let as_loop = op.cast::<stablehlo::While>();
     let slot = |(k, result): (usize, Value)| match as_loop {
@@ -47,7 +52,10 @@ pub(crate) fn run_control<'m>(
     };
     let slots: Vec<Slot> = op.results().iter().enumerate().map(slot).collect();
     let registers = match as_loop {
-        Some(it) => run_while(b, places, it, &slots, homes),
+        Some(it) => match Counter::of_independent(it).filter(|_| !b.in_lanes()) {
+            Some(counter) => run_in_lanes(b, places, it, &slots, counter, share),
+            None => run_while(b, places, it, &slots, homes),
+        },
         None => {
             let (selector, regions): (_, Vec<Region>) =
                 (op.operands().at(0), op.regions().collect());
@@ -69,7 +77,7 @@ fn run_while<'m>(
     op: stablehlo::While<'m>,
     slots: &[Slot],
     homes: &[Option<Home<'m>>],
-) -> Vec<hlo_loops::Value> {
+) -> Registers {
     let (condition, body, mut initial) = (op.cond(), op.body(), Vec::new());
     for (k, operand) in op.operands().iter().enumerate() {
         match slots[k] {
@@ -89,23 +97,72 @@ fn run_while<'m>(
     }
     let homes = homes_of(slots, |k| Some(body.arguments().at(k)));
     let transposed = weights::transpose(b, places, op);
-    let results = b.while_loop(
-        places,
-        &initial,
-        |b, places, carried| {
-            receive(places, condition.arguments(), slots, carried);
-            block::run(b, places, condition, &[], |b, places| {
-                scalars(b, places, condition.yielded().at(0))[0].re
+    let trip = |b: &mut Builder, places: &mut Places<'m>, carried: &[hlo_loops::Value]| {
+        places.stop.into_iter().for_each(|stop| b.poll(stop));
+        receive(places, body.arguments(), slots, carried);
+        block::run(b, places, body, &homes, |b, places| send(b, places, body.yielded(), slots))
+    };
+    let results = match Counter::of(op) {
+        // The range of the index spares the clamps and the tests for negative positions.
+        Some(Counter { position, start, step, trips }) => {
+            let earlier = op.operands().iter().zip(slots).take(position);
+            let earlier = earlier.filter(|(_, slot)| **slot == Slot::Registers);
+            let register: usize = earlier.map(|(it, _)| len_of(it) * element_of(it).parts()).sum();
+            let (first, end) = (b.index(0), b.index(trips as i64));
+            b.for_loop(first, end, 1, &initial, |b, index, carried| {
+                let (mut carried, scaled) =
+                    (carried.to_vec(), b.binary_int(Binary::Mul, index, step));
+                let count = b.binary_int(Binary::Add, scaled, start);
+                carried[register] = b.convert(count, b.ty(carried[register]));
+                trip(b, places, &carried)
             })
-        },
-        |b, places, carried| {
-            places.stop.into_iter().for_each(|stop| b.poll(stop));
-            receive(places, body.arguments(), slots, carried);
-            block::run(b, places, body, &homes, |b, places| send(b, places, body.yielded(), slots))
-        },
-    );
+        }
+        None => {
+            let outer = places.active;
+            let test = |b: &mut Builder, places: &mut Places<'m>, carried: &[hlo_loops::Value]| {
+                receive(places, condition.arguments(), slots, carried);
+                let holds = block::run(b, places, condition, &[], |b, places| {
+                    scalars(b, places, condition.yielded().at(0))[0].re
+                });
+                narrow_active(b, places, holds)
+            };
+            let results = b.while_loop(places, &initial, test, trip);
+            places.active = outer;
+            results
+        }
+    };
     transposed.into_iter().for_each(|(value, place)| restore(b, places, value, place));
     results
+}
+
+/// Runs each trip of a loop in a lane. They fill the results, so the operands are not needed.
+fn run_in_lanes<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    op: stablehlo::While<'m>,
+    slots: &[Slot],
+    counter: Counter,
+    share: Option<[hlo_loops::Value; 2]>,
+) -> Registers {
+    let (body, ty) = (op.body(), element_of(op.operands().at(counter.position)).ty());
+    let [start, end] = share.unwrap_or_else(|| [0, counter.trips as i64].map(|it| b.index(it)));
+    b.lanes(start, end, |b, index| {
+        let count = b.convert(index, ty);
+        receive(places, body.arguments(), slots, &[count]);
+        block::run(b, places, body, &homes_of(slots, |k| Some(body.arguments().at(k))), |_, _| ());
+    });
+    vec![b.int(ty, counter.trips as i64)]
+}
+
+/// Limits the [active](Places::active) lanes to those where `condition` holds, and returns them.
+fn narrow_active(
+    b: &mut Builder,
+    places: &mut Places,
+    condition: hlo_loops::Value,
+) -> hlo_loops::Value {
+    let both = places.active.map_or(condition, |active| b.and(active, condition));
+    places.active = b.is_varying(both).then_some(both);
+    both
 }
 
 /// The slots that are in memory, each with the `tenant` that it has when a region starts.
@@ -128,7 +185,7 @@ fn run_branches<'m>(
     first: usize,
     number: hlo_loops::Value,
     results @ (slots, homes): (&[Slot], &[Option<Home<'m>>]),
-) -> Vec<hlo_loops::Value> {
+) -> Registers {
     if let [region] = *regions {
         let deliver = |b: &mut _, places: &mut _| send(b, places, region.yielded(), slots);
         return block::run(b, places, region, homes, deliver);
@@ -136,10 +193,23 @@ fn run_branches<'m>(
     let (left, right) = regions.split_at(regions.len() / 2);
     let boundary = b.int(Type::I32, (first + left.len()) as i64);
     let is_left = b.lt(number, boundary);
-    b.branch(is_left, &mut |b, is_left| match is_left {
+    let side = |b: &mut Builder, places: &mut Places<'m>, is_left| match is_left {
         true => run_branches(b, places, left, first, number, results),
         false => run_branches(b, places, right, first + left.len(), number, results),
-    })
+    };
+    if !b.is_varying(is_left) {
+        return b.branch(is_left, &mut |b, is_left| side(b, places, is_left));
+    }
+    // Each side runs if some lane takes it.
+    let zeros = regions[0].yielded().iter().map(|it| (element_of(it).constant(b, &[]), len_of(it)));
+    let zeros = Vec::from_iter(zeros.flat_map(|(zero, len)| std::iter::repeat_n(zero, len)));
+    let (mut registers, outer) = (Scalar::flatten(&zeros), places.active);
+    for (condition, is_left) in [(is_left, true), (b.not(is_left), false)] {
+        let active = narrow_active(b, places, condition);
+        registers = b.if_any(active, &registers, |b| side(b, places, is_left));
+        places.active = outer;
+    }
+    registers
 }
 
 /// Puts `values` in their slots, and returns the registers.
@@ -148,7 +218,7 @@ fn send<'m>(
     places: &mut Places<'m>,
     values: Values<'m>,
     slots: &[Slot],
-) -> Vec<hlo_loops::Value> {
+) -> Registers {
     let homes = values.iter().zip(slots).filter_map(|(value, slot)| match *slot {
         Slot::Memory(memory) => Some((value, memory)),
         _ => None,

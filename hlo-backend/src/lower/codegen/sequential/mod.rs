@@ -110,13 +110,15 @@ pub(crate) fn write<'m>(b: &mut Builder, places: &mut Places<'m>, value: Value<'
         _ if len_of(value) == 0 => {}
         _ if stored(places, value).is_some_and(|(_, memory)| memory == to) => {}
         Some(Place::Registers(scalars)) => element_of(value).store_all(b, to.0, scalars),
-        _ => {
-            let target = name(places, to);
-            let (graph, nest) =
-                trace_stores(&[(value, target)], &|it| places.of(it).map(Place::layout));
-            run_nest(b, places, graph, nest);
-        }
+        _ => write_all(b, places, &[(value, to)]),
     }
+}
+
+/// Computes values of one shape, which are not empty, in one nest.
+fn write_all<'m>(b: &mut Builder, places: &mut Places<'m>, outputs: &[(Value<'m>, Memory)]) {
+    let outputs = Vec::from_iter(outputs.iter().map(|&(value, to)| (value, name(places, to))));
+    let (graph, nest) = trace_stores(&outputs, &|it| places.of(it).map(Place::layout));
+    run_nest(b, places, graph, nest);
 }
 
 /// Gives a buffer a name by which a nest can store to it.
@@ -127,6 +129,11 @@ fn name(places: &mut Places, (buffer, layout): Memory) -> Destination {
 }
 
 fn run_nest<'m>(b: &mut Builder, places: &mut Places<'m>, mut graph: Graph<'m>, mut nest: Nest) {
+    // Only the row of a trip is written in lanes, and that is in registers.
+    if b.in_lanes() {
+        let emitter = NestEmitter::new(b, &graph, places, call);
+        return emitter.into_iter().for_each(|mut emitter| emitter.unrolled_nest(b, &nest));
+    }
     merge_loops(&mut graph, &mut nest, &[]);
     let lane = LaneChooser::new(&graph).nest(&nest).lane;
     if let Some(mut emitter) = NestEmitter::new(b, &graph, places, call) {

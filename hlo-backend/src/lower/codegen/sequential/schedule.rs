@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::OpClass;
 use crate::analysis::role::{role_of, steps_per_element};
-use crate::analysis::shape::{SHORT, is_tiny, len_of};
+use crate::analysis::shape::{SHORT, element_of, is_tiny, len_of, shape_of};
 use crate::analysis::structure::{before_reshapes, captures, computations};
 use crate::analysis::update::overwritten_by;
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
@@ -16,6 +16,8 @@ use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 const MAX_FUSED_DEPTH: usize = 96;
 /// One instruction on views may be repeated this often, as that costs less than a store and a load.
 const MAX_CHEAP_READS: f64 = 2.0;
+/// The most tensors that a step stores beside its own, each of which takes a register for its address.
+const MAX_GUESTS: usize = 12;
 
 /// How the ops that are computed in place read a value, directly or through fused ops.
 #[derive(Clone, Copy)]
@@ -29,6 +31,9 @@ struct Demand {
     is_last_captured: bool,
     /// The last reader takes each element only for the result's element of the same index.
     is_last_aligned: bool,
+    /// The same for the first reader, and the ops between the two.
+    is_first_aligned: bool,
+    first_depth: usize,
     is_aligned: bool,
     /// How often each element is read, on average.
     reads: f64,
@@ -47,6 +52,8 @@ impl Demand {
             is_last_direct: true,
             is_last_captured: false,
             is_last_aligned: true,
+            is_first_aligned: true,
+            first_depth: 0,
             is_aligned: true,
             reads: 1.0,
             depth: 0,
@@ -57,7 +64,8 @@ impl Demand {
 
     /// For elements that are read under other indices.
     fn crooked(self) -> Self {
-        Demand { is_aligned: false, is_last_aligned: false, reduced: None, ..self }
+        let [is_aligned, is_first_aligned, is_last_aligned] = [false; 3];
+        Demand { is_aligned, is_first_aligned, is_last_aligned, reduced: None, ..self }
     }
 
     fn join(self, other: Self) -> Self {
@@ -65,8 +73,11 @@ impl Demand {
             (self.last == other.last, if self.last < other.last { other } else { self });
         let (first, is_aligned) =
             (self.first.min(other.first), self.is_aligned && other.is_aligned);
+        let earliest = || [self, other].into_iter().filter(|it| it.first == first);
         Demand {
             first,
+            is_first_aligned: earliest().all(|it| it.is_first_aligned),
+            first_depth: earliest().map(|it| it.first_depth).fold(0, usize::max),
             is_last_direct: later.is_last_direct && !is_tie,
             is_last_captured: later.is_last_captured && !is_tie,
             is_last_aligned: later.is_last_aligned && (!is_tie || other.is_last_aligned),
@@ -88,6 +99,8 @@ pub(super) struct Schedule<'m> {
     demands: FxHashMap<ValueId, Demand>,
     /// The position of the last op that could update each value in place.
     overwritten: FxHashMap<ValueId, usize>,
+    /// For each pointwise step, the values that it is the first to read and stores for later readers.
+    guests: FxHashMap<usize, Vec<Value<'m>>>,
 }
 
 impl<'m> Schedule<'m> {
@@ -126,11 +139,23 @@ impl<'m> Schedule<'m> {
                         && !schedule.hinders_update(op, position, demand) =>
                 {
                     let is_last_direct = demand.is_last_direct && matches!(kind, OpClass::Reshape);
-                    let depth = demand.depth + 1;
-                    Demand { is_last_direct, is_last_captured: false, depth, ..demand }
+                    let (depth, first_depth) = (demand.depth + 1, demand.first_depth + 1);
+                    Demand { is_last_direct, is_last_captured: false, depth, first_depth, ..demand }
+                }
+                Some(demand) if kind.is_pointwise() && schedule.can_host(op, position, demand) => {
+                    schedule.guests.entry(demand.first).or_default().push(op.results().at(0));
+                    let depth = demand.first_depth + 1;
+                    Demand {
+                        is_last_direct: false,
+                        depth,
+                        first_depth: depth,
+                        ..Demand::at(demand.first)
+                    }
                 }
                 _ => {
                     schedule.steps.push((position, op, Some(kind)));
+                    let is_host = kind.is_pointwise() && demand.is_some();
+                    schedule.guests.extend(is_host.then(|| (position, Vec::new())));
                     Demand::at(position)
                 }
             };
@@ -139,6 +164,23 @@ impl<'m> Schedule<'m> {
         }
         schedule.steps.reverse();
         schedule
+    }
+
+    /// Whether the first reader of `op` can compute and store it, which saves a loop and its loads.
+    fn can_host(&self, op: Op, position: usize, demand: Demand) -> bool {
+        let is_overwritten = |operand: Value| {
+            let update = self.overwritten.get(&before_reshapes(operand).id());
+            update.is_some_and(|it| (position..=demand.first).contains(it))
+        };
+        self.guests.get(&demand.first).is_some_and(|guests| guests.len() < MAX_GUESTS)
+            && demand.is_first_aligned
+            && demand.first_depth < MAX_FUSED_DEPTH
+            && !op.operands().iter().any(is_overwritten)
+    }
+
+    /// The values that the step at `position` stores beside its result.
+    pub fn take_guests(&mut self, position: usize) -> Vec<Value<'m>> {
+        self.guests.remove(&position).unwrap_or_default()
     }
 
     /// Whether fusing `op` would have a tensor read, for a small part of it, when it is to be updated.
@@ -232,6 +274,7 @@ fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
         // A slice that is taken now does not stand in the way of a later update.
         Role::Index | Role::Choice if is_slice_of_updated(op) => false,
         Role::Index => true,
+        Role::Choice if would_mask_narrow_lanes(op) => false,
         _ if demand.needs_memory => false,
         Role::Elementwise { cost: 1 }
             if demand.reads <= MAX_CHEAP_READS && op.operands().iter().all(is_view) =>
@@ -242,6 +285,20 @@ fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
         Role::Reduction => demand.reads <= 1.0 && demand.is_aligned && op.results().len() == 1,
         Role::Root | Role::Control => false,
     }
+}
+
+/// Whether `op` joins narrow elements along their rows for a reader that starts at a variable place,
+/// as a roll by a variable does. Fused, it would take masks, which only wide lanes have.
+fn would_mask_narrow_lanes(op: Op) -> bool {
+    let result = op.results().at(0);
+    let is_indexed = |user: Op| match OpClass::checked(user) {
+        Some(OpClass::View) => user.operands().len() > 1,
+        class => matches!(class, Some(OpClass::Gather(_))),
+    };
+    matches!(OpClass::of(op), OpClass::Concatenate(_) | OpClass::Pad(_))
+        && element_of(result).bytes() < 4
+        && shape_of(op.operands().at(0)).last() != shape_of(result).last()
+        && result.uses().any(|it| it.position == 0 && is_indexed(it.user))
 }
 
 fn is_slice_of_updated(op: Op) -> bool {

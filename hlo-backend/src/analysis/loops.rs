@@ -1,0 +1,90 @@
+//! What is known of a `while` before it runs: how many trips it takes, and whether they are
+//! independent of each other.
+
+use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, DynamicUpdateSlice, While};
+use hlo_ops::ir::{Op, Value};
+use rustc_hash::FxHashSet;
+
+use super::kind::OpClass;
+use super::shape::{SHORT, is_tiny, shape_of};
+use super::structure::{captures, computations, is_terminator};
+
+/// The carried value with which a loop counts up by a constant between two constants.
+#[derive(Clone, Copy)]
+pub(crate) struct Counter {
+    pub position: usize,
+    pub start: i64,
+    pub step: i64,
+    pub trips: usize,
+}
+
+impl Counter {
+    pub(crate) fn of(op: While<'_>) -> Option<Self> {
+        let integer = |value: Value<'_>| value.as_constant()?.integers()?.next();
+        let test = op.cond().yielded().single()?.defined_by::<stablehlo::Compare>()?;
+        let position = op.cond().arguments().iter().position(|argument| argument == test.lhs())?;
+        let next = op.body().yielded().at(position).defined_by::<stablehlo::Add>()?;
+        let counts_up = test.comparison_direction() == ComparisonDirection::Lt
+            && next.lhs() == op.body().arguments().at(position)
+            && computations(op.cond()).all(Op::is_pure);
+        let (start, end) = (integer(op.operands().at(position))?, integer(test.rhs())?);
+        let step = integer(next.rhs()).filter(|&step| counts_up && step > 0)?;
+        let trips = ((end - start).max(0) + step - 1) / step;
+        let range = test.lhs().ty().element()?.stored_integer()?.range();
+        let last = start + trips * step;
+        let fits =
+            range.contains(&last) && [last, last - start].iter().all(|&it| it <= i64::MAX.into());
+        let (start, step) = (fits.then_some(start as i64)?, step.try_into().ok()?);
+        Some(Counter { position, start, step, trips: trips.try_into().ok()? })
+    }
+
+    /// The counter of a loop whose trips can run side by side in the lanes of vectors, as those of
+    /// `lax.map` can: each computes on tiny tensors alone, and fills its own row of every result.
+    pub(crate) fn of_independent(op: While<'_>) -> Option<Self> {
+        let counter =
+            Self::of(op).filter(|it| (it.start, it.step) == (0, 1) && it.trips >= SHORT)?;
+        let (body, index) = (op.body(), op.body().arguments().at(counter.position));
+        let filling = |position: usize| {
+            let (old, new) = (body.arguments().at(position), body.yielded().at(position));
+            let update = new.defined_by::<DynamicUpdateSlice>()?;
+            let (&rows, row) = shape_of(old).split_first()?;
+            let fills = update.operand() == old
+                && update.start_indices().at(0) == index
+                && rows == counter.trips
+                && shape_of(update.update()).split_first() == Some((&1, row))
+                && is_tiny(update.update());
+            let is_private = [old, new].iter().all(|it| it.uses().len() == 1);
+            (fills && is_private).then(|| update.id())
+        };
+        let others = (0..body.arguments().len()).filter(|&position| position != counter.position);
+        let updates: FxHashSet<_> = others.map(filling).collect::<Option<_>>()?;
+        let outer: FxHashSet<_> = captures(*op).into_iter().map(Value::id).collect();
+        let suits = |op: Op<'_>| {
+            let is_outer = op.operands().get(0).is_some_and(|it| outer.contains(&it.id()));
+            is_terminator(op) || updates.contains(&op.id()) || stays_in_registers(op, is_outer)
+        };
+        let is_counter_private = !op.results().at(counter.position).is_used();
+        (is_counter_private && body.ops().flat_map(Op::walk).all(suits)).then_some(counter)
+    }
+}
+
+/// Whether `op` needs no memory of its own, which the lanes would have to share. `is_outer` says
+/// that its first operand is the same on all trips.
+fn stays_in_registers(op: Op<'_>, is_outer: bool) -> bool {
+    let skipped = match OpClass::checked(op) {
+        Some(OpClass::View | OpClass::Gather(_)) if is_outer => 1,
+        // Only memory can be indexed by a variable.
+        Some(OpClass::View) if op.operands().len() > 1 => return false,
+        None
+        | Some(
+            OpClass::Gather(_)
+            | OpClass::DynamicUpdateSlice
+            | OpClass::Scatter(_)
+            | OpClass::SelectAndScatter(_)
+            | OpClass::ReduceWindow(_)
+            | OpClass::Convolution(_),
+        ) => return false,
+        Some(_) => 0,
+    };
+    op.operands().iter().skip(skipped).chain(op.results().iter()).all(is_tiny)
+}

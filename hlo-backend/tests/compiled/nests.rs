@@ -1,0 +1,125 @@
+//! The shapes of program for which loops are cut, split or rearranged, at sizes large enough for that.
+
+use super::support::{assert_engines_agree, tensor};
+
+/// A function from `parameters` to `%r`.
+fn function(parameters: &[(&str, &str)], result: &str, body: &str) -> String {
+    let parameters = Vec::from_iter(parameters.iter().map(|(name, ty)| format!("%{name}: {ty}")));
+    format!(
+        "func.func @main({}) -> {result} {{\n{body}\nreturn %r : {result}\n}}",
+        parameters.join(", ")
+    )
+}
+
+/// A scatter along `axis` of a matrix, whose indices are partly out of range.
+fn scatter(shape: [usize; 2], axis: usize, count: usize, element: &str, op: &str) -> String {
+    let mut sizes = shape;
+    sizes[axis] = count;
+    let (whole, updates) = (tensor(&shape, element), tensor(&sizes, element));
+    let (indices, scalar, window) = (tensor(&[count, 1], "i32"), tensor(&[], element), 1 - axis);
+    let body = format!(
+        r#"%r = "stablehlo.scatter"(%x, %at, %new) <{{scatter_dimension_numbers = #stablehlo.scatter<
+             update_window_dims = [{window}], inserted_window_dims = [{axis}],
+             scatter_dims_to_operand_dims = [{axis}], index_vector_dim = 1>}}> ({{
+           ^bb0(%a: {scalar}, %b: {scalar}):
+             %c = stablehlo.{op} %a, %b : {scalar}
+             stablehlo.return %c : {scalar}
+           }}) : ({whole}, {indices}, {updates}) -> {whole}"#
+    );
+    function(&[("x", &whole), ("at", &indices), ("new", &updates)], &whole, &body)
+}
+
+#[test]
+fn a_scatter_of_many_updates_is_cut_into_pieces() {
+    for (element, op) in [("f32", "add"), ("i64", "maximum"), ("f64", "minimum")] {
+        let compiled = assert_engines_agree(op, &scatter([4, 8], 0, 8203, element, op));
+        assert!(compiled.generated_code().contains(&format!("loops 2x4x8x{element}")));
+    }
+}
+
+#[test]
+fn a_scatter_along_rows_takes_several_at_once() {
+    for (rows, op) in [(3, "add"), (16, "subtract"), (20, "add"), (18, "maximum")] {
+        assert_engines_agree(op, &scatter([rows, 4], 1, 50, "i32", op));
+    }
+}
+
+#[test]
+fn hundreds_of_tensors_are_concatenated() {
+    for (count, len, last) in
+        [(70, 3, "negate"), (70, 45, "negate"), (130, 17, "optimization_barrier")]
+    {
+        let (part, whole) = (tensor(&[len], "i32"), tensor(&[count * len], "i32"));
+        let names =
+            Vec::from_iter((0..count).map(|k| ["%a", "%b", "%c"][k * k % 7 % 3])).join(", ");
+        let types = vec![&part[..]; count].join(", ");
+        let body = format!(
+            "%all = stablehlo.concatenate {names}, dim = 0 : ({types}) -> {whole}
+             %r = stablehlo.{last} %all : {whole}"
+        );
+        assert_engines_agree(
+            last,
+            &function(&[("a", &part), ("b", &part), ("c", &part)], &whole, &body),
+        );
+    }
+}
+
+#[test]
+fn interior_padding_of_any_length_needs_no_division() {
+    for (element, low, high, interior) in [("f32", 0, 0, 1), ("i8", 3, 1, 2), ("f64", -1, 4, 3)] {
+        let len = (150 + 149 * interior + low + high) as usize;
+        let [source, scalar, padded] =
+            [&[2, 150][..], &[], &[2, len]].map(|it| tensor(it, element));
+        let body = format!(
+            "%r = stablehlo.pad %x, %fill, low = [0, {low}], high = [0, {high}], interior = [0, {interior}]
+               : ({source}, {scalar}) -> {padded}"
+        );
+        let compiled = assert_engines_agree(
+            element,
+            &function(&[("x", &source), ("fill", &scalar)], &padded, &body),
+        );
+        assert!(compiled.generated_code().contains(&format!("stride {}", interior + 1)));
+    }
+}
+
+#[test]
+fn a_chain_of_normalisations_computes_each_layer_once() {
+    let layer = |k: usize| {
+        format!(
+            "%m{k} = stablehlo.reduce(%x{k} init: %low) applies stablehlo.maximum across dimensions = [1]
+               : (!t, tensor<f32>) -> tensor<40xf32>
+             %b{k} = stablehlo.broadcast_in_dim %m{k}, dims = [0] : (tensor<40xf32>) -> !t
+             %d{k} = stablehlo.subtract %x{k}, %b{k} : !t
+             %x{} = stablehlo.exponential %d{k} : !t\n",
+            k + 1
+        )
+    };
+    let code_lines = |layers: usize| {
+        let body = format!(
+            "%low = stablehlo.constant dense<0xFF800000> : tensor<f32>
+             {} %r = stablehlo.negate %x{layers} : !t",
+            String::from_iter((0..layers).map(layer))
+        );
+        let text = "!t = tensor<40x70xf32>\n".to_owned() + &function(&[("x0", "!t")], "!t", &body);
+        let code = assert_engines_agree("layers", &text).generated_code();
+        code.lines().filter(|line| line.contains("<f32> = ")).count()
+    };
+    assert!(code_lines(16) < 5 * code_lines(4));
+}
+
+#[test]
+fn a_long_window_is_searched_before_it_is_updated() {
+    let body = r#"%zero = stablehlo.constant dense<0.0> : tensor<f32>
+        %r = "stablehlo.select_and_scatter"(%x, %g, %zero) <{window_dimensions = array<i64: 21>,
+            window_strides = array<i64: 2>, padding = dense<[[25, 4]]> : tensor<1x2xi64>}> ({
+          ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+            %c = stablehlo.compare GE, %a, %b : (tensor<f32>, tensor<f32>) -> tensor<i1>
+            stablehlo.return %c : tensor<i1>
+          }, {
+          ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+            %c = stablehlo.add %a, %b : tensor<f32>
+            stablehlo.return %c : tensor<f32>
+          }) : (tensor<200xf32>, tensor<105xf32>, tensor<f32>) -> tensor<200xf32>"#;
+    let parameters = [("x", "tensor<200xf32>"), ("g", "tensor<105xf32>")];
+    assert_engines_agree("pooling", &function(&parameters, "tensor<200xf32>", body));
+}
