@@ -137,9 +137,11 @@ impl Factorization {
             _ => routines::run_in_double::<f64>,
         };
         for (number, item) in items.enumerate() {
-            for (slot, argument) in zip(&mut slots, arguments) {
+            for (position, (slot, argument)) in zip(&mut slots, arguments).enumerate() {
                 match argument.operand.filter(|_| !slot.is_empty()) {
                     Some(at) => slot.load(threads, &self.operands[at], operands[at], item),
+                    // An SVD writes all of its vectors.
+                    None if matches!((self.routine, position), (Routine::Svd { .. }, 2 | 3)) => {}
                     None => slot.fill(0.0),
                 }
             }

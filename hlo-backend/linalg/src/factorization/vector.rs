@@ -6,11 +6,14 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex64;
 
 use super::dispatch::dispatch;
-use super::kernels::{dot, greatest_part};
+use super::kernels::{add_outer, dot, greatest_part};
 use super::scalar::{Scalar, power_of_two};
+use super::view::ViewMut;
 
 /// Shorter loops do not repay the choice of vectors.
 const MIN_VECTORIZED: usize = 16;
+/// From this length a kernel beats what the compiler makes of complex products.
+const MIN_COMPLEX_KERNEL: usize = 64;
 /// So many elements of a vector are scaled at a time, to find a length that is out of range.
 const RUN: usize = 256;
 
@@ -23,8 +26,12 @@ pub fn vectorized<R>(len: usize, work: impl FnOnce() -> R) -> R {
 /// Adds `weight` times `x` to `y`.
 #[inline]
 pub fn add_scaled<T: Scalar>(y: &mut [T], weight: T, x: &[T]) {
+    let len = x.len().min(y.len());
+    if T::PARTS > 1 && len >= MIN_COMPLEX_KERNEL {
+        return add_outer(ViewMut::new(y, len, 1), &x[..len], &[weight]);
+    }
     vectorized(
-        x.len(),
+        len,
         #[inline(always)]
         move || {
             for (y, &x) in zip(y, x) {
@@ -72,6 +79,10 @@ pub fn subtract_sum<'a, T: Scalar>(
 
 /// Adds two vectors, each with its weight, to `y`.
 pub fn add_two_scaled<T: Scalar>(y: &mut [T], (p, a): (T, &[T]), (q, b): (T, &[T])) {
+    if T::PARTS > 1 && y.len() >= MIN_COMPLEX_KERNEL {
+        add_scaled(y, p, a);
+        return add_scaled(y, q, b);
+    }
     vectorized(
         y.len(),
         #[inline(always)]

@@ -207,6 +207,13 @@ impl<'a, T: Scalar> ViewMut<'a, T> {
         [Self { ..*self }.into_column(a), Self { ..*self }.into_column(b)]
     }
 
+    /// About how many columns stay in the L1 cache, as a power of two and at least four.
+    pub fn cached_columns(&self) -> usize {
+        /// This decides roundings, so it does not follow the machine.
+        const BYTES: usize = 32 << 10;
+        1 << (BYTES / size_of::<T>() / self.rows().max(1)).max(4).ilog2()
+    }
+
     pub fn set_identity(&mut self) {
         for j in 0..self.columns() {
             let column = self.column_mut(j);

@@ -8,7 +8,7 @@ use crate::dense::Dense;
 use crate::structures::{for_each, random, squares};
 use crate::support::{Case, ELEMENTS, INFO, run};
 
-const SHAPES: [(usize, usize); 12] = [
+const SHAPES: [(usize, usize); 13] = [
     (0, 2),
     (1, 1),
     (3, 3),
@@ -20,6 +20,7 @@ const SHAPES: [(usize, usize); 12] = [
     (70, 33),
     (97, 97),
     (170, 100),
+    (600, 21),
     (3000, 3),
 ];
 

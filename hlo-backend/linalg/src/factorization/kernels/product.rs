@@ -320,9 +320,11 @@ unsafe fn write_edge<V: Vector>(
         let skipped = ((corner[1] + j).saturating_sub(diagonal) * parts).saturating_sub(corner[0]);
         for (i, lanes) in pieces(rows, V::LANES).enumerate() {
             let out = out.wrapping_add(j * out_stride + lanes.start);
-            // SAFETY: the lanes are within the tile.
-            let old =
-                if replaces { V::zeroed() } else { unsafe { V::read_first(out, lanes.len()) } };
+            let old = match replaces {
+                true => V::zeroed(),
+                // SAFETY: the lanes are within the tile.
+                false => unsafe { V::read_first(out, lanes.len()) },
+            };
             let mut new = old.add_product(sums[j * parts][i], by_re);
             if parts == 2 {
                 new = new.add_product(sums[2 * j + 1][i].swap_pairs(), by_im);

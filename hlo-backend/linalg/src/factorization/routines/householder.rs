@@ -103,6 +103,16 @@ impl<'a, T: Scalar> Reflectors<'a, T> {
         Self { columns, top: self.top + range.start, taus: &self.taus[range] }
     }
 
+    /// As [`apply`](Self::apply), one reflector at a time.
+    pub fn apply_plainly(self, c: ViewMut<'_, T>, adjoint: bool) {
+        let (count, width) = (self.taus.len(), c.cached_columns());
+        for (_, mut c) in c.column_pieces(width) {
+            for k in (0..count).map(|step| if adjoint { step } else { count - 1 - step }) {
+                self.reflect(k, c.reborrow(), adjoint);
+            }
+        }
+    }
+
     /// Multiplies `c` by `Q` or its adjoint from the left.
     pub fn apply(self, threads: Threads<'_>, mut c: ViewMut<'_, T>, adjoint: bool) {
         let (mut ranges, columns) = (pieces(self.taus.len(), BLOCK), c.columns());
@@ -127,13 +137,31 @@ impl<'a, T: Scalar> Reflectors<'a, T> {
         let mut next = prepare();
         // A reflector leaves alone the columns before its own, even if it is not finite.
         while let Some(block) = next.take() {
-            let own @ Reflectors { top, taus, .. } = block.reflectors;
-            let [mut square, rest] = q.part(.., top..).split(taus.len());
+            let own = block.reflectors;
+            let [mut square, rest] = q.part(.., own.top..).split(own.taus.len());
+            if rest.columns() == 0 {
+                own.form_own(threads, square);
+                next = prepare();
+                continue;
+            }
             block.apply_beside(threads, rest, false, &mut || {
-                (0..taus.len()).rev().for_each(|k| own.reflect(k, square.part(.., k..), false));
+                own.form_own(Threads::ONE, square.reborrow());
                 next = prepare();
             });
         }
+    }
+
+    /// Reflects each column of the identity in `q` by its own reflector and those before.
+    fn form_own(self, threads: Threads<'_>, q: ViewMut<'_, T>) {
+        let (threads, width) = (
+            threads.for_product::<T>([q.rows(), q.columns(), 2 * q.columns()]),
+            q.cached_columns(),
+        );
+        threads.for_each(q.column_pieces(width), |(first, mut q)| {
+            for k in (0..first + q.columns()).rev() {
+                self.reflect(k, q.part(.., k.saturating_sub(first)..), false);
+            }
+        });
     }
 }
 
@@ -195,10 +223,7 @@ impl<'a, T: Scalar> Block<'a, T> {
     pub fn apply(&self, mut c: ViewMut<'_, T>, adjoint: bool) {
         let count = self.reflectors.taus.len();
         let Some([v, t, vh]) = &self.factors else {
-            for k in (0..count).map(|step| if adjoint { step } else { count - 1 - step }) {
-                self.reflectors.reflect(k, c.reborrow(), adjoint);
-            }
-            return;
+            return self.reflectors.apply_plainly(c, adjoint);
         };
         let c = c.part(self.reflectors.top.., ..);
         let mut both = Dense::zeros(count, 2 * c.columns());

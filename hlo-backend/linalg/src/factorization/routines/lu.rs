@@ -61,7 +61,8 @@ fn pivot<T: Scalar>(a: &mut ViewMut<'_, T>, k: usize) -> usize {
 /// Factors columns that are no more than their rows. `swaps` get how far down each pivot was.
 fn halve<T: Scalar>(threads: Threads<'_>, mut a: ViewMut<'_, T>, swaps: &mut [usize]) {
     let n = swaps.len();
-    if n <= LEAF {
+    let leaf = a.cached_columns().min(LEAF);
+    if n <= leaf {
         let mut weights = [T::ZERO; LEAF];
         for (k, swap) in swaps.iter_mut().enumerate() {
             *swap = pivot(&mut a, k);
@@ -71,7 +72,7 @@ fn halve<T: Scalar>(threads: Threads<'_>, mut a: ViewMut<'_, T>, swaps: &mut [us
         }
         return;
     }
-    let half = (n / 2).next_multiple_of(LEAF);
+    let half = (n / 2).next_multiple_of(leaf);
     let ([mut left, mut right], (early, late)) = (a.split(half), swaps.split_at_mut(half));
     halve(threads, left.reborrow(), early);
     eliminate(threads, left.view(), early, right.reborrow());

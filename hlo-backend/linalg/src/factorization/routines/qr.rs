@@ -7,7 +7,7 @@ use crate::factorization::matrix::Matrix;
 use crate::factorization::scalar::Scalar;
 use crate::factorization::threads::Threads;
 use crate::factorization::vector::{largest, norm};
-use crate::factorization::view::{View, ViewMut};
+use crate::factorization::view::{View, ViewMut, pieces};
 
 /// Clears the first column below row `k`, reflects the others alike, and returns `tau`.
 fn step<T: Scalar>(a: ViewMut<'_, T>, k: usize, floor: f64) -> T {
@@ -25,7 +25,15 @@ fn factor_panel<'a, T: Scalar>(
     columns: usize,
     floor: f64,
 ) -> Block<'a, T> {
-    (0..taus.len()).for_each(|k| taus[k] = step(panel.part(.., k..), top + k, floor));
+    // A few columns stay in cache while all the reflectors before them pass.
+    for group in pieces(taus.len(), panel.cached_columns()) {
+        let [done, mut own] = panel.part(.., ..group.end).split(group.start);
+        let earlier = Reflectors { columns: done.view(), top, taus: &taus[..group.start] };
+        earlier.apply_plainly(own.reborrow(), true);
+        for (j, k) in group.enumerate() {
+            taus[k] = step(own.part(.., j..), top + k, floor);
+        }
+    }
     Block::new(Reflectors { columns: panel.into_view(), top, taus }, columns)
 }
 
