@@ -289,17 +289,19 @@ impl<'a, 'b> Complex<'a, 'b> {
         Complex { re, im }
     }
 
-    /// After Kahan's "Branch cuts for complex elementary functions".
+    /// `(sinh x cosh x + i sin y cos y) / (sinh² x + cos² y)`, in which nothing cancels. Both sides
+    /// of the quotient are multiplied by `4 exp(2|x|)`.
     fn tanh(self) -> Self {
-        let one = self.re.constant(1.0);
-        let (tan, (cosh, sinh)) = (self.im.map(math::tan), hyperbolic(self.re, one, one));
-        let secant_squared = tan * tan + 1.0;
-        let norm = secant_squared * sinh * sinh + 1.0;
-        let near = Complex { re: secant_squared * cosh * sinh / norm, im: tan / norm };
-        let decay = (self.re.abs() * -2.0).map(math::exp);
-        let im = (tan / secant_squared * 4.0 * decay).unless(self.re.is_infinite(), 0.0);
+        let (sin, cos) = (self.im.map(math::sin), self.im.map(math::cos));
+        let grown = self.re.abs().map(math::expm1);
+        let (exp, twice_grown) = (grown + 1.0, grown * (grown + 2.0));
+        let weight = (twice_grown + 1.0) * 4.0 * cos;
+        let norm = twice_grown.mul_add(twice_grown, weight * cos);
+        let re = (twice_grown * (twice_grown + 2.0) / norm).copysign(self.re);
         // An angle that is not finite leaves the result undefined, but for its limit at infinity.
         let is_far = (self.re.abs().is_above(22.0) & self.im.is_finite()) | self.re.is_infinite();
-        near.unless(is_far, Complex { re: one.copysign(self.re), im })
+        let im = (weight * sin).unless(is_far, sin * cos * 4.0 / exp) / norm.unless(is_far, exp);
+        let re = re.unless(is_far, re.constant(1.0).copysign(self.re));
+        Complex { re, im: im.unless(self.re.is_infinite(), 0.0) }
     }
 }

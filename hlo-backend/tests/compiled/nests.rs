@@ -1,6 +1,8 @@
 //! The shapes of program for which loops are cut, split or rearranged, at sizes large enough for that.
 
-use super::support::{assert_engines_agree, tensor};
+use hlo_backend::Engine;
+
+use super::support::{assert_engines_agree, compile, parse, tensor};
 
 /// A function from `parameters` to `%r`.
 fn function(parameters: &[(&str, &str)], result: &str, body: &str) -> String {
@@ -122,4 +124,19 @@ fn a_long_window_is_searched_before_it_is_updated() {
           }) : (tensor<200xf32>, tensor<105xf32>, tensor<f32>) -> tensor<200xf32>"#;
     let parameters = [("x", "tensor<200xf32>"), ("g", "tensor<105xf32>")];
     assert_engines_agree("pooling", &function(&parameters, "tensor<200xf32>", body));
+}
+
+#[test]
+fn many_long_windows_take_little_memory() {
+    let (ty, scalar) = ("tensor<200000xf32>", "tensor<f32>");
+    let body = format!(
+        r#"%r = "stablehlo.reduce_window"(%x, %start) <{{window_dimensions = array<i64: 50000>,
+             padding = dense<[[49999, 0]]> : tensor<1x2xi64>}}> ({{
+           ^bb0(%a: {scalar}, %b: {scalar}):
+             %c = stablehlo.add %a, %b : {scalar}
+             stablehlo.return %c : {scalar}
+           }}) : ({ty}, {scalar}) -> {ty}"#
+    );
+    let module = parse(&function(&[("x", ty), ("start", scalar)], ty, &body));
+    assert!(compile(&module, Engine::Compiled).arena_bytes() < 8 << 20);
 }

@@ -11,7 +11,6 @@ use crate::ir::{
     Statement, Storage, Store, Type, Value,
 };
 
-const PAGE_BYTES: i64 = 4096;
 const MAX_LOOKUP_LEN: i64 = 128;
 
 impl Builder {
@@ -80,8 +79,8 @@ impl Builder {
                 return self.select(mask, loaded, zero);
             }
         }
-        let is_masked = self.is_varying(mask)
-            || self.is_varying(index) && !self.is_better_skipped(buffer, memory, index);
+        // Narrow lanes have no masks, so such a load had better be in a branch.
+        let is_masked = self.is_varying(mask) || self.is_varying(index) && memory.bytes() >= 4;
         if self.as_constant(mask).is_none() && is_masked {
             return self.load_lanes(buffer, memory, index, Some(mask));
         }
@@ -168,14 +167,6 @@ impl Builder {
 
     fn is_in_bounds(&self, buffer: Buffer, memory: Memory, index: Value) -> bool {
         self.range(index).within(0, (self.program[buffer].bytes / memory.bytes()) as i64 - 1)
-    }
-
-    /// Whether a branch around a load is faster than a mask of no lanes. Such a load takes hundreds
-    /// of cycles on an unmapped page, and narrow lanes have no masks.
-    fn is_better_skipped(&self, buffer: Buffer, memory: Memory, index: Value) -> bool {
-        let len = (self.program[buffer].bytes / memory.bytes()) as i64;
-        let margin = (len / 64).max(PAGE_BYTES / memory.bytes() as i64);
-        memory.bytes() < 4 || !self.range(index).within(-margin, len.saturating_add(margin))
     }
 
     /// The access, if the lanes choose among so few elements that registers may hold them all.

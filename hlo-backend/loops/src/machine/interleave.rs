@@ -13,6 +13,8 @@ pub(crate) const MAX_PARTS: usize = 8;
 const MAX_STRAIGHT_PARTS: usize = 4;
 /// Interleaving beyond this many instructions would overflow the cache of decoded ones.
 const MAX_BODY: usize = 700;
+/// Rare branches stay out of that cache, and only take time to compile.
+const MAX_RARE_BODY: usize = 1000;
 /// The 32-bit lanes of the narrowest vector.
 const MIN_LANES: usize = 4;
 
@@ -45,14 +47,24 @@ struct Survey {
     /// The varying operations, and roughly how many of their values are live at once.
     size: usize,
     pressure: usize,
+    /// Those in rare branches, which `size` leaves out.
+    rare_size: usize,
 }
 
 impl Survey {
     fn new(program: &Program, it: &Lanes) -> Self {
         let mut statements = Vec::new();
         walk(&it.body, &mut |statement| statements.push(statement));
+        let mut rare = FxHashSet::default();
+        for statement in &statements {
+            if let Statement::If(it) = statement
+                && it.is_rare
+            {
+                walk(&it.branches[0], &mut |inner| inner.for_each_result(|it| _ = rare.insert(it)));
+            }
+        }
         let has_loop = statements.iter().any(|it| matches!(it, Statement::Loop(_)));
-        let mut survey = Survey { is_wide: false, has_loop, size: 0, pressure: 1 };
+        let mut survey = Survey { is_wide: false, has_loop, size: 0, rare_size: 0, pressure: 1 };
         let mut live = FxHashSet::<Value>::default();
         let is_own = |value: Value| program[value].varying && program.unsplat(value) == value;
         let is_wide = |value: Value| program[value].varying && program[value].ty.bits() == 64;
@@ -64,7 +76,9 @@ impl Survey {
         for statement in statements.into_iter().rev() {
             statement.for_each_result(|result| {
                 survey.is_wide |= is_wide(result);
-                survey.size += usize::from(is_own(result));
+                let size =
+                    if rare.contains(&result) { &mut survey.rare_size } else { &mut survey.size };
+                *size += usize::from(is_own(result));
                 live.remove(&result);
             });
             statement.for_each_operand(program, |operand| survey.is_wide |= is_wide(operand));
@@ -85,8 +99,11 @@ impl Survey {
 
     /// How many vectors to interleave, of so many in all.
     fn parts(&self, registers: usize, vectors: Option<usize>) -> usize {
-        let fits =
-            |parts: usize| parts * self.pressure <= registers && parts * self.size <= MAX_BODY;
+        let fits = |parts: usize| {
+            parts * self.pressure <= registers
+                && parts * self.size <= MAX_BODY
+                && parts * self.rare_size <= MAX_RARE_BODY
+        };
         let most = if self.has_loop { MAX_PARTS } else { MAX_STRAIGHT_PARTS };
         match vectors {
             Some(vectors) if vectors <= most && fits(vectors) => vectors.max(1),

@@ -11,7 +11,7 @@ use hlo_ops::dialects::func;
 use hlo_ops::dialects::stablehlo::{self, AnyOp};
 use hlo_ops::ir::{
     Attribute, Builder, DenseElements, ElementType, FunctionType, InsertPoint, Location, Module,
-    Op, Type, Value, ValueId,
+    Op, TensorType, Type, Value, ValueId,
 };
 
 use super::interval::{Interval, UNIT};
@@ -303,8 +303,22 @@ impl Alone {
             attributes.insert("precision_config", Attribute::Array(highest.into()));
             attributes.remove("algorithm");
         }
-        let mut state = op.to_state().attributes(attributes).operands(Vec::from_iter(operands));
+        let mut operands = Vec::from_iter(operands);
         let mut builder = Builder::new(&mut module, InsertPoint::End(block));
+        // A running sum takes linear time only if it is known to start from zero.
+        for (operand, value) in operands.iter_mut().zip(op.operands().iter()) {
+            let is_zero =
+                value.as_constant().is_some_and(|it| it.raw_bytes().iter().all(|&it| it == 0));
+            if op.is::<stablehlo::ReduceWindow>()
+                && is_zero
+                && value.ty().static_shape() == Some(&[])
+            {
+                let zero =
+                    DenseElements::from_floats(TensorType::new(&[], ElementType::F64), [0.0])?;
+                *operand = builder.value(stablehlo::Constant::build(zero))?;
+            }
+        }
+        let mut state = op.to_state().attributes(attributes).operands(operands);
         if let Some(combiner) = op.regions().flat_map(|it| it.ops()).next() {
             let scalars = vec![Type::tensor(&[], ElementType::F64); 2 * outputs.len()];
             state = state.regions([builder.region(scalars, |builder, arguments| {

@@ -13,6 +13,10 @@ use crate::x86::opcodes::*;
 
 /// The largest distance from a pointer that is folded into an address, beside an access's own.
 const MAX_DISPLACEMENT: u64 = 1 << 27;
+/// The padding of a smaller buffer hardly reaches beyond the pages that it lies in.
+const MIN_OVERSHOT_BYTES: usize = 1 << 16;
+/// How many conjunctions of a mask are searched.
+const MAX_MASK_DEPTH: u32 = 3;
 
 /// One vector's worth of a varying access.
 #[derive(Clone, Copy)]
@@ -158,10 +162,36 @@ impl Selector<'_> {
         }
     }
 
+    /// The pointer of an access, or else its buffer's if a uniform condition masks off all its lanes.
+    /// Even such an access takes hundreds of cycles on a page that is not mapped, as in the padding
+    /// before the first plane of a volume.
+    fn mapped_pointer(&mut self, access: &Access) -> Address {
+        let pointer = self.pointer(access.pointer).plus(access.offset);
+        let mask = access.mask.filter(|_| self.program[access.buffer].bytes >= MIN_OVERSHOT_BYTES);
+        let Some(condition) = mask.and_then(|mask| self.uniform_condition(mask, MAX_MASK_DEPTH))
+        else {
+            return pointer;
+        };
+        let own = self.general(Type::I64, Inst::scalar(LEA).rm(pointer));
+        let (base, holds) = (self.base(access.buffer), self.condition(condition));
+        Address::new(Base::Reg(self.choose(holds, own, base)), 0)
+    }
+
+    /// A uniform boolean without which `mask` holds in no lane.
+    fn uniform_condition(&self, mask: Value, depth: u32) -> Option<Value> {
+        match self.program[mask].op {
+            Op::Splat(condition) => Some(condition),
+            Op::Binary(Binary::And, a, b) if depth > 0 => {
+                [a, b].into_iter().find_map(|it| self.uniform_condition(it, depth - 1))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn elements(&mut self, access: &Access, part: usize) -> Elements {
         let memory = access.memory;
         let shape = self.shape(if memory == Memory::Bool { Type::I32 } else { memory.ty() });
-        let pointer = self.pointer(access.pointer).plus(access.offset);
+        let pointer = self.mapped_pointer(access);
         let (address, indices) = match access.lanewise {
             Lanewise::Indexed(index) | Lanewise::Lookup(index, _) => {
                 (pointer, Some((self.shape(self.program[index].ty), self.varying(index, part))))

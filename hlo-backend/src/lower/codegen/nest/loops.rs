@@ -18,6 +18,8 @@ pub(super) const USUAL_UNROLLING: (i64, i64) = (MAX_UNROLLED_STEPS, MAX_UNROLLED
 const MAX_REGISTER_STEPS: i64 = 4096;
 /// A lane loop that crosses the rows of an operand takes this many at a time, which stay in cache.
 const TILE: i64 = 64;
+/// A task tries so many pieces of a lane loop one by one. Among more, it searches for its own.
+const MAX_TRIED_PIECES: usize = 8;
 /// The same limits as for unrolling, for the fields of the records that lanes store. Only stores
 /// that stand side by side can be made into contiguous ones.
 const MAX_UNROLLED_FIELDS: i64 = 16;
@@ -297,25 +299,48 @@ impl<'m> NestEmitter<'_, 'm> {
                 })
             }
             Style::Lanes => {
-                pieces::bounds(self.graph, body, it).windows(2).fold(state, |state, piece| {
-                    let start = b.binary_int(Binary::Max, it.start, piece[0]);
-                    let end = b.binary_int(Binary::Min, it.end, piece[1]);
-                    let monoid = if let Work::Reduction(it) = body.work {
-                        it.reduction.monoid()
-                    } else {
-                        None
-                    };
-                    let each_part = state.iter().zip(monoid.into_iter().cycle());
-                    let (ops, identity): (Vec<_>, Vec<_>) = each_part
-                        .map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits)))
-                        .unzip();
-                    let totals = b.reduce_lanes(start, end, &ops, |b, index| {
-                        step(self, b, index, (piece[0], piece[1] - 1), identity)
-                    });
-                    (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
-                })
+                self.open_lanes(b, body, loops, &pieces::bounds(self.graph, body, it), state)
             }
         }
+    }
+
+    /// Runs the first of `loops`, a lane loop, in pieces between these `bounds`.
+    fn open_lanes(
+        &mut self,
+        b: &mut Builder,
+        body: &Body<'_, 'm>,
+        loops: &[Loop],
+        bounds: &[i64],
+        state: Vec<Value>,
+    ) -> Vec<Value> {
+        let (it, inner) = (loops[0], &loops[1..]);
+        let clip = |b: &mut Builder, bounds: &[i64]| {
+            let start = b.binary_int(Binary::Max, it.start, bounds[0]);
+            (start, b.binary_int(Binary::Min, it.end, bounds[bounds.len() - 1]))
+        };
+        if bounds.len() > MAX_TRIED_PIECES {
+            let halves = [&bounds[..=bounds.len() / 2], &bounds[bounds.len() / 2..]];
+            return halves.into_iter().fold(state, |state, half| {
+                let (start, end) = clip(b, half);
+                let is_met = b.lt(start, end);
+                let run = |b: &mut Builder| self.open_lanes(b, body, loops, half, state.clone());
+                b.if_else(is_met, run, |_| state.clone())
+            });
+        }
+        bounds.windows(2).fold(state, |state, piece| {
+            let (start, end) = clip(b, piece);
+            let monoid =
+                if let Work::Reduction(it) = body.work { it.reduction.monoid() } else { None };
+            let each_part = state.iter().zip(monoid.into_iter().cycle());
+            let (ops, identity): (Vec<_>, Vec<_>) =
+                each_part.map(|(&part, (op, bits))| (op, b.constant(b.ty(part), bits))).unzip();
+            let totals = b.reduce_lanes(start, end, &ops, |b, index| {
+                let enter =
+                    |this: &mut Self| this.enter(b, body, inner, Some(it.variable), identity);
+                self.bind(it.variable, index, (piece[0], piece[1] - 1), enter)
+            });
+            (0..ops.len()).map(|k| b.binary(ops[k], state[k], totals[k])).collect()
+        })
     }
 
     /// Stores that share a uniform guard, as those of a scatter do, take one branch with all that

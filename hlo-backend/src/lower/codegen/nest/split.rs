@@ -13,6 +13,8 @@ const PIECE_LEN: i64 = 1 << 14;
 /// If its elements take more instructions than this, a piece has so many times fewer, down to a limit.
 const CHEAP_COST: u32 = 4;
 const MIN_PIECE_LEN: i64 = 1 << 10;
+/// Windows overlap, so their partial results could otherwise take far more memory than their operand.
+const MAX_PARTIAL_RESULTS: i64 = 1 << 20;
 /// Fewer pieces do not repay the nest that combines them.
 const MIN_PIECES: i64 = 4;
 /// A reduction loop of more steps is cut however many results there are, since one result is too
@@ -88,6 +90,7 @@ fn piece_length(
         false if results < ENOUGH_RESULTS || steps > MAX_UNCUT_STEPS => piece_len,
         false => return None,
     };
+    let wanted = wanted.max(steps / (MAX_PARTIAL_RESULTS / results).max(1));
     let length = (wanted / (steps / first)).max(1);
     (steps >= MIN_PIECES * wanted && length < first).then_some(length)
 }
