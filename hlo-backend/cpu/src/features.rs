@@ -17,6 +17,11 @@ impl Features {
     pub const AVX512BW: Self = Self(1 << 6);
     pub const AVX512DQ: Self = Self(1 << 7);
     pub const AVX512VL: Self = Self(1 << 8);
+    pub const AVX_VNNI: Self = Self(1 << 9);
+    pub const AVX512_VNNI: Self = Self(1 << 10);
+    pub const AVX512_BF16: Self = Self(1 << 11);
+    /// AMX-TILE, AMX-INT8 and AMX-BF16. A process must still ask the system before it uses them.
+    pub const AMX: Self = Self(1 << 12);
 
     /// The features of this machine.
     pub fn detect() -> Self {
@@ -26,6 +31,11 @@ impl Features {
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     fn union(sets: impl IntoIterator<Item = Self>) -> Self {
@@ -45,6 +55,10 @@ impl Features {
             (Self::AVX512BW, has!("avx512bw")),
             (Self::AVX512DQ, has!("avx512dq")),
             (Self::AVX512VL, has!("avx512vl")),
+            (Self::AVX_VNNI, has!("avxvnni")),
+            (Self::AVX512_VNNI, has!("avx512vnni")),
+            (Self::AVX512_BF16, has!("avx512bf16")),
+            (Self::AMX, has!("avx512f") && has_amx()),
         ];
         Self::union(features.into_iter().filter_map(|(feature, has)| has.then_some(feature)))
     }
@@ -53,6 +67,16 @@ impl Features {
     fn ask_processor() -> Self {
         Self::NONE
     }
+}
+
+/// For a processor with AVX-512, which has this leaf of `cpuid`. Stable Rust does not detect AMX.
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code, unused_unsafe, reason = "the function is safe in later versions of Rust")]
+fn has_amx() -> bool {
+    const BF16_TILE_INT8: u32 = 1 << 22 | 1 << 24 | 1 << 25;
+    // SAFETY: every x86-64 processor has the instruction.
+    let leaf = unsafe { std::arch::x86_64::__cpuid_count(7, 0) };
+    leaf.edx & BF16_TILE_INT8 == BF16_TILE_INT8
 }
 
 /// A set of [`Features`] that kernels or an emitter are written for.
@@ -78,6 +102,17 @@ impl Isa {
                 F::union([Self::Avx2.features(), F::AVX512F, F::AVX512BW, F::AVX512DQ, F::AVX512VL])
             }
         }
+    }
+
+    /// Its own features, and those instructions for products that go with it on this machine.
+    pub fn features_here(self) -> Features {
+        use Features as F;
+        let optional = match self {
+            Self::Baseline => F::NONE,
+            Self::Avx2 => F::AVX_VNNI,
+            Self::Avx512 => F::union([F::AVX512_VNNI, F::AVX512_BF16, F::AMX]),
+        };
+        Features(self.features().0 | optional.0 & F::detect().0)
     }
 
     /// The instruction sets that need no more than `features`, the best last.

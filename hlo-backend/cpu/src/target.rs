@@ -32,7 +32,7 @@ impl Target {
         };
         Self {
             isa,
-            features: isa.features(),
+            features: isa.features_here(),
             vector_bytes,
             vector_registers,
             caches: Caches::detect(),

@@ -3,14 +3,15 @@
 use super::contraction::{Axis, Contraction, ContractionKernel};
 use super::layout::product;
 use super::simd::Routines;
-use super::{Element, Job, Packing, Strided};
+use super::{Element, Job, Operands, Packing, Strided};
 use hlo_cpu::Cpu;
 
 /// A product whose row-major result has the batch dimensions, then the other dimensions of `lhs`
 /// that are not contracted, then those of `rhs`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Dot {
-    pub operands: Element,
+pub struct Dot<T = Element> {
+    /// [`Operands`], or the one [`Element`] of both.
+    pub operands: T,
     pub result: Element,
     pub lhs: Strided,
     pub rhs: Strided,
@@ -21,8 +22,9 @@ pub struct Dot {
     pub result_order: Option<Vec<usize>>,
 }
 
-impl Dot {
-    /// Whether the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
+impl Dot<Operands> {
+    /// Whether the types are all `f64`, or integers of up to 32 bits, or the result is a narrower
+    /// float and each operand is one too, or a byte.
     pub fn is_supported(&self) -> bool {
         Routines::exist(self.operands, self.result)
     }
@@ -33,9 +35,12 @@ impl Dot {
         let rows = self.free_dims(0).map(|dim| self.lhs.sizes[dim]);
         let columns = self.free_dims(1).map(|dim| self.rhs.sizes[dim]);
         let result = product(batch.chain(rows).chain(columns).chain([self.result.bytes()]));
-        [self.lhs.extent(self.operands.bytes()), self.rhs.extent(self.operands.bytes()), result]
+        let [lhs, rhs] = self.operands.types.map(Element::bytes);
+        [self.lhs.extent(lhs), self.rhs.extent(rhs), result]
     }
+}
 
+impl<T> Dot<T> {
     /// The dimensions of `lhs` (side 0) or `rhs` (side 1) that are in no pair.
     fn free_dims(&self, side: usize) -> impl Iterator<Item = usize> {
         let paired = move || self.batch.iter().chain(&self.contracting);
@@ -51,12 +56,15 @@ pub struct DotKernel(ContractionKernel);
 impl DotKernel {
     /// # Panics
     /// Unless the product [is supported](Dot::is_supported).
-    pub fn new(dot: &Dot, cpu: &Cpu) -> Self {
+    pub fn new<T: Copy + Into<Operands>>(dot: &Dot<T>, cpu: &Cpu) -> Self {
+        let operands = dot.operands.into();
         let terms = product(dot.contracting.iter().map(|&(dim, _)| dot.lhs.sizes[dim]));
-        let routines = Routines::new(cpu, dot.operands, dot.result, terms);
-        let (lhs, rhs, width) = (&dot.lhs, &dot.rhs, dot.operands.bytes());
-        let left = |dim| Axis { size: lhs.sizes[dim], lhs: lhs.step(dim, width), rhs: 0, out: 0 };
-        let right = |dim| Axis { size: rhs.sizes[dim], lhs: 0, rhs: rhs.step(dim, width), out: 0 };
+        let routines = Routines::new(cpu, operands, dot.result, terms);
+        let (lhs, rhs, widths) = (&dot.lhs, &dot.rhs, operands.types.map(Element::bytes));
+        let left =
+            |dim| Axis { size: lhs.sizes[dim], lhs: lhs.step(dim, widths[0]), rhs: 0, out: 0 };
+        let right =
+            |dim| Axis { size: rhs.sizes[dim], lhs: 0, rhs: rhs.step(dim, widths[1]), out: 0 };
         let both = |&(l, r): &(usize, usize)| Axis { rhs: right(r).rhs, ..left(l) };
         let mut problem = Contraction {
             batch: dot.batch.iter().map(both).collect(),
@@ -92,7 +100,7 @@ impl DotKernel {
 
     /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
     pub fn pack(&self, operand: &[u8], packed: &mut [u8]) {
-        self.0.pack_operand(operand, packed);
+        self.0.pack_operand(None, operand, packed);
     }
 
     /// The epilogue's columns are the free dimensions of `rhs`, or the last dimension of a result

@@ -10,17 +10,34 @@ pub enum Element {
     Bf16,
     F16,
     I8,
+    U8,
+    I16,
     I32,
 }
 
 impl Element {
     pub fn bytes(self) -> usize {
         match self {
-            Self::I8 => 1,
-            Self::Bf16 | Self::F16 => 2,
+            Self::I8 | Self::U8 => 1,
+            Self::Bf16 | Self::F16 | Self::I16 => 2,
             Self::F32 | Self::I32 => 4,
             Self::F64 => 8,
         }
+    }
+}
+
+/// What a product multiplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Operands {
+    pub types: [Element; 2],
+    /// Whether instructions that take subnormal numbers for zeros may be used.
+    pub may_flush: bool,
+}
+
+/// Two operands of one type, whose subnormal numbers count.
+impl From<Element> for Operands {
+    fn from(element: Element) -> Self {
+        Self { types: [element; 2], may_flush: false }
     }
 }
 
@@ -151,6 +168,13 @@ impl Walk {
     /// Whether all neighbouring indices are `step` bytes apart.
     pub(super) fn has_step(&self, step: usize) -> bool {
         self.is_even() && (self.step() == step as isize || self.run_length() == 1)
+    }
+
+    /// The walk over every `group`-th index, for runs that are whole groups.
+    pub(super) fn in_groups(&self, group: usize) -> Self {
+        let mut dims = self.dims.clone();
+        dims[0] = (dims[0].0 / group, dims[0].1.wrapping_mul(group as isize));
+        Self { dims }
     }
 
     pub(super) fn offset(&self, index: usize) -> isize {

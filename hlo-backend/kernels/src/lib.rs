@@ -33,7 +33,6 @@ pub use copy::CopyKernel;
 pub use dot::{Dot, DotKernel};
 pub use epilogue::{Epilogue, OutputTile};
 pub use job::{Companion, Job};
-pub use layout::{Element, Strided};
+pub use layout::{Element, Operands, Strided};
 pub use packing::{PackedLayout, Packing};
-pub use simd::SHORT_BYTE_SUM;
 pub use sort::{KeyKind, Sort, SortKernel, SortKey, TopK, TopKKernel};

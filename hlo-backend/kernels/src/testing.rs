@@ -3,22 +3,65 @@
 use std::fmt::Debug;
 use std::sync::{LazyLock, Mutex};
 
-use super::{Element, Epilogue, OutputTile, Strided};
+use super::{Element, Epilogue, Operands, OutputTile, Strided};
 use hlo_cpu::{Cpu, Isa, SimdLevel, Target};
 
-/// For each supported instruction set, a CPU with one thread, one with three, and that one shrunk.
+/// A CPU with one thread, one with three, and that one shrunk.
+fn cpus(serial: Target) -> [Cpu; 3] {
+    let threaded = Target { threads: 3, ..serial };
+    [serial, threaded, threaded.shrunk()].map(|it| Cpu::for_target(SimdLevel::Native, it).unwrap())
+}
+
+/// The [`cpus`] of each supported instruction set, without and with its optional instructions.
 pub(super) static CPUS: LazyLock<Vec<[Cpu; 3]>> = LazyLock::new(|| {
-    let cpus = |isa| {
-        [Target::new(isa, 1), Target::new(isa, 3), Target::new(isa, 3).shrunk()]
-            .map(|target| Cpu::for_target(SimdLevel::Native, target).unwrap())
-    };
-    Isa::available().map(cpus).collect()
+    let mut targets: Vec<Target> = Isa::available()
+        .flat_map(|isa| {
+            let all = Target::new(isa, 1);
+            let vectors = all.features.without(hlo_cpu::Features::AMX);
+            [isa.features(), vectors, all.features].map(|features| Target { features, ..all })
+        })
+        .collect();
+    targets.dedup();
+    targets.into_iter().map(cpus).collect()
 });
 
-pub(super) const TYPES: [(Element, Element); 8] = {
+/// Those of the operands and of the result.
+pub(super) type Types = (Operands, Element);
+
+pub(super) const fn types(lhs: Element, rhs: Element, result: Element) -> Types {
+    (Operands { types: [lhs, rhs], may_flush: true }, result)
+}
+
+pub(super) const TYPES: [Types; 20] = {
     use Element::*;
-    [(F32, F32), (F64, F64), (Bf16, Bf16), (Bf16, F32), (F16, F16), (F16, F32), (I8, I8), (I8, I32)]
+    [
+        types(F32, F32, F32),
+        types(F64, F64, F64),
+        types(Bf16, Bf16, Bf16),
+        types(Bf16, Bf16, F32),
+        types(I8, I8, I32),
+        types(U8, I8, I32),
+        types(I8, U8, I32),
+        types(U8, U8, I32),
+        types(I8, I8, I8),
+        types(I16, I16, I16),
+        types(I16, I8, I32),
+        types(U8, I16, I32),
+        types(I32, I32, I32),
+        types(I32, U8, I32),
+        types(F16, F16, F16),
+        types(F16, F16, F32),
+        types(F32, I8, F32),
+        types(U8, Bf16, Bf16),
+        types(F32, Bf16, F32),
+        types(F32, F32, Bf16),
+    ]
 };
+
+/// The types that have microkernels of their own.
+pub(super) fn narrow_types() -> &'static [Types] {
+    &TYPES[2..12]
+}
 
 pub(super) struct Random(pub u64);
 
@@ -65,8 +108,10 @@ impl Random {
                 Element::F32 => bytes.extend((value as f32).to_le_bytes()),
                 Element::Bf16 => bytes.extend((bits & 0x81ff | 0x3e00).to_le_bytes()),
                 Element::F16 => bytes.extend((bits & 0x8fff | 0x3000).to_le_bytes()),
-                Element::I8 => bytes.push(bits as u8),
-                Element::I32 => unreachable!("no kernel reads i32"),
+                Element::I8 | Element::U8 => bytes.push(bits as u8),
+                Element::I16 => bytes.extend(bits.to_le_bytes()),
+                // The products wrap, and are still exact in an `f64`.
+                Element::I32 => bytes.extend(((value * 1e7) as i32).to_le_bytes()),
             }
         }
         Values { numbers: decode(element, &bytes[1..]), bytes }
@@ -90,6 +135,8 @@ pub(super) fn decode(element: Element, bytes: &[u8]) -> Vec<f64> {
         Element::F32 => bytemuck::pod_read_unaligned::<f32>(bytes).into(),
         Element::I32 => bytemuck::pod_read_unaligned::<i32>(bytes).into(),
         Element::I8 => (bytes[0] as i8).into(),
+        Element::U8 => bytes[0].into(),
+        Element::I16 => bytemuck::pod_read_unaligned::<i16>(bytes).into(),
         Element::Bf16 => f32::from_le_bytes([0, 0, bytes[0], bytes[1]]).into(),
         Element::F16 => {
             let bits = u32::from(u16::from_le_bytes([bytes[0], bytes[1]]));
@@ -116,18 +163,23 @@ pub(super) fn position(array: &Strided, index: &[usize]) -> usize {
 pub(super) struct Sum {
     value: f64,
     magnitude: f64,
+    /// The low bits of a sum of integers.
+    wrapped: i64,
 }
 
 impl Sum {
     pub(super) fn add(&mut self, product: f64) {
         self.value += product;
+        self.wrapped = self.wrapped.wrapping_add(product as i64);
         self.magnitude += product.abs();
     }
 
     fn admits(self, element: Element, actual: f64) -> bool {
         let (rounding, summing) = match element {
-            Element::I8 => return actual == f64::from(self.value as i64 as i8),
-            Element::I32 => return actual == self.value,
+            Element::I8 | Element::U8 | Element::I16 | Element::I32 => {
+                return (actual as i64).wrapping_sub(self.wrapped) << (64 - 8 * element.bytes())
+                    == 0;
+            }
             Element::F64 => (0.0, 1e-14),
             Element::F32 => (0.0, 2e-6),
             Element::F16 => (5e-4, 2e-6),
@@ -147,7 +199,11 @@ pub(super) fn assert_sums(
     run: impl Fn(&Cpu, &mut [u8], &Epilogue<'_>),
 ) {
     let width = element.bytes();
-    for cpus in &*CPUS {
+    let modelled = CPUS.last().filter(|it| it[0].isa() == Isa::Avx512 && width < 8);
+    for (cpus, models_amx) in CPUS.iter().map(|it| (it, false)).chain(modelled.map(|it| (it, true)))
+    {
+        #[cfg(target_arch = "x86_64")]
+        crate::simd::MODELS_AMX.set(models_amx);
         let [serial, threaded, shrunk] = cpus.each_ref().map(|cpu| {
             let mut out = vec![0xff; 1 + expected.len() * width + 64];
             let seen = Mutex::new(vec![None; expected.len() * width]);
@@ -175,13 +231,15 @@ pub(super) fn assert_sums(
         assert!(serial == shrunk, "caches change the bits of {problem:?}");
         for (index, (actual, sum)) in decode(element, &serial).into_iter().zip(expected).enumerate()
         {
-            let (isa, value) = (cpus[0].isa(), sum.value);
+            let (isa, value) = ((cpus[0].target().features, models_amx), sum.value);
             assert!(
                 sum.admits(element, actual),
                 "{isa:?}: [{index}] is {actual}, not {value}, in {problem:?}"
             );
         }
     }
+    #[cfg(target_arch = "x86_64")]
+    crate::simd::MODELS_AMX.set(false);
 }
 
 /// Scratch memory that reads as NaN.

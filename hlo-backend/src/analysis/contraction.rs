@@ -1,16 +1,21 @@
 //! Which products and convolutions run on the hand-written kernels, and as what problem.
 
-use hlo_kernels::{Conv, Dot, Element, Strided, WindowDim};
+use hlo_kernels::{Conv, Dot, Element, Operands, Strided, WindowDim};
 use hlo_ops::dialects::stablehlo::{self, AnyOp, Precision};
-use hlo_ops::ir::{ElementType, Op, Region, Value};
+use hlo_ops::ir::{Block, ElementType, Op, Region, Value};
 
 use crate::analysis::is_small;
-use crate::analysis::shape::{shape_of, unsigned};
+use crate::analysis::shape::{len_of, shape_of, unsigned};
 use crate::analysis::view::View;
+
+/// With up to this many vectors, decoding a matrix again for each beats storing it once.
+const MAX_DECODING_VECTORS: usize = 4;
+/// A smaller matrix stays in cache between the kernel that makes it and the product.
+const MIN_STREAMED_LEN: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Problem {
-    Dot(Dot),
+    Dot(Dot<Operands>),
     Conv(Conv),
 }
 
@@ -36,6 +41,52 @@ pub(crate) fn is_large_contraction(op: Op<'_>) -> bool {
     matches!(op.cast(), Some(AnyOp::DotGeneral(_) | AnyOp::Convolution(_))) && !is_small(op)
 }
 
+/// The operand of `op` that is a large matrix which only a few vectors multiply, so that reading it
+/// takes all the time, and the number of those vectors.
+pub(crate) fn streamed_matrix(op: Op<'_>) -> Option<(usize, usize)> {
+    let numbers = op.cast::<stablehlo::DotGeneral>()?.dot_dimension_numbers();
+    let side = usize::from(len_of(op.operands().at(1)) > len_of(op.operands().at(0)));
+    let paired = [
+        [numbers.rhs_batching_dimensions(), numbers.rhs_contracting_dimensions()],
+        [numbers.lhs_batching_dimensions(), numbers.lhs_contracting_dimensions()],
+    ][side];
+    let sizes = shape_of(op.operands().at(1 - side)).iter().zip(0..);
+    let free = sizes.filter(|(_, dim)| paired.iter().all(|dims| !dims.contains(dim)));
+    let vectors = free.fold(1, |count: usize, (&size, _)| count.saturating_mul(size));
+    let is_large = len_of(op.operands().at(side)) >= MIN_STREAMED_LEN;
+    (is_large && (1..=MAX_DECODING_VECTORS).contains(&vectors)).then_some((side, vectors))
+}
+
+/// The conversion that makes `value`, if it changes no number and the kernels can do it on the way.
+pub(crate) fn widening(value: Value<'_>) -> Option<stablehlo::Convert<'_>> {
+    use ElementType as Type;
+    let convert = value.defined_by::<stablehlo::Convert>()?;
+    let (from, to) = (convert.operand().ty().element()?, value.ty().element()?);
+    let is_exact = match (element(convert.operand())?, from, to) {
+        (Element::Bf16 | Element::F16, _, &Type::F32) => true,
+        (Element::I8 | Element::U8, _, &Type::F32 | &Type::BF16 | &Type::F16) => true,
+        (_, Type::Integer(from), Type::Integer(to)) => {
+            from.width() < to.width() && (to.is_signed() || !from.is_signed())
+        }
+        _ => false,
+    };
+    is_exact.then_some(convert)
+}
+
+/// How the kernels read an operand of the contraction `op`: through views and one [`widening`].
+pub(crate) fn operand_view<'m>(operand: Value<'m>, op: Op<'m>) -> View<'m> {
+    let outer = View::of(operand, op);
+    let is_local =
+        |it: &stablehlo::Convert<'_>| it.block().map(Block::id) == op.block().map(Block::id);
+    let Some(convert) = widening(outer.base).filter(is_local) else { return outer };
+    let mut view = match outer.ops.is_empty() {
+        true => View::of(convert.operand(), op),
+        false => View { base: convert.operand(), ..outer },
+    };
+    view.ops.push(*convert);
+    view
+}
+
 /// The contraction at the root of a fusion.
 pub(crate) struct Root<'m> {
     pub problem: Problem,
@@ -51,14 +102,13 @@ impl<'m> Root<'m> {
     /// `None` unless the hand-written kernels take the contraction in this body of a fusion.
     pub(crate) fn of(body: Region<'m>) -> Option<Self> {
         let op = body.ops().find(|&op| is_large_contraction(op))?;
-        let operands = [0, 1].map(|side| View::of(op.operands().at(side), op));
+        let operands = [0, 1].map(|side| operand_view(op.operands().at(side), op));
         let in_buffers = operands.iter().all(|view| {
             let indices = view.shifts.iter().filter(|it| it.limit > 0).map(|it| it.index);
             indices.chain([view.base]).all(|value| value.defining_op().is_none())
         });
-        let (problem, sums, columns) =
-            problem(op, operands.each_ref().map(|it| it.layout.clone()))?;
         let may_flush = !precisions(op).contains(&Precision::Highest);
+        let (problem, sums, columns) = problem(op, &operands, may_flush)?;
         (in_buffers && problem.is_supported()).then_some(Self {
             problem,
             operands,
@@ -69,12 +119,20 @@ impl<'m> Root<'m> {
     }
 }
 
-fn problem<'m>(op: Op<'m>, [lhs, rhs]: [Strided; 2]) -> Option<(Problem, Value<'m>, usize)> {
-    let (mut value, operands) = (op.single_result()?, element(op.operands().at(0))?);
-    let result = element(value).filter(|_| element(op.operands().at(1)) == Some(operands))?;
+fn problem<'m>(
+    op: Op<'m>,
+    views: &[View<'m>; 2],
+    may_flush: bool,
+) -> Option<(Problem, Value<'m>, usize)> {
+    let mut value = op.single_result()?;
+    let result = wrapping_element(value, value)?;
+    let [lhs, rhs] =
+        views.each_ref().map(|it| element(it.base).or(wrapping_element(it.base, value)));
+    let operands = Operands { types: [lhs?, rhs?], may_flush };
+    let [lhs, rhs] = views.each_ref().map(|it| it.layout.clone());
     let last_size = |value: Value<'_>| shape_of(value).last().copied().unwrap_or(1);
     let Some(AnyOp::DotGeneral(dot)) = op.cast() else {
-        let conv = convolution(op.cast()?, [operands, result], &lhs, &rhs)?;
+        let conv = convolution(op.cast()?, (operands, result), &lhs, &rhs)?;
         return Some((Problem::Conv(conv), value, last_size(value)));
     };
     let numbers = dot.dot_dimension_numbers();
@@ -104,7 +162,7 @@ fn precisions(op: Op<'_>) -> Vec<Precision> {
 
 fn convolution(
     op: stablehlo::Convolution<'_>,
-    [operands, result]: [Element; 2],
+    (operands, result): (Operands, Element),
     lhs: &Strided,
     rhs: &Strided,
 ) -> Option<Conv> {
@@ -150,14 +208,38 @@ fn convolution(
     })
 }
 
+/// The type that the kernels read as the same numbers as those of `value`.
 fn element(value: Value<'_>) -> Option<Element> {
     Some(match *value.ty().element()? {
         ElementType::F32 => Element::F32,
         ElementType::F64 => Element::F64,
         ElementType::BF16 => Element::Bf16,
         ElementType::F16 => Element::F16,
-        ElementType::I8 => Element::I8,
-        ElementType::I32 => Element::I32,
+        // One that is narrower than a byte is stored in a whole one, with its sign.
+        ElementType::Integer(integer) => match (integer.width(), integer.is_signed()) {
+            (2..=8, true) => Element::I8,
+            (2..=8, false) => Element::U8,
+            (16, true) => Element::I16,
+            (32, true) => Element::I32,
+            _ => return None,
+        },
         _ => return None,
     })
+}
+
+/// As [`element`], for a `value` with whole bytes. Its sign does not matter if the `sums` are
+/// integers that wrap at no more bits.
+fn wrapping_element(value: Value<'_>, sums: Value<'_>) -> Option<Element> {
+    let (ElementType::Integer(own), ElementType::Integer(sums)) =
+        (value.ty().element()?, sums.ty().element()?)
+    else {
+        return element(value);
+    };
+    match own.width() {
+        width if width < sums.width() => None,
+        8 => Some(Element::I8),
+        16 => Some(Element::I16),
+        32 => Some(Element::I32),
+        _ => None,
+    }
 }

@@ -7,7 +7,8 @@ use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Role;
-use crate::analysis::shape::len_of;
+use crate::analysis::contraction::streamed_matrix;
+use crate::analysis::shape::{bytes_of, len_of};
 use crate::analysis::structure::{entry_blocks, op_ids, reads};
 use crate::edit::update_signature;
 use crate::{analysis, host};
@@ -18,6 +19,8 @@ struct Fixed {
     depends_on_weights: bool,
     /// Roughly how many of its elements are not repeats made by a broadcast.
     distinct: usize,
+    /// The bytes of the largest array that it is computed from element by element.
+    stored: usize,
 }
 
 /// Gives `function` one more argument for each value worth keeping, and returns a module whose
@@ -66,21 +69,34 @@ fn fixed_values(function: Op<'_>, is_weight: &[bool]) -> FxHashMap<ValueId, Fixe
     let weights = arguments.zip(is_weight).filter(|&(_, &is_weight)| is_weight);
     let mut fixed: FxHashMap<ValueId, Fixed> = weights
         .map(|(weight, _)| {
-            (weight.id(), Fixed { depends_on_weights: true, distinct: len_of(weight) })
+            (
+                weight.id(),
+                Fixed {
+                    depends_on_weights: true,
+                    distinct: len_of(weight),
+                    stored: bytes_of(weight),
+                },
+            )
         })
         .collect();
     for op in body_ops(function) {
         let inputs = reads(op).try_fold(Fixed::default(), |all, value| {
             let one = fixed.get(&value.id())?;
             let depends_on_weights = all.depends_on_weights || one.depends_on_weights;
-            Some(Fixed { depends_on_weights, distinct: all.distinct.max(one.distinct) })
+            Some(Fixed {
+                depends_on_weights,
+                distinct: all.distinct.max(one.distinct),
+                stored: all.stored.max(one.stored),
+            })
         });
         let Some(inputs) = inputs.filter(|_| can_run_early(op)) else { continue };
         let keeps_repeats =
             matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
         for result in op.results().iter() {
-            let distinct = if keeps_repeats { inputs.distinct } else { usize::MAX };
-            fixed.insert(result.id(), Fixed { distinct: distinct.min(len_of(result)), ..inputs });
+            let [distinct, stored] =
+                if keeps_repeats { [inputs.distinct, inputs.stored] } else { [usize::MAX; 2] };
+            let (distinct, stored) = (distinct.min(len_of(result)), stored.min(bytes_of(result)));
+            fixed.insert(result.id(), Fixed { distinct, stored, ..inputs });
         }
     }
     fixed
@@ -99,18 +115,25 @@ fn can_run_early(op: Op<'_>) -> bool {
 
 /// The last fixed values before the ops that run in each call. A view of a weight costs nothing
 /// there, and a broadcast is cheaper to repeat than to store, so the search goes on through those.
+/// It also goes on through the decoding of a narrow matrix that a few vectors multiply.
 fn values_to_keep(function: Op<'_>, fixed: &FxHashMap<ValueId, Fixed>) -> Vec<ValueId> {
     let varies = |op: &Op<'_>| op.results().ids().first().is_none_or(|id| !fixed.contains_key(id));
-    let mut pending: Vec<Value<'_>> = body_ops(function).filter(varies).flat_map(reads).collect();
+    let mut pending: Vec<(Value<'_>, bool)> = Vec::new();
+    for op in body_ops(function).filter(varies) {
+        let streamed = streamed_matrix(op).map(|(side, _)| op.operands().at(side));
+        pending.extend(reads(op).map(|value| (value, Some(value) == streamed)));
+    }
     let (mut seen, mut kept) = (FxHashSet::default(), Vec::new());
-    while let Some(value) = pending.pop() {
+    while let Some((value, is_streamed)) = pending.pop() {
         let facts = fixed.get(&value.id()).filter(|facts| facts.depends_on_weights);
         let Some((facts, op)) = facts.zip(value.defining_op()).filter(|_| seen.insert(value.id()))
         else {
             continue;
         };
-        if analysis::role(op) == Some(Role::Index) || facts.distinct < len_of(value) {
-            pending.extend(reads(op));
+        let is_decoded =
+            is_streamed && value.uses().len() == 1 && facts.stored <= bytes_of(value) / 2;
+        if analysis::role(op) == Some(Role::Index) || facts.distinct < len_of(value) || is_decoded {
+            pending.extend(reads(op).map(|value| (value, is_streamed)));
         } else {
             kept.push(value.id());
         }

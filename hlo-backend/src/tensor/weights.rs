@@ -168,7 +168,7 @@ mod tests {
         };
         let first = pack(0, Element::I32, 2);
         assert_eq!(pack(0, Element::I32, 3).as_bytes(), [2]);
-        assert_eq!(pack(0, Element::I8, 4).as_bytes(), [4]);
+        assert_eq!(pack(0, Element::F32, 4).as_bytes(), [4]);
         assert_eq!(pack(1, Element::I32, 5).as_bytes(), [5]);
         drop(first);
         assert_eq!(pack(0, Element::I32, 6).as_bytes(), [6]);

@@ -10,6 +10,7 @@ mod long_sums;
 mod many_loops;
 mod nests;
 mod overlap;
+mod products;
 mod programs;
 mod rounding;
 mod small_matrices;

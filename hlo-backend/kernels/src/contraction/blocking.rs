@@ -18,6 +18,9 @@ const MIN_STREAMED_COLUMNS: usize = 256;
 /// Bounds the scratch memory of a unit whose sums go to a buffer.
 const MAX_BUFFERED_ROWS: usize = 10 * ROW_MULTIPLE;
 
+/// Fewer units pack their own copies of a block sooner than they wait for a shared one.
+const MIN_SHARING_UNITS: usize = 3;
+
 /// The multiplications of a chunk, which repay starting it and calling the epilogue.
 const CHUNK_PRODUCTS: usize = 1 << 19;
 /// Storing a sum takes about as long as this many steps of depth, so no block counts as shallower.
@@ -25,6 +28,8 @@ const STORE_DEPTH: usize = 32;
 /// A chunk has rows enough to repay fetching each panel, and few enough to stay in cache.
 const MIN_CHUNK_ROWS: usize = 2 * ROW_MULTIPLE;
 const MAX_CHUNK_ROWS: usize = 12 * ROW_MULTIPLE;
+/// A matrix unit is configured for each panel of a chunk, which this many rows repay.
+const MATRIX_CHUNK_ROWS: usize = 128;
 /// The L2 cache that each row of a chunk needs at least: twice its sums for the widest panel.
 const CHUNK_ROW_BYTES: usize = 512;
 
@@ -38,10 +43,14 @@ const MAX_OUTPUT_PREFETCHES: usize = 2560;
 #[derive(Debug)]
 pub(super) struct Blocking {
     pub method: Method,
-    /// Whether each chunk of the left operand is copied to the working type.
+    /// Whether each chunk of the left operand is packed.
     pub packs_lhs: bool,
     /// Whether a unit's sums go to a buffer, because the output is strided or of another type.
     pub buffers_out: bool,
+    /// Whether that buffer holds all the rows of a unit, and not just those of a chunk.
+    pub buffers_unit: bool,
+    /// Whether the threads first pack the whole right operand together.
+    pub shares_panels: bool,
     /// Whether the right operand is large enough to be worth fetching ahead.
     pub prefetches_rhs: bool,
     /// Whether the next chunk of the left operand is.
@@ -73,7 +82,9 @@ pub(super) struct Buffers {
 
 impl Blocking {
     /// Units start at multiples of this many rows.
-    pub(super) const ROW_GRAIN: usize = 2;
+    pub(super) fn row_grain(routines: &Routines) -> usize {
+        routines.microkernel.rows_at_once.max(2)
+    }
 
     pub(super) fn new(arrays: &Arrays, routines: &Routines, target: &Target) -> (Self, Tasks) {
         let [batch, rows, columns, depth] = arrays.sizes();
@@ -84,25 +95,30 @@ impl Blocking {
         let buffers_out = depth_parts == 1
             && (routines.result != routines.working || !arrays.out.columns.has_step(width));
 
-        let most_rows = if buffers_out { MAX_BUFFERED_ROWS } else { usize::MAX };
-        let most_columns = most_columns(summation, rows, width, target);
+        let (microkernel, grain) = (&routines.microkernel, Self::row_grain(routines));
+        let block_lanes = microkernel.lanes_for(block_depth);
+        // The sums of a single block are written out chunk by chunk, and need no more room.
+        let buffers_unit = buffers_out && block_depth < depth;
+        // A faster microkernel needs more rows to repay packing a block.
+        let gain = microkernel.speed / microkernel.group;
+        let most_rows = if buffers_unit { MAX_BUFFERED_ROWS * gain.min(2) } else { usize::MAX };
+        let most_columns = most_columns(summation, [rows, block_lanes], width, target);
         let threads = useful_threads(target, cycles);
-        let grains =
-            [rows.div_ceil(Self::ROW_GRAIN).max(1), columns.div_ceil(routines.lanes).max(1)];
-        let most = [most_rows / Self::ROW_GRAIN, (most_columns / routines.lanes).max(1)];
+        let grains = [rows.div_ceil(grain).max(1), columns.div_ceil(routines.lanes).max(1)];
+        let most = [most_rows / grain, (most_columns / routines.lanes).max(1)];
         let cuts = cut(grains, most, batch.saturating_mul(depth_parts), threads, routines);
-        let unit = [
-            grains[0].div_ceil(cuts[0]) * Self::ROW_GRAIN,
-            grains[1].div_ceil(cuts[1]) * routines.lanes,
-        ];
+        let unit =
+            [grains[0].div_ceil(cuts[0]) * grain, grains[1].div_ceil(cuts[1]) * routines.lanes];
         let wanted_rows = if has_few_rows {
             FEW_ROWS
+        } else if microkernel.rows_at_once > 1 {
+            MATRIX_CHUNK_ROWS
         } else {
-            (CHUNK_PRODUCTS / (block_depth.max(STORE_DEPTH) * unit[1]))
-                .clamp(MIN_CHUNK_ROWS, MAX_CHUNK_ROWS)
+            (CHUNK_PRODUCTS / (block_lanes.max(STORE_DEPTH) * unit[1]))
+                .clamp(MIN_CHUNK_ROWS * microkernel.group.div_ceil(2), MAX_CHUNK_ROWS)
         };
-        let whole_tiles = (wanted_rows.min(l2 / CHUNK_ROW_BYTES) / ROW_MULTIPLE).max(1);
-        let chunk_rows = unit[0].min(whole_tiles * ROW_MULTIPLE);
+        let whole_tiles = (wanted_rows.min(l2 / CHUNK_ROW_BYTES) / microkernel.row_multiple).max(1);
+        let chunk_rows = unit[0].min(whole_tiles * microkernel.row_multiple);
         let is_one_step = cuts == [1, 1] && block_depth >= depth && chunk_rows >= rows;
         let unit_batches = if is_one_step {
             (batch.saturating_mul(target.sharing_cycles) / cycles.max(1))
@@ -128,7 +144,18 @@ impl Blocking {
             && unit[1] > routines.panel_columns()
             && unit[0] > chunk_rows;
         let prefetches_out = method.uses_tiles() && unit_batches == 1 && arrays.out.extent > l2 / 2;
+        // Units that differ only in their rows would each pack the same blocks. One copy for all
+        // pays once several would, and is made if it takes no more room than theirs do.
+        let own_bytes = product([threads, block_lanes, unit[1], width]);
+        let whole_bytes =
+            product([batch, microkernel.lanes_for(depth), grains[1], routines.lanes, width]);
+        let shares_panels = method == Method::PackedTiles
+            && cuts[0].min(threads) >= MIN_SHARING_UNITS
+            && unit[0] > chunk_rows
+            && (1..=own_bytes).contains(&whole_bytes);
         let blocking = Self {
+            shares_panels,
+            buffers_unit,
             prefetches_out,
             prefetches_lhs,
             method,
@@ -166,31 +193,38 @@ impl Blocking {
 
     pub(super) fn buffers(&self, routines: &Routines) -> Buffers {
         let width = routines.working.bytes();
-        let block_bytes = self.block_depth * self.unit[1] * width;
-        let panel_bytes = self.block_depth * routines.panel_columns() * width;
+        let lanes = routines.microkernel.lanes_for(self.block_depth);
+        let buffered_rows = if self.buffers_unit { self.unit[0] } else { self.chunk_rows };
+        let block_bytes = lanes * self.unit[1] * width;
+        let panel_bytes = lanes * routines.panel_columns() * width;
         let when = |needed: bool, size: usize| if needed { size } else { 0 };
         Buffers {
             rhs_bytes: when(
-                self.method.uses_tiles(),
+                self.method.uses_tiles() && !self.shares_panels,
                 if self.keeps_panels() { block_bytes } else { panel_bytes },
             ),
-            lhs_bytes: when(self.packs_lhs, self.chunk_rows * self.block_depth * width),
-            out_bytes: when(self.buffers_out, self.unit[0].saturating_mul(self.unit[1] * width)),
-            depth_offsets: if self.method.uses_tiles() { self.block_depth } else { 1 },
+            lhs_bytes: when(self.packs_lhs, self.chunk_rows * lanes * width),
+            out_bytes: when(self.buffers_out, buffered_rows.saturating_mul(self.unit[1] * width)),
+            depth_offsets: if self.method.uses_tiles() { lanes } else { 1 },
             row_offsets: self.chunk_rows,
             prefetches: when(self.prefetches_out, MAX_OUTPUT_PREFETCHES)
                 + when(self.prefetches_rhs, block_bytes / PREFETCH_BYTES + self.block_depth)
                 + when(
                     self.prefetches_lhs,
-                    self.chunk_rows * self.block_depth * width / PREFETCH_BYTES + self.chunk_rows,
+                    self.chunk_rows * lanes * width / PREFETCH_BYTES + self.chunk_rows,
                 ),
         }
     }
 }
 
 /// The most columns of a unit whose sums have `width` bytes.
-fn most_columns(summation: Summation, rows: usize, width: usize, target: &Target) -> usize {
-    let Summation { method, packs_lhs, has_few_rows, block_depth, .. } = summation;
+fn most_columns(
+    summation: Summation,
+    [rows, block_lanes]: [usize; 2],
+    width: usize,
+    target: &Target,
+) -> usize {
+    let Summation { method, packs_lhs, has_few_rows, .. } = summation;
     if !method.uses_tiles() {
         // The sums take half of the L1 cache, and the lines pass through the other half.
         return l1_elements(target) / 2 / rows.max(1);
@@ -200,7 +234,7 @@ fn most_columns(summation: Summation, rows: usize, width: usize, target: &Target
         && (has_few_rows || packs_lhs || width == size_of::<f64>());
     let half = target.caches.l2 / 2;
     let block_bytes = if wants_large_block { half } else { half.min(MODEST_BLOCK_BYTES) };
-    let fitting = block_bytes / width / block_depth;
+    let fitting = block_bytes / width / block_lanes;
     if !has_few_rows {
         return fitting.min(MAX_BLOCK_COLUMNS);
     }
@@ -223,7 +257,7 @@ fn cut(
         fewest..=grains[side].min(fewest + threads)
     };
     let cycles_per_depth = |cuts: &[usize; 2]| {
-        let rows = grains[0].div_ceil(cuts[0]).saturating_mul(Blocking::ROW_GRAIN);
+        let rows = grains[0].div_ceil(cuts[0]).saturating_mul(Blocking::row_grain(routines));
         let rounds = product([copies, cuts[0], cuts[1]]).div_ceil(threads);
         rounds as f64 * cost::unit_step_cycles(rows, grains[1].div_ceil(cuts[1]), routines)
     };

@@ -60,11 +60,13 @@ fn copy_cycles(rows: &Walk, columns: &Walk, width: usize, lanes: usize) -> f64 {
 pub(super) fn cycles(arrays: &Arrays, routines: &Routines) -> usize {
     let [batch, rows, columns, depth] = arrays.sizes().map(|size| size as f64);
     let (lanes, Arrays { lhs, rhs, out }) = (routines.lanes as f64, arrays);
-    let pack = copy_cycles(&rhs.rows, &rhs.columns, routines.operand.bytes(), routines.lanes);
+    let pack = copy_cycles(&rhs.rows, &rhs.columns, routines.operands[1].bytes(), routines.lanes);
     let (across, along) = ((columns / lanes).ceil(), (depth / lanes).ceil());
-    let tiles = depth * ((rows + 1.0) * (MULTIPLY * across).max(MIN_TILE_ROW)).max(MIN_TILE_STEP);
+    let steps = depth / routines.microkernel.speed as f64;
+    let padded_rows = (rows + 1.0).max(routines.microkernel.rows_at_once as f64);
+    let tiles = steps * (padded_rows * (MULTIPLY * across).max(MIN_TILE_ROW)).max(MIN_TILE_STEP);
     let products = match Method::choose(arrays, routines) {
-        Method::PackedTiles => tiles + pack * depth * columns,
+        Method::PackedTiles => tiles + pack * depth * columns / routines.microkernel.group as f64,
         Method::TilesInPlace => tiles + MOVE_VECTOR * depth * across,
         Method::CombineLines => (MOVE_VECTOR + rows) * depth * across,
         Method::DotLines => columns * ((MOVE_VECTOR + rows) * along + ADD_LANES * rows),
@@ -81,15 +83,16 @@ pub(super) fn cycles(arrays: &Arrays, routines: &Routines) -> usize {
 
 /// Whether exchanging the operands saves more than an eighth. The estimates are rough, and the
 /// natural order writes its results in place.
-pub(super) fn is_clearly_faster(other: &Arrays, natural: &Arrays, routines: &Routines) -> bool {
-    cycles(other, routines) < cycles(natural, routines) / 8 * 7
+pub(super) fn is_clearly_faster(other: usize, natural: usize) -> bool {
+    other < natural / 8 * 7
 }
 
 /// The cycles of one step of depth in a unit of `rows` by `vectors`.
 pub(super) fn unit_step_cycles(rows: usize, vectors: usize, routines: &Routines) -> f64 {
     let [rows, vectors, panels] =
-        [rows, vectors, vectors.div_ceil(routines.panel_vectors)].map(|count| count as f64);
+        [rows, vectors, vectors.div_ceil(routines.microkernel.panel_vectors)]
+            .map(|count| count as f64);
     let multiply = rows * (MULTIPLY * vectors + BROADCAST * panels);
     let fetch = FETCH_RHS_VECTOR * vectors + FETCH_LHS_ELEMENT * rows;
-    multiply + fetch
+    multiply / (routines.microkernel.speed / routines.microkernel.group) as f64 + fetch
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::ContractionKernel;
-use super::matrices::{Matrices, Rectangle};
+use super::matrices::Rectangle;
 use super::schedule::Work;
 use super::summation::Method;
 use crate::layout::{fill_steps, pieces, share};
@@ -21,6 +21,8 @@ struct Call<'a> {
     kernel: &'a ContractionKernel,
     lhs: &'a [u8],
     rhs: &'a [u8],
+    /// Whether `rhs` is a packed copy of the whole operand.
+    is_packed: bool,
     out: SharedBytes<'a>,
     partial: SharedBytes<'a>,
     epilogue: Option<&'a Epilogue<'a>>,
@@ -42,11 +44,17 @@ struct Workspace<'a> {
 impl ContractionKernel {
     pub(super) fn execute(&self, cpu: &Cpu, job: Job<'_>) {
         let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
+        let (mut rhs, shared) = (rhs, scratch.take(self.shared_bytes()));
+        let is_packed = self.is_prepacked || !shared.is_empty();
+        if !shared.is_empty() {
+            self.pack_operand(Some(cpu), rhs, shared);
+            rhs = shared;
+        }
         let call = Call {
             kernel: self,
             lhs: &lhs[..self.arrays.lhs.extent],
-            rhs: &rhs
-                [..if self.is_prepacked { self.packed_bytes() } else { self.arrays.rhs.extent }],
+            rhs: &rhs[..if is_packed { self.packed_bytes() } else { self.arrays.rhs.extent }],
+            is_packed,
             out: SharedBytes::new(&mut out[..self.arrays.out.extent]),
             partial: SharedBytes::new(scratch.take(self.partial_bytes())),
             epilogue,
@@ -84,15 +92,15 @@ impl Call<'_> {
     fn run_block(&self, work: &Work, next: Option<&Work>, space: &mut Workspace<'_>) {
         let ContractionKernel { blocking, arrays, routines, .. } = self.kernel;
         let (width, uses_tiles) = (routines.working.bytes(), blocking.method.uses_tiles());
-        let packed_steps = [work.depth.len() * width, width];
-        let [packed_row_step, packed_depth_step] = packed_steps.map(|step| step as isize);
+        let microkernel = &routines.microkernel;
+        let packed_row_step = self.kernel.packed_depth_bytes(work.depth.len()) as isize;
         // The other methods have a contiguous depth, and need only its start.
-        let depth =
-            work.depth.start..if uses_tiles { work.depth.end } else { work.depth.start + 1 };
+        let lanes = if uses_tiles { microkernel.lanes_for(work.depth.len()) } else { 1 };
         let lhs_depth = if blocking.packs_lhs {
-            fill_steps(&mut space.depth_offsets[..depth.len()], 0, packed_depth_step)
+            fill_steps(&mut space.depth_offsets[..lanes], 0, width as isize)
         } else {
-            arrays.lhs.columns.tabulate(depth, space.depth_offsets)
+            let first = microkernel.lanes_for(work.depth.start);
+            self.kernel.lhs_lanes.tabulate(first..first + lanes, space.depth_offsets)
         };
 
         for rows in pieces(work.rows.clone(), blocking.chunk_rows) {
@@ -107,10 +115,8 @@ impl Call<'_> {
             for batch in work.batches.clone() {
                 let mut lhs = arrays.lhs.matrix(self.lhs.as_ptr(), batch);
                 if blocking.packs_lhs {
-                    // SAFETY: the chunk lies within the matrix, and the buffer is sized for it.
-                    unsafe {
-                        self.pack(&arrays.lhs, lhs, [&rows, &work.depth], space.lhs, packed_steps)
-                    };
+                    // SAFETY: the chunk lies within the matrix.
+                    unsafe { self.kernel.pack_chunk(lhs, [&rows, &work.depth], space.lhs) };
                     lhs = space.lhs.as_ptr();
                 }
                 let in_place = || {
@@ -187,31 +193,13 @@ impl Call<'_> {
         }
         if let Some(next) = next.filter(|_| blocking.prefetches_rhs) {
             let share = (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
-            if self.kernel.is_prepacked {
+            if self.is_packed {
                 self.kernel.list_packed(self.rhs, next, share, list);
             } else {
                 let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
                 arrays.rhs.list_share(matrix, [&next.depth, &next.columns], share, list);
             }
         }
-    }
-
-    /// Copies a rectangle of an operand's `matrix` to `packed`, in the working type.
-    ///
-    /// # Safety
-    /// The rectangle lies within `matrix`, which is one of `operand`, and fits `packed` at `steps`.
-    unsafe fn pack(
-        &self,
-        operand: &Matrices,
-        matrix: *const u8,
-        rectangle: Rectangle<'_>,
-        packed: &mut [u8],
-        steps: [usize; 2],
-    ) {
-        operand.for_each_copy(matrix, rectangle, (packed.as_mut_ptr(), steps), |copy| {
-            // SAFETY: passed on to the caller.
-            unsafe { (self.kernel.routines.read.copy)(&copy) }
-        });
     }
 
     /// The buffer for a chunk's sums, unless they go straight to the output, and their rows' offsets.
@@ -228,7 +216,8 @@ impl Call<'_> {
             let start = self.partial.start().wrapping_add(work.columns.start * width);
             (start, (work.part * sizes[0] + work.batches.start) * sizes[1] + rows.start, sizes[2])
         } else if blocking.buffers_out {
-            (buffer.as_mut_ptr(), rows.start - work.rows.start, blocking.unit[1])
+            let first_row = if blocking.buffers_unit { rows.start - work.rows.start } else { 0 };
+            (buffer.as_mut_ptr(), first_row, blocking.unit[1])
         } else {
             return (None, arrays.out.rows.tabulate(rows.clone(), table));
         };
@@ -248,9 +237,9 @@ impl Call<'_> {
         is_first_chunk: bool,
         packed: &mut [u8],
     ) {
-        let ContractionKernel { blocking, arrays, routines, .. } = self.kernel;
+        let ContractionKernel { blocking, routines, .. } = self.kernel;
         let (width, each_panel) = (routines.working.bytes(), self.kernel.panels_of(work));
-        let panels = each_panel.len();
+        let (panels, lanes) = (each_panel.len(), chunk.lhs_depth.len());
         for (index, (columns, row_bytes)) in each_panel.enumerate() {
             let (first, skipped) = (columns.start, columns.start - work.columns.start);
             let mut panel = Panel {
@@ -268,9 +257,9 @@ impl Call<'_> {
             };
             let fits =
                 |depth: usize| row(depth).wrapping_add(row_bytes) <= self.rhs.as_ptr_range().end;
-            if self.kernel.is_prepacked {
+            if self.is_packed {
                 let start = self.kernel.packed_offset(batch, &work.depth, first);
-                let packed = &self.rhs[start..][..row_bytes * work.depth.len()];
+                let packed = &self.rhs[start..][..row_bytes * lanes];
                 (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);
             } else if blocking.method == Method::TilesInPlace
                 && fits(work.depth.start)
@@ -278,29 +267,17 @@ impl Call<'_> {
             {
                 panel.rhs = row(work.depth.start);
             } else {
-                let place =
-                    if blocking.keeps_panels() { skipped * width * work.depth.len() } else { 0 };
-                let packed = &mut packed[place..][..row_bytes * work.depth.len()];
+                let place = if blocking.keeps_panels() { skipped * width * lanes } else { 0 };
+                let packed = &mut packed[place..][..row_bytes * lanes];
                 if is_first_chunk || !blocking.keeps_panels() {
-                    if columns.len() * width < row_bytes {
-                        // The spare lanes are never stored, but a subnormal in one would be slow.
-                        packed.fill(0);
-                    }
-                    // SAFETY: the panel lies within the matrix, and `packed` was just cut to fit it.
-                    unsafe {
-                        self.pack(
-                            &arrays.rhs,
-                            chunk.rhs,
-                            [&work.depth, &columns],
-                            packed,
-                            [row_bytes, width],
-                        )
-                    };
+                    let rectangle = [&work.depth, &columns];
+                    // SAFETY: the panel lies within the matrix.
+                    unsafe { self.kernel.pack_panel(chunk.rhs, rectangle, row_bytes, packed) };
                 }
                 (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);
             }
             // SAFETY: the panel is a part of the chunk, with whole vectors of the right operand.
-            unsafe { (routines.multiply_panel)(&panel) };
+            unsafe { (routines.microkernel.multiply)(&panel) };
         }
     }
 
@@ -364,9 +341,10 @@ impl Call<'_> {
         let matrix_bytes = rows * columns * routines.working.bytes();
         let part =
             |number: usize| self.partial.start().wrapping_add(number * batches * matrix_bytes);
-        let (singles, doubles) = ([1_f32; GROUP], [1_f64; GROUP]);
+        let (singles, doubles, integers) = ([1_f32; GROUP], [1_f64; GROUP], [1_i32; GROUP]);
         let ones = match routines.working {
             Element::F32 => singles.as_ptr().cast(),
+            Element::I32 => integers.as_ptr().cast(),
             _ => doubles.as_ptr().cast(),
         };
         let mut parts = blocking.depth_parts;

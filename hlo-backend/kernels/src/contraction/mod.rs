@@ -10,6 +10,8 @@ mod cost;
 mod execute;
 mod matrices;
 #[allow(unsafe_code)]
+mod pack;
+#[allow(unsafe_code)]
 mod prepack;
 mod schedule;
 mod summation;
@@ -19,11 +21,12 @@ use std::cmp::Reverse;
 use blocking::Blocking;
 use matrices::Matrices;
 pub(super) use prepack::Panels;
+use summation::Method;
 
 use super::layout::{Walk, product};
 use super::memory::{Scratch, Tasks};
 use super::simd::Routines;
-use super::{Job, epilogue};
+use super::{Element, Job, epilogue};
 use hlo_cpu::Cpu;
 
 /// A loop of a contraction, with the bytes that each step moves through each array.
@@ -95,10 +98,10 @@ impl Arrays {
         // The order of the depth is free; follow the right operand through memory.
         let mut depth = problem.depth.clone();
         depth.sort_by_key(|axis| Reverse(axis.rhs.unsigned_abs()));
-        let width = routines.operand.bytes();
+        let widths = routines.operands.map(Element::bytes);
         Self {
-            lhs: Matrices::new(*lhs, [batch, rows, &depth], |axis| axis.lhs, width),
-            rhs: Matrices::new(*rhs, [batch, &depth, columns], |axis| axis.rhs, width),
+            lhs: Matrices::new(*lhs, [batch, rows, &depth], |axis| axis.lhs, widths[0]),
+            rhs: Matrices::new(*rhs, [batch, &depth, columns], |axis| axis.rhs, widths[1]),
             out: Matrices::new(
                 *out,
                 [batch, rows, columns],
@@ -121,6 +124,8 @@ pub(super) struct ContractionKernel {
     arrays: Arrays,
     /// The numbers of batches, rows, columns and steps of depth.
     sizes: [usize; 4],
+    /// The depth of a left operand that is read in place, in the steps that a lane holds.
+    lhs_lanes: Walk,
     blocking: Blocking,
     tasks: Tasks,
     /// Whether `arrays` has the operands in each other's roles.
@@ -156,13 +161,20 @@ impl ContractionKernel {
             problems.reverse();
         }
         let has_tiles = is_epilogue_matrix(&problems[1].0);
-        let [other, natural] =
-            problems.map(|(problem, swapped)| (Arrays::new(&problem, &routines), swapped));
-        let transposes = cost::is_clearly_faster(&other.0, &natural.0, &routines);
-        let (arrays, swapped) = if transposes { other } else { natural };
+        let [other, natural] = problems.map(|(problem, swapped)| {
+            let mut routines = if swapped { routines.swapped(cpu) } else { routines };
+            let arrays = Arrays::new(&problem, &routines);
+            if !Method::choose(&arrays, &routines).uses_tiles() {
+                routines = routines.widened(cpu);
+            }
+            (cost::cycles(&arrays, &routines), arrays, routines, swapped)
+        });
+        let transposes = cost::is_clearly_faster(other.0, natural.0);
+        let (_, arrays, routines, swapped) = if transposes { other } else { natural };
         let (blocking, tasks) = Blocking::new(&arrays, &routines, cpu.target());
         let chunks_are_tiles = has_tiles && blocking.depth_parts == 1;
         Self {
+            lhs_lanes: arrays.lhs.columns.in_groups(routines.microkernel.group),
             routines,
             sizes: arrays.sizes(),
             arrays,
@@ -189,7 +201,7 @@ impl ContractionKernel {
     }
 
     pub(super) fn scratch_bytes(&self) -> usize {
-        Scratch::bytes_for([self.partial_bytes(), self.tasks.scratch_bytes()])
+        Scratch::bytes_for([self.partial_bytes(), self.shared_bytes(), self.tasks.scratch_bytes()])
     }
 
     pub(super) fn run(&self, cpu: &Cpu, mut job: Job<'_>) {
@@ -211,8 +223,7 @@ impl ContractionKernel {
 #[cfg(test)]
 impl ContractionKernel {
     /// Each way in which a run can differ, and whether this one takes it.
-    pub(super) fn paths(&self) -> [(&'static str, bool); 18] {
-        use summation::Method;
+    pub(super) fn paths(&self) -> [(&'static str, bool); 19] {
         let Self { blocking, routines, sizes, .. } = self;
         [
             ("packed tiles", blocking.method == Method::PackedTiles),
@@ -222,6 +233,7 @@ impl ContractionKernel {
             ("exchanged operands", self.swapped),
             ("packed lhs", blocking.packs_lhs),
             ("prepacked rhs", self.is_prepacked),
+            ("shared panels", self.shared_bytes() > 0),
             ("kept panels", blocking.keeps_panels() && blocking.unit[1] > routines.panel_columns()),
             ("buffered sums", blocking.buffers_out),
             ("parts", blocking.depth_parts > 1),

@@ -1,17 +1,20 @@
-//! Packs a right operand that never changes once, instead of in every run.
+//! Packs the whole right operand: once if it never changes, or in each run for all the threads.
 //!
 //! The copy has the panels of each block of depth one after the other, in the order of their
 //! columns, so that a unit reads each of its blocks as one stretch of memory.
 
 use std::ops::Range;
+use std::slice;
 
 use super::ContractionKernel;
 use super::matrices::Matrices;
 use super::schedule::Work;
 use super::summation::Method;
 use crate::layout::product;
+use crate::memory::SharedBytes;
 use crate::simd::PrefetchList;
 use crate::{PackedLayout, Packing};
+use hlo_cpu::Cpu;
 
 /// A copy may have this many times the elements of its operand, for the sake of whole vectors. That
 /// of a broadcast operand would hold all its repeats.
@@ -25,7 +28,7 @@ pub(crate) struct Panels {
     depth_parts: usize,
     block_depth: usize,
     lanes: usize,
-    panel_vectors: usize,
+    microkernel: &'static str,
 }
 
 impl ContractionKernel {
@@ -33,8 +36,8 @@ impl ContractionKernel {
     pub(crate) fn prepack(&mut self, is_fixed: [bool; 2]) -> Option<Packing> {
         let (side, bytes) = (usize::from(!self.swapped), self.packed_bytes());
         let (blocking, rhs, routines) = (&self.blocking, &self.arrays.rhs, &self.routines);
-        let is_compact =
-            bytes / routines.working.bytes() / MAX_GROWTH <= rhs.extent / routines.operand.bytes();
+        let is_compact = bytes / routines.working.bytes() / MAX_GROWTH
+            <= rhs.extent / routines.operands[1].bytes();
         if !(is_fixed[side] && blocking.method == Method::PackedTiles && bytes > 0 && is_compact) {
             return None;
         }
@@ -44,26 +47,31 @@ impl ContractionKernel {
             depth_parts: blocking.depth_parts,
             block_depth: blocking.block_depth,
             lanes: routines.lanes,
-            panel_vectors: routines.panel_vectors,
+            microkernel: routines.microkernel.name,
         };
-        let layout = PackedLayout::panels(panels, [routines.operand, routines.working]);
+        let layout = PackedLayout::panels(panels, [routines.operands[1], routines.working]);
         self.is_prepacked = self.results() > 0;
         self.is_prepacked.then_some(Packing { side, bytes, layout })
     }
 
-    /// The bytes of one step of depth in the copy.
-    fn packed_line(&self) -> usize {
-        self.sizes[2].next_multiple_of(self.routines.lanes) * self.routines.working.bytes()
+    fn packed_columns(&self) -> usize {
+        self.sizes[2].next_multiple_of(self.routines.lanes)
     }
 
     pub(super) fn packed_bytes(&self) -> usize {
-        product([self.sizes[0], self.sizes[3], self.packed_line()])
+        product([self.sizes[0], self.packed_depth_bytes(self.sizes[3]), self.packed_columns()])
+    }
+
+    /// The bytes of the copy that each run makes for all its threads, if it makes one.
+    pub(super) fn shared_bytes(&self) -> usize {
+        if self.blocking.shares_panels && !self.is_prepacked { self.packed_bytes() } else { 0 }
     }
 
     /// Where the panel of a block of `depth` that starts at `column` lies in the copy.
     pub(super) fn packed_offset(&self, batch: usize, depth: &Range<usize>, column: usize) -> usize {
-        (batch * self.sizes[3] + depth.start) * self.packed_line()
-            + column * depth.len() * self.routines.working.bytes()
+        let bytes = |depth| self.packed_depth_bytes(depth);
+        (batch * bytes(self.sizes[3]) + bytes(depth.start)) * self.packed_columns()
+            + column * bytes(depth.len())
     }
 
     /// Lists the cache lines of the part `share` out of `0..whole` of a block of the copy.
@@ -83,31 +91,38 @@ impl ContractionKernel {
         }
     }
 
-    /// Fills `packed`, which starts as zeros, from `operand`.
+    /// Fills `packed` from `operand`, on the threads of `cpu` if there is one.
     ///
     /// # Panics
     /// If a slice is too short.
-    pub(crate) fn pack_operand(&self, operand: &[u8], packed: &mut [u8]) {
-        let (rhs, width) = (&self.arrays.rhs, self.routines.working.bytes());
-        let operand = &operand[..rhs.extent];
-        let blocks = (0..self.blocking.units).flat_map(|unit| self.blocks_of(unit));
-        for work in blocks.filter(|work| work.rows.start == 0) {
-            for batch in work.batches.clone() {
-                for (columns, row_bytes) in self.panels_of(&work) {
-                    let start = self.packed_offset(batch, &work.depth, columns.start);
-                    let panel = &mut packed[start..][..row_bytes * work.depth.len()];
-                    let (matrix, to) = (rhs.matrix(operand.as_ptr(), batch), panel.as_mut_ptr());
-                    rhs.for_each_copy(
-                        matrix,
-                        [&work.depth, &columns],
-                        (to, [row_bytes, width]),
-                        |copy| {
-                            // SAFETY: the rectangle lies within the operand's extent, and fits the panel.
-                            unsafe { (self.routines.read.copy)(&copy) }
-                        },
-                    );
+    pub(crate) fn pack_operand(&self, cpu: Option<&Cpu>, operand: &[u8], packed: &mut [u8]) {
+        let (rhs, microkernel) = (&self.arrays.rhs, &self.routines.microkernel);
+        let (operand, packed) =
+            (&operand[..rhs.extent], SharedBytes::new(&mut packed[..self.packed_bytes()]));
+        let tasks = cpu.map_or(1, Cpu::threads);
+        let task = |task: usize, _: usize| {
+            let blocks = (0..self.blocking.units).flat_map(|unit| self.blocks_of(unit));
+            let mut turns = (0..tasks).cycle();
+            for work in blocks.filter(|work| work.rows.start == 0) {
+                for batch in work.batches.clone() {
+                    let panels = self.panels_of(&work).filter(|_| turns.next() == Some(task));
+                    for (columns, row_bytes) in panels {
+                        let start = self.packed_offset(batch, &work.depth, columns.start);
+                        let bytes = row_bytes * microkernel.lanes_for(work.depth.len());
+                        let matrix = rhs.matrix(operand.as_ptr(), batch);
+                        // SAFETY: the panels lie apart within the copy, each is one task's, and
+                        // their rectangles lie within the operand's extent.
+                        unsafe {
+                            let panel = slice::from_raw_parts_mut(packed.start().add(start), bytes);
+                            self.pack_panel(matrix, [&work.depth, &columns], row_bytes, panel);
+                        }
+                    }
                 }
             }
+        };
+        match cpu {
+            Some(cpu) => cpu.pool().run(tasks, &task),
+            None => task(0, 0),
         }
     }
 }

@@ -27,10 +27,10 @@ impl ContractionKernel {
     ) -> impl ExactSizeIterator<Item = (Range<usize>, usize)> {
         let (routines, Range { start, end }) = (&self.routines, work.columns.clone());
         let (lanes, vectors) = (routines.lanes, routines.vectors(end - start));
-        let panels = if vectors <= routines.panel_vectors {
+        let panels = if vectors <= routines.microkernel.panel_vectors {
             1
         } else {
-            vectors.div_ceil(routines.panel_vectors)
+            vectors.div_ceil(routines.microkernel.panel_vectors)
         };
         (0..panels).map(move |index| {
             let vectors = share(vectors, panels, index);
@@ -52,9 +52,11 @@ impl ContractionKernel {
             grains.start * grain..size.min(grains.end * grain)
         };
         let columns = cut(columns, self.routines.lanes, cuts[1]);
-        let rows = cut(rows, Blocking::ROW_GRAIN, cuts[0]);
+        let rows = cut(rows, Blocking::row_grain(&self.routines), cuts[0]);
         let part = digit(depth_parts);
-        let whole = share(depth, depth_parts, part);
+        let multiple = self.routines.microkernel.depth_multiple;
+        let whole = share(depth.div_ceil(multiple), depth_parts, part);
+        let whole = whole.start * multiple..depth.min(whole.end * multiple);
         // An empty depth still takes one block, which writes zeros.
         let count = whole.len().div_ceil(block_depth).max(1);
         (0..count).map(move |index| {

@@ -68,10 +68,10 @@ pub(super) enum Method {
 impl Method {
     pub(super) fn choose(arrays: &Arrays, routines: &Routines) -> Self {
         let [_, rows, _, depth] = arrays.sizes();
-        let (rhs, width) = (&arrays.rhs, routines.operand.bytes());
+        let (rhs, width) = (&arrays.rhs, routines.operands[1].bytes());
         let has_lines =
             |walk: &Walk, length| walk.step() == width as isize && walk.run_length() >= length;
-        let is_readable = routines.operand == routines.working
+        let is_readable = routines.operands[1] == routines.working
             && rhs.rows.is_even()
             && rhs.columns.has_step(width);
         // Rows of a narrow matrix are as good as a panel, as they do not collide in the cache.
@@ -113,7 +113,7 @@ impl Method {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summation {
     pub method: Method,
-    /// Whether each chunk of the left operand is copied to the working type.
+    /// Whether each chunk of the left operand is packed.
     pub packs_lhs: bool,
     /// Whether the rows are few and read in place, so that each panel is best used only once.
     pub has_few_rows: bool,
@@ -129,18 +129,27 @@ impl Summation {
         let sizes @ [_, rows, columns, depth] = arrays.sizes();
         let method = Method::choose(arrays, routines);
         let (lhs, width) = (&arrays.lhs, routines.working.bytes());
-        let packs_lhs = routines.operand != routines.working
-            || if method.uses_tiles() {
+        let (microkernel, lhs_width) = (&routines.microkernel, routines.operands[0].bytes());
+        let packs_lhs = match microkernel.packers {
+            Some([packer, _]) => {
+                microkernel.rows_at_once > 1
+                    || !packer.keeps_width()
+                    || lhs.columns.step() != lhs_width as isize
+                    || !lhs.columns.run_length().is_multiple_of(microkernel.group)
+            }
+            None if routines.operands[0] != routines.working => true,
+            None if method.uses_tiles() => {
                 lhs.rows.step() == width as isize
                     && lhs.columns.step().unsigned_abs() >= COLLIDING_STEP
                     && columns > MAX_COLLIDING_READS * routines.panel_columns()
-            } else {
-                !lhs.columns.has_step(width)
-            };
+            }
+            None => !lhs.columns.has_step(width),
+        };
+        let has_rhs_rows = arrays.rhs.columns.step() == routines.operands[1].bytes() as isize;
         let has_few_rows = rows <= FEW_ROWS && !packs_lhs;
         let longest_block = match method {
             Method::CombineLines | Method::DotLines => LINES_BLOCK,
-            Method::PackedTiles if has_few_rows && arrays.rhs.columns.step() == width as isize => {
+            Method::PackedTiles if has_few_rows && has_rhs_rows => {
                 let row_bytes = routines.panel_columns().min(columns.max(1)) * width;
                 (FRESH_PANEL_BYTES / row_bytes).min(SHALLOW_BLOCK)
             }
@@ -149,8 +158,11 @@ impl Summation {
         };
         let depth_parts =
             shared_parts(method, sizes, cycles).max(depth.div_ceil(method.longest_part()));
-        let part_depth = depth.div_ceil(depth_parts).max(1);
-        let block_depth = part_depth.div_ceil(part_depth.div_ceil(longest_block));
+        // Both are cut between instructions. The longest block counts lanes, as it bounds bytes.
+        let multiple = microkernel.depth_multiple;
+        let part = depth.div_ceil(multiple).div_ceil(depth_parts).max(1);
+        let blocks = part.div_ceil((longest_block * microkernel.group / multiple).max(1));
+        let block_depth = part.div_ceil(blocks) * multiple;
         Self { method, packs_lhs, has_few_rows, depth_parts, block_depth }
     }
 }

@@ -52,12 +52,12 @@ impl Direct {
         epilogue_columns: usize,
         cpu: &Cpu,
     ) -> Self {
-        let types = [routines.operand, routines.result];
+        let types = [routines.operands[0], routines.operands[1], routines.result];
         let mut geometry = Geometry::new(window, &arrays, types).expect(SUPPORTED);
         let margins = margins(&geometry);
         let mut padding = None;
         if margins.iter().any(|&margins| margins != [0; 2]) {
-            let (copy, padded) = Padding::new(&arrays[0], &margins, routines.operand.bytes(), cpu);
+            let (copy, padded) = Padding::new(&arrays[0], &margins, types[0].bytes(), cpu);
             (padding, arrays[0]) = (Some(copy), padded);
             geometry = Geometry::new(window, &arrays, types).expect(SUPPORTED);
             for (dim, &[low, _]) in geometry.spatial.iter_mut().zip(&margins[2..]) {
@@ -78,7 +78,7 @@ impl Direct {
     }
 
     pub(super) fn pack(&self, rhs: &[u8], packed: &mut [u8]) {
-        self.contractions[0].pack_operand(rhs, packed);
+        self.contractions[0].pack_operand(None, rhs, packed);
     }
 
     fn padded_bytes(&self) -> usize {

@@ -178,13 +178,13 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    /// Takes arrays from [`grouped`], and the types of the operands and of the result.
+    /// Takes arrays from [`grouped`], and their types.
     pub(super) fn new(
         window: &[WindowDim],
         arrays: &[Strided; 3],
-        [operand, result]: [Element; 2],
+        types: [Element; 3],
     ) -> Option<Self> {
-        let widths = [operand.bytes(), operand.bytes(), result.bytes()];
+        let widths = types.map(Element::bytes);
         let step = |array: usize, dim: usize| arrays[array].step(dim, widths[array]);
         let (last, [lhs, rhs, out]) = (window.len() + 2, arrays);
         let spatial = |(dim, window)| {

@@ -18,7 +18,7 @@ use skipped::SkippedZeros;
 use super::layout::product;
 use super::memory::Scratch;
 use super::simd::Routines;
-use super::{CopyKernel, Element, Job, PackedLayout, Packing, Strided, epilogue};
+use super::{CopyKernel, Element, Job, Operands, PackedLayout, Packing, Strided, epilogue};
 use hlo_cpu::Cpu;
 
 /// How the window moves along one spatial dimension.
@@ -36,7 +36,7 @@ pub struct WindowDim {
 /// A convolution as StableHLO defines it, with a row-major result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Conv {
-    pub operands: Element,
+    pub operands: Operands,
     pub result: Element,
     /// With dimensions `[batch, spatial.., feature]`.
     pub lhs: Strided,
@@ -59,14 +59,18 @@ impl Conv {
             direct::fits(&geometry, &arrays) || depthwise::suits(&geometry, usize::MAX)
         };
         Routines::exist(self.operands, self.result)
-            && Geometry::new(&self.window, &arrays, [self.operands, self.result])
-                .is_some_and(has_method)
+            && Geometry::new(&self.window, &arrays, self.types()).is_some_and(has_method)
     }
 
     /// The bytes of `lhs`, `rhs` and the result that a run touches. Saturates.
     pub fn extents(&self) -> [usize; 3] {
         let result = product(self.result_sizes.iter().copied().chain([self.result.bytes()]));
-        [self.lhs.extent(self.operands.bytes()), self.rhs.extent(self.operands.bytes()), result]
+        let [lhs, rhs] = self.operands.types.map(Element::bytes);
+        [self.lhs.extent(lhs), self.rhs.extent(rhs), result]
+    }
+
+    fn types(&self) -> [Element; 3] {
+        [self.operands.types[0], self.operands.types[1], self.result]
     }
 }
 
@@ -104,13 +108,12 @@ impl ConvKernel {
         let arrays = geometry::grouped(conv);
         let columns = conv.result_sizes.last().copied().unwrap_or(1);
         let matrix = [arrays[2].count().checked_div(columns).unwrap_or(0), columns];
-        let geometry =
-            Geometry::new(&conv.window, &arrays, [conv.operands, conv.result]).expect(SUPPORTED);
+        let geometry = Geometry::new(&conv.window, &arrays, conv.types()).expect(SUPPORTED);
 
         if !depthwise::suits(&geometry, routines.lanes) && direct::fits(&geometry, &arrays) {
             let has_holes = conv.window.iter().any(|dim| dim.lhs_dilation > 1);
             let skipped =
-                SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.operands, conv.result])
+                SkippedZeros::new(&conv.window, arrays.each_ref(), [conv.types()[1], conv.result])
                     .filter(|_| has_holes);
             let direct = Direct::new(&conv.window, arrays, routines, columns, cpu);
             let runs_epilogue = direct.can_run_epilogue();
@@ -130,25 +133,22 @@ impl ConvKernel {
         let (out, mut arrays) = (arrays[2].clone(), arrays);
         for (index, (array, copy)) in arrays.iter_mut().zip(&mut copies).enumerate() {
             let is_result = index == 2;
-            let (mover, element) = if is_result {
-                (routines.write, conv.result)
-            } else {
-                (routines.read, conv.operands)
-            };
+            let mover = if is_result { routines.write } else { routines.read[index] };
+            let element = conv.types()[index];
             if array.strides[GROUP] != 1 || element != routines.working {
                 let staged = with_groups_innermost(&array.sizes);
                 let (from, to) = if is_result { (&staged, &*array) } else { (&*array, &staged) };
                 let bytes = product([array.count(), routines.working.bytes()]);
                 *copy = Some((CopyKernel::converting(from, to, mover, cpu), bytes));
                 if index == 1 {
-                    let types = [conv.operands, routines.working];
+                    let types = [element, routines.working];
                     staged_rhs = Some(PackedLayout::staged(array.clone(), staged.clone(), types));
                 }
                 *array = staged;
             }
         }
         let geometry =
-            Geometry::new(&conv.window, &arrays, [routines.working; 2]).expect(SUPPORTED);
+            Geometry::new(&conv.window, &arrays, [routines.working; 3]).expect(SUPPORTED);
         let runs_epilogue =
             copies[2].is_none() && conv.result_dims.is_sorted() && geometry.out_features.size == 1;
         let method = Method::Depthwise(Depthwise::new(geometry, routines, cpu.target()));

@@ -143,7 +143,7 @@ fn exponent_mask(element: Element) -> Option<u16> {
         Element::F64 => Some(0x7ff0),
         Element::F32 | Element::Bf16 => Some(0x7f80),
         Element::F16 => Some(0x7c00),
-        Element::I8 | Element::I32 => None,
+        Element::I8 | Element::U8 | Element::I16 | Element::I32 => None,
     }
 }
 

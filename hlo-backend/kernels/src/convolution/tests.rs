@@ -43,7 +43,7 @@ fn by_definition(conv: &Conv, lhs: &[f64], rhs: &[f64]) -> Vec<Sum> {
 fn check(conv: &Conv) {
     let mut random = Random(5);
     let (lhs, rhs) =
-        (random.values(conv.operands, &conv.lhs), random.values(conv.operands, &conv.rhs));
+        (random.values(conv.types()[0], &conv.lhs), random.values(conv.types()[1], &conv.rhs));
     let expected = by_definition(conv, &lhs.numbers, &rhs.numbers);
     let columns = conv.result_sizes[conv.result_sizes.len() - 1];
     assert_sums(conv, (conv.result, columns), &expected, |cpu, out, epilogue| {
@@ -65,7 +65,7 @@ fn check(conv: &Conv) {
 fn channels_last(lhs: &[usize], rhs: &[usize]) -> Conv {
     let last = lhs.len() - 1;
     Conv {
-        operands: Element::F32,
+        operands: Element::F32.into(),
         result: Element::F32,
         lhs: Strided::row_major(lhs),
         rhs: Strided::row_major(rhs),
@@ -173,7 +173,7 @@ fn wide_layers() -> [Conv; 3] {
     strided.result_sizes[1..3].copy_from_slice(&[10, 20]);
     scramble_layouts(&mut strided, &mut Random(7));
     let double = Conv {
-        operands: Element::F64,
+        operands: Element::F64.into(),
         result: Element::F64,
         ..channels_last(&[1, 300, 130], &[3, 130, 41])
     };
@@ -183,6 +183,19 @@ fn wide_layers() -> [Conv; 3] {
 #[test]
 fn layers_of_many_features() {
     wide_layers().iter().for_each(check);
+}
+
+#[test]
+fn layers_of_narrow_types() {
+    for &(operands, result) in crate::testing::narrow_types() {
+        for features in [3, 8, 13] {
+            let conv = channels_last(&[1, 6, 7, features], &[3, 3, features, 20]);
+            let mut conv = Conv { operands, result, ..conv };
+            check(&conv);
+            scramble_layouts(&mut conv, &mut Random(features as u64));
+            check(&conv);
+        }
+    }
 }
 
 #[test]

@@ -1,31 +1,27 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::Companion;
 use crate::testing::{CPUS, Random, Sum, TYPES, assert_sums, dirty, indices, position};
-use crate::{Companion, SHORT_BYTE_SUM};
+use crate::testing::{Types, narrow_types};
 
 /// Checks a product of operands with dimensions `[batch, free, contracting]` of the given ranks.
-fn check(
-    types: (Element, Element),
-    lhs: Strided,
-    rhs: Strided,
-    ranks: [usize; 2],
-    order: Option<Vec<usize>>,
-) {
+fn check(types: Types, lhs: Strided, rhs: Strided, ranks: [usize; 2], order: Option<Vec<usize>>) {
     check_with(types, [lhs, rhs], ranks, order, false);
 }
 
 /// As [`check`], with prepacking if the operands are `fixed`. Returns the product.
 fn check_with(
-    types: (Element, Element),
+    types: Types,
     [lhs, rhs]: [Strided; 2],
     [batch, depth]: [usize; 2],
     order: Option<Vec<usize>>,
     fixed: bool,
-) -> Dot {
+) -> Dot<Operands> {
     let (lhs_kept, rhs_kept) = (lhs.sizes.len() - depth, rhs.sizes.len() - depth);
     let mut random = Random(1);
-    let (left, right) = (random.values(types.0, &lhs), random.values(types.0, &rhs));
+    let (left, right) =
+        (random.values(types.0.types[0], &lhs), random.values(types.0.types[1], &rhs));
     let sizes = [&lhs.sizes[..lhs_kept], &rhs.sizes[batch..rhs_kept]].concat();
     let step = |index: &Vec<usize>| {
         [(&lhs, lhs_kept), (&rhs, rhs_kept)]
@@ -79,7 +75,7 @@ fn layouts(free: usize, depth: usize) -> [Strided; 2] {
     [Strided::row_major(&[free, depth]), Strided::row_major(&[depth, free]).permuted(&[1, 0])]
 }
 
-fn check_matrices(types: (Element, Element), [rows, columns, depth]: [usize; 3]) {
+fn check_matrices(types: Types, [rows, columns, depth]: [usize; 3]) {
     for lhs in layouts(rows, depth) {
         for rhs in layouts(columns, depth) {
             check(types, lhs.clone(), rhs, [0, 1], None);
@@ -116,6 +112,7 @@ fn small_products_take_every_path_on_a_shrunk_target() {
         (TYPES[0], [9, 16, 300], [0, 1], false),
         (TYPES[0], [1, 150, 4], [0, 1], false),
         (TYPES[0], [3, 4, 64], [0, 0], false),
+        (TYPES[2], [400, 16, 40], [0, 1], false),
         (TYPES[2], [30, 40, 5], [0, 1], false),
         (TYPES[2], [9, 16, 3000], [0, 0], true),
     ] {
@@ -170,17 +167,63 @@ fn random_dimensions_and_strides() {
 }
 
 #[test]
-fn the_largest_sums_of_bytes_are_exact() {
-    for depth in [SHORT_BYTE_SUM, SHORT_BYTE_SUM + 1] {
-        let (lhs, rhs) = (Strided::row_major(&[depth]), Strided::row_major(&[depth]));
-        let (operands, result, contracting) = (Element::I8, Element::I32, vec![(0, 0)]);
-        let dot =
-            Dot { operands, result, lhs, rhs, batch: vec![], contracting, result_order: None };
-        let (mut bytes, mut out, cpu) = (vec![i8::MIN as u8; depth], [0; 4], &CPUS[0][0]);
-        bytes[0] = 1;
-        let kernel = DotKernel::new(&dot, cpu);
-        kernel.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(kernel.scratch_bytes()), None));
-        assert_eq!(i32::from_ne_bytes(out), 1 + (depth as i32 - 1) * 128 * 128);
+fn narrow_types_at_every_edge_of_a_word_and_a_tile() {
+    for (&types, extra) in narrow_types().iter().zip(0..) {
+        for sizes in [[9, 5, 3], [17, 33, 24], [33, 16, 65], [49, 70, 130], [300, 20, 32]] {
+            check_matrices(types, sizes.map(|size| size + extra % 4));
+        }
+    }
+}
+
+#[test]
+fn narrow_types_in_several_blocks_and_parts() {
+    for (&types, fixed) in narrow_types().iter().zip([false, true].into_iter().cycle()) {
+        for [rows, columns, depth] in [[35, 37, 1101], [10, 18, 4500]] {
+            let operands = [layouts(rows, depth)[0].clone(), layouts(columns, depth)[1].clone()];
+            check_with(types, operands, [0, 1], None, fixed);
+        }
+    }
+}
+
+/// The first result of a product of 16 rows and columns that all hold the bytes of one `element`.
+fn first_of_uniform(
+    operands: Operands,
+    result: Element,
+    element: &[u8],
+    depth: usize,
+    cpu: &Cpu,
+) -> [u8; 4] {
+    let (lhs, rhs) = (Strided::row_major(&[16, depth]), Strided::row_major(&[16, depth]));
+    let (batch, contracting) = (vec![], vec![(1, 1)]);
+    let dot = Dot { operands, result, lhs, rhs, batch, contracting, result_order: None };
+    let (bytes, mut out, kernel) =
+        (element.repeat(16 * depth), [0; 1024], DotKernel::new(&dot, cpu));
+    kernel.run(cpu, Job::new([&bytes; 2], &mut out, &mut dirty(kernel.scratch_bytes()), None));
+    out.as_chunks().0[0]
+}
+
+#[test]
+fn the_largest_products_wrap_and_never_saturate() {
+    let depth = 140_000;
+    for [cpu, ..] in &*CPUS {
+        for (element, bytes, square) in [
+            (Element::I8, &[0x80][..], 1 << 14),
+            (Element::U8, &[0xff], 255 * 255),
+            (Element::I16, &[0, 0x80], 1 << 30),
+        ] {
+            let sum = first_of_uniform(element.into(), Element::I32, bytes, depth + 1, cpu);
+            assert_eq!(i32::from_le_bytes(sum), (depth as i32 + 1).wrapping_mul(square));
+        }
+    }
+}
+
+#[test]
+fn subnormal_sums_of_bf16_are_kept_unless_they_may_be_flushed() {
+    let tiny = (127_u16 - 70) << 7;
+    for [cpu, ..] in &*CPUS {
+        let sum =
+            first_of_uniform(Element::Bf16.into(), Element::F32, &tiny.to_le_bytes(), 64, cpu);
+        assert_eq!(f64::from(f32::from_le_bytes(sum)), 64.0 * 0.5_f64.powi(140));
     }
 }
 

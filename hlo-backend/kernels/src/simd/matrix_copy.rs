@@ -35,7 +35,7 @@ impl MatrixCopy {
     }
 
     #[inline(always)]
-    fn addresses(&self, row: usize, column: usize) -> (*const u8, *mut u8) {
+    pub(super) fn addresses(&self, row: usize, column: usize) -> (*const u8, *mut u8) {
         let offset = |steps: [isize; 2]| row as isize * steps[0] + column as isize * steps[1];
         (
             self.from.wrapping_offset(offset(self.from_steps)),

@@ -23,28 +23,31 @@ macro_rules! in_vectors {
 mod lanewise;
 mod matrix_copy;
 mod matrix_vector;
+mod microkernel;
 mod prefetch;
 mod stored;
 mod tile;
 mod vector;
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 packs words"))]
+mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub(super) use lanewise::{Lanewise, TILE_PIXELS};
 pub(super) use matrix_copy::MatrixCopy;
 pub(super) use matrix_vector::VectorMatrix;
+pub(super) use microkernel::Microkernel;
 pub(super) use prefetch::{PREFETCH_BYTES, PrefetchList};
 use stored::{Bf16, F16, Stored};
 pub(super) use tile::{Panel, ROW_MULTIPLE};
-use vector::{Portable, Vector};
+use vector::{Int, Portable, Vector};
+#[cfg(all(test, target_arch = "x86_64"))]
+pub(super) use x86::MODELS_AMX;
 
-use super::Element;
+use super::{Element, Operands};
 use hlo_cpu::Cpu;
 #[cfg(target_arch = "x86_64")]
 use hlo_cpu::Isa;
-
-/// The most products of bytes whose sum is exact in `f32`, and so takes half the time.
-pub const SHORT_BYTE_SUM: usize = 1 << (f32::MANTISSA_DIGITS - 14);
 
 /// The inner loop of a copy, and the widths of the elements that it reads and writes.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +59,7 @@ pub(super) struct Mover {
 impl Mover {
     /// Moves elements of 1, 2, 4, 8 or 16 bytes unchanged.
     pub(super) fn of_width(cpu: &Cpu, width: usize) -> Self {
-        let as_float = |float| Routines::new(cpu, float, float, 0).read.copy;
+        let as_float = |float| Routines::new(cpu, Operands::from(float), float, 0).write.copy;
         let copy = match width {
             1 => matrix_copy::copy_bytes::<1>,
             2 => matrix_copy::copy_bytes::<2>,
@@ -76,51 +79,88 @@ impl Mover {
     }
 }
 
-/// The inner loops for one instruction set and one pair of operand and result types.
+/// What routines are chosen for.
+#[derive(Clone, Copy, Debug)]
+struct Request {
+    operands: Operands,
+    result: Element,
+    /// How many products each sum has.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only AMX depends on it"))]
+    terms: usize,
+}
+
+/// The inner loops for one instruction set and the types of two operands and a result.
 ///
-/// Sums are kept in a *working* type, `f32` or `f64`. The instructions are known to be supported,
-/// so a caller answers only for the addresses that it passes.
+/// Sums are kept in a *working* type: `f32`, `f64` or `i32`. The instructions are known to be
+/// supported, so a caller answers only for the addresses that it passes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Routines {
-    pub operand: Element,
+    request: Request,
+    pub operands: [Element; 2],
     pub working: Element,
     pub result: Element,
     pub lanes: usize,
-    /// The most vectors across a [`Panel`].
-    pub panel_vectors: usize,
-    pub multiply_panel: unsafe fn(&Panel<'_>),
+    pub microkernel: Microkernel,
+    /// These two take a matrix of the right operand's type.
     pub combine_lines: unsafe fn(&VectorMatrix<'_>),
     pub dot_lines: unsafe fn(&VectorMatrix<'_>),
     /// As `combine_lines`, on a matrix of the working type.
     pub combine_working_lines: unsafe fn(&VectorMatrix<'_>),
     pub multiply_lanes: unsafe fn(&Lanewise<'_>),
-    /// Copies from the operand type to the working type.
-    pub read: Mover,
+    /// Copies from each operand's type to the working type.
+    pub read: [Mover; 2],
     /// Copies from the working type to the result type.
     pub write: Mover,
 }
 
+/// The inner loops that read one type of operand.
+struct Reader {
+    copy: Mover,
+    combine_lines: unsafe fn(&VectorMatrix<'_>),
+    dot_lines: unsafe fn(&VectorMatrix<'_>),
+}
+
+impl Reader {
+    fn new<V: Vector, S: Stored<V::Lane>>() -> Self {
+        Self {
+            copy: Mover::converting::<V, S, V::Lane>(),
+            combine_lines: matrix_vector::combine_lines::<V, S>,
+            dot_lines: matrix_vector::dot_lines::<V, S>,
+        }
+    }
+}
+
 impl Routines {
-    /// Whether the types are equal floats, 16-bit floats to `f32`, or `i8` to `i8` or `i32`.
-    pub(super) fn exist(operand: Element, result: Element) -> bool {
-        Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, 0).is_some()
+    pub(super) fn exist(operands: Operands, result: Element) -> bool {
+        Self::portable(Request { operands, result, terms: 0 }).is_some()
     }
 
     /// For sums of `terms` products. Panics unless the routines [`exist`](Self::exist).
-    pub(super) fn new(cpu: &Cpu, operand: Element, result: Element, terms: usize) -> Self {
-        let routines = match cpu.isa() {
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => Self::for_vectors::<x86::F32x16, x86::F64x8>(operand, result, terms),
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => Self::for_vectors::<x86::F32x8, x86::F64x4>(operand, result, terms),
-            _ => Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>>(operand, result, terms),
-        };
-        routines.expect("the kernels support this pair of types")
+    pub(super) fn new(cpu: &Cpu, operands: Operands, result: Element, terms: usize) -> Self {
+        let request = Request { operands, result, terms };
+        let routines = Self::widening(cpu, request);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(microkernel) = x86::narrow_microkernel(cpu.target(), request) {
+            return Self { microkernel, ..routines };
+        }
+        routines
+    }
+
+    /// The routines for the operands in each other's roles.
+    pub(super) fn swapped(&self, cpu: &Cpu) -> Self {
+        let mut operands = self.request.operands;
+        operands.types.reverse();
+        Self::new(cpu, operands, self.result, self.request.terms)
+    }
+
+    /// The same routines, with the microkernel that takes operands of the working type.
+    pub(super) fn widened(&self, cpu: &Cpu) -> Self {
+        Self::widening(cpu, self.request)
     }
 
     /// The most columns of a [`Panel`].
     pub(super) fn panel_columns(&self) -> usize {
-        self.panel_vectors * self.lanes
+        self.microkernel.panel_vectors * self.lanes
     }
 
     /// How many vectors `elements` take.
@@ -128,43 +168,77 @@ impl Routines {
         (elements + self.lanes - 1) >> self.lanes.trailing_zeros()
     }
 
-    fn for_vectors<Single: Vector<Lane = f32>, Double: Vector<Lane = f64>>(
-        operand: Element,
-        result: Element,
-        terms: usize,
-    ) -> Option<Self> {
-        let is_short = terms <= SHORT_BYTE_SUM;
-        let for_types = match (operand, result) {
-            (Element::I8, Element::I32) if is_short => Self::for_types::<Single, i8, i32>,
-            (Element::F32, Element::F32) => Self::for_types::<Single, f32, f32>,
-            (Element::F64, Element::F64) => Self::for_types::<Double, f64, f64>,
-            (Element::Bf16, Element::Bf16) => Self::for_types::<Single, Bf16, Bf16>,
-            (Element::Bf16, Element::F32) => Self::for_types::<Single, Bf16, f32>,
-            (Element::F16, Element::F16) => Self::for_types::<Single, F16, F16>,
-            (Element::F16, Element::F32) => Self::for_types::<Single, F16, f32>,
-            (Element::I8, Element::I8) => Self::for_types::<Double, i8, i8>,
-            (Element::I8, Element::I32) => Self::for_types::<Double, i8, i32>,
-            _ => return None,
-        };
-        Some(for_types(operand, result))
+    fn working_type(result: Element) -> Element {
+        match result {
+            Element::F64 => Element::F64,
+            Element::F32 | Element::Bf16 | Element::F16 => Element::F32,
+            Element::I8 | Element::U8 | Element::I16 | Element::I32 => Element::I32,
+        }
     }
 
-    fn for_types<V: Vector, Operand: Stored<V::Lane>, Result: Stored<V::Lane>>(
-        operand: Element,
-        result: Element,
+    fn widening(cpu: &Cpu, request: Request) -> Self {
+        let routines = match cpu.isa() {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => Self::for_vectors::<x86::F32x16, x86::F64x8, x86::I32x16>(request),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => Self::for_vectors::<x86::F32x8, x86::F64x4, x86::I32x8>(request),
+            _ => Self::portable(request),
+        };
+        routines.expect("the kernels support these types")
+    }
+
+    fn portable(request: Request) -> Option<Self> {
+        Self::for_vectors::<Portable<f32, 4>, Portable<f64, 2>, Portable<Int, 4>>(request)
+    }
+
+    fn for_vectors<S: Vector<Lane = f32>, D: Vector<Lane = f64>, I: Vector<Lane = Int>>(
+        request: Request,
+    ) -> Option<Self> {
+        use Element as E;
+        let working = Self::working_type(request.result);
+        let [lhs, rhs] = request.operands.types.map(|operand| {
+            Some(match (working, operand) {
+                (E::F64, E::F64) => Reader::new::<D, f64>(),
+                (E::F32, E::F32) => Reader::new::<S, f32>(),
+                (E::F32, E::Bf16) => Reader::new::<S, Bf16>(),
+                (E::F32, E::F16) => Reader::new::<S, F16>(),
+                (E::F32, E::I8) => Reader::new::<S, i8>(),
+                (E::F32, E::U8) => Reader::new::<S, u8>(),
+                (E::I32, E::I8) => Reader::new::<I, i8>(),
+                (E::I32, E::U8) => Reader::new::<I, u8>(),
+                (E::I32, E::I16) => Reader::new::<I, i16>(),
+                (E::I32, E::I32) => Reader::new::<I, Int>(),
+                _ => return None,
+            })
+        });
+        let for_result = match request.result {
+            E::F64 => Self::for_result::<D, f64>,
+            E::F32 => Self::for_result::<S, f32>,
+            E::Bf16 => Self::for_result::<S, Bf16>,
+            E::F16 => Self::for_result::<S, F16>,
+            E::I8 | E::U8 => Self::for_result::<I, i8>,
+            E::I16 => Self::for_result::<I, i16>,
+            E::I32 => Self::for_result::<I, Int>,
+        };
+        Some(for_result(request, [lhs?, rhs?]))
+    }
+
+    fn for_result<V: Vector, Result: Stored<V::Lane>>(
+        request: Request,
+        [lhs, rhs]: [Reader; 2],
     ) -> Self {
         Self {
-            operand,
-            working: if size_of::<V::Lane>() == 4 { Element::F32 } else { Element::F64 },
-            result,
+            request,
+            operands: request.operands.types,
+            working: Self::working_type(request.result),
+            result: request.result,
             lanes: V::LANES,
-            panel_vectors: tile::widest::<V>(),
-            multiply_panel: tile::multiply::<V>,
-            combine_lines: matrix_vector::combine_lines::<V, Operand>,
-            dot_lines: matrix_vector::dot_lines::<V, Operand>,
+            microkernel: Microkernel::plain::<V>(),
+            combine_lines: rhs.combine_lines,
+            dot_lines: rhs.dot_lines,
             combine_working_lines: matrix_vector::combine_lines::<V, V::Lane>,
             multiply_lanes: lanewise::multiply::<V>,
-            read: Mover::converting::<V, Operand, V::Lane>(),
+            read: [lhs.copy, rhs.copy],
             write: Mover::converting::<V, V::Lane, Result>(),
         }
     }

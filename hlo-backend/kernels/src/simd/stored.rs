@@ -1,11 +1,15 @@
 //! Element types that are converted as they are loaded into vectors and stored from them.
 
-use super::vector::{Float, MAX_LANES, Vector};
+use std::num::Wrapping;
+
+use super::vector::{Int, MAX_LANES, Number, Vector};
 
 /// A type in memory whose arithmetic is done in `T`.
-pub(super) trait Stored<T: Float>: Copy + Default {
+pub(super) trait Stored<T: Number>: Copy + Default {
     /// Whether this is `T` itself.
     const NATIVE: bool = false;
+    /// Whether this is `f16`, which some vectors convert with one instruction.
+    const IS_HALF: bool = false;
 
     fn widen(self) -> T;
     fn narrow(value: T) -> Self;
@@ -17,6 +21,12 @@ pub(super) trait Stored<T: Float>: Copy + Default {
         unsafe {
             if const { Self::NATIVE } {
                 return if lanes == V::LANES { V::load(from) } else { V::load_first(from, lanes) };
+            }
+            if const { Self::IS_HALF }
+                && lanes == V::LANES
+                && let Some(vector) = V::load_halves(from)
+            {
+                return vector;
             }
             let wide = if lanes == V::LANES {
                 widen::<T, Self>(from, V::LANES)
@@ -39,6 +49,9 @@ pub(super) trait Stored<T: Float>: Copy + Default {
                     vector.store_first(to, lanes)
                 };
             }
+            if const { Self::IS_HALF } && lanes == V::LANES && vector.store_halves(to) {
+                return;
+            }
             if lanes == V::LANES {
                 narrow::<T, Self>(&vector.lanes(), to, V::LANES)
             } else {
@@ -49,7 +62,7 @@ pub(super) trait Stored<T: Float>: Copy + Default {
 }
 
 #[inline(always)]
-unsafe fn widen<T: Float, S: Stored<T>>(from: *const u8, count: usize) -> [T; MAX_LANES] {
+unsafe fn widen<T: Number, S: Stored<T>>(from: *const u8, count: usize) -> [T; MAX_LANES] {
     let mut wide = [T::default(); MAX_LANES];
     for (index, value) in wide[..count].iter_mut().enumerate() {
         // SAFETY: passed on to the caller.
@@ -59,7 +72,7 @@ unsafe fn widen<T: Float, S: Stored<T>>(from: *const u8, count: usize) -> [T; MA
 }
 
 #[inline(always)]
-unsafe fn narrow<T: Float, S: Stored<T>>(wide: &[T; MAX_LANES], to: *mut u8, count: usize) {
+unsafe fn narrow<T: Number, S: Stored<T>>(wide: &[T; MAX_LANES], to: *mut u8, count: usize) {
     for (index, &value) in wide[..count].iter().enumerate() {
         // SAFETY: passed on to the caller.
         unsafe { to.cast::<S>().add(index).write_unaligned(S::narrow(value)) };
@@ -69,18 +82,18 @@ unsafe fn narrow<T: Float, S: Stored<T>>(wide: &[T; MAX_LANES], to: *mut u8, cou
 // Partial vectors are rare, and would take more code than everything else if they were inlined.
 
 #[inline(never)]
-unsafe fn widen_tail<T: Float, S: Stored<T>>(from: *const u8, count: usize) -> [T; MAX_LANES] {
+unsafe fn widen_tail<T: Number, S: Stored<T>>(from: *const u8, count: usize) -> [T; MAX_LANES] {
     // SAFETY: passed on to the caller.
     unsafe { widen::<T, S>(from, count) }
 }
 
 #[inline(never)]
-unsafe fn narrow_tail<T: Float, S: Stored<T>>(wide: &[T; MAX_LANES], to: *mut u8, count: usize) {
+unsafe fn narrow_tail<T: Number, S: Stored<T>>(wide: &[T; MAX_LANES], to: *mut u8, count: usize) {
     // SAFETY: passed on to the caller.
     unsafe { narrow::<T, S>(wide, to, count) }
 }
 
-impl<T: Float> Stored<T> for T {
+impl<T: Number> Stored<T> for T {
     const NATIVE: bool = true;
 
     #[inline(always)]
@@ -94,36 +107,24 @@ impl<T: Float> Stored<T> for T {
     }
 }
 
-// Sums of products of bytes are exact in the working type, and wrap once as they are stored.
 macro_rules! impl_integer {
-    ($($integer:ty),*) => {$(
-        impl Stored<f64> for $integer {
+    ($($integer:ty),* => $lane:ty: |$narrow:ident| $widened:expr, |$wide:ident| $narrowed:expr) => {$(
+        impl Stored<$lane> for $integer {
             #[inline(always)]
-            fn widen(self) -> f64 {
-                self.into()
+            fn widen(self) -> $lane {
+                let $narrow = self;
+                $widened
             }
 
             #[inline(always)]
-            fn narrow(value: f64) -> Self {
-                // Adding 1.5 * 2^52 leaves an integer's two's complement in the low bits.
-                (value + (3_u64 << 51) as f64).to_bits() as Self
-            }
-        }
-
-        impl Stored<f32> for $integer {
-            #[inline(always)]
-            fn widen(self) -> f32 {
-                self as f32
-            }
-
-            #[inline(always)]
-            fn narrow(value: f32) -> Self {
-                Stored::<f64>::narrow(value.into())
+            fn narrow($wide: $lane) -> Self {
+                $narrowed as Self
             }
         }
     )*};
 }
-impl_integer!(i8, i32);
+impl_integer!(i8, u8, i16 => Int: |narrow| Wrapping(narrow.into()), |wide| wide.0);
+impl_integer!(i8, u8 => f32: |narrow| narrow.into(), |wide| wide);
 
 // The conversions below have no branches, unlike the usual ones, so that they vectorise.
 
@@ -157,6 +158,8 @@ impl F16 {
 }
 
 impl Stored<f32> for F16 {
+    const IS_HALF: bool = true;
+
     #[inline(always)]
     fn widen(self) -> f32 {
         let (sign, magnitude) = (u32::from(self.0 & 0x8000) << 16, u32::from(self.0 & 0x7fff));
@@ -210,11 +213,5 @@ mod tests {
         assert_eq!(Bf16(0xbfc0).widen(), -1.5);
         assert_rounds_to_even(F16, |half| half.0, 0x7c00);
         assert_rounds_to_even(Bf16, |half| half.0, 0x7f80);
-    }
-
-    #[test]
-    fn integers_wrap() {
-        assert_eq!([-3.0_f64, 2147483649.0].map(i32::narrow), [-3, i32::MIN + 1]);
-        assert_eq!(i8::narrow(-129.0_f32), 127);
     }
 }

@@ -1,5 +1,7 @@
 //! The GEMM microkernel: a few rows by a few vectors of the result, held in registers.
 
+use std::marker::PhantomData;
+
 use super::prefetch::{PREFETCH_BYTES, prefetch_lines};
 use super::vector::Vector;
 
@@ -45,23 +47,62 @@ pub(crate) struct Panel<'a> {
     pub prefetches: &'a [usize],
 }
 
+/// The instruction that a tile is made of.
+pub(super) trait Product {
+    /// The sums, and the bits of the factors.
+    type V: Vector;
+    /// Whether the tile gets variants for every height and way of reading, which take long to build.
+    const IS_SPECIALIZED: bool = false;
+
+    fn add(sum: Self::V, left: Self::V, right: Self::V) -> Self::V;
+
+    /// What is done once to each broadcast factor.
+    #[inline(always)]
+    fn prepare(left: Self::V) -> Self::V {
+        left
+    }
+
+    /// What the sums of each row start from.
+    ///
+    /// # Safety
+    /// As for [`multiply`], and the panel has `WIDTH` vectors.
+    #[inline(always)]
+    unsafe fn start<const WIDTH: usize>(_: &Panel<'_>) -> [Self::V; WIDTH] {
+        // SAFETY: passed on to the caller.
+        [unsafe { Self::V::zero() }; WIDTH]
+    }
+}
+
+/// One step of depth in each lane.
+pub(super) struct Plain<V>(PhantomData<V>);
+
+impl<V: Vector> Product for Plain<V> {
+    type V = V;
+    const IS_SPECIALIZED: bool = V::KEEPS_ORDER;
+
+    #[inline(always)]
+    fn add(sum: V, left: V, right: V) -> V {
+        sum.add_product_in_order(left, right)
+    }
+}
+
 /// The most vectors in a row of a tile.
 pub(super) const fn widest<V: Vector>() -> usize {
     if V::REGISTERS >= 32 { 4 } else { 2 }
 }
 
 /// # Safety
-/// The CPU has `V`, and every address that `panel` describes is valid.
-pub(super) unsafe fn multiply<V: Vector>(panel: &Panel<'_>) {
+/// The CPU has the instructions of `P`, and every address that `panel` describes is valid.
+pub(super) unsafe fn multiply<P: Product>(panel: &Panel<'_>) {
     // SAFETY: passed on to the caller.
     unsafe {
-        match panel.columns.div_ceil(V::LANES) {
-            1 => cover::<V, 1, 8, 4, 4>(panel),
-            2 if const { widest::<V>() == 2 } => cover::<V, 2, 6, 4, 2>(panel),
-            _ if const { widest::<V>() == 2 } => unreachable!("the panel is too wide"),
-            2 => cover::<V, 2, 8, 4, 4>(panel),
-            3 => cover::<V, 3, 8, 4, 2>(panel),
-            _ => cover::<V, 4, 6, 4, 2>(panel),
+        match panel.columns.div_ceil(P::V::LANES) {
+            1 => cover::<P, 1, 8, 4, 4>(panel),
+            2 if const { widest::<P::V>() == 2 } => cover::<P, 2, 6, 4, 2>(panel),
+            _ if const { widest::<P::V>() == 2 } => unreachable!("the panel is too wide"),
+            2 => cover::<P, 2, 8, 4, 4>(panel),
+            3 => cover::<P, 3, 8, 4, 2>(panel),
+            _ => cover::<P, 4, 6, 4, 2>(panel),
         }
     }
 }
@@ -69,7 +110,7 @@ pub(super) unsafe fn multiply<V: Vector>(panel: &Panel<'_>) {
 /// Covers the panel's rows with `TALL` tiles, and what is left with the lowest tile that fits.
 #[inline(always)]
 unsafe fn cover<
-    V: Vector,
+    P: Product,
     const WIDTH: usize,
     const TALL: usize,
     const MID: usize,
@@ -89,14 +130,17 @@ unsafe fn cover<
     unsafe {
         if whole > 0 {
             let tall = &Panel { prefetches: early, ..*panel };
-            let is_packed = panel.rhs_step == (WIDTH * V::BYTES) as isize;
+            let is_packed = panel.rhs_step == (WIDTH * P::V::BYTES) as isize;
             // Narrower vectors take their lines slowly enough for the hardware to fetch them.
-            if const { WIDTH > 2 && V::BYTES == PREFETCH_BYTES } && is_packed && panel.streams {
-                tiles::<V, TALL, WIDTH, STREAMED>(tall, quota);
-            } else if const { WIDTH > 1 && V::KEEPS_ORDER } && is_packed {
-                tiles::<V, TALL, WIDTH, PACKED>(tall, quota);
+            if const { P::V::BYTES == PREFETCH_BYTES && (WIDTH > 3 || WIDTH > 2 && P::IS_SPECIALIZED) }
+                && is_packed
+                && panel.streams
+            {
+                tiles::<P, TALL, WIDTH, STREAMED>(tall, quota);
+            } else if const { WIDTH > 1 && P::IS_SPECIALIZED } && is_packed {
+                tiles::<P, TALL, WIDTH, PACKED>(tall, quota);
             } else {
-                tiles::<V, TALL, WIDTH, STRIDED>(tall, quota);
+                tiles::<P, TALL, WIDTH, STRIDED>(tall, quota);
             }
         }
         if left == 0 {
@@ -111,31 +155,32 @@ unsafe fn cover<
             prefetches: late,
             ..*panel
         };
-        if left <= LOW {
-            tiles::<V, LOW, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
+        if const { P::IS_SPECIALIZED } && left <= LOW {
+            tiles::<P, LOW, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
         } else if left <= MID {
-            tiles::<V, MID, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
+            tiles::<P, MID, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
         } else {
-            tiles::<V, TALL, WIDTH, STRIDED>(&last, quota);
+            tiles::<P, TALL, WIDTH, STRIDED>(&last, quota);
         }
     }
 }
 
 /// Computes as many whole tiles as `panel.lhs_rows` holds, each with `quota` of the prefetches.
 #[inline(never)]
-unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
+unsafe fn tiles<P: Product, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
     panel: &Panel<'_>,
     quota: usize,
 ) {
     // SAFETY: passed on to the caller.
     unsafe {
-        V::enable(
+        P::V::enable(
             #[inline(always)]
             move || {
                 let mut panel = *panel;
                 let interval =
                     panel.lhs_depth.len().checked_div(quota).unwrap_or(0).max(MIN_INTERVAL);
                 let burst = (4 * quota).div_ceil(panel.lhs_depth.len().max(1)).clamp(1, MAX_BURST);
+                let start = P::start::<WIDTH>(&panel);
                 let (tiles, _) = panel.lhs_rows.as_chunks::<HEIGHT>();
                 for (lhs_rows, out_rows) in tiles.iter().zip(panel.out_rows.chunks(HEIGHT)) {
                     let now;
@@ -143,12 +188,17 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
                         panel.prefetches.split_at(quota.min(panel.prefetches.len()));
                     if panel.streams {
                         for &row in out_rows {
-                            prefetch_lines::<2>(panel.out.wrapping_offset(row), WIDTH * V::BYTES);
+                            prefetch_lines::<2>(
+                                panel.out.wrapping_offset(row),
+                                WIDTH * P::V::BYTES,
+                            );
                         }
                     }
                     let sums = match RHS {
-                        STRIDED => sums::<V, HEIGHT, WIDTH>(&panel, lhs_rows, now, interval),
-                        _ => packed_sums::<V, HEIGHT, WIDTH, RHS>(&panel, lhs_rows, now, burst),
+                        STRIDED => sums::<P, HEIGHT, WIDTH>(&panel, start, lhs_rows, now, interval),
+                        _ => packed_sums::<P, HEIGHT, WIDTH, RHS>(
+                            &panel, start, lhs_rows, now, burst,
+                        ),
                     };
                     if panel.accumulate {
                         store(&panel, out_rows, sums, true);
@@ -162,18 +212,19 @@ unsafe fn tiles<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u
 }
 
 #[inline(always)]
-unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
+unsafe fn sums<P: Product, const HEIGHT: usize, const WIDTH: usize>(
     panel: &Panel<'_>,
+    start: [P::V; WIDTH],
     rows: &[isize; HEIGHT],
     prefetches: &[usize],
     interval: usize,
-) -> [[V; WIDTH]; HEIGHT] {
+) -> [[P::V; WIDTH]; HEIGHT] {
     let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
     let (mut rhs, mut prefetches) = (panel.rhs, prefetches.iter());
     let mut depths = panel.lhs_depth;
     // SAFETY: passed on to the caller.
     unsafe {
-        let mut sums = [[V::zero(); WIDTH]; HEIGHT];
+        let mut sums = [start; HEIGHT];
         while !depths.is_empty() {
             let mut steps = depths.len();
             if let Some(&address) = prefetches.next() {
@@ -181,7 +232,7 @@ unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
                 steps = steps.min(interval);
             }
             for &depth in &depths[..steps] {
-                step(&mut sums, &lhs, depth, rhs);
+                step::<P, HEIGHT, WIDTH>(&mut sums, &lhs, depth, rhs);
                 rhs = rhs.wrapping_offset(panel.rhs_step);
             }
             depths = &depths[steps..];
@@ -191,25 +242,26 @@ unsafe fn sums<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
 }
 
 #[inline(always)]
-unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
+unsafe fn packed_sums<P: Product, const HEIGHT: usize, const WIDTH: usize, const RHS: u8>(
     panel: &Panel<'_>,
+    start: [P::V; WIDTH],
     rows: &[isize; HEIGHT],
     prefetches: &[usize],
     burst: usize,
-) -> [[V; WIDTH]; HEIGHT] {
+) -> [[P::V; WIDTH]; HEIGHT] {
     let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
     let (mut rhs, (groups, rest)) = (panel.rhs, panel.lhs_depth.as_chunks::<4>());
     let mut bursts = prefetches.chunks(burst);
     // SAFETY: passed on to the caller.
     unsafe {
-        let mut sums = [[V::zero(); WIDTH]; HEIGHT];
+        let mut sums = [start; HEIGHT];
         macro_rules! steps {
             ($($depth:expr),*) => {$(
                 if RHS == STREAMED {
-                    prefetch_lines::<1>(rhs.wrapping_add(STREAM_BYTES), WIDTH * V::BYTES);
+                    prefetch_lines::<1>(rhs.wrapping_add(STREAM_BYTES), WIDTH * P::V::BYTES);
                 }
-                step(&mut sums, &lhs, $depth, rhs);
-                rhs = rhs.wrapping_add(WIDTH * V::BYTES);
+                step::<P, HEIGHT, WIDTH>(&mut sums, &lhs, $depth, rhs);
+                rhs = rhs.wrapping_add(WIDTH * P::V::BYTES);
             )*};
         }
         for group in groups {
@@ -226,22 +278,22 @@ unsafe fn packed_sums<V: Vector, const HEIGHT: usize, const WIDTH: usize, const 
 }
 
 #[inline(always)]
-unsafe fn step<V: Vector, const HEIGHT: usize, const WIDTH: usize>(
-    sums: &mut [[V; WIDTH]; HEIGHT],
+unsafe fn step<P: Product, const HEIGHT: usize, const WIDTH: usize>(
+    sums: &mut [[P::V; WIDTH]; HEIGHT],
     lhs: &[*const u8; HEIGHT],
     depth: isize,
     rhs: *const u8,
 ) {
     // SAFETY: passed on to the caller.
     unsafe {
-        let mut right = [V::zero(); WIDTH];
+        let mut right = [P::V::zero(); WIDTH];
         for (index, vector) in right.iter_mut().enumerate() {
-            *vector = V::load(rhs.add(index * V::BYTES));
+            *vector = P::V::load(rhs.add(index * P::V::BYTES));
         }
         for row in 0..HEIGHT {
-            let left = V::broadcast(lhs[row].wrapping_offset(depth));
+            let left = P::prepare(P::V::broadcast(lhs[row].wrapping_offset(depth)));
             for index in 0..WIDTH {
-                sums[row][index] = sums[row][index].add_product_in_order(left, right[index]);
+                sums[row][index] = P::add(sums[row][index], left, right[index]);
             }
         }
     }

@@ -1,20 +1,21 @@
 //! The few vector operations that the inner loops are written in, and their portable form.
 
 use std::array;
+use std::num::Wrapping;
 use std::ops::{Add, Mul};
 
 /// The most lanes of any [`Vector`].
 pub(super) const MAX_LANES: usize = 16;
 
 /// A type that arithmetic is done in.
-pub(super) trait Float: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
+pub(super) trait Number: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
     /// `self * factor + addend`, fused if the target always has an instruction for that.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
 }
 
 macro_rules! impl_float {
     ($($float:ty),*) => {$(
-        impl Float for $float {
+        impl Number for $float {
             #[inline(always)]
             fn mul_add(self, factor: Self, addend: Self) -> Self {
                 if cfg!(any(target_arch = "aarch64", target_feature = "fma")) {
@@ -28,13 +29,23 @@ macro_rules! impl_float {
 }
 impl_float!(f32, f64);
 
+/// Narrower integers are summed in this too, since wrapping at the end gives the same low bits.
+pub(super) type Int = Wrapping<i32>;
+
+impl Number for Int {
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
+    }
+}
+
 /// A SIMD register.
 ///
 /// # Safety of the `unsafe` methods
 /// The CPU must have the vector's instructions, so that any value of the type proves it has.
 /// Pointers must be valid for the lanes that are accessed, and need no alignment.
 pub(super) trait Vector: Copy {
-    type Lane: Float;
+    type Lane: Number;
     const LANES: usize;
     const BYTES: usize = size_of::<Self>();
     const REGISTERS: usize;
@@ -58,6 +69,18 @@ pub(super) trait Vector: Copy {
 
     /// Lanes taken from `self` and `other` in turn.
     fn interleave(self, other: Self) -> [Self; 2];
+
+    /// Widens a vector's worth of `f16`, if an instruction does that.
+    #[inline(always)]
+    unsafe fn load_halves(_from: *const u8) -> Option<Self> {
+        None
+    }
+
+    /// Rounds to `f16` and stores, and says whether an instruction did that.
+    #[inline(always)]
+    unsafe fn store_halves(self, _to: *mut u8) -> bool {
+        false
+    }
 
     #[inline(always)]
     unsafe fn zero() -> Self {
@@ -97,7 +120,7 @@ pub(super) trait Vector: Copy {
 #[repr(C, align(16))]
 pub(super) struct Portable<T, const N: usize>([T; N]);
 
-impl<T: Float, const N: usize> Vector for Portable<T, N> {
+impl<T: Number, const N: usize> Vector for Portable<T, N> {
     type Lane = T;
     const LANES: usize = N;
     const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };

@@ -13,12 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_scalar_update, is_sliver_of_carried};
-use crate::analysis::contraction::is_large_contraction;
+use crate::analysis::contraction::{is_large_contraction, operand_view};
 use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::structure::{
     before_reshapes, captures, is_control_flow, is_terminator, reads,
 };
-use crate::analysis::view::View;
 use crate::analysis::{self, Role};
 use crate::edit::{Group, Grouping};
 
@@ -243,7 +242,7 @@ impl<'m> Grouper<'m> {
         self.groups[group].kind = Kind::Contraction;
         self.groups[group].members.extend([contraction.id(), last.id()]);
         for operand in contraction.operands().iter() {
-            let view = View::of(operand, contraction);
+            let view = operand_view(operand, contraction);
             self.groups[group].members.extend(view.ops.iter().map(|op| op.id()));
             for value in view.shifts.iter().map(|shift| shift.index).chain([view.base]) {
                 self.need_buffer(value, self.traits[group].position);

@@ -3,25 +3,26 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
-use super::vector::Vector;
+use crate::simd::vector::{Int, Vector};
 
 macro_rules! vector {
     (
         $name:ident($register:ty): [$lane:ty; $lanes:literal], $registers:literal, $features:literal,
-        $splat:ident, $add:ident, $mul_add:ident, $instruction:literal in $class:ident,
+        |$scalar:ident| $splat:expr, $add:ident, |$x:ident, $y:ident, $z:ident| $mul_add:expr,
+        $(in_order: $instruction:literal in $class:ident,)?
         load_first: |$from:ident, $load_lanes:ident| $load_first:expr,
         store_first: |$value:ident, $to:ident, $store_lanes:ident| $store_first:expr,
         interleave: |$a:ident, $b:ident| $interleave:expr,
+        $(halves: $halves:ty, $widen:ident, $narrow:ident,)?
     ) => {
         #[derive(Clone, Copy)]
         #[repr(transparent)]
-        pub(super) struct $name($register);
+        pub(in crate::simd) struct $name(pub $register);
 
         impl Vector for $name {
             type Lane = $lane;
             const LANES: usize = $lanes;
             const REGISTERS: usize = $registers;
-            const KEEPS_ORDER: bool = true;
 
             #[target_feature(enable = $features)]
             unsafe fn enable<R>(body: impl FnOnce() -> R) -> R {
@@ -29,9 +30,9 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            unsafe fn splat(value: $lane) -> Self {
+            unsafe fn splat($scalar: $lane) -> Self {
                 // SAFETY: the caller vouches for the instructions.
-                Self(unsafe { $splat(value) })
+                Self(unsafe { $splat })
             }
 
             #[inline(always)]
@@ -55,9 +56,13 @@ macro_rules! vector {
 
             #[inline(always)]
             fn mul_add(self, factor: Self, addend: Self) -> Self {
+                let ($x, $y, $z) = (self.0, factor.0, addend.0);
                 // SAFETY: `self` proves the instructions.
-                Self(unsafe { $mul_add(self.0, factor.0, addend.0) })
+                Self(unsafe { $mul_add })
             }
+
+            $(
+            const KEEPS_ORDER: bool = true;
 
             #[inline(always)]
             fn add_product_in_order(self, left: Self, right: Self) -> Self {
@@ -77,6 +82,22 @@ macro_rules! vector {
                 // SAFETY: `self` proves the instructions.
                 Self(unsafe { in_order(self.0, left.0, right.0) })
             }
+            )?
+
+            $(
+            #[inline(always)]
+            unsafe fn load_halves(from: *const u8) -> Option<Self> {
+                // SAFETY: the caller vouches for the instructions and for the lanes.
+                Some(Self(unsafe { $widen(from.cast::<$halves>().read_unaligned()) }))
+            }
+
+            #[inline(always)]
+            unsafe fn store_halves(self, to: *mut u8) -> bool {
+                // SAFETY: the caller vouches for the instructions and for the lanes.
+                unsafe { to.cast::<$halves>().write_unaligned($narrow::<_MM_FROUND_TO_NEAREST_INT>(self.0)) };
+                true
+            }
+            )?
 
             #[inline(always)]
             fn interleave(self, other: Self) -> [Self; 2] {
@@ -91,7 +112,8 @@ macro_rules! vector {
 
 vector! {
     F32x16(__m512): [f32; 16], 32, "avx512f,avx512bw,avx512dq,avx512vl,bmi2",
-    _mm512_set1_ps, _mm512_add_ps, _mm512_fmadd_ps, "vfmadd231ps" in zmm_reg,
+    |value| _mm512_set1_ps(value), _mm512_add_ps, |a, b, c| _mm512_fmadd_ps(a, b, c),
+    in_order: "vfmadd231ps" in zmm_reg,
     load_first: |from, lanes| _mm512_maskz_loadu_ps(low_bits(lanes) as u16, from.cast()),
     store_first: |value, to, lanes| _mm512_mask_storeu_ps(to.cast(), low_bits(lanes) as u16, value),
     interleave: |a, b| {
@@ -99,11 +121,13 @@ vector! {
         let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
         [_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b)]
     },
+    halves: __m256i, _mm512_cvtph_ps, _mm512_cvtps_ph,
 }
 
 vector! {
     F64x8(__m512d): [f64; 8], 32, "avx512f,avx512bw,avx512dq,avx512vl,bmi2",
-    _mm512_set1_pd, _mm512_add_pd, _mm512_fmadd_pd, "vfmadd231pd" in zmm_reg,
+    |value| _mm512_set1_pd(value), _mm512_add_pd, |a, b, c| _mm512_fmadd_pd(a, b, c),
+    in_order: "vfmadd231pd" in zmm_reg,
     load_first: |from, lanes| _mm512_maskz_loadu_pd(low_bits(lanes) as u8, from.cast()),
     store_first: |value, to, lanes| _mm512_mask_storeu_pd(to.cast(), low_bits(lanes) as u8, value),
     interleave: |a, b| {
@@ -116,8 +140,9 @@ vector! {
 // AVX2's masked stores are slow on AMD's CPUs, so whole vectors avoid them.
 
 vector! {
-    F32x8(__m256): [f32; 8], 16, "avx2,fma,bmi2",
-    _mm256_set1_ps, _mm256_add_ps, _mm256_fmadd_ps, "vfmadd231ps" in ymm_reg,
+    F32x8(__m256): [f32; 8], 16, "avx2,fma,f16c,bmi2",
+    |value| _mm256_set1_ps(value), _mm256_add_ps, |a, b, c| _mm256_fmadd_ps(a, b, c),
+    in_order: "vfmadd231ps" in ymm_reg,
     load_first: |from, lanes| _mm256_maskload_ps(from.cast(), low_words(lanes)),
     store_first: |value, to, lanes| match lanes {
         8 => _mm256_storeu_ps(to.cast(), value),
@@ -127,11 +152,13 @@ vector! {
         let (low, high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
         [_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high)]
     },
+    halves: __m128i, _mm256_cvtph_ps, _mm256_cvtps_ph,
 }
 
 vector! {
-    F64x4(__m256d): [f64; 4], 16, "avx2,fma,bmi2",
-    _mm256_set1_pd, _mm256_add_pd, _mm256_fmadd_pd, "vfmadd231pd" in ymm_reg,
+    F64x4(__m256d): [f64; 4], 16, "avx2,fma,f16c,bmi2",
+    |value| _mm256_set1_pd(value), _mm256_add_pd, |a, b, c| _mm256_fmadd_pd(a, b, c),
+    in_order: "vfmadd231pd" in ymm_reg,
     load_first: |from, lanes| _mm256_maskload_pd(from.cast(), low_words(2 * lanes)),
     store_first: |value, to, lanes| match lanes {
         4 => _mm256_storeu_pd(to.cast(), value),
@@ -141,6 +168,35 @@ vector! {
         let (low, high) = (_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b));
         [_mm256_permute2f128_pd::<0x20>(low, high), _mm256_permute2f128_pd::<0x31>(low, high)]
     },
+}
+
+/// A vector of 32-bit integers, which are moved as the lanes of `$floats` are.
+macro_rules! integer_vector {
+    (
+        $name:ident($register:ty) like $floats:ident, $lanes:literal, $registers:literal,
+        $features:literal, $set:ident, $add:ident, $multiply:ident, $as_floats:ident, $as_bits:ident,
+    ) => {
+        vector! {
+            $name($register): [Int; $lanes], $registers, $features,
+            |value| $set(value.0), $add, |a, b, c| $add($multiply(a, b), c),
+            load_first: |from, lanes| $as_bits($floats::load_first(from, lanes).0),
+            store_first: |value, to, lanes| $floats($as_floats(value)).store_first(to, lanes),
+            interleave: |a, b| {
+                let [low, high] = $floats($as_floats(a)).interleave($floats($as_floats(b)));
+                [$as_bits(low.0), $as_bits(high.0)]
+            },
+        }
+    };
+}
+
+integer_vector! {
+    I32x16(__m512i) like F32x16, 16, 32, "avx512f,avx512bw,avx512dq,avx512vl,bmi2",
+    _mm512_set1_epi32, _mm512_add_epi32, _mm512_mullo_epi32, _mm512_castsi512_ps, _mm512_castps_si512,
+}
+
+integer_vector! {
+    I32x8(__m256i) like F32x8, 8, 16, "avx2,fma,f16c,bmi2",
+    _mm256_set1_epi32, _mm256_add_epi32, _mm256_mullo_epi32, _mm256_castsi256_ps, _mm256_castps_si256,
 }
 
 #[inline(always)]
