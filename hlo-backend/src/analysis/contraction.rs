@@ -53,8 +53,12 @@ pub(crate) fn streamed_matrix(op: Op<'_>) -> Option<(usize, usize)> {
     let sizes = shape_of(op.operands().at(1 - side)).iter().zip(0..);
     let free = sizes.filter(|(_, dim)| paired.iter().all(|dims| !dims.contains(dim)));
     let vectors = free.fold(1, |count: usize, (&size, _)| count.saturating_mul(size));
-    let is_large = len_of(op.operands().at(side)) >= MIN_STREAMED_LEN;
-    (is_large && (1..=MAX_DECODING_VECTORS).contains(&vectors)).then_some((side, vectors))
+    is_streamed(len_of(op.operands().at(side)), vectors).then_some((side, vectors))
+}
+
+/// Whether a matrix of `len` elements is large, and the `vectors` that multiply it are few.
+pub(crate) fn is_streamed(len: usize, vectors: usize) -> bool {
+    len >= MIN_STREAMED_LEN && (1..=MAX_DECODING_VECTORS).contains(&vectors)
 }
 
 /// The conversion that makes `value`, if it changes no number and the kernels can do it on the way.

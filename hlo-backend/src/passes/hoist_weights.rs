@@ -1,15 +1,16 @@
 //! Takes out of a function what depends only on its bound weights, to be computed once.
 
-use hlo_ops::dialects::stablehlo::AnyOp;
+use hlo_ops::dialects::stablehlo::{AnyOp, Multiply, Reduce};
 use hlo_ops::ir::{Diagnostic, Module, Op, OpId, Value, ValueId};
 use hlo_ops::rewrite;
 use hlo_ops::traits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Role;
-use crate::analysis::contraction::streamed_matrix;
+use crate::analysis::contraction::{is_streamed, streamed_matrix};
 use crate::analysis::shape::{bytes_of, len_of};
 use crate::analysis::structure::{entry_blocks, op_ids, reads};
+use crate::analysis::view::View;
 use crate::edit::update_signature;
 use crate::{analysis, host};
 
@@ -120,7 +121,7 @@ fn values_to_keep(function: Op<'_>, fixed: &FxHashMap<ValueId, Fixed>) -> Vec<Va
     let varies = |op: &Op<'_>| op.results().ids().first().is_none_or(|id| !fixed.contains_key(id));
     let mut pending: Vec<(Value<'_>, bool)> = Vec::new();
     for op in body_ops(function).filter(varies) {
-        let streamed = streamed_matrix(op).map(|(side, _)| op.operands().at(side));
+        let streamed = streamed_operand(op);
         pending.extend(reads(op).map(|value| (value, Some(value) == streamed)));
     }
     let (mut seen, mut kept) = (FxHashSet::default(), Vec::new());
@@ -139,4 +140,17 @@ fn values_to_keep(function: Op<'_>, fixed: &FxHashMap<ValueId, Fixed>) -> Vec<Va
         }
     }
     kept
+}
+
+/// The large operand that `op` reads just once or a few times, if it is a product with a few
+/// vectors, or the multiplication that such a product has become.
+fn streamed_operand(op: Op<'_>) -> Option<Value<'_>> {
+    if let Some((side, _)) = streamed_matrix(op) {
+        return Some(op.operands().at(side));
+    }
+    let is_summed = op.cast::<Multiply>()?.result().uses().all(|it| it.user.is::<Reduce>());
+    let distinct = |&value: &Value<'_>| len_of(View::of(value, op).base);
+    let matrix = op.operands().iter().max_by_key(distinct)?;
+    (is_summed && is_streamed(distinct(&matrix), len_of(matrix) / distinct(&matrix).max(1)))
+        .then_some(matrix)
 }

@@ -170,7 +170,7 @@ func.func @main(%a: tensor<20x30xcomplex<f32>>, %b: tensor<30x10xcomplex<f32>>) 
 
 // -----
 
-// A product widens its operands itself, and sums bytes in slices. kernels: 2
+// A product widens its operands itself. kernels: 1
 func.func @main(%a: tensor<16x1025xi8>, %b: tensor<1025x16xi8>) -> tensor<16x16xi32> {
   %0 = stablehlo.convert %a : (tensor<16x1025xi8>) -> tensor<16x1025xi32>
   %1 = stablehlo.convert %b : (tensor<1025x16xi8>) -> tensor<1025x16xi32>
