@@ -100,7 +100,7 @@ impl DotKernel {
 
     /// Makes the copy that [`prepack`](Self::prepack) asked for, in memory that starts as zeros.
     pub fn pack(&self, operand: &[u8], packed: &mut [u8]) {
-        self.0.pack_operand(None, operand, packed);
+        self.0.pack_ahead(operand, packed);
     }
 
     /// The epilogue's columns are the free dimensions of `rhs`, or the last dimension of a result

@@ -16,6 +16,7 @@ mod convolution;
 mod copy;
 mod dot;
 mod epilogue;
+mod finite;
 mod job;
 mod layout;
 #[allow(unsafe_code)]

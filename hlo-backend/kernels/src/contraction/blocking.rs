@@ -2,7 +2,7 @@
 //!
 //! No such cut affects rounding. What does is taken as it is from the [`Summation`].
 
-use super::summation::{FEW_ROWS, Method, Summation};
+use super::summation::{FEW_ROWS, Method, Prepacked, Summation};
 use super::{Arrays, cost};
 use crate::layout::product;
 use crate::memory::{Scratch, Tasks, l1_elements, useful_threads};
@@ -18,6 +18,9 @@ const MIN_STREAMED_COLUMNS: usize = 256;
 /// Bounds the scratch memory of a unit whose sums go to a buffer.
 const MAX_BUFFERED_ROWS: usize = 10 * ROW_MULTIPLE;
 
+/// A unit of fewer rows ends in a partial tile too often.
+const MIN_STOLEN_ROWS: usize = 8 * ROW_MULTIPLE;
+const MAX_UNITS_PER_THREAD: usize = 8;
 /// Fewer units pack their own copies of a block sooner than they wait for a shared one.
 const MIN_SHARING_UNITS: usize = 3;
 
@@ -51,6 +54,8 @@ pub(super) struct Blocking {
     pub buffers_unit: bool,
     /// Whether the threads first pack the whole right operand together.
     pub shares_panels: bool,
+    /// Whether such a copy, or one made ahead of the runs, stands in for the right operand.
+    pub reads_whole_copy: bool,
     /// Whether the right operand is large enough to be worth fetching ahead.
     pub prefetches_rhs: bool,
     /// Whether the next chunk of the left operand is.
@@ -86,11 +91,17 @@ impl Blocking {
         routines.microkernel.rows_at_once.max(2)
     }
 
-    pub(super) fn new(arrays: &Arrays, routines: &Routines, target: &Target) -> (Self, Tasks) {
+    pub(super) fn new(
+        arrays: &Arrays,
+        routines: &Routines,
+        prepacked: Option<Prepacked>,
+        target: &Target,
+    ) -> (Self, Tasks) {
         let [batch, rows, columns, depth] = arrays.sizes();
         let (lhs, width, l2) = (&arrays.lhs, routines.working.bytes(), target.caches.l2);
         let cycles = cost::cycles(arrays, routines);
-        let summation = Summation::new(arrays, routines, cycles);
+        let summation = Summation::new(arrays, routines, cycles, prepacked);
+        let is_prepacked = prepacked.is_some();
         let Summation { method, packs_lhs, has_few_rows, depth_parts, block_depth } = summation;
         let buffers_out = depth_parts == 1
             && (routines.result != routines.working || !arrays.out.columns.has_step(width));
@@ -102,11 +113,25 @@ impl Blocking {
         // A faster microkernel needs more rows to repay packing a block.
         let gain = microkernel.speed / microkernel.group;
         let most_rows = if buffers_unit { MAX_BUFFERED_ROWS * gain.min(2) } else { usize::MAX };
-        let most_columns = most_columns(summation, [rows, block_lanes], width, target);
+        let most_columns = if is_prepacked && has_few_rows {
+            // Any block of the copy streams well, and the next one is fetched beside it.
+            (l2 / 8 / width / block_lanes).max(routines.panel_columns())
+        } else if microkernel.rows_at_once > 1 && rows <= MAX_RHS_PREFETCH_ROWS {
+            // The next block is fetched meanwhile, so two share half of the cache.
+            (l2 / 4 / width / block_lanes).min(MAX_BLOCK_COLUMNS)
+        } else {
+            most_columns(summation, [rows, block_lanes], width, target)
+        };
         let threads = useful_threads(target, cycles);
         let grains = [rows.div_ceil(grain).max(1), columns.div_ceil(routines.lanes).max(1)];
         let most = [most_rows / grain, (most_columns / routines.lanes).max(1)];
-        let cuts = cut(grains, most, batch.saturating_mul(depth_parts), threads, routines);
+        let mut cuts =
+            cut(grains, most, [batch.saturating_mul(depth_parts), depth], threads, routines);
+        // A small operand that no unit packs allows more units, for a faster thread to take over.
+        let is_ready = is_prepacked || method == Method::TilesInPlace;
+        if is_ready && threads > 1 && batch == 1 && arrays.rhs.extent <= l2 / 4 {
+            cuts[0] *= (rows / cuts[0] / MIN_STOLEN_ROWS).clamp(1, MAX_UNITS_PER_THREAD);
+        }
         let unit =
             [grains[0].div_ceil(cuts[0]) * grain, grains[1].div_ceil(cuts[1]) * routines.lanes];
         let wanted_rows = if has_few_rows {
@@ -149,12 +174,14 @@ impl Blocking {
         let own_bytes = product([threads, block_lanes, unit[1], width]);
         let whole_bytes =
             product([batch, microkernel.lanes_for(depth), grains[1], routines.lanes, width]);
-        let shares_panels = method == Method::PackedTiles
+        let shares_panels = !is_prepacked
+            && method == Method::PackedTiles
             && cuts[0].min(threads) >= MIN_SHARING_UNITS
             && unit[0] > chunk_rows
             && (1..=own_bytes).contains(&whole_bytes);
         let blocking = Self {
             shares_panels,
+            reads_whole_copy: is_prepacked || shares_panels,
             buffers_unit,
             prefetches_out,
             prefetches_lhs,
@@ -186,6 +213,11 @@ impl Blocking {
         self.method == Method::PackedTiles && self.unit[0] > self.chunk_rows
     }
 
+    /// Whether the panels come from the L2 cache, and not from being packed a moment ago.
+    pub(super) fn streams_panels(&self) -> bool {
+        self.keeps_panels() || self.reads_whole_copy
+    }
+
     /// Whether a chunk fetches the results of the next.
     pub(super) fn prefetches_next_results(&self) -> bool {
         self.prefetches_out && self.block_depth < SELF_PREFETCHING_DEPTH
@@ -200,7 +232,7 @@ impl Blocking {
         let when = |needed: bool, size: usize| if needed { size } else { 0 };
         Buffers {
             rhs_bytes: when(
-                self.method.uses_tiles() && !self.shares_panels,
+                self.method.uses_tiles() && !self.reads_whole_copy,
                 if self.keeps_panels() { block_bytes } else { panel_bytes },
             ),
             lhs_bytes: when(self.packs_lhs, self.chunk_rows * lanes * width),
@@ -248,7 +280,7 @@ fn most_columns(
 fn cut(
     grains: [usize; 2],
     most: [usize; 2],
-    copies: usize,
+    [copies, depth]: [usize; 2],
     threads: usize,
     routines: &Routines,
 ) -> [usize; 2] {
@@ -259,7 +291,11 @@ fn cut(
     let cycles_per_depth = |cuts: &[usize; 2]| {
         let rows = grains[0].div_ceil(cuts[0]).saturating_mul(Blocking::row_grain(routines));
         let rounds = product([copies, cuts[0], cuts[1]]).div_ceil(threads);
-        rounds as f64 * cost::unit_step_cycles(rows, grains[1].div_ceil(cuts[1]), routines)
+        let vectors = grains[1].div_ceil(cuts[1]);
+        // The next kernel most likely shares the results by rows, and finds these on another core.
+        let strayed = 1.0 - product([copies, cuts[0]]).min(threads) as f64 / threads as f64;
+        let moves = strayed * cost::move_cycles(rows, vectors) / depth.max(1) as f64;
+        rounds as f64 * (cost::unit_step_cycles(rows, vectors, routines) + moves)
     };
     choices(0)
         .flat_map(|rows| choices(1).map(move |columns| [rows, columns]))

@@ -38,6 +38,8 @@ const READ_OWN_LINE: f64 = 1.0;
 const BROADCAST: f64 = 0.2;
 const FETCH_RHS_VECTOR: f64 = 8.0;
 const FETCH_LHS_ELEMENT: f64 = 0.4;
+/// Fetching a vector from the cache of another core.
+const MOVE_BETWEEN_CORES: f64 = 12.0;
 
 /// The cycles to copy an element of a matrix into rows.
 fn copy_cycles(rows: &Walk, columns: &Walk, width: usize, lanes: usize) -> f64 {
@@ -95,4 +97,9 @@ pub(super) fn unit_step_cycles(rows: usize, vectors: usize, routines: &Routines)
     let multiply = rows * (MULTIPLY * vectors + BROADCAST * panels);
     let fetch = FETCH_RHS_VECTOR * vectors + FETCH_LHS_ELEMENT * rows;
     multiply / (routines.microkernel.speed / routines.microkernel.group) as f64 + fetch
+}
+
+/// The cycles for another core to fetch results of `rows` by `vectors`.
+pub(super) fn move_cycles(rows: usize, vectors: usize) -> f64 {
+    MOVE_BETWEEN_CORES * rows as f64 * vectors as f64
 }

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::ContractionKernel;
+use super::blanks::Blanks;
 use super::matrices::Rectangle;
 use super::schedule::Work;
 use super::summation::Method;
@@ -21,8 +22,7 @@ struct Call<'a> {
     kernel: &'a ContractionKernel,
     lhs: &'a [u8],
     rhs: &'a [u8],
-    /// Whether `rhs` is a packed copy of the whole operand.
-    is_packed: bool,
+    blanks: Option<&'a Blanks>,
     out: SharedBytes<'a>,
     partial: SharedBytes<'a>,
     epilogue: Option<&'a Epilogue<'a>>,
@@ -45,16 +45,20 @@ impl ContractionKernel {
     pub(super) fn execute(&self, cpu: &Cpu, job: Job<'_>) {
         let Job { operands: [lhs, rhs], out, mut scratch, epilogue, companions } = job;
         let (mut rhs, shared) = (rhs, scratch.take(self.shared_bytes()));
-        let is_packed = self.is_prepacked || !shared.is_empty();
+        let is_packed = self.blocking.reads_whole_copy;
         if !shared.is_empty() {
             self.pack_operand(Some(cpu), rhs, shared);
             rhs = shared;
         }
         let call = Call {
             kernel: self,
+            // Zero times a weight that is not finite is NaN.
+            blanks: self
+                .blanks
+                .as_ref()
+                .filter(|_| self.is_prepacked && rhs[self.packed_bytes()] != 0),
             lhs: &lhs[..self.arrays.lhs.extent],
             rhs: &rhs[..if is_packed { self.packed_bytes() } else { self.arrays.rhs.extent }],
-            is_packed,
             out: SharedBytes::new(&mut out[..self.arrays.out.extent]),
             partial: SharedBytes::new(scratch.take(self.partial_bytes())),
             epilogue,
@@ -104,12 +108,18 @@ impl Call<'_> {
         };
 
         for rows in pieces(work.rows.clone(), blocking.chunk_rows) {
-            let lhs_rows = if blocking.packs_lhs {
-                fill_steps(&mut space.lhs_rows[..rows.len()], 0, packed_row_step)
+            if blocking.packs_lhs {
+                fill_steps(&mut space.lhs_rows[..rows.len()], 0, packed_row_step);
             } else {
-                arrays.lhs.rows.tabulate(rows.clone(), space.lhs_rows)
-            };
+                arrays.lhs.rows.tabulate(rows.clone(), space.lhs_rows);
+            }
             let (buffer, out_rows) = self.place_sums(work, &rows, space.out, space.out_rows);
+            let first_row = out_rows[0];
+            // The first block has to write every sum.
+            let count = self.blanks.filter(|_| !work.is_first).map_or(rows.len(), |blanks| {
+                blanks.drop_rows(&work.depth, &rows, [space.lhs_rows, space.out_rows])
+            });
+            let (lhs_rows, out_rows) = (&space.lhs_rows[..count], &space.out_rows[..count]);
             let mut prefetches = PrefetchList::new(space.prefetches);
             self.list_prefetches(work, &rows, next, &mut prefetches);
             for batch in work.batches.clone() {
@@ -136,7 +146,7 @@ impl Call<'_> {
                     out_rows,
                     columns: work.columns.len(),
                     accumulate: !work.is_first,
-                    streams: blocking.keeps_panels(),
+                    streams: blocking.streams_panels(),
                     prefetches: prefetches.addresses(),
                 };
                 // SAFETY: the chunk describes rows of this unit; see the module's comment.
@@ -153,7 +163,7 @@ impl Call<'_> {
                         self.multiply_lines(work, &chunk);
                     }
                     if work.is_last && blocking.buffers_out {
-                        let first = chunk.out.wrapping_offset(out_rows[0]);
+                        let first = chunk.out.wrapping_offset(first_row);
                         self.write_out(batch, [&rows, &work.columns], first, blocking.unit[1]);
                     }
                 }
@@ -193,7 +203,7 @@ impl Call<'_> {
         }
         if let Some(next) = next.filter(|_| blocking.prefetches_rhs) {
             let share = (rows.start - work.rows.start..rows.end - work.rows.start, work.rows.len());
-            if self.is_packed {
+            if blocking.reads_whole_copy {
                 self.kernel.list_packed(self.rhs, next, share, list);
             } else {
                 let matrix = arrays.rhs.matrix(self.rhs.as_ptr(), next.batches.start);
@@ -257,7 +267,7 @@ impl Call<'_> {
             };
             let fits =
                 |depth: usize| row(depth).wrapping_add(row_bytes) <= self.rhs.as_ptr_range().end;
-            if self.is_packed {
+            if blocking.reads_whole_copy {
                 let start = self.kernel.packed_offset(batch, &work.depth, first);
                 let packed = &self.rhs[start..][..row_bytes * lanes];
                 (panel.rhs, panel.rhs_step) = (packed.as_ptr(), row_bytes as isize);

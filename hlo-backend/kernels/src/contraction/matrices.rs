@@ -34,7 +34,11 @@ impl Matrices {
     }
 
     pub(super) fn matrix(&self, array: *const u8, batch: usize) -> *const u8 {
-        array.wrapping_offset(self.start.wrapping_add(self.batch.offset(batch)))
+        array.wrapping_offset(self.offset(batch))
+    }
+
+    pub(super) fn offset(&self, batch: usize) -> isize {
+        self.start.wrapping_add(self.batch.offset(batch))
     }
 
     /// Describes the copies that take a rectangle of `matrix` to `dense`, which has `dense_steps`.

@@ -4,6 +4,7 @@
 //! depth. A unit goes through its depth in *blocks*, each a piece of the right operand that fits
 //! the L2 cache, and through its rows in *chunks*, which it hands to the epilogue as they finish.
 
+mod blanks;
 mod blocking;
 mod cost;
 #[allow(unsafe_code)]
@@ -18,6 +19,7 @@ mod summation;
 
 use std::cmp::Reverse;
 
+use blanks::Blanks;
 use blocking::Blocking;
 use matrices::Matrices;
 pub(super) use prepack::Panels;
@@ -27,7 +29,7 @@ use super::layout::{Walk, product};
 use super::memory::{Scratch, Tasks};
 use super::simd::Routines;
 use super::{Element, Job, epilogue};
-use hlo_cpu::Cpu;
+use hlo_cpu::{Cpu, Target};
 
 /// A loop of a contraction, with the bytes that each step moves through each array.
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +122,7 @@ impl Arrays {
 /// A [`Contraction`], ready to run.
 #[derive(Debug)]
 pub(super) struct ContractionKernel {
+    target: Target,
     routines: Routines,
     arrays: Arrays,
     /// The numbers of batches, rows, columns and steps of depth.
@@ -137,6 +140,8 @@ pub(super) struct ContractionKernel {
     epilogue_columns: usize,
     /// Whether runs are given a packed copy in place of the right operand of `arrays`.
     is_prepacked: bool,
+    /// What a run leaves out, if that copy has only finite numbers.
+    blanks: Option<Blanks>,
 }
 
 impl ContractionKernel {
@@ -171,10 +176,11 @@ impl ContractionKernel {
         });
         let transposes = cost::is_clearly_faster(other.0, natural.0);
         let (_, arrays, routines, swapped) = if transposes { other } else { natural };
-        let (blocking, tasks) = Blocking::new(&arrays, &routines, cpu.target());
+        let (blocking, tasks) = Blocking::new(&arrays, &routines, None, cpu.target());
         let chunks_are_tiles = has_tiles && blocking.depth_parts == 1;
         Self {
             lhs_lanes: arrays.lhs.columns.in_groups(routines.microkernel.group),
+            target: *cpu.target(),
             routines,
             sizes: arrays.sizes(),
             arrays,
@@ -185,6 +191,7 @@ impl ContractionKernel {
             chunks_are_tiles,
             epilogue_columns,
             is_prepacked: false,
+            blanks: None,
         }
     }
 
@@ -222,6 +229,10 @@ impl ContractionKernel {
 
 #[cfg(test)]
 impl ContractionKernel {
+    pub(super) fn skips_padding(&self) -> bool {
+        self.is_prepacked && self.blanks.is_some()
+    }
+
     /// Each way in which a run can differ, and whether this one takes it.
     pub(super) fn paths(&self) -> [(&'static str, bool); 19] {
         let Self { blocking, routines, sizes, .. } = self;

@@ -7,9 +7,11 @@ use std::ops::Range;
 use std::slice;
 
 use super::ContractionKernel;
+use super::blocking::Blocking;
 use super::matrices::Matrices;
 use super::schedule::Work;
-use super::summation::Method;
+use super::summation::Prepacked;
+use crate::finite::all_finite;
 use crate::layout::product;
 use crate::memory::SharedBytes;
 use crate::simd::PrefetchList;
@@ -29,6 +31,8 @@ pub(crate) struct Panels {
     block_depth: usize,
     lanes: usize,
     microkernel: &'static str,
+    /// Whether one more byte says if all the numbers are finite.
+    is_marked: bool,
 }
 
 impl ContractionKernel {
@@ -38,9 +42,26 @@ impl ContractionKernel {
         let (blocking, rhs, routines) = (&self.blocking, &self.arrays.rhs, &self.routines);
         let is_compact = bytes / routines.working.bytes() / MAX_GROWTH
             <= rhs.extent / routines.operands[1].bytes();
-        if !(is_fixed[side] && blocking.method == Method::PackedTiles && bytes > 0 && is_compact) {
+        let has_work = bytes > 0 && self.results() > 0;
+        if !(is_fixed[side]
+            && blocking.method.gains_by_prepacking(&self.arrays, routines)
+            && has_work
+            && is_compact)
+        {
             return None;
         }
+        // Nothing is packed in a run any more, so other blocks suit it.
+        let plan = |tap_depth| {
+            Blocking::new(&self.arrays, routines, Some(Prepacked { tap_depth }), &self.target)
+        };
+        let tap_depth = self.blanks.as_ref().map(|it| it.tap_depth);
+        let by_taps =
+            tap_depth.map(|depth| (depth, plan(tap_depth))).filter(|(depth, (blocking, _))| {
+                blocking.depth_parts == 1 && depth.is_multiple_of(blocking.block_depth)
+            });
+        self.blanks.take_if(|_| by_taps.is_none());
+        (self.blocking, self.tasks) = by_taps.map_or_else(|| plan(None), |(_, plan)| plan);
+        let blocking = &self.blocking;
         let panels = Panels {
             source: rhs.clone(),
             column_cuts: blocking.cuts[1],
@@ -48,10 +69,11 @@ impl ContractionKernel {
             block_depth: blocking.block_depth,
             lanes: routines.lanes,
             microkernel: routines.microkernel.name,
+            is_marked: self.blanks.is_some(),
         };
         let layout = PackedLayout::panels(panels, [routines.operands[1], routines.working]);
-        self.is_prepacked = self.results() > 0;
-        self.is_prepacked.then_some(Packing { side, bytes, layout })
+        self.is_prepacked = true;
+        Some(Packing { side, bytes: bytes + usize::from(self.blanks.is_some()), layout })
     }
 
     fn packed_columns(&self) -> usize {
@@ -64,7 +86,7 @@ impl ContractionKernel {
 
     /// The bytes of the copy that each run makes for all its threads, if it makes one.
     pub(super) fn shared_bytes(&self) -> usize {
-        if self.blocking.shares_panels && !self.is_prepacked { self.packed_bytes() } else { 0 }
+        if self.blocking.shares_panels { self.packed_bytes() } else { 0 }
     }
 
     /// Where the panel of a block of `depth` that starts at `column` lies in the copy.
@@ -91,11 +113,23 @@ impl ContractionKernel {
         }
     }
 
+    /// Makes the copy that [`prepack`](Self::prepack) asked for.
+    pub(crate) fn pack_ahead(&self, operand: &[u8], packed: &mut [u8]) {
+        self.pack_operand(None, operand, packed);
+        if self.blanks.is_some() {
+            let is_widened = self.routines.microkernel.packers.is_none();
+            let element =
+                if is_widened { self.routines.working } else { self.routines.operands[1] };
+            let (bytes, width) = (self.packed_bytes(), element.bytes());
+            packed[bytes] = all_finite(element, packed, bytes / width, width).into();
+        }
+    }
+
     /// Fills `packed` from `operand`, on the threads of `cpu` if there is one.
     ///
     /// # Panics
     /// If a slice is too short.
-    pub(crate) fn pack_operand(&self, cpu: Option<&Cpu>, operand: &[u8], packed: &mut [u8]) {
+    pub(super) fn pack_operand(&self, cpu: Option<&Cpu>, operand: &[u8], packed: &mut [u8]) {
         let (rhs, microkernel) = (&self.arrays.rhs, &self.routines.microkernel);
         let (operand, packed) =
             (&operand[..rhs.extent], SharedBytes::new(&mut packed[..self.packed_bytes()]));

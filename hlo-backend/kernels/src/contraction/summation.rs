@@ -18,9 +18,10 @@ const MIN_COMBINED_LINE: usize = 256;
 const MAX_DOT_ROWS: usize = 4;
 /// The elements of a line, for each row, that repay adding up the lanes of its dot products.
 const MIN_DOT_LINE_PER_ROW: usize = 4;
-/// So few rows read a panel too seldom to repay its copy, if the operand is likely to be in cache.
+/// So few rows read a panel too seldom to repay its copy.
 const MAX_IN_PLACE_ROWS: usize = 32;
-const MAX_IN_PLACE_BYTES: usize = 1 << 20;
+/// A larger operand is seldom in cache, and streams better from a copy that was packed ahead.
+const MAX_CACHED_BYTES: usize = 1 << 20;
 
 /// Steps of depth that are this far apart fall into a few sets of a cache, and evict each other.
 const COLLIDING_STEP: usize = 512;
@@ -35,6 +36,8 @@ const SHALLOW_BLOCK: usize = 256;
 const DEEP_BLOCK: usize = 512;
 /// A panel that is packed just before its only use leaves room for the rest in an L1 cache.
 const FRESH_PANEL_BYTES: usize = 24 << 10;
+/// With more rows, revisiting their sums for so shallow a block costs more than such a panel saves.
+const MAX_FRESH_PANEL_ROWS: usize = 5 * ROW_MULTIPLE + 8;
 
 /// The most parts that the depth is cut into for the sake of threads. One thread adds them up.
 const MAX_SHARED_PARTS: usize = 8;
@@ -47,6 +50,7 @@ const MIN_COMBINED_PART: usize = 96;
 const SMALL_DOT_COLUMNS: usize = 63;
 const MIN_DOT_PART: usize = 4096;
 const SMALL_TILED_RESULTS: usize = 1 << 14;
+const SMALL_TILED_COLUMNS: usize = 256;
 const MIN_TILED_PART: usize = 512;
 /// A part of tiles is this many times as long as the result's shorter side, so that its sums take
 /// little memory beside the operands.
@@ -74,9 +78,7 @@ impl Method {
         let is_readable = routines.operands[1] == routines.working
             && rhs.rows.is_even()
             && rhs.columns.has_step(width);
-        // Rows of a narrow matrix are as good as a panel, as they do not collide in the cache.
-        let is_narrow = rhs.rows.step().unsigned_abs() <= routines.panel_columns() * width;
-        let is_small = rows <= MAX_IN_PLACE_ROWS && rhs.extent <= MAX_IN_PLACE_BYTES;
+        let is_narrow = is_narrow(arrays, routines);
         if depth == 0 {
             Self::PackedTiles
         } else if rows == 1 && has_lines(&rhs.columns, 2)
@@ -87,11 +89,17 @@ impl Method {
             && has_lines(&rhs.rows, routines.lanes.max(MIN_DOT_LINE_PER_ROW * rows))
         {
             Self::DotLines
-        } else if is_readable && (is_narrow || is_small) {
+        } else if is_readable && (is_narrow || rows <= MAX_IN_PLACE_ROWS) {
             Self::TilesInPlace
         } else {
             Self::PackedTiles
         }
+    }
+
+    /// Whether a right operand that never changes is better packed ahead of the runs.
+    pub(super) fn gains_by_prepacking(self, arrays: &Arrays, routines: &Routines) -> bool {
+        let streams = arrays.rhs.extent > MAX_CACHED_BYTES && !is_narrow(arrays, routines);
+        self == Self::PackedTiles || self == Self::TilesInPlace && streams
     }
 
     /// The depth whose sum takes a few hundred additions to one number. A longer one is cut into
@@ -107,6 +115,18 @@ impl Method {
     pub(super) fn uses_tiles(self) -> bool {
         matches!(self, Self::PackedTiles | Self::TilesInPlace)
     }
+}
+
+/// Whether the rows of the right operand are as good as a panel, as they do not collide in the cache.
+fn is_narrow(arrays: &Arrays, routines: &Routines) -> bool {
+    arrays.rhs.rows.step().unsigned_abs() <= routines.panel_columns() * routines.operands[1].bytes()
+}
+
+/// Says that the right operand is packed ahead of the runs.
+#[derive(Clone, Copy)]
+pub(super) struct Prepacked {
+    /// The depth of a convolution's taps, if each block should lie within one.
+    pub tap_depth: Option<usize>,
 }
 
 /// The inner loop and the cuts of the depth, with the facts that they follow from.
@@ -125,9 +145,16 @@ pub(super) struct Summation {
 
 impl Summation {
     /// `cycles` is the estimate for the whole contraction.
-    pub(super) fn new(arrays: &Arrays, routines: &Routines, cycles: usize) -> Self {
+    pub(super) fn new(
+        arrays: &Arrays,
+        routines: &Routines,
+        cycles: usize,
+        prepacked: Option<Prepacked>,
+    ) -> Self {
+        let is_prepacked = prepacked.is_some();
         let sizes @ [_, rows, columns, depth] = arrays.sizes();
-        let method = Method::choose(arrays, routines);
+        let method =
+            if is_prepacked { Method::PackedTiles } else { Method::choose(arrays, routines) };
         let (lhs, width) = (&arrays.lhs, routines.working.bytes());
         let (microkernel, lhs_width) = (&routines.microkernel, routines.operands[0].bytes());
         let packs_lhs = match microkernel.packers {
@@ -149,7 +176,9 @@ impl Summation {
         let has_few_rows = rows <= FEW_ROWS && !packs_lhs;
         let longest_block = match method {
             Method::CombineLines | Method::DotLines => LINES_BLOCK,
-            Method::PackedTiles if has_few_rows && has_rhs_rows => {
+            // A matrix unit takes as long to store its sums as for several steps.
+            _ if is_prepacked && !packs_lhs || microkernel.rows_at_once > 1 => DEEP_BLOCK,
+            Method::PackedTiles if rows <= MAX_FRESH_PANEL_ROWS && !packs_lhs && has_rhs_rows => {
                 let row_bytes = routines.panel_columns().min(columns.max(1)) * width;
                 (FRESH_PANEL_BYTES / row_bytes).min(SHALLOW_BLOCK)
             }
@@ -160,7 +189,8 @@ impl Summation {
             shared_parts(method, sizes, cycles).max(depth.div_ceil(method.longest_part()));
         // Both are cut between instructions. The longest block counts lanes, as it bounds bytes.
         let multiple = microkernel.depth_multiple;
-        let part = depth.div_ceil(multiple).div_ceil(depth_parts).max(1);
+        let span = prepacked.and_then(|it| it.tap_depth).unwrap_or(depth);
+        let part = span.div_ceil(multiple).div_ceil(depth_parts).max(1);
         let blocks = part.div_ceil((longest_block * microkernel.group / multiple).max(1));
         let block_depth = part.div_ceil(blocks) * multiple;
         Self { method, packs_lhs, has_few_rows, depth_parts, block_depth }
@@ -174,7 +204,10 @@ fn shared_parts(method: Method, [batch, rows, columns, depth]: [usize; 4], cycle
         // Each thread reads whole rows of the matrix, which streams better than pieces of them.
         Method::CombineLines if rows == 1 && columns <= SMALL_COMBINED_COLUMNS => MIN_COMBINED_PART,
         Method::DotLines if columns <= SMALL_DOT_COLUMNS => MIN_DOT_PART,
-        _ if method.uses_tiles() && product([rows, columns]) <= SMALL_TILED_RESULTS => {
+        _ if method.uses_tiles()
+            && product([rows, columns]) <= SMALL_TILED_RESULTS
+            && columns <= SMALL_TILED_COLUMNS =>
+        {
             (TILED_PART_PER_SIDE * rows.min(columns)).max(MIN_TILED_PART)
         }
         _ => return 1,

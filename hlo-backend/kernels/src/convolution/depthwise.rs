@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::geometry::{Geometry, Spatial};
 use crate::contraction::Axis;
-use crate::layout::{pieces, product, share};
+use crate::layout::{product, share};
 use crate::memory::{Scratch, SharedBytes, Tasks};
 use crate::simd::{Lanewise, Routines, TILE_PIXELS};
 use crate::{Job, OutputTile};
@@ -191,14 +191,11 @@ impl Depthwise {
             let middle_start = reaching(0).clamp(start, end);
             let middle =
                 middle_start..reaching(dim.inputs as isize - span).clamp(middle_start, end);
-            let runs = pieces(start..middle.start, 1)
-                .chain(pieces(middle.clone(), self.piece))
-                .chain(pieces(middle.end..end, 1));
-            for run in runs {
+            let job = |run: Range<usize>| {
                 let (taps, [lhs, rhs]) = dim.inner_taps(phase, run.start);
                 let out =
                     phase.first_output as isize * dim.out_step + run.start as isize * outputs.out;
-                let job = Lanewise {
+                Lanewise {
                     lhs: line.lhs.wrapping_offset(lhs),
                     rhs: line.rhs.wrapping_offset(rhs),
                     out: line.out.wrapping_offset(out),
@@ -208,9 +205,31 @@ impl Depthwise {
                     tap_rows: line.tap_rows,
                     row_taps: taps.size,
                     tap_steps: [taps.lhs, taps.rhs],
+                    clips: [false; 2],
                     prefetch_offsets: [last_row.wrapping_add(next_line.lhs), next_line.out],
-                };
-                // SAFETY: passed on to the caller; every tap meets the input itself.
+                }
+            };
+            let mut edges = [start..middle.start, middle.end..end];
+            let mut together = (!middle.is_empty()).then(|| job(middle.clone()));
+            // Small windows take along the outputs beside the middle that lack just one tap.
+            if let Some(job) =
+                together.as_mut().filter(|it| it.has_small_windows(self.routines.lanes))
+            {
+                let lacks_one = |index| dim.inner_taps(phase, index).0.size + 1 == phase.taps;
+                job.clips = [
+                    start < middle.start && lacks_one(middle.start - 1),
+                    middle.end < end && lacks_one(middle.end),
+                ];
+                let [before, after] = job.clips.map(usize::from);
+                job.lhs = job.lhs.wrapping_offset(-(before as isize) * outputs.lhs);
+                job.out = job.out.wrapping_offset(-(before as isize) * outputs.out);
+                job.pixels += before + after;
+                edges = [start..middle.start - before, middle.end + after..end];
+            }
+            for job in
+                together.into_iter().chain(edges.into_iter().flatten().map(|it| job(it..it + 1)))
+            {
+                // SAFETY: passed on to the caller; every tap that is not clipped meets the input.
                 unsafe { (self.routines.multiply_lanes)(&job) };
             }
         }

@@ -65,7 +65,26 @@ impl Direct {
             }
         }
         let kernel = |problem| ContractionKernel::new(problem, routines, epilogue_columns, cpu);
-        Self { padding, contractions: contractions(&geometry).into_iter().map(kernel).collect() }
+        let mut contractions: Vec<_> = contractions(&geometry).into_iter().map(kernel).collect();
+        if let ([only], Some(_)) = (&mut contractions[..], &padding) {
+            let (padded, width) = (&arrays[0], types[0].bytes());
+            let is_padding = |offset: isize| {
+                margins.iter().zip(padded.sizes.iter().zip(&padded.strides)).any(
+                    |(&[low, high], (&size, &stride))| {
+                        !(low..size - high).contains(&(offset as usize / width / stride % size))
+                    },
+                )
+            };
+            if geometry.in_features.lhs == width as isize && padded.count() > 0 {
+                only.declare_padding(geometry.in_features.size, &is_padding);
+            }
+        }
+        Self { padding, contractions }
+    }
+
+    #[cfg(test)]
+    pub(super) fn skips_padding(&self) -> bool {
+        self.contractions.iter().all(ContractionKernel::skips_padding)
     }
 
     pub(super) fn can_run_epilogue(&self) -> bool {
@@ -78,7 +97,7 @@ impl Direct {
     }
 
     pub(super) fn pack(&self, rhs: &[u8], packed: &mut [u8]) {
-        self.contractions[0].pack_operand(None, rhs, packed);
+        self.contractions[0].pack_ahead(rhs, packed);
     }
 
     fn padded_bytes(&self) -> usize {

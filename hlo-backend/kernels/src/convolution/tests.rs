@@ -41,6 +41,18 @@ fn by_definition(conv: &Conv, lhs: &[f64], rhs: &[f64]) -> Vec<Sum> {
 }
 
 fn check(conv: &Conv) {
+    check_with(conv, false);
+}
+
+/// The kernel for weights that are `fixed` or not, and what it takes in their place.
+fn prepared(conv: &Conv, cpu: &Cpu, rhs: &[u8], fixed: bool) -> (ConvKernel, Option<Vec<u8>>) {
+    let mut kernel = ConvKernel::new(conv, cpu);
+    let mut packed = fixed.then(|| kernel.prepack()).flatten().map(|it| vec![0; it.bytes]);
+    packed.iter_mut().for_each(|packed| kernel.pack(cpu, rhs, packed));
+    (kernel, packed)
+}
+
+fn check_with(conv: &Conv, fixed: bool) {
     let mut random = Random(5);
     let (lhs, rhs) =
         (random.values(conv.types()[0], &conv.lhs), random.values(conv.types()[1], &conv.rhs));
@@ -48,11 +60,11 @@ fn check(conv: &Conv) {
     let columns = conv.result_sizes[conv.result_sizes.len() - 1];
     assert_sums(conv, (conv.result, columns), &expected, |cpu, out, epilogue| {
         assert_eq!(conv.extents(), [lhs.bytes().len(), rhs.bytes().len(), out.len()]);
-        let kernel = ConvKernel::new(conv, cpu);
+        let (kernel, packed) = prepared(conv, cpu, rhs.bytes(), fixed);
         kernel.run(
             cpu,
             Job::new(
-                [lhs.bytes(), rhs.bytes()],
+                [lhs.bytes(), packed.as_deref().unwrap_or(rhs.bytes())],
                 out,
                 &mut dirty(kernel.scratch_bytes()),
                 Some(epilogue),
@@ -128,7 +140,29 @@ fn random_windows_groups_and_layouts() {
         if random.below(3) > 0 {
             scramble_layouts(&mut conv, &mut random);
         }
-        check(&conv);
+        check_with(&conv, random.below(2) == 0);
+    }
+}
+
+#[test]
+fn fixed_weights_skip_the_padding_of_a_small_image_unless_one_is_infinite() {
+    let conv = channels_last(&[2, 4, 5, 130], &[3, 3, 130, 70]);
+    for (operands, result) in [TYPES[0], TYPES[1], TYPES[2], TYPES[9], TYPES[16]] {
+        check_with(&Conv { operands, result, ..conv.clone() }, true);
+    }
+    let vast = WindowDim { padding_low: 3, rhs_dilation: 3, stride: 2, reversed: true, ..SAME };
+    check_with(&Conv { window: vec![vast; 2], ..conv.clone() }, true);
+
+    let (lhs, mut rhs) = (vec![1_f32; conv.lhs.count()], vec![1_f32; conv.rhs.count()]);
+    rhs[position(&conv.rhs, &[0, 1, 0, 5])] = f32::INFINITY;
+    let cpu = &CPUS[CPUS.len() - 1][1];
+    let (kernel, packed) = prepared(&conv, cpu, bytemuck::cast_slice(&rhs), true);
+    assert!(matches!(&kernel.method, Method::Direct(method) if method.skips_padding()));
+    let (operands, mut out) =
+        ([bytemuck::cast_slice(&lhs), &packed.unwrap()[..]], dirty(conv.extents()[2]));
+    kernel.run(cpu, Job::new(operands, &mut out, &mut dirty(kernel.scratch_bytes()), None));
+    for (index, value) in indices(&conv.result_sizes).iter().zip(decode(Element::F32, &out)) {
+        assert_eq!(value.is_nan(), index[3] == 5 && index[1] == 0, "{index:?}");
     }
 }
 
@@ -193,6 +227,20 @@ fn layers_of_narrow_types() {
             let mut conv = Conv { operands, result, ..conv };
             check(&conv);
             scramble_layouts(&mut conv, &mut Random(features as u64));
+            check(&conv);
+        }
+    }
+}
+
+#[test]
+fn depthwise_windows_that_overlap() {
+    for (inputs, taps, stride) in
+        (2..12).flat_map(|it| [(it, 3, 1), (2 * it - it % 2, 3, 2), (it + 6, 7, 1)])
+    {
+        for (features, padding_low) in [(5, 1), (19, 1), (16, 0), (16, 2)] {
+            let mut conv = channels_last(&[1, 3, inputs, features], &[3, taps, 1, features]);
+            conv.window[1] = WindowDim { stride, padding_low, reversed: features == 19, ..SAME };
+            conv.result_sizes[2] = inputs.div_ceil(stride);
             check(&conv);
         }
     }

@@ -1,6 +1,7 @@
 //! Sums of products in which each lane is a channel of its own: the depthwise convolution.
 
 use super::prefetch::prefetch;
+use super::small_windows;
 use super::stored::Stored;
 use super::vector::Vector;
 
@@ -28,8 +29,28 @@ pub(crate) struct Lanewise<'a> {
     pub tap_rows: &'a [[isize; 2]],
     pub row_taps: usize,
     pub tap_steps: [isize; 2],
+    /// Whether to leave out the first tap of each row for the first pixel, and the last for the
+    /// last. Only for [small windows](Self::has_small_windows), and two pixels or more.
+    pub clips: [bool; 2],
     /// For `lhs` and `out`: how far from each pixel lies one that the next call will need.
     pub prefetch_offsets: [isize; 2],
+}
+
+impl Lanewise<'_> {
+    /// How many taps apart the windows of neighbouring pixels start, if that is 1 or 2.
+    fn stride(&self) -> Option<isize> {
+        [1, 2]
+            .into_iter()
+            .find(|stride| self.tap_steps[0].checked_mul(*stride) == Some(self.pixel_steps[0]))
+    }
+
+    /// Whether the windows overlap, and have few enough taps for the weights to stay in registers.
+    pub(crate) fn has_small_windows(&self, lanes: usize) -> bool {
+        self.row_taps == small_windows::TAPS
+            && (1..=3).contains(&self.tap_rows.len())
+            && self.channels >= lanes
+            && self.stride().is_some()
+    }
 }
 
 /// # Safety
@@ -38,6 +59,9 @@ pub(super) unsafe fn multiply<V: Vector>(job: &Lanewise<'_>) {
     // SAFETY: passed on to the caller.
     unsafe {
         match job.tap_rows.len() * job.row_taps {
+            _ if job.has_small_windows(V::LANES) => {
+                small_windows::multiply::<V>(job, job.stride() == Some(2))
+            }
             ..=MAX_SERIAL_TAPS => choose_tile::<V, false>(job),
             _ => choose_tile::<V, true>(job),
         }

@@ -1,6 +1,6 @@
 //! The product of a few vectors with a matrix that is read once, in its memory order.
 
-use super::prefetch::prefetch;
+use super::prefetch::{prefetch, prefetch_lines};
 use super::stored::Stored;
 use super::vector::{MAX_LANES, Vector};
 
@@ -88,7 +88,30 @@ unsafe fn add_lines<V: Vector, S: Stored<V::Lane>, const LINES: usize>(
                 add_products(factors, vectors, out.add(column * width), lanes, accumulate);
             });
         } else {
-            in_vectors!(job.columns, V::LANES, |column, lanes| {
+            // Two vectors share each broadcast, where the registers have room for them.
+            let pairs = if const { V::REGISTERS >= 32 && LINES == STREAMS } {
+                job.columns / V::LANES / 2
+            } else {
+                0
+            };
+            for column in (0..pairs).map(|pair| 2 * pair * V::LANES) {
+                let left = loads::<V, S, LINES>(&lines, column, V::LANES);
+                let right = loads::<V, S, LINES>(&lines, column + V::LANES, V::LANES);
+                for line in lines {
+                    let next =
+                        line.wrapping_offset(job.line_step).wrapping_add(column * size_of::<S>());
+                    prefetch_lines::<2>(next, 2 * V::LANES * size_of::<S>());
+                }
+                for (lhs, out) in job.rows() {
+                    let (factors, to) =
+                        (broadcasts(lhs.add(first * width), apart), out.add(column * width));
+                    add_products(factors, left, to, V::LANES, accumulate);
+                    add_products(factors, right, to.add(V::BYTES), V::LANES, accumulate);
+                }
+            }
+            let done = 2 * pairs * V::LANES;
+            in_vectors!(job.columns - done, V::LANES, |column, lanes| {
+                let column = done + column;
                 let vectors = loads::<V, S, LINES>(&lines, column, lanes);
                 // Here the arithmetic takes long enough to hide the fetching of the next lines.
                 for line in lines {

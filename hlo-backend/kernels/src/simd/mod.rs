@@ -25,6 +25,7 @@ mod matrix_copy;
 mod matrix_vector;
 mod microkernel;
 mod prefetch;
+mod small_windows;
 mod stored;
 mod tile;
 mod vector;

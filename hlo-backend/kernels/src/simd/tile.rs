@@ -123,7 +123,7 @@ unsafe fn cover<
     let quota = if panel.prefetches.is_empty() {
         0
     } else {
-        panel.prefetches.len().div_ceil(rows.div_ceil(TALL))
+        panel.prefetches.len().div_ceil(rows.div_ceil(TALL).max(1))
     };
     let (early, late) = panel.prefetches.split_at(panel.prefetches.len().min(rows / TALL * quota));
     // SAFETY: passed on to the caller; the rows are the panel's.
