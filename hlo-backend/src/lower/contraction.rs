@@ -1,12 +1,13 @@
 //! A product or convolution on the hand-written kernels, with the rest of its fusion as epilogue.
 
 use hlo_cpu::Subnormals;
+use hlo_ops::dialects::fusion::Kind;
 use hlo_ops::ir::{Diagnostic, Op, Region, Value};
 
 use super::codegen;
 use super::kernel::input;
 use crate::analysis::Fusion;
-use crate::analysis::contraction::Root;
+use crate::analysis::contraction::{Root, is_large_contraction};
 use crate::analysis::shape::{bytes_of, len_of};
 use crate::plan::{Contraction, Epilogue};
 
@@ -58,4 +59,16 @@ pub(super) fn lower<'m>(
         epilogue,
         companions,
     })
+}
+
+/// The positions of the inputs of a fusion that nothing but its contraction reads, and just once.
+pub(super) fn sole_factors(kind: Kind, body: Region<'_>) -> Vec<usize> {
+    if kind != Kind::Contraction {
+        return Vec::new();
+    }
+    let is_sole_factor = |input: Value<'_>| {
+        input.uses().len() == 1 && input.uses().all(|used| is_large_contraction(used.user))
+    };
+    let inputs = Fusion::of(body).inputs.into_iter().enumerate();
+    inputs.filter_map(|(at, input)| is_sole_factor(input).then_some(at)).collect()
 }

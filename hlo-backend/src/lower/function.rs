@@ -6,6 +6,7 @@ use hlo_ops::interfaces::ViewLike;
 use hlo_ops::ir::{Attribute, Diagnostic, Op, Region, TensorType, Value, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::contraction;
 use super::fingerprint::Fingerprint;
 use super::{Parameter, kernel, overlap};
 use crate::analysis::shape::{bytes_of, len_of};
@@ -173,7 +174,7 @@ impl<'a> Lowering<'a> {
         let (buffer, plan) = (op.results().at(0), &mut self.plan);
         if let Some(constant) = constant_in(buffer) {
             let tensor = Tensor::from_constant(constant);
-            plan.constants.push(tensor.map_err(|error| error.at(op.location().clone()))?);
+            plan.constants.push(tensor.map_err(|error| error.at(op.location().clone()))?.into());
             self.place(buffer, Place::Constant(self.plan.constants.len() - 1));
         } else if let Some(offset) = op.attribute(ARENA_OFFSET).and_then(Attribute::as_i64) {
             let offset = offset as usize;
@@ -190,11 +191,18 @@ impl<'a> Lowering<'a> {
         if is_pure && fusion.outputs().iter().all(|output| len_of(output) == 0) {
             return Ok(None);
         }
-        let is_weight = |buffer| {
-            self.buffer(buffer).map(|id| matches!(self.plan.buffers[id].place, Place::Weight(_)))
+        // Linking frees a constant that it has packed, so only one that nothing else reads counts.
+        let factors = contraction::sole_factors(fusion.kind(), body);
+        let is_weight = |(at, buffer): (usize, Value<'_>)| {
+            self.buffer(buffer).map(|id| match self.plan.buffers[id].place {
+                Place::Weight(_) => true,
+                // Its other use is the op that fills it.
+                Place::Constant(_) => factors.contains(&at) && buffer.uses().len() == 2,
+                _ => false,
+            })
         };
         let weights: Vec<bool> =
-            fusion.operands().iter().map(is_weight).collect::<Result<_, _>>()?;
+            fusion.operands().iter().enumerate().map(is_weight).collect::<Result<_, _>>()?;
         let kernel = self.kernel((*fusion, fusion.kind(), body), &weights)?;
         self.launch(*fusion, Some(body), kernel).map(Some)
     }

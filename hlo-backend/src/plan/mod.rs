@@ -19,7 +19,7 @@ pub(crate) use self::kernel::{
     CallSite, Contraction, Epilogue, Input, Kernel, Loops, Order, Phase, Shift, Sorting, Work,
 };
 pub(crate) use self::overlap::{Overlap, Strand};
-use crate::tensor::{Tensor, Weight};
+use crate::tensor::Weight;
 
 /// Each buffer in the arena starts at a multiple of this.
 pub(crate) use hlo_cpu::ALIGNMENT;
@@ -33,7 +33,7 @@ pub(crate) struct Plan {
     pub arguments: Vec<TensorType>,
     pub donations: Vec<Option<usize>>,
     pub results: Vec<TensorType>,
-    pub constants: Vec<Tensor>,
+    pub constants: Vec<Weight>,
     pub weights: Vec<Weight>,
     pub arena_bytes: usize,
     pub loops: usize,

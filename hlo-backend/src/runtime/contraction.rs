@@ -72,8 +72,9 @@ impl LinkedContraction {
         }
     }
 
-    pub(super) fn is_prepacked(&self) -> bool {
-        self.packing.is_some()
+    /// The buffer that it reads a packed copy of instead.
+    pub(super) fn prepacked(&self) -> Option<usize> {
+        self.packing.as_ref().map(|(_, operand)| operand.buffer)
     }
 
     /// The packed copy that it reads, if any, given the weight in each buffer.

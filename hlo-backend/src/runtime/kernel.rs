@@ -74,8 +74,10 @@ impl Linked {
         self.fallback
     }
 
-    pub(super) fn is_prepacked(&self) -> bool {
-        matches!(&self.routine, Routine::Contraction(it) if it.is_prepacked())
+    /// The buffer that it reads a packed copy of instead.
+    pub(super) fn prepacked(&self) -> Option<usize> {
+        let Routine::Contraction(contraction) = &self.routine else { return None };
+        contraction.prepacked()
     }
 
     /// The packed copy that it reads from one more buffer, if any, given the weight in each buffer.

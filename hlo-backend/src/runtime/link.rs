@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hlo_cpu::Cpu;
 use hlo_ops::Limits;
-use hlo_ops::ir::Diagnostic;
+use hlo_ops::ir::{Diagnostic, ElementType};
 
 use super::host::LinkedCallees;
 use super::kernel::Linked;
@@ -12,6 +12,7 @@ use super::overlap::LinkedOverlap;
 use super::{Callable, Device, Site};
 use crate::host::{UserKernel, check_memory};
 use crate::plan::{ALIGNMENT, Description, Kernel, Overlap, Place, Plan, Step, Work};
+use crate::tensor::Tensor;
 
 /// Launches that run at once may add this much to a call's memory, and one part in so many.
 const OVERLAP_BYTES: usize = 16 << 10;
@@ -125,11 +126,12 @@ fn for_each_overlap(steps: &[Step], visit: &mut dyn FnMut(&Overlap)) {
 
 /// Finds the sites of `plan`, and adds to its weights the packed copies that their kernels read.
 fn sites(plan: &mut Plan, linked: &[Linked], cpu: &Cpu) -> Result<Vec<Site>, Diagnostic> {
-    let Plan { launches, kernels, buffers, weights, .. } = plan;
+    let Plan { launches, kernels, buffers, weights, constants, .. } = plan;
     let mut site = |kernel: usize, known: &[Option<Place>], description: &Description| {
         let (mut sizes, mut places) = (kernels[kernel].sizes.clone(), Vec::new());
         let weight = |number: usize| match known[number] {
             Some(Place::Weight(at)) => Some(&weights[at]),
+            Some(Place::Constant(at)) => Some(&constants[at]),
             _ => None,
         };
         if let Some(packed) = linked[kernel].packed(&weight, cpu) {
@@ -137,6 +139,13 @@ fn sites(plan: &mut Plan, linked: &[Linked], cpu: &Cpu) -> Result<Vec<Site>, Dia
             sizes.push(packed.as_bytes().len());
             places.push(Place::Weight(weights.len()));
             weights.push(packed);
+            // No other launch reads such a constant, and no step does unless it is one index.
+            if let Some(buffer) = linked[kernel].prepacked()
+                && let Some(Place::Constant(at)) = known[buffer]
+                && sizes[buffer] > size_of::<i64>()
+            {
+                (constants[at], sizes[buffer]) = (Tensor::zeros(ElementType::U8, &[0])?.into(), 0);
+            }
         }
         Ok::<_, Diagnostic>(Site {
             kernel,

@@ -122,7 +122,7 @@ impl Callable {
     pub(crate) fn blank_profile(&self) -> Vec<KernelProfile> {
         let entry = |(site, description): (&Site, &Description)| {
             let linked = &self.kernels[site.kernel];
-            let packed = if linked.is_prepacked() { "prepacked " } else { "" };
+            let packed = if linked.prepacked().is_some() { "prepacked " } else { "" };
             let (kind, result) = (self.plan.kernels[site.kernel].name(), description.result());
             let fallback = linked.fallback().map(|reason| format!(" (interpreted: {reason})"));
             let name = format!("{packed}{kind} {result}{}", fallback.unwrap_or_default());

@@ -100,3 +100,27 @@ fn scaled_weights_are_never_stored_wide_for_a_few_vectors() {
         }
     }
 }
+
+#[test]
+fn a_constant_is_packed_ahead_only_if_nothing_else_reads_it() {
+    let numbers = Vec::from_iter((0..100 * 100).map(|at| format!("{}.0", at * at % 7)));
+    let rows = Vec::from_iter(numbers.chunks(100).map(|row| format!("[{}]", row.join(", "))));
+    let dot = |lhs| format!("dot_general {lhs}, %w, contracting_dims = [1] x [0] : (!m, !m) -> !m");
+    for (last, is_packed) in
+        [("add %0, %x : !m".into(), true), ("add %0, %w : !m".into(), false), (dot("%0"), false)]
+    {
+        let text = format!(
+            "!m = tensor<100x100xf32>
+             func.func @main(%x: !m) -> !m {{
+               %w = stablehlo.constant dense<[{}]> : !m
+               %0 = stablehlo.{}
+               %1 = stablehlo.{last}
+               return %1 : !m
+             }}",
+            rows.join(", "),
+            dot("%x"),
+        );
+        let kernels = kernels(&assert_engines_agree("constant", &text), 1);
+        assert_eq!(kernels.iter().any(|it| it.contains("prepacked")), is_packed, "{kernels:?}");
+    }
+}

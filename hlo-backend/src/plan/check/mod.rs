@@ -10,9 +10,10 @@
 //! - Launches that may run at once or change places write nothing that the other touches
 //!   ([`overlaps`]).
 //!
-//! It takes a kernel's word on four things: which outputs may share an input, that its tasks and
-//! lanes write different bytes, that it writes the whole of each output, and that it writes its own
-//! temporaries and outputs before it reads them.
+//! It takes a kernel's word on five things: which outputs may share an input, that its tasks and
+//! lanes write different bytes, that it writes the whole of each output, that it writes its own
+//! temporaries and outputs before it reads them, and that it reads a fixed constant only as that
+//! operand.
 
 mod calls;
 mod kernels;
@@ -53,8 +54,13 @@ impl Plan {
                 .and_then(|()| calls::check(kernel, &self.kernels[..number]))
                 .map_err(|fault| format!("in kernel {number}, {fault}"))?;
         }
+        let mut uses: FxHashMap<BufferId, usize> = FxHashMap::default();
+        for &id in self.launches.iter().flat_map(|launch| &launch.buffers) {
+            *uses.entry(id).or_default() += 1;
+        }
         for (number, launch) in self.launches.iter().enumerate() {
-            self.check_launch(launch).map_err(|fault| format!("in launch {number}, {fault}"))?;
+            self.check_launch(launch, &uses)
+                .map_err(|fault| format!("in launch {number}, {fault}"))?;
         }
         lifetimes::check(self)
     }
@@ -91,7 +97,7 @@ impl Plan {
         self.buffers.get(id).copied().ok_or_else(|| format!("there is no buffer %{id}"))
     }
 
-    fn check_launch(&self, launch: &Launch) -> Proof {
+    fn check_launch(&self, launch: &Launch, uses: &FxHashMap<BufferId, usize>) -> Proof {
         let kernel = self.kernels.get(launch.kernel).ok_or("there is no such kernel")?;
         require!(launch.buffers.len() == kernel.sizes.len(), "the kernel takes other buffers");
         // A donated argument counts as its result, which it may be.
@@ -118,7 +124,10 @@ impl Plan {
         }
         let is_weight =
             |at: usize| matches!(self.buffers[launch.buffers[at]].place, Place::Weight(_));
-        check_fixed(kernel, &is_weight)?;
+        // Linking frees a constant that it packs.
+        let is_own_constant =
+            |id: BufferId| matches!(self.buffers[id].place, Place::Constant(_)) && uses[&id] == 1;
+        check_fixed(kernel, &|at| is_weight(at) || is_own_constant(launch.buffers[at]))?;
         kernel.call_sites().iter().enumerate().try_for_each(|(number, callee)| {
             let is_weight = |at: usize| kernel.passed(number)[at].is_some_and(is_weight);
             check_fixed(&self.kernels[callee.kernel], &is_weight)
@@ -126,7 +135,7 @@ impl Plan {
     }
 }
 
-/// An operand that `kernel` packs only once is in a buffer that holds a weight, and does not move.
+/// An operand that `kernel` packs only once is in a buffer that never changes, and does not move.
 fn check_fixed(kernel: &Kernel, is_weight: &dyn Fn(usize) -> bool) -> Proof {
     let Work::Contraction(contraction) = &kernel.work else { return Ok(()) };
     for (operand, _) in contraction.operands.iter().zip(contraction.is_fixed).filter(|it| it.1) {
