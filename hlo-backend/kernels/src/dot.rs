@@ -9,9 +9,8 @@ use hlo_cpu::Cpu;
 /// A product whose row-major result has the batch dimensions, then the other dimensions of `lhs`
 /// that are not contracted, then those of `rhs`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Dot<T = Element> {
-    /// [`Operands`], or the one [`Element`] of both.
-    pub operands: T,
+pub struct Dot {
+    pub operands: Operands,
     pub result: Element,
     pub lhs: Strided,
     pub rhs: Strided,
@@ -22,7 +21,7 @@ pub struct Dot<T = Element> {
     pub result_order: Option<Vec<usize>>,
 }
 
-impl Dot<Operands> {
+impl Dot {
     /// Whether the types are all `f64`, or integers of up to 32 bits, or the result is a narrower
     /// float and each operand is one too, or a byte.
     pub fn is_supported(&self) -> bool {
@@ -38,9 +37,7 @@ impl Dot<Operands> {
         let [lhs, rhs] = self.operands.types.map(Element::bytes);
         [self.lhs.extent(lhs), self.rhs.extent(rhs), result]
     }
-}
 
-impl<T> Dot<T> {
     /// The dimensions of `lhs` (side 0) or `rhs` (side 1) that are in no pair.
     fn free_dims(&self, side: usize) -> impl Iterator<Item = usize> {
         let paired = move || self.batch.iter().chain(&self.contracting);
@@ -56,8 +53,8 @@ pub struct DotKernel(ContractionKernel);
 impl DotKernel {
     /// # Panics
     /// Unless the product [is supported](Dot::is_supported).
-    pub fn new<T: Copy + Into<Operands>>(dot: &Dot<T>, cpu: &Cpu) -> Self {
-        let operands = dot.operands.into();
+    pub fn new(dot: &Dot, cpu: &Cpu) -> Self {
+        let operands = dot.operands;
         let terms = product(dot.contracting.iter().map(|&(dim, _)| dot.lhs.sizes[dim]));
         let routines = Routines::new(cpu, operands, dot.result, terms);
         let (lhs, rhs, widths) = (&dot.lhs, &dot.rhs, operands.types.map(Element::bytes));

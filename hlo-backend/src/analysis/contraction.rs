@@ -15,7 +15,7 @@ const MIN_STREAMED_LEN: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Problem {
-    Dot(Dot<Operands>),
+    Dot(Dot),
     Conv(Conv),
 }
 

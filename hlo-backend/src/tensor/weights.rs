@@ -154,7 +154,7 @@ mod tests {
     /// The layout in which a product wants a matrix of bytes that it sums into `result`.
     fn layout(result: Element) -> PackedLayout {
         let [lhs, rhs] = [[300, 64], [64, 512]].map(|sizes| Strided::row_major(&sizes));
-        let (operands, batch, contracting) = (Element::I8, Vec::new(), vec![(1, 0)]);
+        let (operands, batch, contracting) = (Element::I8.into(), Vec::new(), vec![(1, 0)]);
         let dot = Dot { operands, result, lhs, rhs, batch, contracting, result_order: None };
         let mut plan = DotKernel::new(&dot, &Cpu::new(SimdLevel::Baseline, 1));
         plan.prepack([true, true]).unwrap().layout

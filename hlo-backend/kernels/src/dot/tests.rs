@@ -17,7 +17,7 @@ fn check_with(
     [batch, depth]: [usize; 2],
     order: Option<Vec<usize>>,
     fixed: bool,
-) -> Dot<Operands> {
+) -> Dot {
     let (lhs_kept, rhs_kept) = (lhs.sizes.len() - depth, rhs.sizes.len() - depth);
     let mut random = Random(1);
     let (left, right) =
