@@ -124,3 +124,28 @@ fn a_constant_is_packed_ahead_only_if_nothing_else_reads_it() {
         assert_eq!(kernels.iter().any(|it| it.contains("prepacked")), is_packed, "{kernels:?}");
     }
 }
+
+#[test]
+fn weights_in_groups_and_complex_matrices_multiply_a_vector() {
+    // The second reshape has boundaries that do not nest within those of the matrix.
+    for (groups, element) in
+        [("240x1x6x50", "f32"), ("300x240", "f32"), ("4x60x300", "complex<f32>")]
+    {
+        let text = format!(
+            "!g = tensor<{groups}x{element}>
+             !m = tensor<240x300x{element}>
+             !x = tensor<1x300x{element}>
+             !y = tensor<240x1x{element}>
+             func.func @main(%real: tensor<1x300xf32>, %w: tensor<{groups}xi4>) -> !y {{
+               %x = stablehlo.convert %real : (tensor<1x300xf32>) -> !x
+               %wide = stablehlo.convert %w : (tensor<{groups}xi4>) -> !g
+               %g = stablehlo.add %wide, %wide : !g
+               %m = stablehlo.reshape %g : (!g) -> !m
+               %0 = stablehlo.dot_general %m, %x, contracting_dims = [1] x [1] : (!m, !x) -> !y
+               return %0 : !y
+             }}"
+        );
+        let kernels = kernels(&assert_engines_agree("groups", &text), 2);
+        assert!(kernels.iter().all(|it| it.contains("loops ")), "{kernels:?}\n{text}");
+    }
+}

@@ -93,6 +93,7 @@ pub struct ConvKernel {
 }
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "made once for a kernel and never moved afterwards")]
 enum Method {
     Direct(Direct),
     Depthwise(Depthwise),
