@@ -64,7 +64,9 @@ fn decodes_matrix(op: Op<'_>) -> bool {
     let matrix = op.operands().at(side);
     let is_read_narrow = operand_view(matrix, op).base != View::of(matrix, op).base;
     let is_fusible = |value: Value<'_>, producer: Op<'_>| {
-        let is_private = value.uses().len() == 1 || len_of(value) < len_of(matrix);
+        let mut users = value.uses().map(|used| used.user.id());
+        let first = users.next();
+        let is_private = len_of(value) < len_of(matrix) || users.all(|user| Some(user) == first);
         is_private && producer.block().map(Block::id) == op.block().map(Block::id)
     };
     let (mut pending, mut stored, mut computes) = (vec![matrix], 0, false);
