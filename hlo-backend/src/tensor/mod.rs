@@ -160,6 +160,7 @@ impl Tensor {
             element: self.element.clone(),
             shape: self.shape.clone(),
             bytes: self.as_bytes(),
+            is_checked: Some(&self.bytes.is_checked),
         }
     }
 

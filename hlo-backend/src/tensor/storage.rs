@@ -1,3 +1,5 @@
+use std::sync::atomic::AtomicBool;
+
 use hlo_cpu::ALIGNMENT;
 
 /// Bytes that start on a cache line.
@@ -7,6 +9,8 @@ use hlo_cpu::ALIGNMENT;
 pub(super) struct AlignedBytes {
     allocation: Box<[u8]>,
     start: usize,
+    /// Whether the bytes have been found to be valid elements since they were last written.
+    pub is_checked: AtomicBool,
 }
 
 impl AlignedBytes {
@@ -15,7 +19,8 @@ impl AlignedBytes {
     }
 
     fn inside(allocation: Box<[u8]>) -> Self {
-        Self { start: allocation.as_ptr().addr().wrapping_neg() % ALIGNMENT, allocation }
+        let start = allocation.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        Self { allocation, start, is_checked: AtomicBool::new(false) }
     }
 
     fn range(&self) -> std::ops::Range<usize> {
@@ -27,6 +32,7 @@ impl AlignedBytes {
     }
 
     pub fn as_mut_slice(&mut self) -> &mut [u8] {
+        *self.is_checked.get_mut() = false;
         let range = self.range();
         &mut self.allocation[range]
     }

@@ -1,3 +1,6 @@
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use hlo_ops::Diagnostic;
 use hlo_ops::ir::{ElementType, TensorType};
 
@@ -15,11 +18,13 @@ use super::{NativeElement, Number, Shape, Tensor, expect_byte_len, refusal, stor
 /// assert!(TensorView::new(&[2, 2], &pixels).is_err());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct TensorView<'a> {
     pub(super) element: ElementType,
     pub(super) shape: Shape,
     pub(super) bytes: &'a [u8],
+    /// Where the owner remembers that there are no stray bits, so that only one call has to look.
+    pub(super) is_checked: Option<&'a AtomicBool>,
 }
 
 impl<'a> TensorView<'a> {
@@ -54,7 +59,7 @@ impl<'a> TensorView<'a> {
                 "{element} elements must be aligned to {alignment} bytes"
             )));
         }
-        Ok(Self { element, shape: shape.into(), bytes })
+        Ok(Self { element, shape: shape.into(), bytes, is_checked: None })
     }
 
     /// The type of the elements.
@@ -111,9 +116,14 @@ impl<'a> TensorView<'a> {
     /// Whether an element narrower than a byte is not extended as its type demands.
     pub(crate) fn has_stray_bits(&self) -> bool {
         let width @ 1..8 = self.element.bit_width() else { return false };
+        if self.is_checked.is_some_and(|it| it.load(Relaxed)) {
+            return false;
+        }
         let is_signed = self.element.stored_integer().is_some_and(|integer| integer.wrap(-1) < 0);
         let offset = u8::from(is_signed) << (width - 1);
-        self.bytes.iter().fold(0, |all, byte| all | byte.wrapping_add(offset)) >> width != 0
+        let stray = self.bytes.iter().fold(0, |all, byte| all | byte.wrapping_add(offset)) >> width;
+        self.is_checked.into_iter().for_each(|it| it.store(stray == 0, Relaxed));
+        stray != 0
     }
 
     /// The element at a row-major position.
@@ -122,8 +132,29 @@ impl<'a> TensorView<'a> {
     }
 }
 
+impl PartialEq for TensorView<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.element, &self.shape, self.bytes) == (&other.element, &other.shape, other.bytes)
+    }
+}
+
+impl Eq for TensorView<'_> {}
+
 impl<'a> From<&'a Tensor> for TensorView<'a> {
     fn from(tensor: &'a Tensor) -> Self {
         tensor.view()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tensor_is_checked_again_after_it_is_written() {
+        let mut mask = Tensor::from_slice(&[2], &[true, false]).unwrap();
+        assert!(!mask.view().has_stray_bits());
+        mask.as_bytes_mut()[1] = 2;
+        assert!(mask.view().has_stray_bits() && mask.view().has_stray_bits());
     }
 }

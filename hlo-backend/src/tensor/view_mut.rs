@@ -47,7 +47,12 @@ impl<'a> TensorViewMut<'a> {
 
     /// The array, for reading.
     pub fn view(&self) -> TensorView<'_> {
-        TensorView { element: self.element.clone(), shape: self.shape.clone(), bytes: self.bytes }
+        TensorView {
+            element: self.element.clone(),
+            shape: self.shape.clone(),
+            bytes: self.bytes,
+            is_checked: None,
+        }
     }
 
     /// The stored bytes, for writing.

@@ -114,7 +114,12 @@ impl Weight {
 
     pub(crate) fn view(&self) -> TensorView<'_> {
         let Shared { element, shape, .. } = &*self.0;
-        TensorView { element: element.clone(), shape: shape.clone(), bytes: self.as_bytes() }
+        TensorView {
+            element: element.clone(),
+            shape: shape.clone(),
+            bytes: self.as_bytes(),
+            is_checked: None,
+        }
     }
 
     /// The copy in `layout` of the bytes from `offset` on, which `pack` makes of those unless some

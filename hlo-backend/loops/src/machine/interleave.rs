@@ -11,6 +11,8 @@ use crate::ir::{Lanes, Program, Statement, Type, Value, walk};
 pub(crate) const MAX_PARTS: usize = 8;
 /// Without an inner loop the processor overlaps iterations itself, so fewer parts do.
 const MAX_STRAIGHT_PARTS: usize = 4;
+/// The processor overlaps many iterations of a body up to this size, so it is not worth spilling a mask.
+const MAX_SHORT_BODY: usize = 40;
 /// Interleaving beyond this many instructions would overflow the cache of decoded ones.
 const MAX_BODY: usize = 700;
 /// Rare branches stay out of that cache, and only take time to compile.
@@ -34,7 +36,8 @@ impl Interleaving {
         let most_lanes = emitter.vector_bytes() * 8 / widest.bits() as usize;
         let lanes = count
             .map_or(most_lanes, |count| count.max(MIN_LANES).min(most_lanes).next_power_of_two());
-        let registers = emitter.allocatable(Class::Vector).count_ones() as usize;
+        let registers =
+            [Class::Vector, Class::Mask].map(|it| emitter.allocatable(it).count_ones() as usize);
         let parts = survey.parts(registers, count.map(|count| count.div_ceil(lanes)));
         Interleaving { lanes, widest, parts }
     }
@@ -47,6 +50,8 @@ struct Survey {
     /// The varying operations, and roughly how many of their values are live at once.
     size: usize,
     pressure: usize,
+    /// How many of those are booleans.
+    booleans: usize,
     /// Those in rare branches, which `size` leaves out.
     rare_size: usize,
 }
@@ -64,7 +69,8 @@ impl Survey {
             }
         }
         let has_loop = statements.iter().any(|it| matches!(it, Statement::Loop(_)));
-        let mut survey = Survey { is_wide: false, has_loop, size: 0, rare_size: 0, pressure: 1 };
+        let mut survey =
+            Survey { is_wide: false, has_loop, size: 0, rare_size: 0, pressure: 1, booleans: 0 };
         let mut live = FxHashSet::<Value>::default();
         let is_own = |value: Value| program[value].varying && program.unsplat(value) == value;
         let is_wide = |value: Value| program[value].varying && program[value].ty.bits() == 64;
@@ -92,15 +98,21 @@ impl Survey {
             }
             statement.for_each_operand(program, |it| live.extend(is_own(it).then_some(it)));
             survey.pressure = survey.pressure.max(live.len());
+            if survey.size <= MAX_SHORT_BODY {
+                let booleans = live.iter().filter(|&&it| program[it].ty == Type::Bool).count();
+                survey.booleans = survey.booleans.max(booleans);
+            }
         }
         survey.pressure = survey.pressure.max(carried + 1);
         survey
     }
 
     /// How many vectors to interleave, of so many in all.
-    fn parts(&self, registers: usize, vectors: Option<usize>) -> usize {
+    fn parts(&self, [registers, masks]: [usize; 2], vectors: Option<usize>) -> usize {
+        let is_short = !self.has_loop && self.size <= MAX_SHORT_BODY;
         let fits = |parts: usize| {
             parts * self.pressure <= registers
+                && (!is_short || masks == 0 || parts * self.booleans <= masks)
                 && parts * self.size <= MAX_BODY
                 && parts * self.rare_size <= MAX_RARE_BODY
         };

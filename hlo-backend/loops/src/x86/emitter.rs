@@ -49,7 +49,8 @@ impl Emitter for X86 {
     fn allocatable(self, class: Class) -> RegSet {
         match class {
             Class::General => 0xffce,
-            Class::Mask => 0xfe << 16,
+            Class::Mask if self.has_avx512 => 0xfe << 16,
+            Class::Mask => 0,
             Class::Vector if self.has_avx512 => 0xffff_fffe << 32,
             Class::Vector => 0xfffe << 32,
         }

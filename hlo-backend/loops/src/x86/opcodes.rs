@@ -189,6 +189,7 @@ opcodes! {
     SUB = legacy(Primary, 0x2b);
     XOR = legacy(Primary, 0x33).commutative();
     CMP = legacy(Primary, 0x3b);
+    CMP_BYTE = legacy(Primary, 0x80).digit(7).immediate(1).bytes(1);
     NEG = legacy(Primary, 0xf7).digit(3);
     IMUL = legacy(M0F, 0xaf).commutative();
     IMUL_CONSTANT = legacy(Primary, 0x69).immediate(4);

@@ -1,9 +1,10 @@
 //! Sequential loops and branches.
 
 use super::Selector;
-use crate::ir::{Binary, Buffer, If, Loop, Memory, Merge, Repeat, Type, Value};
+use crate::ir::{Binary, Buffer, If, Loop, Merge, Repeat, Type, Value};
 use crate::machine::{Address, Base, Kind, Moves, Reg};
-use crate::x86::instruction::{Condition, Item};
+use crate::x86::instruction::{Condition, Inst, Item};
+use crate::x86::opcodes::CMP_BYTE;
 
 fn moves(destinations: &[Reg], sources: &[Reg]) -> Moves {
     destinations.iter().copied().zip(sources.iter().copied()).collect()
@@ -171,8 +172,7 @@ impl Selector<'_> {
 
     pub(super) fn poll(&mut self, flag: Buffer) {
         let address = Address::new(Base::Reg(self.base(flag)), 0);
-        let byte = self.load_scalar(Memory::U8, address);
-        self.compare_with(Type::I32, byte, 0);
+        self.emit(Inst::scalar(CMP_BYTE).rm(address).immediate(0));
         self.code.items.push(Item::Leave(Condition::NOT_EQUAL));
     }
 

@@ -25,7 +25,7 @@ use self::strided::Shared;
 use super::X86;
 use super::instruction::{Code, FRAME, Inst, Item};
 use super::opcodes::{self, Opcode};
-use crate::ir::{Binary, Block, Lanewise, Node, Op, Program, Statement, Store, Type, Value};
+use crate::ir::{Binary, Block, Cast, Lanewise, Node, Op, Program, Statement, Store, Type, Value};
 use crate::machine::{
     Address, Base, Class, Frame, Kind, MAX_PARTS, Operand, Records, Reg, RegInfo, Request, Stream,
     find_streams, streams_of,
@@ -225,6 +225,16 @@ impl Selector<'_> {
         }
     }
 
+    /// Whether `value` is an integer that is clamped to a range from zero.
+    fn is_natural_clamp(&self, value: Value) -> bool {
+        let program = self.program;
+        let Op::Binary(Binary::Min, raised, high) = program[value].op else { return false };
+        let Op::Binary(Binary::Max, _, low) = program[raised].op else { return false };
+        program[value].ty == Type::I32
+            && program.constant(low) == Some(0)
+            && program.constant(high).is_some_and(|high| Type::I32.signed(high) >= 0)
+    }
+
     /// Whether `value` is a comparison, or the opposite of one.
     fn is_test(&self, value: Value) -> bool {
         let compares = |value: Value| matches!(self.program[value].op, Op::Compare(..));
@@ -292,6 +302,10 @@ impl Selector<'_> {
                 self.register(Kind::GENERAL, Some(home))
             }
             Op::Base(buffer) => self.base(buffer),
+            // The upper bits of its register are zero already.
+            Op::Cast(Cast::Signed, a) if node.ty == Type::I64 && self.is_natural_clamp(a) => {
+                self.uniform(a)
+            }
             Op::Load(access) => self.load_uniform(&access),
             Op::Select(condition, a, b) => self.select_uniform(condition, a, b),
             Op::Binary(Binary::Add, ..) if node.ty.is_integer() => {
