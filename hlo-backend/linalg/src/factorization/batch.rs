@@ -16,6 +16,7 @@ use super::signature::{Argument, Signature};
 use super::slot::Slot;
 use super::threads::Threads;
 use super::view::{View, ViewMut, pieces};
+use crate::simd::Level;
 use crate::{Array, Element, Routine};
 
 /// Threads share one matrix of more elements than this, rather than each taking a copy of its own.
@@ -72,7 +73,17 @@ impl Factorization {
         if results.iter().all(|result| result.is_empty()) {
             return Ok(());
         }
-        let (threads, count) = (Threads::of(cpu), self.signature.batch.iter().product::<usize>());
+        let level = cpu.map_or_else(Level::current, Level::of);
+        level.during(|| self.run_batch(Threads::of(cpu), operands, results))
+    }
+
+    fn run_batch(
+        &self,
+        threads: Threads<'_>,
+        operands: &[&[u8]],
+        results: &mut [&mut [u8]],
+    ) -> Result<(), String> {
+        let count = self.signature.batch.iter().product::<usize>();
         let area =
             operands.iter().map(|it| it.len() / count).fold(0, usize::max) / size_of::<f32>();
         let of_batch = threads.for_cycles(count.saturating_mul(CYCLES[0] + area * CYCLES[1]));

@@ -4,7 +4,7 @@
 #[inline(always)]
 pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    if crate::simd::Level::native().isa() != hlo_cpu::Isa::Baseline {
+    if crate::simd::Level::current().isa() != hlo_cpu::Isa::Baseline {
         #[target_feature(enable = "avx2,fma")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()

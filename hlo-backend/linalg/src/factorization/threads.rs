@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use hlo_cpu::Cpu;
 
 use super::scalar::Scalar;
+use crate::simd::Level;
 
 /// The threads that a step may use. Its tasks in turn use [`ONE`](Self::ONE).
 #[derive(Clone, Copy)]
@@ -45,7 +46,8 @@ impl<'a> Threads<'a> {
         let task: &(dyn Fn(P) + Sync) = &task;
         let Some(cpu) = self.0 else { return parts.for_each(task) };
         let parts = Vec::from_iter(parts.map(|part| Mutex::new(Some(part))));
-        cpu.pool().run(parts.len(), &|index, _| task(take(&parts[index])));
+        cpu.pool()
+            .run(parts.len(), &|index, _| Level::of(cpu).during(|| task(take(&parts[index]))));
     }
 
     /// As [`for_each`](Self::for_each), while one thread starts with `other`.

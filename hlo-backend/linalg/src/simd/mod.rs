@@ -22,21 +22,28 @@ pub const MAX_LANES: usize = 16;
 pub struct Level(Isa);
 
 impl Level {
-    #[cfg(any(test, feature = "fft"))]
     pub fn of(cpu: &hlo_cpu::Cpu) -> Self {
         Self(cpu.isa())
     }
 
-    /// The best one.
+    /// The one that this thread has been told to use, or else the best.
     #[inline]
-    pub fn native() -> Self {
+    pub fn current() -> Self {
         static BEST: std::sync::LazyLock<Isa> =
             std::sync::LazyLock::new(|| hlo_cpu::SimdLevel::Native.isa());
-        #[cfg(test)]
-        if let Some(level) = FORCED.get() {
-            return level;
+        CHOSEN.get().unwrap_or_else(|| Self(*BEST))
+    }
+
+    /// Runs `work` with this as the [current](Self::current) one.
+    pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Option<Level>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CHOSEN.set(self.0);
+            }
         }
-        Self(*BEST)
+        let _restore = Restore(CHOSEN.replace(Some(self)));
+        work()
     }
 
     pub fn isa(self) -> Isa {
@@ -55,14 +62,12 @@ impl Level {
     #[cfg(test)]
     pub fn for_each(test: impl Fn()) {
         for cpu in hlo_cpu::Cpu::each_supported(1) {
-            FORCED.set(Some(Self::of(&cpu)));
-            test();
+            Self::of(&cpu).during(&test);
         }
     }
 }
 
-#[cfg(test)]
-thread_local!(static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
+thread_local!(static CHOSEN: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
 
 /// Calls a function with the vector of `$real` for `$level` as its last generic argument.
 ///

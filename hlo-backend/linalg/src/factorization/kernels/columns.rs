@@ -25,7 +25,7 @@ pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> T {
     if a.len() <= 4 {
         return a.iter().zip(b).fold(T::ZERO, |sum, (&a, &b)| sum + a.conjugate() * b);
     }
-    with_vectors!(Level::native(), T::Part, run::<T>(a, b))
+    with_vectors!(Level::current(), T::Part, run::<T>(a, b))
 }
 
 /// Writes `aᵀ x` to `out`.
@@ -38,7 +38,7 @@ pub fn dots<T: Scalar>(out: &mut [T], a: View<'_, T>, x: &[T]) {
             out.iter_mut().zip(sums).for_each(|(out, sum)| *out = sum);
         }
     }
-    with_vectors!(Level::native(), T::Part, run::<T>(out, a, x));
+    with_vectors!(Level::current(), T::Part, run::<T>(out, a, x));
 }
 
 #[inline(always)]
@@ -101,7 +101,7 @@ pub fn add_columns<T: Scalar>(y: &mut [T], a: View<'_, T>, weights: &[T]) {
         }
     }
     assert!([a.rows(), a.columns(), a.strides()[0]] == [y.len(), weights.len(), 1]);
-    with_vectors!(Level::native(), T::Part, run::<T>(y, a, weights));
+    with_vectors!(Level::current(), T::Part, run::<T>(y, a, weights));
 }
 
 /// Adds `x` to each column, times its weight.
@@ -115,7 +115,7 @@ pub fn add_outer<T: Scalar>(a: ViewMut<'_, T>, x: &[T], weights: &[T]) {
             add_to_columns::<T, V, 1>(a.part(.., j..=j), x, [weight], head);
         }
     }
-    with_vectors!(Level::native(), T::Part, run::<T>(a, x, weights));
+    with_vectors!(Level::current(), T::Part, run::<T>(a, x, weights));
 }
 
 #[inline(always)]
@@ -182,7 +182,7 @@ pub fn reflect_columns<T: Scalar>(c: ViewMut<'_, T>, top: usize, v: &[T], tau: T
     }
 
     if tau != T::ZERO && c.columns() > 0 {
-        with_vectors!(Level::native(), T::Part, run::<T>(c, top, v, tau));
+        with_vectors!(Level::current(), T::Part, run::<T>(c, top, v, tau));
     }
 }
 
@@ -218,7 +218,7 @@ pub fn reflect_triples<T: Double>(a: ViewMut<'_, T>, reflectors: &[[T; 3]]) {
         });
     }
     assert!(!reflectors.is_empty() && reflectors.len() < a.columns());
-    with_vectors!(Level::native(), T::Part, run::<T>(a, reflectors));
+    with_vectors!(Level::current(), T::Part, run::<T>(a, reflectors));
 }
 
 /// The position of the first element of the largest [size](Scalar::size). A NaN wins only if it is first.
@@ -245,7 +245,7 @@ pub fn largest_size<T: Scalar>(x: &[T]) -> usize {
         0
     }
 
-    if x[0].size().is_nan() { 0 } else { with_vectors!(Level::native(), T::Part, run::<T>(x)) }
+    if x[0].size().is_nan() { 0 } else { with_vectors!(Level::current(), T::Part, run::<T>(x)) }
 }
 
 /// The greatest magnitude, or `None` if a number is not finite.
@@ -259,7 +259,7 @@ pub fn greatest_part<R: Real>(x: &[R]) -> Option<f64> {
         }
         if zeros.sum().into() == 0.0 { Some(greatest_lane(most).lanes()[0].into()) } else { None }
     }
-    with_vectors!(Level::native(), R, run(x))
+    with_vectors!(Level::current(), R, run(x))
 }
 
 /// In every lane.

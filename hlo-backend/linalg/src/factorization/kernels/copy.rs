@@ -69,14 +69,14 @@ pub fn copy_shared<T: Scalar>(threads: Threads<'_>, target: ViewMut<'_, T>, sour
 /// As for [`run`].
 unsafe fn move_singles(it: &Move<f32>) {
     // SAFETY: passed on to the caller.
-    unsafe { with_vectors!(Level::native(), f32, run(it)) }
+    unsafe { with_vectors!(Level::current(), f32, run(it)) }
 }
 
 /// # Safety
 /// As for [`run`].
 unsafe fn move_doubles(it: &Move<f64>) {
     // SAFETY: passed on to the caller.
-    unsafe { with_vectors!(Level::native(), f64, run(it)) }
+    unsafe { with_vectors!(Level::current(), f64, run(it)) }
 }
 
 /// # Safety

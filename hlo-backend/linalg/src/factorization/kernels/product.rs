@@ -49,7 +49,7 @@ pub enum Update {
 
 /// The rows of a tile.
 pub fn row_unit<T>() -> usize {
-    let bytes = Level::native().vector_bytes();
+    let bytes = Level::current().vector_bytes();
     tile_vectors(bytes) * bytes / size_of::<T>()
 }
 
@@ -72,7 +72,7 @@ pub fn multiply<T: Scalar>(
     if rows == 0 || columns == 0 || depth == 0 {
         return;
     }
-    let vector_bytes = Level::native().vector_bytes();
+    let vector_bytes = Level::current().vector_bytes();
     let (lanes, unit) = (vector_bytes / size_of::<T>(), row_unit::<T>());
     let is_scattered = columns * T::PARTS >= MIN_PACKED[0] && depth >= MIN_PACKED[1];
     let [down, across] = lhs.strides();
@@ -185,7 +185,7 @@ impl<R: Real> Block<R> {
     #[inline(never)]
     unsafe fn run(&self) {
         // SAFETY: passed on to the caller.
-        unsafe { with_vectors!(Level::native(), R, tiles(self)) }
+        unsafe { with_vectors!(Level::current(), R, tiles(self)) }
     }
 }
 

@@ -40,7 +40,7 @@ impl<T: Scalar> HermitianStep<'_, T> {
         }
         let lens = [self.v.len(), self.w.len(), self.u.len(), image.len()];
         assert!(lens == [a.rows(); 4] && a.rows().is_multiple_of(T::LINE));
-        with_vectors!(Level::native(), T::Part, run::<T>(self, a, first, image));
+        with_vectors!(Level::current(), T::Part, run::<T>(self, a, first, image));
     }
 
     #[inline(always)]
@@ -120,7 +120,7 @@ impl<T: Scalar> BidiagonalStep<'_, T> {
         }
         let lens = [self.image.len(), self.v.len(), next.len()];
         assert!(lens == [a.rows(); 3] && a.rows().is_multiple_of(T::LINE));
-        with_vectors!(Level::native(), T::Part, run::<T>(self, a, weights, next));
+        with_vectors!(Level::current(), T::Part, run::<T>(self, a, weights, next));
     }
 
     #[inline(always)]

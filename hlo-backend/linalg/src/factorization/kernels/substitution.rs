@@ -20,7 +20,7 @@ pub fn substitute<T: Scalar>(
     reciprocals: Option<&[T]>,
 ) {
     assert!(a.rows() <= MAX_UNKNOWNS && [a.columns(), b.columns()] == [a.rows(); 2]);
-    with_vectors!(Level::native(), T::Part, run::<T>(b, a, lower, reciprocals));
+    with_vectors!(Level::current(), T::Part, run::<T>(b, a, lower, reciprocals));
 }
 
 #[inline(always)]

@@ -65,5 +65,5 @@ fn count(squares: &[[f64; 2]], bounds: &[f64; GROUP]) -> [f64; GROUP] {
         }
         counts
     }
-    with_vectors!(Level::native(), f64, run(squares, bounds))
+    with_vectors!(Level::current(), f64, run(squares, bounds))
 }

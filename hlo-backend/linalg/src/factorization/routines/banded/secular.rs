@@ -65,7 +65,7 @@ impl<'a> Equation<'a> {
         let each = threads.piece(n, f64::LINE, n.max(1));
         threads.for_each(roots.chunks_mut(each).enumerate(), |(number, roots)| {
             let terms = (&weights[..], tolerance);
-            with_vectors!(Level::native(), f64, find_roots(self, number * each, roots, terms));
+            with_vectors!(Level::current(), f64, find_roots(self, number * each, roots, terms));
         });
         threads.for_each(nearby.chunks_mut(each).enumerate(), |(number, squares)| {
             let (first, roots) = (number * each, &roots);
