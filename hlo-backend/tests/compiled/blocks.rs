@@ -91,17 +91,25 @@ fn with_last(given: &[Tensor], position: usize, number: f32) -> Vec<Tensor> {
     given
 }
 
+fn assert_first_batch_is_untouched(program: &Executable, given: &[Tensor], spoilt: &[Tensor]) {
+    let [before, after] = [given, spoilt].map(|it| program.call(&views(it)).unwrap());
+    for (before, after) in before.iter().zip(&after) {
+        let batch = ..before.as_bytes().len() / before.shape()[0];
+        assert!(before.as_bytes()[batch] == after.as_bytes()[batch]);
+    }
+}
+
 #[test]
 fn hidden_columns_are_skipped_only_while_that_changes_nothing() {
-    for (masking, fill) in [(HIDE, "-1.0e9"), (HIDE, "0xFF800000"), (ADD, "-1.0e4")] {
+    for (masking, fill) in [(HIDE, "-1.0e9"), (HIDE, "0xFF800000"), (ADD, "-1.0e9")] {
         let programs = attention([3, 523], masking, fill, false);
         let given = arguments(&programs[0], 0);
         assert_same(&programs, &given);
         assert!(work(&programs, &given) < 0.7);
         for (position, number) in [(1, f32::NAN), (1, 1e10), (2, f32::NAN), (2, f32::INFINITY)] {
-            let given = with_last(&given, position, number);
-            assert_same(&programs, &given);
-            assert_eq!(work(&programs, &given), 1.0);
+            let spoilt = with_last(&given, position, number);
+            assert_same(&programs, &spoilt);
+            assert_first_batch_is_untouched(&programs[0], &given, &spoilt);
         }
     }
 }
@@ -121,8 +129,10 @@ fn a_gradient_computes_the_weights_again_instead_of_keeping_them() {
     let given = arguments(&programs[0], 0);
     assert_same(&programs, &given);
     assert!(work(&programs, &given) < 0.8);
-    assert_same(&programs, &with_last(&given, 0, 2e6));
-    assert_same(&programs, &with_last(&given, 2, f32::NAN));
+    for spoilt in [with_last(&given, 0, 2e6), with_last(&given, 2, f32::NAN)] {
+        assert_same(&programs, &spoilt);
+        assert_first_batch_is_untouched(&programs[0], &given, &spoilt);
+    }
 }
 
 #[test]

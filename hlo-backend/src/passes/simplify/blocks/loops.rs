@@ -1,12 +1,12 @@
 //! Writes the loops of one stage.
 
-use hlo_ops::dialects::stablehlo::ComparisonDirection::{Le, Lt};
+use hlo_ops::dialects::stablehlo::ComparisonDirection::Lt;
 use hlo_ops::dialects::stablehlo::{
-    Abs, Add, And, DotGeneral, DynamicSlice, DynamicUpdateSlice, Iota, Maximum, Reduce, Select,
-    Slice, While,
+    Add, DotGeneral, DynamicSlice, DynamicUpdateSlice, Iota, Select, Slice, While,
 };
 use hlo_ops::ir::{Diagnostic, ElementType, OpState, TensorType, ValueId, ValueMap};
 
+use super::bounds;
 use super::graph::{Graph, Node};
 use super::masks::Masked;
 use super::tiling::Tile;
@@ -19,7 +19,7 @@ const MAX_SINGLE_TERMS: usize = 128;
 
 pub(super) struct Schedule {
     pub whole: Vec<Tile>,
-    /// Smaller tiles that give the same results, unless the inputs are huge or not finite.
+    /// Smaller tiles that leave out only zeros, unless the inputs are huge or not finite.
     pub masked: Option<Masked>,
 }
 
@@ -31,6 +31,9 @@ struct Nest<'a> {
     is_summed: &'a [bool],
     /// Where the current block starts along each axis whose loop has been entered.
     counters: Vec<Option<ValueId>>,
+    /// Where other nests compute the outputs too: the verdict for each, and that for which this
+    /// nest's results count.
+    verdicts: Option<(&'a [Node], bool)>,
 }
 
 /// Gives a value for each output of `graph`.
@@ -65,8 +68,7 @@ pub(super) fn emit(
         };
         totals.push(emit.integer(element, &emit.shape(output.value)?, 0)?);
     }
-    // The loops that are not wanted make no trips. Unlike a `case`, that never copies an output.
-    let is_bounded = schedule.masked.as_ref().map(|it| are_bounded(emit, it)).transpose()?;
+    let verdicts = schedule.masked.as_ref().map(|it| bounds::check(emit, graph, it)).transpose()?;
     for (tile, wanted) in
         masked.map(|it| (it, true)).chain(schedule.whole.iter().map(|it| (it, false)))
     {
@@ -79,8 +81,11 @@ pub(super) fn emit(
             tile: &tile,
             is_summed: &is_summed,
             counters: vec![None; tile.steps.len()],
+            verdicts: verdicts.as_ref().map(|it| (&it.outputs[..], wanted)),
         };
-        totals = nest.repeat(emit, &tile.looped, &totals, is_bounded.map(|it| (it, wanted)))?;
+        // Loops that are not needed make no trips. Unlike a `case`, that never copies an output.
+        let is_needless = verdicts.as_ref().filter(|_| !wanted).map(|it| it.all);
+        totals = nest.repeat(emit, &tile.looped, &totals, is_needless)?;
     }
     let outputs = graph.outputs.iter().zip(totals);
     outputs
@@ -88,50 +93,24 @@ pub(super) fn emit(
         .collect()
 }
 
-/// Whether all the inputs that skipping relies on are within their bound. A NaN is not.
-fn are_bounded(emit: &mut Replacer<'_>, masked: &Masked) -> Result<ValueId> {
-    let mut all = emit.integer(ElementType::I1, &[], 1)?;
-    for &input in &masked.bounded {
-        let (magnitudes, zero) =
-            (emit.apply(Abs::def(), [input])?, emit.integer(emit.element(input), &[], 0)?);
-        let scalar = emit.builder.ty(zero).clone();
-        let body = emit.region(vec![scalar; 2], |emit, pair| {
-            Ok(vec![emit.apply(Maximum::def(), [pair[0], pair[1]])?])
-        })?;
-        let largest = emit.value(Reduce::build(
-            &[magnitudes],
-            &[zero],
-            &dims(0..emit.shape(input)?.len()),
-            body,
-        ))?;
-        // The bound may be infinite in the input's own type.
-        let largest = emit.convert(largest, &ElementType::F64)?;
-        let bound = emit.integer_like(largest, masked.bound.into())?;
-        let is_within = emit.compare(largest, Le, bound)?;
-        all = emit.apply(And::def(), [all, is_within])?;
-    }
-    Ok(all)
-}
-
 fn index(emit: &mut Replacer<'_>, number: usize) -> Result<ValueId> {
     emit.integer(ElementType::I32, &[], number as i128)
 }
 
 impl Nest<'_> {
-    /// Makes a loop for each of `axes`. With a `condition`, they run only if its flag has its value.
+    /// Makes a loop for each of `axes`. They do not run if `is_needless` holds.
     fn repeat(
         &mut self,
         emit: &mut Replacer<'_>,
         axes: &[usize],
         totals: &[ValueId],
-        condition: Option<(ValueId, bool)>,
+        is_needless: Option<ValueId>,
     ) -> Result<Vec<ValueId>> {
         let Some((&axis, inner)) = axes.split_first() else { return self.trip(emit, totals) };
         let range = &self.tile.ranges[axis];
         let (start, mut end) = (index(emit, range.start)?, index(emit, range.end)?);
-        if let Some((flag, wanted)) = condition {
-            let [on_true, on_false] = if wanted { [end, start] } else { [start, end] };
-            end = emit.value(Select::build(flag, on_true, on_false))?;
+        if let Some(is_needless) = is_needless {
+            end = emit.value(Select::build(is_needless, start, end))?;
         }
         let carried = [&[start], totals].concat();
         let types = Vec::from_iter(carried.iter().map(|&it| emit.builder.ty(it).clone()));
@@ -178,13 +157,27 @@ impl Nest<'_> {
                 None => self.slice(emit, node, node.value)?,
             });
         }
-        let outputs = outputs.iter().zip(totals).zip(self.is_summed);
-        let update = |((&output, &total), &is_summed): ((&usize, &ValueId), &bool)| {
+        let update = |number: usize| {
+            let (output, total, is_summed) =
+                (outputs[number], totals[number], self.is_summed[number]);
             let (node, mut part) =
                 (&nodes[output], emit.convert(parts[output], &emit.element(total))?);
             if is_summed {
                 let before = self.slice(emit, node, total)?;
                 part = emit.apply(Add::def(), [before, part])?;
+            }
+            // The loops that skip come first, so what they store needlessly is overwritten.
+            if let Some((verdicts, wanted)) = self.verdicts.filter(|it| is_summed || !it.1) {
+                let verdict = &verdicts[number];
+                let places = verdict
+                    .labels
+                    .iter()
+                    .filter_map(|own| node.labels.iter().position(|it| it == own));
+                let holds = self.slice(emit, verdict, verdict.value)?;
+                let holds = emit.broadcast(holds, &emit.shape(part)?, &Vec::from_iter(places))?;
+                let before = self.slice(emit, node, total)?;
+                let [on_true, on_false] = if wanted { [part, before] } else { [before, part] };
+                part = emit.value(Select::build(holds, on_true, on_false))?;
             }
             if emit.shape(part)? == emit.shape(total)? {
                 return Ok(part);
@@ -196,7 +189,7 @@ impl Nest<'_> {
                 .collect::<Result<Vec<_>>>()?;
             emit.value(DynamicUpdateSlice::build(total, part, &starts))
         };
-        outputs.map(update).collect()
+        (0..outputs.len()).map(update).collect()
     }
 
     fn shape(&self, emit: &Replacer<'_>, node: &Node) -> Result<Vec<usize>> {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use hlo_ops::dialects::stablehlo::{
     Add, AnyOp, Compare, ComparisonDirection, ComparisonType, Iota, Maximum,
 };
-use hlo_ops::ir::{ElementType, Module, Op, Value, ValueId};
+use hlo_ops::ir::{ElementType, Module, Op, Value};
 
 use super::chain::{Axis, Freedom, map_of, reduces_by};
 use super::graph::{Graph, Node};
@@ -19,7 +19,8 @@ use super::tiling::{Tile, Tiler};
 use crate::analysis::shape::shape_of;
 
 /// The bounds to try. The larger, the fewer inputs exceed it, and the harder the proof.
-const BOUNDS: [u32; 7] = [1 << 20, 1 << 16, 1 << 12, 1 << 10, 1 << 8, 1 << 6, 1 << 4];
+/// Ordinary inputs would exceed a smaller one, and then pay for both kinds of loops.
+const BOUNDS: [u32; 5] = [1 << 20, 1 << 16, 1 << 12, 1 << 10, 1 << 8];
 /// Each band has kernels of its own to compile. Four skip 37% of a causal mask, and eight 44%.
 const BANDS: usize = 4;
 const BANDS_OF_LONG_AXES: usize = 8;
@@ -34,8 +35,10 @@ const MIN_SKIPPED: f64 = 0.2;
 pub(super) struct Masked {
     pub tiles: Vec<Tile>,
     pub row_axis: usize,
-    /// The inputs whose magnitudes must not exceed `bound`.
-    pub bounded: Vec<ValueId>,
+    /// The axes along which each index of an output depends only on that of the inputs.
+    pub independent: Vec<usize>,
+    /// The nodes of the inputs whose magnitudes must not exceed `bound`.
+    pub bounded: Vec<usize>,
     pub bound: u32,
 }
 
@@ -80,13 +83,15 @@ pub(super) fn find(
             (ranges[row_axis], ranges[column_axis]) = (rows, 0..visible);
             tiles.extend(tiler.tiles(&ranges));
         }
-        let inputs = graph.nodes.iter().filter(|node| is_assumed_bounded(module, node));
-        let mut bounded = Vec::from_iter(inputs.map(|node| node.value));
-        bounded.sort_unstable();
-        bounded.dedup();
+        let is_bounded = |&node: &usize| is_assumed_bounded(module, &graph.nodes[node]);
+        let bounded = (0..graph.nodes.len()).filter(is_bounded).collect();
+        let is_independent =
+            |&it: &usize| it != column_axis && axes[it].freedom == Freedom::Cuttable;
+        let independent = (0..axes.len()).filter(is_independent).collect();
         (area <= (1.0 - MIN_SKIPPED) * height as f64 * width as f64).then_some(Masked {
             tiles,
             row_axis,
+            independent,
             bounded,
             bound,
         })

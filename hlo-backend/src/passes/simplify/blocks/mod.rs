@@ -3,8 +3,10 @@
 //! The large tensors between the products then stay in cache, and are never whole in memory.
 //!
 //! A [`chain`] is found and its axes are named. Its outputs fall into [stages](stage), each of which
-//! is a [`graph`] that becomes [`loops`] over a [`tiling`]. [`masks`] finds what those may skip.
+//! is a [`graph`] that becomes [`loops`] over a [`tiling`]. [`masks`] finds what those may skip,
+//! within the [`bounds`] that each call checks.
 
+mod bounds;
 mod chain;
 mod graph;
 mod interval;
