@@ -1,6 +1,8 @@
 //! Sorts that do not call their comparator.
 
-use super::support::assert_engines_agree;
+use hlo_backend::Options;
+
+use super::support::{assert_engines_agree, evaluate, opaque};
 
 /// JAX's order of floats, in which the zeros are equal and the NaNs come last.
 fn normalised(name: &str, from: &str) -> String {
@@ -42,6 +44,32 @@ fn the_start_of_a_sort_is_a_top_k() {
             assert!(assert_engines_agree("start", &text).plan().contains("TopK"));
         }
     }
+}
+
+#[test]
+fn the_start_of_a_sort_orders_flushed_subnormals_as_the_whole_sort_does() {
+    let (floats, integers) = ("tensor<700xf32>", "tensor<700xi32>");
+    let body = |length: usize| {
+        format!(
+            "{} %all = stablehlo.iota dim = 0 : {integers}
+             %bits = stablehlo.subtract %count, %all : {integers}
+             %keys = stablehlo.bitcast_convert %bits : ({integers}) -> {floats}
+             %sorted:2 = \"stablehlo.sort\"(%keys, %all) ({{
+               ^bb0(%a: tensor<f32>, %b: tensor<f32>, %i: tensor<i32>, %j: tensor<i32>):
+                 %zero = stablehlo.constant dense<0.0> : tensor<f32>
+                 %nan = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+                 {}{} %first = stablehlo.compare LT, %l, %r, TOTALORDER : (tensor<f32>, tensor<f32>) -> tensor<i1>
+                 stablehlo.return %first : tensor<i1>
+             }}) {{dimension = 0 : i64, is_stable = true}} : ({floats}, {integers}) -> ({floats}, {integers})
+             %result = stablehlo.slice %sorted#1 [0:{length}] : ({integers}) -> tensor<{length}xi32>",
+            opaque("count", "700", integers),
+            normalised("l", "a"),
+            normalised("r", "b"),
+        )
+    };
+    let options = Options::new().flush_subnormals(true);
+    let [start, whole] = [6, 700].map(|length| evaluate(&body(length), &[length], "i32", &options));
+    assert_eq!(start, whole[..6]);
 }
 
 #[test]

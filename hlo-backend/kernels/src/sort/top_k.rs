@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::keys::{Encoding, KeyKind, SortKey};
+use super::network::Network;
 use super::rows::{Outputs, Row, bits};
 use super::word::{Word, in_vectors};
 use super::{Sort, SortKernel};
@@ -20,9 +21,10 @@ const CANDIDATES_PER_RESULT: usize = 3;
 const SPARE_CANDIDATES: usize = 64;
 /// A block is a whole number of groups, each of which fills a few vectors.
 const GROUP: usize = 32;
-/// Rows of up to this length are sorted, and so are those of which one part in so many is kept.
-const MAX_SORTED_LENGTH: usize = 256;
-const MAX_SORTED_PART: usize = 16;
+/// Rows of up to this length are sorted if a network can do that, and so are those of which one part
+/// in so many is kept.
+const MAX_SORTED_LENGTH: usize = 64;
+const MAX_SORTED_PART: usize = 4;
 /// How many elements the first pass looks at in a cycle, and what one that is kept takes.
 const SCANNED_PER_CYCLE: usize = 2;
 const RESULT_CYCLES: usize = 200;
@@ -75,7 +77,9 @@ impl TopKKernel {
     pub fn new(problem: &TopK, cpu: &Cpu) -> Self {
         let &TopK { rows, length, k, width, kind, largest } = problem;
         assert!(problem.is_supported(), "no kernel supports {problem:?}");
-        if k == 0 || length <= MAX_SORTED_LENGTH || k >= length / MAX_SORTED_PART {
+        let is_short =
+            length <= MAX_SORTED_LENGTH.min(Network::longest(cpu.target(), size_of::<u64>()));
+        if k == 0 || is_short || k >= length / MAX_SORTED_PART {
             let keys = vec![SortKey { operand: 0, half: None, kind, descending: largest }];
             let sizes = vec![if k == 0 { 0 } else { rows }, length];
             let sort = Sort { sizes, dimension: 1, widths: vec![width, size_of::<i32>()], keys };

@@ -4,9 +4,10 @@ use hlo_kernels::{KeyKind, SortKey};
 use hlo_ops::dialects::chlo::TopK;
 use hlo_ops::dialects::stablehlo::ComparisonDirection::{Eq, Ne};
 use hlo_ops::dialects::stablehlo::{
-    Constant, Gather, GatherDimensionNumbers, Negate, Not, Select, Slice, Sort,
+    Compare, ComparisonType, Constant, Gather, GatherDimensionNumbers, Negate, Not, Select, Slice,
+    Sort,
 };
-use hlo_ops::ir::{DenseElements, Diagnostic, Module, OpId, TensorType, ValueId};
+use hlo_ops::ir::{DenseElements, Diagnostic, Module, OpId, OpState, TensorType, ValueId};
 
 use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::sort_keys::sort_keys;
@@ -63,8 +64,11 @@ fn sorted_starts(
         let ty = TensorType::new(&shape, emit.element(ranks));
         let mut splat =
             |number| emit.value(Constant::build(DenseElements::from_floats(ty.clone(), [number])?));
-        let (zero, nan) = (splat(0.0)?, splat(f64::NAN.copysign(1.0))?);
-        let (is_zero, is_nan) = (emit.compare(ranks, Eq, zero)?, emit.compare(ranks, Ne, ranks)?);
+        let (zero, minus_zero, nan) = (splat(0.0)?, splat(-0.0)?, splat(f64::NAN.copysign(1.0))?);
+        // Any other comparison would take subnormals for zeros where they are flushed.
+        let is_zero = OpState::from(Compare::build(ranks, minus_zero, Eq));
+        let is_zero = emit.value(is_zero.attribute("compare_type", ComparisonType::Totalorder))?;
+        let is_nan = emit.compare(ranks, Ne, ranks)?;
         ranks = emit.value(Select::build(is_zero, zero, ranks))?;
         ranks = emit.value(Select::build(is_nan, nan, ranks))?;
     }
