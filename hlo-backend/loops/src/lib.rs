@@ -35,6 +35,9 @@ pub use calls::Callee;
 pub use check::{Violation, check};
 pub use compiled::{Compiled, compile_all};
 pub use fault::Fault;
-pub use ir::{Binary, Buffer, Call, Comparison, Memory, Parameter, Program, Type, Unary, Value};
+pub use ir::{
+    Binary, Buffer, Call, Comparison, MAX_RECORD_FIELDS, Memory, Parameter, Program, Type, Unary,
+    Value,
+};
 
 use hlo_cpu::ALIGNMENT;

@@ -61,7 +61,9 @@ impl Counter {
         let outer: FxHashSet<_> = captures(*op).into_iter().map(Value::id).collect();
         let suits = |op: Op<'_>| {
             let is_outer = op.operands().get(0).is_some_and(|it| outer.contains(&it.id()));
-            is_terminator(op) || updates.contains(&op.id()) || stays_in_registers(op, is_outer)
+            is_terminator(op)
+                || updates.contains(&op.id())
+                || stays_in_registers(op, is_outer) && !makes_lanes_wait(op)
         };
         let is_counter_private = !op.results().at(counter.position).is_used();
         (is_counter_private && body.ops().flat_map(Op::walk).all(suits)).then_some(counter)
@@ -87,4 +89,21 @@ fn stays_in_registers(op: Op<'_>, is_outer: bool) -> bool {
         Some(_) => 0,
     };
     op.operands().iter().skip(skipped).chain(op.results().iter()).all(is_tiny)
+}
+
+/// Whether `op` is a loop of unknown length with a step that lanes take one by one. All lanes pay for
+/// that step until the last of them has finished, so uneven lengths would cost more than lanes save.
+fn makes_lanes_wait(op: Op<'_>) -> bool {
+    let is_lane_by_lane = |op: Op<'_>| match OpClass::checked(op) {
+        Some(OpClass::Gather(_)) => true,
+        Some(OpClass::View) => op.is::<stablehlo::DynamicSlice>(),
+        _ if op.is::<stablehlo::Divide>() || op.is::<stablehlo::Remainder>() => {
+            let divisor = op.operands().at(1);
+            let integer = divisor.ty().element().and_then(|it| it.stored_integer());
+            integer.is_some_and(|it| *it.range().end() > u32::MAX.into())
+                && divisor.as_constant().is_none()
+        }
+        _ => false,
+    };
+    op.cast().is_some_and(|it| Counter::of(it).is_none()) && op.walk().any(is_lane_by_lane)
 }

@@ -62,7 +62,13 @@ struct Context<'a> {
 struct Shared<'a>(Context<'a>, *mut u8);
 
 // SAFETY: no strand writes what another touches, and each running task has its own scratch memory.
-unsafe impl Sync for Shared<'_> {}
+// The rest of a context is `Sync` already.
+unsafe impl<'a> Sync for Shared<'a>
+where
+    Process<'a>: Sync,
+    Callable: Sync,
+{
+}
 
 struct Call<'a> {
     context: Context<'a>,

@@ -51,6 +51,10 @@ pub(super) const MAX_STRIDE: u64 = 1 << 20;
 /// Larger constant offsets go into the pointer, which leaves consumers room to add their own.
 pub(super) const MAX_OFFSET: u64 = 1 << 30;
 
+/// Accesses at a stride of up to this many elements that stand side by side are made with whole
+/// vectors. Longer records take more shuffles than they have elements.
+pub const MAX_RECORD_FIELDS: i32 = 16;
+
 /// How the address of an access differs from lane to lane, in elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lanewise {

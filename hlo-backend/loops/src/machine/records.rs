@@ -4,10 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Access, Block, Buffer, Lanewise, Op, Program, Statement, Value};
-
-/// Longer records take more shuffles than they have elements.
-const MAX_FIELDS: i32 = 16;
+use crate::ir::{
+    Access, Block, Buffer, Lanewise, MAX_RECORD_FIELDS, Op, Program, Statement, Value,
+};
 
 #[derive(Default)]
 pub(crate) struct Records {
@@ -97,5 +96,5 @@ impl Records {
 
 fn stride(access: &Access) -> Option<i32> {
     let (Lanewise::Stride(stride), None) = (access.lanewise, access.mask) else { return None };
-    (2..=MAX_FIELDS).contains(&stride.abs()).then_some(stride)
+    (2..=MAX_RECORD_FIELDS).contains(&stride.abs()).then_some(stride)
 }

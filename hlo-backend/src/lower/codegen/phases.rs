@@ -16,7 +16,7 @@ use crate::analysis::update::Update;
 use crate::lower::codegen::graph::Graph;
 use crate::lower::codegen::nest::{
     Destination, LaneChooser, Nest, NestEmitter, Tasks, merge_loops, piece, split_reductions,
-    trace_stores, transpose_operands,
+    trace_stores, transpose_operands, trips_per_task,
 };
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};
 use crate::lower::codegen::sequential::{self, Home};
@@ -24,10 +24,6 @@ use crate::plan::{Description, Loops, Phase};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
-/// Of a loop with independent trips, a task takes about this many ops, in whole vectors of trips.
-const TASK_OPS: usize = 1 << 15;
-const TRIP_GRAIN: usize = 64;
-const MAX_TASKS: usize = 1024;
 
 /// The loop programs that write all outputs of `fusion`, and the group that each of their calls is
 /// to run. The kernels for those are left to the caller.
@@ -170,10 +166,7 @@ impl<'a, 'm> Phases<'a, 'm> {
         let (mut b, mut places) =
             self.begin(&buffers.iter().flatten().map(|&it| TensorId::Shared(it)).collect());
         let trips = counter.map_or(1, |counter| counter.trips);
-        let length = (TASK_OPS / op.walk().count())
-            .max(trips / MAX_TASKS)
-            .max(1)
-            .next_multiple_of(TRIP_GRAIN);
+        let length = trips_per_task(op, trips);
         let tasks = trips.div_ceil(length);
         let task = b.argument(0..=tasks as i64 - 1);
         let share = counter.map(|_| piece(&mut b, task, length as i64, trips as i64));

@@ -5,7 +5,7 @@ use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueI
 use rustc_hash::FxHashSet;
 
 use crate::analysis::loops::Counter;
-use crate::analysis::shape::is_tiny;
+use crate::analysis::shape::{is_tiny, len_of};
 use crate::analysis::structure::{computations, entry_blocks, is_control_flow, reads};
 use crate::analysis::{self, Role};
 
@@ -81,7 +81,13 @@ fn unrolled_trips(op: While<'_>) -> Option<usize> {
     let trips = Counter::of(op).filter(|it| it.trips <= MAX_UNROLLED_TRIPS)?.trips;
     let fuses =
         |op: Op<'_>| matches!(analysis::role(op), Some(Role::Index | Role::Elementwise { .. }));
-    let is_short = op.body().ops().count() * trips <= MAX_UNROLLED_OPS;
+    // Within another loop, an op on a tiny tensor is repeated for each of its elements.
+    let is_nested = op.ancestors().any(is_control_flow);
+    let copies = |op: Op<'_>| match op.results().get(0) {
+        Some(result) if is_nested && is_tiny(result) => len_of(result).max(1),
+        _ => 1,
+    };
+    let is_short = op.body().ops().map(copies).sum::<usize>() * trips <= MAX_UNROLLED_OPS;
     (is_short && computations(op.body()).all(fuses) && op.is_pure()).then_some(trips)
 }
 

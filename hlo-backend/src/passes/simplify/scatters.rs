@@ -9,12 +9,15 @@ use hlo_ops::ir::{DenseElements, Diagnostic, Op, OpState, RegionId, TensorType, 
 
 use crate::analysis::kind::commutative_operation;
 use crate::analysis::shape::{bytes_of, len_of, shape_of};
+use crate::analysis::update::takes_single_elements;
 use crate::edit::{Replacement, Replacer, Rule};
 
 /// The fewest updated elements that repay a task.
 const MIN_PIECE_LEN: usize = 1 << 15;
 /// A piece has this many times the elements of the result, or filling and combining would take longer.
 const MIN_UPDATES_PER_ELEMENT: usize = 2;
+/// Windows that are updated as vectors take so little time that it needs this many times more of both.
+const VECTOR_SPEEDUP: usize = 16;
 const MAX_PIECES: usize = 64;
 /// The results of all pieces stay in cache.
 const MAX_PARTIAL_BYTES: usize = 1 << 19;
@@ -43,9 +46,10 @@ impl Split {
             && !numbers.update_window_dims().contains(&0)
             && input.ty() == op.results().at(0).ty()
             && input.ty().element()?.as_quantized().is_none();
+        let steps = len_of(updates) / if takes_single_elements(op) { 1 } else { VECTOR_SPEEDUP };
         let most = [
-            len_of(updates) / MIN_PIECE_LEN,
-            len_of(updates).checked_div(MIN_UPDATES_PER_ELEMENT * len_of(input))?,
+            steps / MIN_PIECE_LEN,
+            steps.checked_div(MIN_UPDATES_PER_ELEMENT * len_of(input))?,
             MAX_PARTIAL_BYTES.checked_div(bytes_of(input))?,
             *shape_of(updates).first()?,
         ];

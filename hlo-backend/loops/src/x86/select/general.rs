@@ -1,6 +1,6 @@
 //! Uniform integers and conditions, in general registers and flags.
 
-use super::strided::Shared;
+use super::shared::Shared;
 use super::{Selector, Shape};
 use crate::ir::{Binary, Comparison, Op, Type, Unary, Value};
 use crate::machine::{Address, Base, Kind, Reg};

@@ -1,7 +1,7 @@
 //! Gathers from tables that fit in a few registers, as shuffles of those.
 
 use super::memory::Elements;
-use super::strided::Shared;
+use super::shared::Shared;
 use super::{Selector, Shape};
 use crate::ir::{Access, Cast, Comparison, Lanewise, Type};
 use crate::machine::Reg;

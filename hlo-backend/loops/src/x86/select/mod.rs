@@ -16,12 +16,13 @@ mod memory;
 mod narrow;
 mod narrow_loop;
 mod prefetch;
+mod shared;
 mod strided;
 
 use rustc_hash::FxHashMap;
 
 use self::lanes::Group;
-use self::strided::Shared;
+use self::shared::Shared;
 use super::X86;
 use super::instruction::{Code, FRAME, Inst, Item};
 use super::opcodes::{self, Opcode};

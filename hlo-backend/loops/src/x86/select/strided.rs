@@ -3,24 +3,16 @@
 
 use super::cast::packed_kind;
 use super::memory::Elements;
+use super::shared::Shared;
 use super::{Selector, Shape};
-use crate::ir::{Access, Binary, Memory, Store, Type, Value};
+use crate::ir::{Access, Binary, Memory, Store, Type};
 use crate::machine::{Address, Class, Kind, Reg};
 use crate::x86::instruction::Inst;
 use crate::x86::opcodes::*;
 
-/// A register that several operations may need.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Shared {
-    /// The contiguous elements from the address of an access, in one part.
-    Window(Access, usize),
-    /// The even or the odd lanes of two vectors.
-    Half([Reg; 2], i32),
-    /// So many elements of a table, from the address of an access.
-    Table(Access, usize),
-    /// The mask with which a uniform boolean chooses between scalars of a type.
-    Choice(Value, Type),
-}
+/// Without shuffles of two vectors, each of an odd number of fields takes a shuffle and a blend for
+/// every stored vector. Beyond this many, storing lane by lane is faster.
+const MAX_BLENDED_FIELDS: usize = 7;
 
 /// The first `count` lanes of one part of a load whose elements are `stride` apart.
 pub(super) struct Strided<'a> {
@@ -108,15 +100,11 @@ impl Selector<'_> {
         self.share(Shared::Half([two[0], two[1]], parity), |this| this.pick(shape, &sources))
     }
 
-    pub(super) fn share(&mut self, name: Shared, make: impl FnOnce(&mut Self) -> Reg) -> Reg {
-        let reg = self.shared.get(&name).copied().unwrap_or_else(|| make(self));
-        self.shared.insert(name, reg);
-        reg
-    }
-
     /// Makes one part of `stores`, which are all the fields of their records in order.
     pub(super) fn store_records(&mut self, stores: &[&Store], part: usize) {
-        let Some(count) = self.group.active_lanes(part) else {
+        let odd_fields = stores.len() >> stores.len().trailing_zeros();
+        let repays = self.has_avx512() || odd_fields <= MAX_BLENDED_FIELDS;
+        let Some(count) = self.group.active_lanes(part).filter(|_| repays) else {
             return stores.iter().for_each(|store| self.store_varying(store, part));
         };
         let first = self.elements(&stores[0].access, part);

@@ -22,7 +22,7 @@ const TILE: i64 = 64;
 const MAX_TRIED_PIECES: usize = 8;
 /// The same limits as for unrolling, for the fields of the records that lanes store. Only stores
 /// that stand side by side can be made into contiguous ones.
-const MAX_UNROLLED_FIELDS: i64 = 16;
+const MAX_UNROLLED_FIELDS: i64 = hlo_loops::MAX_RECORD_FIELDS as i64;
 const MAX_UNROLLED_RECORD_NODES: i64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -18,7 +18,7 @@ pub(crate) use self::lanes::LaneChooser;
 pub(crate) use self::loops::piece;
 pub(crate) use self::shape::{Destination, merge_loops, trace_stores};
 pub(crate) use self::split::split_reductions;
-pub(crate) use self::tasks::Tasks;
+pub(crate) use self::tasks::{Tasks, trips_per_task};
 pub(crate) use self::transpose::transpose_operands;
 use crate::analysis::shape::{element_of, shape_of};
 use crate::lower::codegen::graph::{Access, Affine, Graph, Id, Mask, Variable, mask_of};

@@ -1,0 +1,26 @@
+//! Registers that are made once for all the operations that need them.
+
+use super::Selector;
+use crate::ir::{Access, Type, Value};
+use crate::machine::Reg;
+
+/// A register that several operations may need.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Shared {
+    /// The contiguous elements from the address of an access, in one part.
+    Window(Access, usize),
+    /// The even or the odd lanes of two vectors.
+    Half([Reg; 2], i32),
+    /// So many elements of a table, from the address of an access.
+    Table(Access, usize),
+    /// The mask with which a uniform boolean chooses between scalars of a type.
+    Choice(Value, Type),
+}
+
+impl Selector<'_> {
+    pub(super) fn share(&mut self, name: Shared, make: impl FnOnce(&mut Self) -> Reg) -> Reg {
+        let reg = self.shared.get(&name).copied().unwrap_or_else(|| make(self));
+        self.shared.insert(name, reg);
+        reg
+    }
+}
