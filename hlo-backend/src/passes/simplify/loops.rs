@@ -1,7 +1,9 @@
 //! Takes from `while` loops what does not change, and unrolls those that are short.
 
 use hlo_ops::dialects::stablehlo::{self, While};
-use hlo_ops::ir::{Diagnostic, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap};
+use hlo_ops::ir::{
+    Diagnostic, ElementType, InsertPoint, Module, Op, OpId, Type, Value, ValueId, ValueMap,
+};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::loops::Counter;
@@ -13,6 +15,8 @@ use crate::analysis::{self, Role};
 const MAX_UNROLLED_TRIPS: usize = 16;
 /// The most ops of all trips together, which bounds the time that compiling them takes.
 const MAX_UNROLLED_OPS: usize = 1024;
+/// About how many ops on real numbers one on complex numbers takes.
+const COMPLEX_OPS: usize = 8;
 
 /// Simplifies one loop, and says whether it was unrolled.
 pub(super) fn simplify(module: &mut Module, op: OpId) -> Result<bool, Diagnostic> {
@@ -84,7 +88,10 @@ fn unrolled_trips(op: While<'_>) -> Option<usize> {
     // Within another loop, an op on a tiny tensor is repeated for each of its elements.
     let is_nested = op.ancestors().any(is_control_flow);
     let copies = |op: Op<'_>| match op.results().get(0) {
-        Some(result) if is_nested && is_tiny(result) => len_of(result).max(1),
+        Some(result) if is_nested && is_tiny(result) => {
+            let is_complex = matches!(result.ty().element(), Some(ElementType::Complex(_)));
+            len_of(result).max(1) * if is_complex { COMPLEX_OPS } else { 1 }
+        }
         _ => 1,
     };
     let is_short = op.body().ops().map(copies).sum::<usize>() * trips <= MAX_UNROLLED_OPS;
