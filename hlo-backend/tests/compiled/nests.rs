@@ -34,8 +34,13 @@ fn scatter(shape: [usize; 2], axis: usize, count: usize, element: &str, op: &str
 #[test]
 fn a_scatter_of_many_updates_is_cut_into_pieces() {
     for (element, op) in [("f32", "add"), ("i64", "maximum"), ("f64", "minimum")] {
-        let compiled = assert_engines_agree(op, &scatter([4, 8], 0, 8203, element, op));
-        assert!(compiled.generated_code().contains(&format!("loops 2x4x8x{element}")));
+        let compiled = assert_engines_agree(op, &scatter([4, 2], 0, 32_771, element, op));
+        assert!(compiled.generated_code().contains(&format!("loops 2x4x2x{element}")));
+    }
+    // Rows that are whole vectors need more updates to repay the pieces.
+    for (count, is_cut) in [(8203, false), (131_075, true)] {
+        let compiled = assert_engines_agree("add", &scatter([4, 8], 0, count, "i32", "add"));
+        assert_eq!(compiled.generated_code().contains("loops 2x4x8xi32"), is_cut);
     }
 }
 
