@@ -73,6 +73,7 @@ mod itanium {
     /// Returns null, or what was thrown. The frame's language-specific data is its landing pad.
     // SAFETY: it keeps to the C ABI, and the directives describe its frame.
     #[unsafe(naked)]
+    #[allow(named_asm_labels, reason = "it is emitted once, which Rust 1.89 overlooks")]
     extern "C-unwind" fn try_call(call: &mut Call<'_>) -> *mut Exception {
         naked_asm!(
             ".cfi_startproc",
