@@ -3,7 +3,7 @@
 import sys
 
 import torch
-from run_example import GPT2, MINILM, report
+from run_example import GPT2, MINILM, REVISIONS, report
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 TOKENS, TOLERANCE = 48, 1e-4
@@ -24,8 +24,8 @@ BATCHES = [
 
 
 def check_generation() -> bool:
-    tokenizer = AutoTokenizer.from_pretrained(GPT2)
-    model = AutoModelForCausalLM.from_pretrained(GPT2)
+    tokenizer = AutoTokenizer.from_pretrained(GPT2, revision=REVISIONS[GPT2])
+    model = AutoModelForCausalLM.from_pretrained(GPT2, revision=REVISIONS[GPT2])
     passed = True
     for prompt in PROMPTS:
         ours = report("generate", prompt, "--tokens", str(TOKENS))
@@ -39,7 +39,8 @@ def check_generation() -> bool:
 
 
 def check_embeddings() -> bool:
-    tokenizer, model = AutoTokenizer.from_pretrained(MINILM), AutoModel.from_pretrained(MINILM)
+    tokenizer = AutoTokenizer.from_pretrained(MINILM, revision=REVISIONS[MINILM])
+    model = AutoModel.from_pretrained(MINILM, revision=REVISIONS[MINILM])
     passed = True
     for texts in BATCHES:
         ours = report("rank", *texts)

@@ -8,6 +8,7 @@ from typing import Any
 GPT2 = "distilbert/distilgpt2"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDER = Path(__file__).parent
+REVISIONS: dict[str, str] = json.loads((FOLDER / "revisions.json").read_text())
 
 
 def report(program: str, *arguments: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import minilm
 import numpy as np
 from huggingface_hub import hf_hub_download
 from jax import Array
-from run_example import GPT2, MINILM, report
+from run_example import GPT2, MINILM, REVISIONS, report
 from safetensors.numpy import load_file
 
 LAYERS, HEADS, DEPTH = 6, 12, 64
@@ -23,7 +23,7 @@ Params = dict[str, Array]
 
 
 def load(model: str) -> Params:
-    weights = load_file(hf_hub_download(model, "model.safetensors"))
+    weights = load_file(hf_hub_download(model, "model.safetensors", revision=REVISIONS[model]))
     return {name.removeprefix("transformer."): jnp.asarray(it) for name, it in weights.items()}
 
 

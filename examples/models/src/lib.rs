@@ -2,36 +2,29 @@
 
 #![forbid(unsafe_code)]
 
+mod hub;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use hf_hub::api::sync::{ApiBuilder, ApiRepo};
+use anyhow::{Context, Result, anyhow};
 use hlo_backend::Weights;
 use tokenizers::Tokenizer;
+
+use hub::Repository;
 
 /// Where a model's `config.json`, `tokenizer.json` and `model.safetensors` are.
 pub enum Model {
     Folder(PathBuf),
-    /// Files are downloaded once, with a progress bar, into the cache under `HF_HOME`.
-    Hub {
-        name: String,
-        files: Box<ApiRepo>,
-    },
+    Hub(Repository),
 }
 
 impl Model {
-    /// The folder of that name if there is one, and otherwise the Hub's model.
+    /// The folder of that name if there is one, and otherwise the Hub's `NAME` or `NAME@REVISION`.
     pub fn find(name: &str) -> Result<Self> {
-        if Path::new(name).is_dir() {
-            return Ok(Self::Folder(name.into()));
+        match Path::new(name).is_dir() {
+            true => Ok(Self::Folder(name.into())),
+            false => Repository::new(name).map(Self::Hub),
         }
-        let is_word = |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric());
-        ensure!(
-            name.split('/').count() <= 2 && name.split('/').all(is_word),
-            "`{name}` is neither a folder nor a name like distilbert/distilgpt2"
-        );
-        let hub = ApiBuilder::from_env().with_progress(true).build()?;
-        Ok(Self::Hub { name: name.to_owned(), files: Box::new(hub.model(name.to_owned())) })
     }
 
     pub fn config(&self) -> Result<serde_json::Value> {
@@ -49,13 +42,7 @@ impl Model {
     fn read<T>(&self, file: &str, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         let path = match self {
             Self::Folder(folder) => folder.join(file),
-            Self::Hub { name, files } => files.get(file).map_err(|error| {
-                anyhow!(
-                    "cannot download {file} of {name}: {error}\n\
-                     Python's client fills the same cache: \
-                     hf download {name} config.json tokenizer.json model.safetensors"
-                )
-            })?,
+            Self::Hub(repository) => repository.get(file)?,
         };
         read(&path).with_context(|| format!("cannot read {}", path.display()))
     }

@@ -21,7 +21,7 @@ struct Command {
     query: String,
     #[arg(required = true)]
     sentences: Vec<String>,
-    /// A folder, or a name on the Hugging Face Hub
+    /// A folder, or NAME or NAME@REVISION on the Hugging Face Hub
     #[arg(long, default_value = "sentence-transformers/all-MiniLM-L6-v2")]
     model: String,
     /// Print the tokens, the embeddings and the times as JSON instead of the ranking

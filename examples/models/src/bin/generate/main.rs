@@ -20,7 +20,7 @@ use network::Config;
 #[derive(Parser)]
 struct Command {
     prompt: String,
-    /// A folder, or a name on the Hugging Face Hub
+    /// A folder, or NAME or NAME@REVISION on the Hugging Face Hub
     #[arg(long, default_value = "distilbert/distilgpt2")]
     model: String,
     /// The most tokens to add
