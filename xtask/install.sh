@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the command and builds a user's crate outside the checkout: from the packages that would be
-# published, and from the Git repository. Arguments, such as --debug, go to `cargo install`.
+# published, and from the Git repository. Arguments, such as --debug, go to the install from Git.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
@@ -21,14 +21,14 @@ try_crate() {
   (cd "$work/user" && cargo run --quiet "${@:2}" | grep -F 'compiled: [4.0, 0.0]')
 }
 
-cargo package --workspace
+cargo package --workspace --exclude={xtask,hlo-differential,dialect-example,toy}
 patches=()
 for archive in "$CARGO_TARGET_DIR"/package/hlo-*.crate; do
   tar xf "$archive" -C "$work"
   package=$(basename "$archive" .crate)
   patches+=(--config "patch.crates-io.${package%-*}.path='$work/$package'")
 done
-cargo install --quiet --root "$work/packaged" --path "$work"/hlo-cli-* "${patches[@]}" "$@"
+cargo install --quiet --debug --root "$work/packaged" --path "$work"/hlo-cli-* "${patches[@]}"
 try_command "$work/packaged"
 try_crate "" "${patches[@]}"
 
