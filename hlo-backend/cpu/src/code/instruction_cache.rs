@@ -2,6 +2,18 @@
 
 pub(super) use architecture::Flush;
 
+/// Windows asks for this on every processor, since an x86-64 one may be emulated.
+#[cfg(windows)]
+fn flush(code: &[u8]) {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetCurrentProcess() -> isize;
+        fn FlushInstructionCache(process: isize, start: *const u8, len: usize) -> i32;
+    }
+    // SAFETY: the bytes are mapped, and the functions change none.
+    unsafe { FlushInstructionCache(GetCurrentProcess(), code.as_ptr(), code.len()) };
+}
+
 /// x86-64 keeps its caches coherent, and no code is made for other processors.
 #[cfg(not(target_arch = "aarch64"))]
 mod architecture {
@@ -10,6 +22,8 @@ mod architecture {
 
     impl Flush {
         pub fn of(_code: &[u8]) -> Self {
+            #[cfg(windows)]
+            super::flush(_code);
             Flush
         }
 
@@ -23,6 +37,9 @@ mod architecture {
     use std::arch::asm;
     use std::cell::Cell;
     use std::sync::atomic::{AtomicU64, Ordering};
+
+    #[cfg(windows)]
+    use super::flush;
 
     /// A finished flush of all cores' caches, by its place among the others.
     #[derive(Debug)]
@@ -54,17 +71,6 @@ mod architecture {
         }
         // SAFETY: the bytes are mapped, and the function changes none.
         unsafe { sys_icache_invalidate(code.as_ptr(), code.len()) };
-    }
-
-    #[cfg(windows)]
-    fn flush(code: &[u8]) {
-        #[link(name = "kernel32")]
-        unsafe extern "system" {
-            fn GetCurrentProcess() -> isize;
-            fn FlushInstructionCache(process: isize, start: *const u8, len: usize) -> i32;
-        }
-        // SAFETY: the bytes are mapped, and the functions change none.
-        unsafe { FlushInstructionCache(GetCurrentProcess(), code.as_ptr(), code.len()) };
     }
 
     /// Cleans the data caches and then invalidates the instruction caches, line by line.

@@ -56,8 +56,8 @@ impl CodeArena {
                 memory[range.clone()].copy_from_slice(program);
             }
         })?;
-        let flush = Flush::of(&memory);
-        self.bytes.fetch_add(memory.len(), Ordering::Relaxed);
+        let flush = Flush::of(memory.bytes());
+        self.bytes.fetch_add(end, Ordering::Relaxed);
         let pages = Arc::new(Pages { memory, flush, arena_bytes: Arc::clone(&self.bytes) });
         Ok(ranges.into_iter().map(|range| LoadedCode { pages: pages.clone(), range }).collect())
     }
@@ -81,13 +81,13 @@ impl Deref for LoadedCode {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        &self.pages.memory[self.range.clone()]
+        &self.pages.memory.bytes()[self.range.clone()]
     }
 }
 
 impl Drop for Pages {
     fn drop(&mut self) {
-        self.arena_bytes.fetch_sub(self.memory.len(), Ordering::Relaxed);
+        self.arena_bytes.fetch_sub(self.memory.bytes().len(), Ordering::Relaxed);
     }
 }
 
