@@ -1,6 +1,6 @@
 //! The emitter of AArch64 machine code, for NEON as Armv8.0 has it.
 //!
-//! `select` turns the loop IR into instructions, `encode` and `sequences` make words of them, and
+//! `select` turns the loop IR into instructions, `encode` makes words of them, and
 //! `pairs` joins neighbouring loads and stores. The rest is the work of [`crate::machine`].
 
 mod emitter;
@@ -9,7 +9,6 @@ mod instruction;
 mod opcodes;
 mod pairs;
 mod select;
-mod sequences;
 #[cfg(test)]
 mod tests;
 

@@ -8,8 +8,8 @@ use std::process::Command;
 use super::encode::encode;
 use super::instruction::{Condition, Inst, ZERO};
 use super::opcodes::*;
-use super::{Aarch64, pairs, sequences};
-use crate::machine::{Address, Base, Class, Emitted, Kind, Reg};
+use super::{Aarch64, pairs};
+use crate::machine::{Address, Base, Class, Emitted, Emitter, Kind, Reg};
 
 /// The numbers of the registers in the texts, which between them set each bit of each field.
 const D: Reg = Reg::new(21);
@@ -256,24 +256,24 @@ fn control(cases: &mut Cases) {
     };
     let entry = "stp x29, x30, [sp, #-160]!; mov x29, sp; ";
     let bases = "sub x19, x0, #8192; adr x20, #0; sub x20, x20, #48";
-    cases.sequence(format!("{entry}{}{bases}", preserved("stp")), sequences::prologue);
+    cases.sequence(format!("{entry}{}{bases}", preserved("stp")), Aarch64::prologue);
     let exit = format!("{}ldp x29, x30, [sp], #160; ret", preserved("ldp"));
     let call = "add x0, x19, #8192; ldr x16, [x19, #8512]; blr x16; tbnz w0, #0, #48";
-    cases.sequence(format!("{call}; {exit}"), sequences::call);
-    cases.sequence(exit, sequences::epilogue);
+    cases.sequence(format!("{call}; {exit}"), Aarch64::call);
+    cases.sequence(exit, Aarch64::epilogue);
     for (condition, is_short, distance, text) in [
         (Some(Condition::LESS), true, -(1 << 20) - 4, "b.lt #-1048576"),
         (Some(Condition::LESS), false, 1 << 26, "b.ge #8; b #67108868"),
         (None, true, -12, "b #-8"),
     ] {
         cases.sequence(text, |out| {
-            sequences::jump(condition, is_short, out);
-            sequences::patch_jump(out, distance);
+            Aarch64::jump(condition, is_short, out);
+            Aarch64::patch_jump(out, distance);
         });
     }
     cases.sequence("b #0; nop; nop; nop", |out| {
-        sequences::jump(None, true, out);
-        sequences::align_loop(out);
+        Aarch64::jump(None, true, out);
+        Aarch64::align_loop(out);
     });
 }
 

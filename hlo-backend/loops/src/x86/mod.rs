@@ -1,7 +1,7 @@
 //! The emitter of x86-64 machine code, for AVX2 or AVX-512.
 //!
 //! `select` turns the loop IR into instructions, `peephole` and `operands` choose their forms, and
-//! `encode` and `sequences` make bytes of them. The rest is the work of [`crate::machine`].
+//! `encode` makes bytes of them. The rest is the work of [`crate::machine`].
 
 mod emitter;
 mod encode;
@@ -10,6 +10,5 @@ mod opcodes;
 mod operands;
 mod peephole;
 mod select;
-mod sequences;
 
 pub(super) use emitter::X86;
