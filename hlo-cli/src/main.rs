@@ -7,6 +7,7 @@ mod passes;
 mod tensors;
 
 use std::process::ExitCode;
+use std::{panic, thread};
 
 use anyhow::Result;
 use clap::{Command, CommandFactory, FromArgMatches, Parser};
@@ -58,7 +59,20 @@ Examples:
   hlo completions fish > ~/.config/fish/completions/hlo.fish
   hlo completions powershell >> $PROFILE";
 
+/// What Linux and macOS give the main thread. Windows gives an eighth, in which an unoptimised
+/// build does not reach the limit `nesting`.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    if cfg!(windows)
+        && let Ok(thread) = thread::Builder::new().stack_size(STACK_BYTES).spawn(run)
+    {
+        return thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+    }
+    run()
+}
+
+fn run() -> ExitCode {
     files::survive_size_limit();
     // Left only after an error is reported, since `mpirun` ends all ranks as soon as one exits.
     let mut job = None;

@@ -143,7 +143,7 @@ fn write_then_rename(path: &Path, fill: impl FnOnce(&mut dyn Output) -> Result<(
     };
     let folder = path.parent().context("it is not a file")?;
     // Opened by hand, so that it gets the usual permissions rather than private ones.
-    let draft =
+    let mut draft =
         tempfile::Builder::new().prefix(".hlo-").make_in(folder, |p| File::create_new(p))?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
@@ -151,7 +151,9 @@ fn write_then_rename(path: &Path, fill: impl FnOnce(&mut dyn Output) -> Result<(
     let mut out = BufWriter::new(draft.as_file());
     fill(&mut out)?;
     out.into_inner().map_err(io::IntoInnerError::into_error)?;
-    draft.persist(path).map_err(|failure| failure.error)?;
+    // On Windows, `persist` would fail on a long path, or while the old file is open elsewhere.
+    fs::rename(&draft, path)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 

@@ -61,7 +61,10 @@ impl Run {
             return Ok(());
         }
         if let Destination::File(path, format) = self.output {
-            return files::replace(&path, |out| format.write(out, &loaded.result_keys, results));
+            // The file may be one of the inputs, and Windows does not replace a file that is mapped.
+            let keys = loaded.result_keys.clone();
+            drop(loaded);
+            return files::replace(&path, |out| format.write(out, &keys, results));
         }
         let ports = loaded.executable.results().iter().zip(&loaded.result_keys);
         for ((port, key), tensor) in ports.zip(&results) {
