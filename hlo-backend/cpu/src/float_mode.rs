@@ -1,5 +1,7 @@
 //! The thread's floating-point mode: how it rounds, and what it does with subnormal numbers.
 
+use std::panic::{self, AssertUnwindSafe};
+
 /// What arithmetic does with numbers below the normal range of `f32` or `f64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subnormals {
@@ -19,11 +21,14 @@ impl Subnormals {
     pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
         let wanted = control::DEFAULT | if self == Self::Flush { control::FLUSH } else { 0 };
         let own = control::read();
-        let _restore = (own != wanted).then(|| {
-            control::write(wanted);
-            Restore(own)
-        });
-        apart(work)
+        if own == wanted {
+            return apart(work);
+        }
+        control::write(wanted);
+        // A destructor would not do: unwinding on Windows ends by setting the mode of the panic again.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| apart(work)));
+        control::write(own);
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 }
 
@@ -31,14 +36,6 @@ impl Subnormals {
 #[inline(never)]
 fn apart<T>(work: impl FnOnce() -> T) -> T {
     std::hint::black_box(work)()
-}
-
-struct Restore(u32);
-
-impl Drop for Restore {
-    fn drop(&mut self) {
-        control::write(self.0);
-    }
 }
 
 /// `MXCSR`, without the flags that record exceptions.
