@@ -4,16 +4,18 @@ use hlo_ops::dialects::stablehlo::AnyOp;
 use hlo_ops::ir::{Op, Value};
 use hlo_ops::traits;
 
-use super::Program;
+use super::{Program, with_deep_stack};
 use crate::error::Result;
 
 impl Program {
     /// The operations of one device, as the program is written. As in XLA's estimate, the body of a
     /// loop counts once.
     pub fn flops(&self) -> Result<f64> {
-        let mut module = self.source.module()?;
-        hlo_ops::rewrite::inline(&mut module)?;
-        Ok(flops(*crate::entry::main(&module)?) / self.partitions as f64)
+        with_deep_stack(|| {
+            let mut module = self.source.module()?;
+            hlo_ops::rewrite::inline(&mut module)?;
+            Ok(flops(*crate::entry::main(&module)?) / self.partitions as f64)
+        })
     }
 }
 

@@ -7,6 +7,7 @@ mod protos;
 mod run;
 
 use std::hash::BuildHasher;
+use std::{panic, thread};
 
 use hlo_backend::{Executable, Options};
 use hlo_ops::Module;
@@ -26,6 +27,23 @@ use crate::sharding::{Distribution, Propagation};
 const SERIALIZED_MAGIC: &[u8] = b"hlo-pjrt executable 1\n";
 /// A program without loops that holds less than this ends too soon to be worth interrupting.
 const BRIEF_BYTES: usize = 1 << 20;
+/// What Linux gives each thread of a host.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Runs `work` with room for a program that nests up to the limit. A host's thread has 512 KiB on
+/// macOS, which is too little.
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if cfg!(target_os = "linux") {
+        return work();
+    }
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| {
+            Error::new(Code::RESOURCE_EXHAUSTED, format_args!("cannot start a thread: {error}"))
+        })?;
+        thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
 
 pub(crate) struct Program {
     pub source: Source,
@@ -56,7 +74,8 @@ impl Source {
 
     /// The program in a form that the host can turn into HLO.
     pub fn shown(&self) -> Result<Vec<u8>> {
-        let text = crate::sharding::text_without_shardy(&mut self.module()?)?;
+        let text =
+            with_deep_stack(|| Ok(crate::sharding::text_without_shardy(&mut self.module()?)?))?;
         Ok(text.map_or_else(|| self.code.to_vec(), String::into_bytes))
     }
 
@@ -68,6 +87,10 @@ impl Source {
 
 impl Program {
     pub fn compile(source: Source, threads: Option<usize>) -> Result<Self> {
+        with_deep_stack(|| Self::compile_here(source, threads))
+    }
+
+    fn compile_here(source: Source, threads: Option<usize>) -> Result<Self> {
         let protos::CompileOptions { build, overrides, .. } = source.compile_options()?;
         // XLA's own options mean nothing here. Any other is a mistake.
         if let Some(unknown) = overrides.iter().find(|it| !it.name.starts_with("xla_")) {
