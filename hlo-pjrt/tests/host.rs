@@ -1,7 +1,10 @@
 //! Loads the library into the C program of the examples.
+//!
+//! For another processor, `HLO_HOST_CC` names the C compiler and `HLO_HOST_RUNNER` the emulator.
 
 #![cfg(all(unix, not(feature = "python")))]
 
+use std::env;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::Path;
 use std::process::Command;
@@ -10,13 +13,14 @@ use std::process::Command;
 fn a_host_in_c_runs_programs_and_is_told_of_errors() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/pjrt_host.c");
     let host = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pjrt_host");
-    let mut build = Command::new("cc");
+    let mut build = Command::new(env::var_os("HLO_HOST_CC").unwrap_or("cc".into()));
     build.arg(source).args(["-Wall", "-Werror", "-ldl", "-o"]).arg(&host);
     assert!(build.status().unwrap().success());
     let library = format!("{DLL_PREFIX}hlo_pjrt{DLL_SUFFIX}");
-    let library = std::env::current_exe().unwrap().with_file_name(library);
+    let library = env::current_exe().unwrap().with_file_name(library);
     let run = |program: &[&str]| {
-        let output = Command::new(&host).arg(&library).args(program).output().unwrap();
+        let mut command = Command::new(env::var_os("HLO_HOST_RUNNER").unwrap_or("env".into()));
+        let output = command.arg(&host).arg(&library).args(program).output().unwrap();
         (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     };
     assert_eq!(run(&[]), (Some(0), "1 4 9\n".to_owned()));

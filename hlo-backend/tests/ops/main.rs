@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use hlo_backend::{Engine, Error, Executable, Options};
+use hlo_backend::{Engine, Error, Executable, Options, SimdLevel};
+use hlo_cpu::Isa;
 use hlo_ops::dialects::{
     affine, arith, check, chlo, interpreter, lmhlo, math, memref, mhlo, sdy, shape, stablehlo,
     tensor, xla_hlo,
@@ -31,8 +32,12 @@ fn programs() -> Vec<(Chunk, Module)> {
 }
 
 fn run_all(engine: Engine) {
-    let run =
-        |module: &Module| Executable::compile(module, &Options::new().engine(engine))?.call(&[]);
+    let mut options = Options::new().engine(engine);
+    // Where there is an emitter, this makes it an error for any loop to be interpreted.
+    if Isa::detect() != Isa::Baseline {
+        options = options.simd(SimdLevel::Native);
+    }
+    let run = |module: &Module| Executable::compile(module, &options)?.call(&[]);
     let failures = programs().into_iter().filter_map(|(chunk, module)| {
         let errors =
             run(&module).err().map(|error: Error| Diagnostics::from(error.diagnostic().clone()));

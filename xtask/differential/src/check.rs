@@ -53,7 +53,7 @@ pub enum Check {
     /// The compiled engine agrees, with the same bits on one thread as on several, but for NaNs'.
     Level(SimdLevel),
     /// It agrees with one argument bound and the others donated.
-    InPlace,
+    InPlace(SimdLevel),
     /// What the passes print gives the same results.
     Pipeline(&'static str, &'static [Pass]),
     Stage(Stage),
@@ -65,25 +65,23 @@ impl fmt::Display for Check {
             Self::Reference => write!(f, "the reference engine"),
             Self::Text => write!(f, "printing and parsing"),
             Self::Level(level) => write!(f, "--simd {level}"),
-            Self::InPlace => write!(f, "bound and donated arguments"),
+            Self::InPlace(level) => write!(f, "bound and donated arguments, --simd {level}"),
             Self::Pipeline(flags, _) => write!(f, "{flags}"),
             Self::Stage(stage) => write!(f, "--{}", stage.name()),
         }
     }
 }
 
-pub fn first_failure(program: &Program) -> Option<(Check, String)> {
+/// Tries every check, or `only` those of the compiled engine at one level.
+pub fn first_failure(program: &Program, only: Option<SimdLevel>) -> Option<(Check, String)> {
     LazyLock::force(&POOLS);
     let expected = match catching(|| Ok(program.expected()?)) {
         Ok(expected) => expected,
         Err(fault) => return Some((Check::Reference, fault)),
     };
-    let mut checks = ([Check::Text].into_iter())
-        .chain(SimdLevel::ALL.iter().map(|&level| Check::Level(level)))
-        .chain([Check::InPlace])
-        .chain(PIPELINES.map(|(flags, passes)| Check::Pipeline(flags, passes)))
-        .chain(Stage::ALL.iter().map(|&stage| Check::Stage(stage)));
-    checks.find_map(|check| Some((check, catching(|| check.run(program, &expected)).err()?)))
+    let checks = only.map_or_else(Check::all, |it| vec![Check::Level(it), Check::InPlace(it)]);
+    let fault = |check: Check| Some((check, catching(|| check.run(program, &expected)).err()?));
+    checks.into_iter().find_map(fault)
 }
 
 pub fn catching<T>(run: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Result<T, String> {
@@ -92,6 +90,15 @@ pub fn catching<T>(run: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Result<T,
 }
 
 impl Check {
+    fn all() -> Vec<Self> {
+        ([Self::Text].into_iter())
+            .chain(SimdLevel::ALL.iter().map(|&level| Self::Level(level)))
+            .chain([Self::InPlace(SimdLevel::Native)])
+            .chain(PIPELINES.map(|(flags, passes)| Self::Pipeline(flags, passes)))
+            .chain(Stage::ALL.iter().map(|&stage| Self::Stage(stage)))
+            .collect()
+    }
+
     /// How the program fails this check, if it does.
     pub fn fault(self, program: &Program) -> Option<String> {
         match (self, catching(|| Ok(program.expected()?))) {
@@ -105,7 +112,7 @@ impl Check {
         match self {
             Self::Reference => return Ok(()),
             Self::Text => return round_trip(&module),
-            Self::InPlace => return in_place(program, expected),
+            Self::InPlace(level) => return in_place(program, level, expected),
             Self::Level(level) => {
                 let alone =
                     program.run_guarded(&options.clone().simd(level), expected, Edge::End)?;
@@ -149,8 +156,8 @@ pub fn round_trip(module: &Module) -> Outcome {
 }
 
 /// Binds the last argument, and donates each other one to a result of its type.
-fn in_place(program: &Program, expected: &[Tensor]) -> Outcome {
-    let (mut options, mut arguments) = (Options::new().threads(1), program.tensors());
+fn in_place(program: &Program, level: SimdLevel, expected: &[Tensor]) -> Outcome {
+    let (mut options, mut arguments) = (Options::new().simd(level).threads(1), program.tensors());
     if let Some(last) = arguments.pop() {
         options = options.bind(&Weights::from_iter([(format!("arg{}", arguments.len()), last)]));
     }

@@ -18,8 +18,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
-use hlo_backend::Options;
+use hlo_backend::{Options, SimdLevel};
 
+use crate::accuracy::Runner;
 use crate::program::Program;
 
 /// Compare the engines and the passes on random programs, and shrink those that fail
@@ -40,6 +41,9 @@ struct Arguments {
     /// Compare with XLA:CPU, through a Python that has JAX
     #[arg(long, value_name = "PYTHON")]
     xla: Option<PathBuf>,
+    /// Check only the compiled engine at this SIMD level, which is several times quicker
+    #[arg(long, value_name = "LEVEL", conflicts_with = "xla")]
+    simd: Option<SimdLevel>,
     /// The longest axis in the accuracy mode; long axes start at a hundredth of it
     #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1000..))]
     longest: u32,
@@ -75,8 +79,9 @@ fn main() -> Result<ExitCode> {
 
 /// Prints each failure, and returns how many there are.
 fn run(arguments: &Arguments) -> Result<usize> {
-    let Arguments { mode, longest, .. } = *arguments;
+    let Arguments { mode, longest, simd, .. } = *arguments;
     ensure!(mode != Mode::Mutation || arguments.xla.is_none(), "mutants are not run with XLA");
+    ensure!(mode != Mode::Mutation || simd.is_none(), "mutants are not run at a chosen level");
     let mut xla = arguments.xla.as_deref().map(xla::Server::start).transpose()?;
     let mut failed = 0;
     for seed in arguments.seed..arguments.seed + arguments.programs {
@@ -93,9 +98,9 @@ fn run(arguments: &Arguments) -> Result<usize> {
         }
         let trial = Trial { seed, program, attempts: arguments.shrink };
         let failure = match (mode, &mut xla) {
-            (Mode::Exact, None) => trial.exact(),
+            (Mode::Exact, None) => trial.exact(simd),
             (Mode::Exact, Some(xla)) => trial.beside_xla(xla)?,
-            (Mode::Accuracy, xla) => trial.accuracy(xla.as_mut()),
+            (Mode::Accuracy, xla) => trial.accuracy(simd, xla.as_mut()),
             (Mode::Mutation, _) => trial.mutant()?,
         };
         failed += usize::from(failure.inspect(|report| println!("{report}")).is_some());
@@ -114,8 +119,8 @@ struct Trial {
 }
 
 impl Trial {
-    fn exact(self) -> Option<String> {
-        let (check, fault) = check::first_failure(&self.program)?;
+    fn exact(self, only: Option<SimdLevel>) -> Option<String> {
+        let (check, fault) = check::first_failure(&self.program, only)?;
         Some(self.report(check, fault, |it| it.expected().ok(), |it| check.fault(it)))
     }
 
@@ -129,8 +134,12 @@ impl Trial {
         Ok(Some(self.report("XLA", fault, |it| it.expected().ok(), |it| fault_of(it).ok()?)))
     }
 
-    fn accuracy(self, mut xla: Option<&mut xla::Server<'_>>) -> Option<String> {
-        let runners = accuracy::Runner::all();
+    fn accuracy(
+        self,
+        only: Option<SimdLevel>,
+        mut xla: Option<&mut xla::Server<'_>>,
+    ) -> Option<String> {
+        let runners = only.map_or_else(Runner::all, |level| vec![Runner::Compiled(level)]);
         let (runner, fault) = accuracy::first_failure(&self.program, &runners, xla.as_deref_mut())?;
         let fault_of = |it: &_| Some(accuracy::first_failure(it, &[runner], xla.as_deref_mut())?.1);
         Some(self.report(runner, fault, |it| it.run(&it.module, &Options::new()).ok(), fault_of))
