@@ -288,6 +288,10 @@ impl Drop for ThreadPool {
         self.shared.stop.store(true, Release);
         let workers = self.workers.take().unwrap_or_default();
         workers.iter().for_each(|worker| worker.thread().unpark());
+        // Windows drops thread-local values under a lock that a thread needs in order to end.
+        if cfg!(windows) {
+            return;
+        }
         for worker in workers {
             // Workers catch the panics of tasks, so there is no error to pass on.
             let _ = worker.join();
@@ -355,6 +359,12 @@ mod tests {
             first_running.wait();
             pool.run(2, &|_, _| _ = all_running.wait());
         });
+    }
+
+    #[test]
+    fn a_thread_that_keeps_a_pool_can_end() {
+        thread_local!(static POOL: ThreadPool = ThreadPool::new(2));
+        thread::spawn(|| POOL.with(|pool| assert_each_task_runs_once(pool, 4))).join().unwrap();
     }
 
     #[test]
