@@ -21,7 +21,8 @@ mingw=/usr/x86_64-w64-mingw32/lib imports=$CARGO_TARGET_DIR/imports
 mkdir -p "$imports"
 for name in advapi32 bcrypt dbghelp kernel32 ntdll userenv ws2_32; do ln -sf $mingw/lib$name.a "$imports/$name.lib"; done
 ln -sf $mingw/libucrt.a "$imports/libmsvcrt.a"
-link=(-lldmingw "-libpath:$imports" $mingw/{crt2.o,libmingw32.a,libmingwex.a}
+# The C library goes before MinGW's extras, whose `fma` rounds twice.
+link=(-lldmingw "-libpath:$imports" $mingw/{crt2.o,libmingw32.a,libucrt.a,libmingwex.a}
   "$(x86_64-w64-mingw32-gcc -print-libgcc-file-name)" -alternatename:__chkstk=___chkstk_ms)
 # Only the addresses of these are used.
 for name in __image_base__ _fltused '??_7type_info@@6B@'; do link+=("-alternatename:$name=__ImageBase"); done
