@@ -31,14 +31,17 @@ pub struct Dominance {
     parents: Vec<usize>,
 }
 
-fn reverse_postorder(region: Region<'_>) -> Vec<Block<'_>> {
-    let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
+/// The blocks that `root` reaches without leaving its region, but for those that were `seen` before.
+pub(crate) fn reverse_postorder<'m>(
+    root: Block<'m>,
+    seen: &mut FxHashSet<BlockId>,
+) -> Vec<Block<'m>> {
     // Each block is met twice: before its successors, and after them.
-    let mut pending = Vec::from_iter(region.entry().map(|entry| (entry, false)));
+    let (mut pending, mut order) = (vec![(root, false)], Vec::new());
     while let Some((block, is_finished)) = pending.pop() {
         if is_finished {
             order.push(block);
-        } else if block.region() == region && seen.insert(block.id()) {
+        } else if block.region() == root.region() && seen.insert(block.id()) {
             pending.push((block, true));
             pending.extend(block.successors().map(|next| (next, false)));
         }
@@ -50,7 +53,9 @@ fn reverse_postorder(region: Region<'_>) -> Vec<Block<'_>> {
 impl Dominance {
     /// Analyses `region` as it is now, by the method of Cooper, Harvey and Kennedy.
     pub fn new(region: Region<'_>) -> Self {
-        let order = reverse_postorder(region);
+        let reached =
+            region.entry().map(|entry| reverse_postorder(entry, &mut FxHashSet::default()));
+        let order = reached.unwrap_or_default();
         let blocks: Vec<_> = order.iter().map(|block| block.id()).collect();
         let positions: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
         let mut predecessors = vec![Vec::new(); blocks.len()];

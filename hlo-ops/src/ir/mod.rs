@@ -47,6 +47,7 @@ pub use clone::ValueMap;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;
+pub(crate) use dominance::reverse_postorder;
 pub use edit::InsertPoint;
 pub use element::{ElementType, IntegerType, QuantizedType, Signedness};
 pub(crate) use elements::ConstantSpelling;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::memo::Passed;
 use crate::ir::{
     Block, Diagnostic, Diagnostics, Dominance, Module, Op, Region, SymbolTable, Values,
+    reverse_postorder,
 };
 use crate::traits;
 
@@ -144,29 +145,12 @@ impl<'m> Verifier<'m> {
         }
         let (reachable, others): (Vec<_>, Vec<_>) =
             region.blocks().partition(|block| dominance.is_reachable(block.id()));
+        let mut seen = FxHashSet::from_iter(reachable.iter().map(|block| block.id()));
         reachable.into_iter().for_each(|block| self.set_levels(block, level));
-        in_flow_order(&others).into_iter().for_each(|block| self.block(block, level, symbols));
-    }
-}
-
-/// `blocks` in reverse postorder from the first, then from the first that is left, and so on.
-fn in_flow_order<'m>(blocks: &[Block<'m>]) -> Vec<Block<'m>> {
-    let mut unseen: FxHashSet<_> = blocks.iter().map(|block| block.id()).collect();
-    let mut order = Vec::new();
-    for &root in blocks {
-        let (start, mut pending) = (order.len(), vec![(root, false)]);
-        while let Some((block, is_finished)) = pending.pop() {
-            if is_finished {
-                order.push(block);
-            } else if unseen.remove(&block.id()) {
-                pending.push((block, true));
-                let successors = block.last().into_iter().flat_map(Op::successors);
-                pending.extend(successors.map(|successor| (successor, false)));
-            }
+        for block in others.into_iter().flat_map(|root| reverse_postorder(root, &mut seen)) {
+            self.block(block, level, symbols);
         }
-        order[start..].reverse();
     }
-    order
 }
 
 /// Whether `op` is inside another block of the region of `block`.
