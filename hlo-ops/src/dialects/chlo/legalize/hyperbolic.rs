@@ -13,14 +13,15 @@ fn half_exp(x: Term<'_>) -> Term<'_> {
 }
 
 pub(super) fn cosh(x: Term<'_>) -> Term<'_> {
-    let size = x.abs();
-    half_exp(size) + (-LN_2 - size).exp()
+    let half = half_exp(x.abs());
+    half + 0.25 / half
 }
 
 pub(super) fn sinh(x: Term<'_>) -> Term<'_> {
     let (size, excess) = (x.abs(), x.exp_m1());
     let near_zero = 0.5 * (excess + excess / (excess + 1.0));
-    size.lt(1.0).select(near_zero, x.sign() * (half_exp(size) - (-LN_2 - size).exp()))
+    let half = half_exp(size);
+    size.lt(1.0).select(near_zero, x.sign() * (half - 0.25 / half))
 }
 
 pub(super) fn asinh(x: Term<'_>) -> Term<'_> {
