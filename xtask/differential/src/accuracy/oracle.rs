@@ -208,11 +208,12 @@ impl Oracle {
 
     /// The `terms` that `op` takes from `operand`, with the error of adding them.
     fn terms_of_sum(&self, op: Op<'_>, operand: Value<'_>, terms: &[Interval]) -> Vec<Interval> {
-        if let (&ElementType::Float(format), steps @ ..=ROUNDED_STEPS) =
-            (element(operand), steps(op))
+        // A scatter rounds after each update, as the specification and XLA do.
+        if let &ElementType::Float(format) = element(operand)
             && format.bit_width() < 32
+            && (steps(op) <= ROUNDED_STEPS || op.is::<stablehlo::Scatter>())
         {
-            let steps = (steps + 2) as f64;
+            let steps = (steps(op) + 2) as f64;
             let units = steps * f64::from(f32::MANTISSA_DIGITS - 1 - format.mantissa_bits()).exp2();
             let may_overflow = |it: &Interval| format.round(steps * it.magnitude()).is_infinite();
             let term = |it: &Interval| match may_overflow(it) {
