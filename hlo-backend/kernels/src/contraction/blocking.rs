@@ -48,6 +48,8 @@ pub(super) struct Blocking {
     pub method: Method,
     /// Whether each chunk of the left operand is packed.
     pub packs_lhs: bool,
+    /// Whether tiles may take two steps of depth at a time.
+    pub pairs_steps: bool,
     /// Whether a unit's sums go to a buffer, because the output is strided or of another type.
     pub buffers_out: bool,
     /// Whether that buffer holds all the rows of a unit, and not just those of a chunk.
@@ -102,7 +104,8 @@ impl Blocking {
         let cycles = cost::cycles(arrays, routines);
         let summation = Summation::new(arrays, routines, cycles, prepacked);
         let is_prepacked = prepacked.is_some();
-        let Summation { method, packs_lhs, has_few_rows, depth_parts, block_depth } = summation;
+        let Summation { method, packs_lhs, pairs_steps, has_few_rows, depth_parts, block_depth } =
+            summation;
         let buffers_out = depth_parts == 1
             && (routines.result != routines.working || !arrays.out.columns.has_step(width));
 
@@ -187,6 +190,7 @@ impl Blocking {
             prefetches_lhs,
             method,
             packs_lhs,
+            pairs_steps,
             buffers_out,
             depth_parts,
             block_depth,

@@ -106,6 +106,11 @@ impl Call<'_> {
             let first = microkernel.lanes_for(work.depth.start);
             self.kernel.lhs_lanes.tabulate(first..first + lanes, space.depth_offsets)
         };
+        // A pair must not straddle two runs of the left operand.
+        let pairs_steps = blocking.pairs_steps
+            && (blocking.packs_lhs
+                || arrays.lhs.columns.is_even()
+                || work.depth.start.is_multiple_of(2));
 
         for rows in pieces(work.rows.clone(), blocking.chunk_rows) {
             if blocking.packs_lhs {
@@ -140,6 +145,7 @@ impl Call<'_> {
                     lhs,
                     lhs_rows,
                     lhs_depth,
+                    pairs_steps,
                     rhs: arrays.rhs.matrix(self.rhs.as_ptr(), batch),
                     rhs_step: arrays.rhs.rows.step(),
                     out: buffer.unwrap_or_else(in_place),

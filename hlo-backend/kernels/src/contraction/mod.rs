@@ -234,7 +234,7 @@ impl ContractionKernel {
     }
 
     /// Each way in which a run can differ, and whether this one takes it.
-    pub(super) fn paths(&self) -> [(&'static str, bool); 19] {
+    pub(super) fn paths(&self) -> [(&'static str, bool); 20] {
         let Self { blocking, routines, sizes, .. } = self;
         [
             ("packed tiles", blocking.method == Method::PackedTiles),
@@ -243,6 +243,7 @@ impl ContractionKernel {
             ("dot lines", blocking.method == Method::DotLines),
             ("exchanged operands", self.swapped),
             ("packed lhs", blocking.packs_lhs),
+            ("paired steps", blocking.pairs_steps),
             ("prepacked rhs", self.is_prepacked),
             ("shared panels", self.shared_bytes() > 0),
             ("kept panels", blocking.keeps_panels() && blocking.unit[1] > routines.panel_columns()),

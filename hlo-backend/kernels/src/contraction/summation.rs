@@ -25,6 +25,10 @@ const MAX_IN_PLACE_ROWS: usize = 32;
 /// A larger operand is seldom in cache, and streams better from a copy that was packed ahead.
 const MAX_CACHED_BYTES: usize = 1 << 20;
 
+/// Pairs of steps come only in tall tiles, and take this many steps to repay joining their sums.
+const MIN_PAIRED_ROWS: usize = 6;
+const MIN_PAIRED_DEPTH: usize = 96;
+
 /// Steps of depth that are this far apart fall into a few sets of a cache, and evict each other.
 const COLLIDING_STEP: usize = 512;
 /// The left operand is read once for each panel, and more reads than this repay its copy.
@@ -144,6 +148,8 @@ pub(super) struct Summation {
     pub method: Method,
     /// Whether each chunk of the left operand is packed.
     pub packs_lhs: bool,
+    /// Whether tiles may sum the even and the odd steps of depth apart.
+    pub pairs_steps: bool,
     /// Whether the rows are few and read in place, so that each panel is best used only once.
     pub has_few_rows: bool,
     /// How many parts of the depth are summed independently, and then added up as a tree.
@@ -202,7 +208,13 @@ impl Summation {
         let part = span.div_ceil(multiple).div_ceil(depth_parts).max(1);
         let blocks = part.div_ceil((longest_block * microkernel.group / multiple).max(1));
         let block_depth = part.div_ceil(blocks) * multiple;
-        Self { method, packs_lhs, has_few_rows, depth_parts, block_depth }
+        let has_pairs = lhs.columns.step() == width as isize
+            && (lhs.columns.is_even() || lhs.columns.run_length().is_multiple_of(2));
+        let pairs_steps = columns <= routines.lanes
+            && rows >= MIN_PAIRED_ROWS
+            && block_depth >= MIN_PAIRED_DEPTH
+            && (packs_lhs || has_pairs);
+        Self { method, packs_lhs, pairs_steps, has_few_rows, depth_parts, block_depth }
     }
 }
 

@@ -124,6 +124,7 @@ fn small_products_take_every_path_on_a_shrunk_target() {
         (TYPES[0], [60, 70, 9], [0, 0], true),
         (TYPES[0], [40, 3, 20], [1, 1], false),
         (TYPES[0], [9, 16, 300], [0, 1], false),
+        (TYPES[0], [29, 4, 201], [0, 1], false),
         (TYPES[0], [1, 150, 4], [0, 1], false),
         (TYPES[0], [3, 4, 64], [0, 0], false),
         (TYPES[2], [400, 16, 40], [0, 1], false),

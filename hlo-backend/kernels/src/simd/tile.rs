@@ -23,6 +23,9 @@ const STRIDED: u8 = 0;
 const PACKED: u8 = 1;
 /// As `PACKED`, from the L2 cache.
 const STREAMED: u8 = 2;
+/// Two rows at a time. A tile of one vector would wait for its loads of the left operand, and this
+/// halves them.
+const PAIRED: u8 = 3;
 
 /// The product of some rows of the left operand with one panel of the right.
 ///
@@ -33,6 +36,9 @@ pub(crate) struct Panel<'a> {
     pub lhs: *const u8,
     pub lhs_rows: &'a [isize],
     pub lhs_depth: &'a [isize],
+    /// Whether the even steps of depth may be summed apart from the odd ones. Each odd step of the
+    /// left operand then lies right after the one before.
+    pub pairs_steps: bool,
     /// Whole vectors for each step of depth, `rhs_step` bytes apart.
     pub rhs: *const u8,
     pub rhs_step: isize,
@@ -91,6 +97,10 @@ pub(super) const fn widest<V: Vector>() -> usize {
     if V::REGISTERS >= 32 { 4 } else { 2 }
 }
 
+const fn can_pair<P: Product>(width: usize) -> bool {
+    width == 1 && P::IS_SPECIALIZED && P::V::BROADCASTS_PAIRS
+}
+
 /// # Safety
 /// The CPU has the instructions of `P`, and every address that `panel` describes is valid.
 pub(super) unsafe fn multiply<P: Product>(panel: &Panel<'_>) {
@@ -132,8 +142,11 @@ unsafe fn cover<
             let tall = &Panel { prefetches: early, ..*panel };
             let is_packed = panel.rhs_step == (WIDTH * P::V::BYTES) as isize;
             // Narrower vectors take their lines slowly enough for the hardware to fetch them.
-            if const { P::V::BYTES == PREFETCH_BYTES && (WIDTH > 3 || WIDTH > 2 && P::IS_SPECIALIZED) }
-                && is_packed
+            if const { can_pair::<P>(WIDTH) } && panel.pairs_steps {
+                tiles::<P, TALL, WIDTH, PAIRED>(tall, quota);
+            } else if const {
+                P::V::BYTES == PREFETCH_BYTES && (WIDTH > 3 || WIDTH > 2 && P::IS_SPECIALIZED)
+            } && is_packed
                 && panel.streams
             {
                 tiles::<P, TALL, WIDTH, STREAMED>(tall, quota);
@@ -155,7 +168,10 @@ unsafe fn cover<
             prefetches: late,
             ..*panel
         };
-        if const { P::IS_SPECIALIZED } && left <= LOW {
+        if const { can_pair::<P>(WIDTH) } && panel.pairs_steps {
+            // A row has the same sum in whichever tile it lies.
+            tiles::<P, TALL, WIDTH, PAIRED>(&last, quota);
+        } else if const { P::IS_SPECIALIZED } && left <= LOW {
             tiles::<P, LOW, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..LOW], ..last }, quota);
         } else if left <= MID {
             tiles::<P, MID, WIDTH, STRIDED>(&Panel { lhs_rows: &lhs_rows[..MID], ..last }, quota);
@@ -196,6 +212,9 @@ unsafe fn tiles<P: Product, const HEIGHT: usize, const WIDTH: usize, const RHS: 
                     }
                     let sums = match RHS {
                         STRIDED => sums::<P, HEIGHT, WIDTH>(&panel, start, lhs_rows, now, interval),
+                        PAIRED => {
+                            paired_sums::<P, HEIGHT>(&panel, lhs_rows, now).map(|it| [it; WIDTH])
+                        }
                         _ => packed_sums::<P, HEIGHT, WIDTH, RHS>(
                             &panel, start, lhs_rows, now, burst,
                         ),
@@ -274,6 +293,48 @@ unsafe fn packed_sums<P: Product, const HEIGHT: usize, const WIDTH: usize, const
             steps!(depth);
         }
         sums
+    }
+}
+
+#[inline(always)]
+unsafe fn paired_sums<P: Product, const HEIGHT: usize>(
+    panel: &Panel<'_>,
+    rows: &[isize; HEIGHT],
+    prefetches: &[usize],
+) -> [P::V; HEIGHT] {
+    let lhs = rows.map(|row| panel.lhs.wrapping_offset(row));
+    let (mut rhs, (pairs, odd)) = (panel.rhs, panel.lhs_depth.as_chunks::<2>());
+    let mut prefetches = prefetches.iter();
+    // SAFETY: passed on to the caller.
+    unsafe {
+        // Each column has two neighbouring lanes, for its even steps and for its odd ones.
+        let mut halves = [[P::V::zero(); 2]; HEIGHT];
+        for &[depth, _] in pairs {
+            if let Some(&address) = prefetches.next() {
+                prefetch_lines::<2>(std::ptr::without_provenance(address), 2 * PREFETCH_BYTES);
+            }
+            let right = P::V::load(rhs).interleave(P::V::load(rhs.offset(panel.rhs_step)));
+            for row in 0..HEIGHT {
+                let left = P::V::broadcast_pair(lhs[row].wrapping_offset(depth));
+                for half in 0..2 {
+                    halves[row][half] = P::add(halves[row][half], left, right[half]);
+                }
+            }
+            rhs = rhs.wrapping_offset(2 * panel.rhs_step);
+        }
+        let mut sums = [[P::V::zero()]; HEIGHT];
+        for row in 0..HEIGHT {
+            // So many more interleavings undo one.
+            let mut both = halves[row];
+            for _ in 0..P::V::LANES.ilog2() {
+                both = both[0].interleave(both[1]);
+            }
+            sums[row] = [both[0].add(both[1])];
+        }
+        for &depth in odd {
+            step::<P, HEIGHT, 1>(&mut sums, &lhs, depth, rhs);
+        }
+        sums.map(|[sum]| sum)
     }
 }
 

@@ -51,6 +51,8 @@ pub(super) trait Vector: Copy {
     const REGISTERS: usize;
     /// Whether [`add_product_in_order`](Self::add_product_in_order) keeps its promise.
     const KEEPS_ORDER: bool = false;
+    /// Whether one load does [`broadcast_pair`](Self::broadcast_pair).
+    const BROADCASTS_PAIRS: bool = false;
 
     /// Calls `body`, which must be `#[inline(always)]`, with the vector's instructions enabled.
     unsafe fn enable<R>(body: impl FnOnce() -> R) -> R;
@@ -92,6 +94,16 @@ pub(super) trait Vector: Copy {
     unsafe fn broadcast(from: *const u8) -> Self {
         // SAFETY: passed on to the caller.
         unsafe { Self::splat(from.cast::<Self::Lane>().read_unaligned()) }
+    }
+
+    /// Repeats two neighbouring numbers.
+    #[inline(always)]
+    unsafe fn broadcast_pair(from: *const u8) -> Self {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let second = Self::broadcast(from.add(size_of::<Self::Lane>()));
+            Self::broadcast(from).interleave(second)[0]
+        }
     }
 
     #[inline(always)]

@@ -35,6 +35,7 @@ macro_rules! vector {
         load_first: |$from:ident, $load_lanes:ident| $load_first:expr,
         store_first: |$value:ident, $to:ident, $store_lanes:ident| $store_first:expr,
         interleave: |$a:ident, $b:ident| $interleave:expr,
+        $(pair: |$pair:ident| $broadcast_pair:expr,)?
         $(halves: $halves:ty, $widen:ident, $narrow:ident,)?
     ) => {
         #[derive(Clone, Copy)]
@@ -93,6 +94,16 @@ macro_rules! vector {
             )?
 
             $(
+            const BROADCASTS_PAIRS: bool = true;
+
+            #[inline(always)]
+            unsafe fn broadcast_pair($pair: *const u8) -> Self {
+                // SAFETY: the caller vouches for the instructions and for both numbers.
+                Self(unsafe { $broadcast_pair })
+            }
+            )?
+
+            $(
             #[inline(always)]
             unsafe fn load_halves(from: *const u8) -> Option<Self> {
                 // SAFETY: the caller vouches for the instructions and for the lanes.
@@ -129,6 +140,7 @@ vector! {
         let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
         [_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b)]
     },
+    pair: |from| _mm512_castpd_ps(_mm512_set1_pd(from.cast::<f64>().read_unaligned())),
     halves: __m256i, _mm512_cvtph_ps, _mm512_cvtps_ph,
 }
 
@@ -143,6 +155,7 @@ vector! {
         let high = _mm512_add_epi64(low, _mm512_set1_epi64(4));
         [_mm512_permutex2var_pd(a, low, b), _mm512_permutex2var_pd(a, high, b)]
     },
+    pair: |from| _mm512_broadcast_f64x2(_mm_loadu_pd(from.cast())),
 }
 
 // AVX2's masked stores are slow on AMD's CPUs, so whole vectors avoid them.
