@@ -14,6 +14,8 @@ mod features;
 mod float_mode;
 mod model;
 #[allow(unsafe_code)]
+mod pages;
+#[allow(unsafe_code)]
 mod pool;
 mod simd;
 mod target;
@@ -26,6 +28,7 @@ pub use code::{CodeArena, LoadedCode};
 pub use features::{Features, Isa};
 pub use float_mode::Subnormals;
 pub use model::modelled_time;
+pub use pages::prefer_huge_pages;
 pub use pool::ThreadPool;
 pub use simd::{ParseSimdLevelError, SimdLevel};
 pub use target::Target;

@@ -18,7 +18,8 @@ impl AlignedBytes {
         bytemuck::try_zeroed_slice_box(len.checked_add(ALIGNMENT)?).ok().map(Self::inside)
     }
 
-    fn inside(allocation: Box<[u8]>) -> Self {
+    fn inside(mut allocation: Box<[u8]>) -> Self {
+        hlo_cpu::prefer_huge_pages(&mut allocation);
         let start = allocation.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         Self { allocation, start, is_checked: AtomicBool::new(false) }
     }
