@@ -1,7 +1,9 @@
 //! What is known of a `while` before it runs: how many trips it takes, and whether they are
 //! independent of each other.
 
-use hlo_ops::dialects::stablehlo::{self, ComparisonDirection, DynamicUpdateSlice, While};
+use hlo_ops::dialects::stablehlo::{
+    self, ComparisonDirection, DynamicUpdateSlice, Subtract, While,
+};
 use hlo_ops::ir::{Op, Value};
 use rustc_hash::FxHashSet;
 
@@ -20,7 +22,6 @@ pub(crate) struct Counter {
 
 impl Counter {
     pub(crate) fn of(op: While<'_>) -> Option<Self> {
-        let integer = |value: Value<'_>| value.as_constant()?.integers()?.next();
         let test = op.cond().yielded().single()?.defined_by::<stablehlo::Compare>()?;
         let position = op.cond().arguments().iter().position(|argument| argument == test.lhs())?;
         let next = op.body().yielded().at(position).defined_by::<stablehlo::Add>()?;
@@ -38,23 +39,47 @@ impl Counter {
         Some(Counter { position, start, step, trips: trips.try_into().ok()? })
     }
 
+    /// The update with which each trip of `op` writes its own row of the carried value at `position`,
+    /// if the trips write every row and read none. What that value starts as then does not matter.
+    pub(crate) fn filling<'m>(
+        self,
+        op: While<'m>,
+        position: usize,
+    ) -> Option<DynamicUpdateSlice<'m>> {
+        let body = op.body();
+        let (old, new) = (body.arguments().at(position), body.yielded().at(position));
+        let update = new.defined_by::<DynamicUpdateSlice>()?;
+        let (&rows, row) = shape_of(old).split_first()?;
+        let fills = (self.start, self.step, self.trips) == (0, 1, rows)
+            && update.operand() == old
+            && self.visits_each_row(op, update.start_indices().at(0))
+            && shape_of(update.update()).split_first() == Some((&1, row));
+        let is_private = [old, new].iter().all(|it| it.uses().len() == 1)
+            && !op.cond().arguments().at(position).is_used();
+        (fills && is_private).then_some(update)
+    }
+
+    /// Whether `index` is the count of trips so far, or that of the trips to come.
+    fn visits_each_row(self, op: While<'_>, index: Value<'_>) -> bool {
+        let count = op.body().arguments().at(self.position);
+        let minuend = |value: Value<'_>| {
+            integer(value.defined_by::<Subtract>().filter(|it| it.rhs() == count)?.lhs())
+        };
+        let in_two_steps = || {
+            let outer = index.defined_by::<Subtract>()?;
+            Some(minuend(outer.lhs())? - integer(outer.rhs())?)
+        };
+        index == count || minuend(index).or_else(in_two_steps) == Some(self.trips as i128 - 1)
+    }
+
     /// The counter of a loop whose trips can run side by side in the lanes of vectors, as those of
     /// `lax.map` can: each computes on tiny tensors alone, and fills its own row of every result.
     pub(crate) fn of_independent(op: While<'_>) -> Option<Self> {
         let counter =
             Self::of(op).filter(|it| (it.start, it.step) == (0, 1) && it.trips >= SHORT)?;
-        let (body, index) = (op.body(), op.body().arguments().at(counter.position));
+        let body = op.body();
         let filling = |position: usize| {
-            let (old, new) = (body.arguments().at(position), body.yielded().at(position));
-            let update = new.defined_by::<DynamicUpdateSlice>()?;
-            let (&rows, row) = shape_of(old).split_first()?;
-            let fills = update.operand() == old
-                && update.start_indices().at(0) == index
-                && rows == counter.trips
-                && shape_of(update.update()).split_first() == Some((&1, row))
-                && is_tiny(update.update());
-            let is_private = [old, new].iter().all(|it| it.uses().len() == 1);
-            (fills && is_private).then(|| update.id())
+            counter.filling(op, position).filter(|it| is_tiny(it.update())).map(|it| it.id())
         };
         let others = (0..body.arguments().len()).filter(|&position| position != counter.position);
         let updates: FxHashSet<_> = others.map(filling).collect::<Option<_>>()?;
@@ -68,6 +93,10 @@ impl Counter {
         let is_counter_private = !op.results().at(counter.position).is_used();
         (is_counter_private && body.ops().flat_map(Op::walk).all(suits)).then_some(counter)
     }
+}
+
+fn integer(value: Value<'_>) -> Option<i128> {
+    value.as_constant()?.integers()?.next()
 }
 
 /// Whether `op` needs no memory of its own, which the lanes would have to share. `is_outer` says

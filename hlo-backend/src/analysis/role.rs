@@ -195,7 +195,7 @@ fn suits_loops(op: Op) -> bool {
     has_small_batches(op) || is_thin(op)
 }
 
-fn is_thin(op: Op) -> bool {
+pub(crate) fn is_thin(op: Op) -> bool {
     let Some(kind @ OpClass::Dot(_)) = OpClass::checked(op) else { return false };
     steps_per_element(op, kind) <= MAX_THIN_TERMS
 }

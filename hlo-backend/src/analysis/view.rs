@@ -1,10 +1,11 @@
 //! Chains of ops that only change how a buffer is walked.
 
 use hlo_kernels::Strided;
+use hlo_ops::dialects::stablehlo::DotGeneral;
 use hlo_ops::ir::{Block, ElementType, Op, Value};
 
 use crate::analysis::index_map::{Coordinate, IndexMap};
-use crate::analysis::shape::{len_of, shape_of};
+use crate::analysis::shape::{SHORT, len_of, shape_of};
 
 /// Longer chains are cut, so that finding a view takes constant time.
 const MAX_CHAIN: usize = 16;
@@ -61,6 +62,15 @@ impl<'m> View<'m> {
         }
     }
 
+    /// The dimension that vectors would lie along, if their lanes are further apart here than in a
+    /// copy, and that copy would repeat no element.
+    pub(crate) fn spread_dim(&self) -> Option<usize> {
+        let Strided { sizes, strides } = &self.layout;
+        let dim = sizes.iter().rposition(|&size| size >= SHORT)?;
+        let repeats = sizes.iter().zip(strides).any(|(&size, &stride)| size > 1 && stride == 0);
+        (!repeats && strides[dim] > sizes[dim + 1..].iter().product()).then_some(dim)
+    }
+
     fn apply(&mut self, op: Op<'m>) -> Option<()> {
         let map = IndexMap::of_view(op)?;
         let (old, sizes) = (&self.layout, map.result_shape);
@@ -89,6 +99,13 @@ impl<'m> View<'m> {
         self.ops.push(op);
         Some(())
     }
+}
+
+/// Whether `value` is a view that a loop would have to gather on every trip, as the transposed inputs
+/// of a batch of scans are. It had better be copied before the loop. A product chooses its own lanes.
+pub(crate) fn is_gathered_view(value: Value<'_>) -> bool {
+    value.defining_op().is_some_and(|op| is_view(op) && View::of(value, op).spread_dim().is_some())
+        && !value.uses().any(|it| it.user.is::<DotGeneral>())
 }
 
 fn is_view(op: Op<'_>) -> bool {

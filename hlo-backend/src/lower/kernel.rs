@@ -1,5 +1,6 @@
 //! The kernel that a fusion becomes. Fusion has chosen its kind, and nothing here chooses again.
 
+use hlo_kernels::Strided;
 use hlo_linalg::{Fft, FftKind};
 use hlo_ops::dialects::fusion::Kind;
 use hlo_ops::dialects::stablehlo::{self, FftType};
@@ -72,7 +73,11 @@ pub(super) fn input(view: &View<'_>, fusion: &Fusion<'_>) -> Option<Input> {
 fn transpose(fusion: &Fusion<'_>) -> Option<Work> {
     let ([_], &[output]) = (&fusion.inputs[..], &fusion.outputs[..]) else { return None };
     let view = View::of(output, output.defining_op().filter(|_| len_of(output) >= MIN_TILED_COPY)?);
-    let source = input(&view, fusion).filter(|_| view.layout.strides.last() > Some(&1))?;
+    let Strided { sizes, strides } = &view.layout;
+    // Short rows, such as the coordinates of points, may stay together while longer axes change places.
+    let is_transposed = |dim: usize| (0..dim).any(|it| sizes[it] > 1 && strides[it] < strides[dim]);
+    let crosses = strides.last() > Some(&1) || view.spread_dim().is_some_and(is_transposed);
+    let source = input(&view, fusion).filter(|_| crosses)?;
     Some(Work::Transpose { source, layout: view.layout, width: output.ty().element()?.byte_size() })
 }
 

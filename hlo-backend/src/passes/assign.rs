@@ -14,7 +14,7 @@ use hlo_ops::ir::{Block, DenseElements, Diagnostic, Module, Op, OpId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::overlap_allowance;
-use crate::analysis::shape::bytes_of;
+use crate::analysis::shape::{bytes_of, stagger};
 use crate::analysis::structure::op_ids;
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
@@ -34,9 +34,12 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Diagnostic> {
     for function in op_ids(module, module.body().id()) {
         let mut allocs = Vec::from_iter(lifetimes(module.op(function)));
         allocs.sort_unstable();
-        let size =
-            |alloc| bytes_of(module.op(alloc).results().at(0)).max(1).next_multiple_of(ALIGNMENT);
-        let sizes = Vec::from_iter(allocs.iter().map(|it| size(it.0)));
+        let mut births: FxHashMap<usize, usize> = FxHashMap::default();
+        allocs.iter().for_each(|&(_, (first, _))| *births.entry(first).or_default() += 1);
+        let sizes = Vec::from_iter(allocs.iter().map(|&(alloc, (first, _))| {
+            let bytes = bytes_of(module.op(alloc).results().at(0)).max(1);
+            bytes.next_multiple_of(ALIGNMENT) + stagger(bytes, births[&first])
+        }));
         // At one moment, births come before deaths: an op's outputs never overlap its inputs.
         let events = allocs
             .iter()

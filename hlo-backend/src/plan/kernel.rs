@@ -55,6 +55,8 @@ pub(crate) struct Shift {
 /// Generated code, in phases that run one after the other.
 pub(crate) struct Loops {
     pub phases: Vec<Phase>,
+    /// Whether the calling thread runs all of them, since the last wants their results in its own cache.
+    pub stays_on_thread: bool,
     /// The bytes of the buffers that only the phases see, which are numbered after the outputs.
     pub temporaries: Vec<usize>,
     /// The temporary that stands for the caller's stop flag, if there is a `while` to stop.

@@ -101,6 +101,9 @@ impl Display for Kernel {
                 if !loops.temporaries.is_empty() {
                     writeln!(f, "  temporaries {:?}", loops.temporaries)?;
                 }
+                if loops.stays_on_thread {
+                    writeln!(f, "  on one thread")?;
+                }
                 for phase in &loops.phases {
                     match phase {
                         Phase::Copy { from, to, bytes } => {

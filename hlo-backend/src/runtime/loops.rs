@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 
-use hlo_cpu::Cpu;
+use hlo_cpu::{Cpu, ThreadPool};
 use hlo_loops::{Callee, Compiled, Fault};
 
 use crate::plan::{ALIGNMENT, Loops, Phase};
@@ -14,6 +14,8 @@ const COPY_CHUNK: usize = 1 << 17;
 
 pub(super) struct LinkedLoops {
     phases: Vec<LinkedPhase>,
+    /// Stands in for the device's pool, if the calling thread is to run every task.
+    alone: Option<ThreadPool>,
     /// The bytes of each temporary, rounded up so that the next is aligned.
     temporaries: Vec<usize>,
     stop: Option<usize>,
@@ -60,7 +62,8 @@ impl LinkedLoops {
         let temporaries: Vec<usize> =
             loops.temporaries.iter().map(|bytes| bytes.next_multiple_of(ALIGNMENT)).collect();
         let scratch_bytes = temporaries.iter().copied().fold(private, usize::saturating_add);
-        Self { phases, temporaries, stop: loops.stop, scratch_bytes }
+        let alone = loops.stays_on_thread.then(|| ThreadPool::new(1));
+        Self { phases, alone, temporaries, stop: loops.stop, scratch_bytes }
     }
 
     /// The scratch memory that a run needs, for all threads together.
@@ -93,11 +96,12 @@ impl LinkedLoops {
             extended[entry] = stop.as_ptr();
         }
         let table = if extended.is_empty() { buffers } else { &extended[..] };
+        let pool = self.alone.as_ref().unwrap_or(cpu.pool());
         for phase in &self.phases {
             match *phase {
                 // SAFETY: both hold `bytes`, and do not overlap unless they are the same.
                 LinkedPhase::Copy { from, to, bytes } => unsafe {
-                    copy(cpu, table[from], table[to], bytes)
+                    copy(pool, table[from], table[to], bytes)
                 },
                 LinkedPhase::Loops { ref program, buffers, tasks: 1 } => {
                     // SAFETY: the caller vouches for its buffers, and the temporaries are ours.
@@ -105,7 +109,7 @@ impl LinkedLoops {
                 }
                 LinkedPhase::Loops { ref program, buffers, tasks } => {
                     // SAFETY: likewise.
-                    unsafe { run_tasks(cpu, program, &table[..buffers], tasks, scratch) }?;
+                    unsafe { run_tasks(pool, program, &table[..buffers], tasks, scratch) }?;
                 }
             }
         }
@@ -137,16 +141,16 @@ fn worker_bytes(program: &Compiled) -> usize {
 /// # Safety
 /// As for [`Compiled::run`], for all tasks together.
 unsafe fn run_tasks(
-    cpu: &Cpu,
+    pool: &ThreadPool,
     program: &Compiled,
     buffers: &[*mut u8],
     tasks: usize,
     scratch: &mut [u8],
 ) -> Result<(), Fault> {
     let (bytes, fault) = (worker_bytes(program), OnceLock::new());
-    let scratch = scratch.get_mut(..bytes * cpu.threads()).ok_or(Fault::Signature)?.as_mut_ptr();
+    let scratch = scratch.get_mut(..bytes * pool.threads()).ok_or(Fault::Signature)?.as_mut_ptr();
     let shared = &Shared { buffers, scratch };
-    cpu.pool().run(tasks, &|task, worker| {
+    pool.run(tasks, &|task, worker| {
         // SAFETY: the pool runs one task at a time for each worker, whose number is below `threads`.
         let scratch =
             unsafe { std::slice::from_raw_parts_mut(shared.scratch.add(worker * bytes), bytes) };
@@ -160,12 +164,12 @@ unsafe fn run_tasks(
 
 /// # Safety
 /// Both are valid for `bytes`, and do not overlap unless they are equal.
-unsafe fn copy(cpu: &Cpu, from: *mut u8, to: *mut u8, bytes: usize) {
+unsafe fn copy(pool: &ThreadPool, from: *mut u8, to: *mut u8, bytes: usize) {
     if from == to {
         return;
     }
     let shared = &Shared { buffers: &[from, to], scratch: std::ptr::null_mut() };
-    cpu.pool().run(bytes.div_ceil(COPY_CHUNK), &|task, _| {
+    pool.run(bytes.div_ceil(COPY_CHUNK), &|task, _| {
         let (start, buffers) = (task * COPY_CHUNK, shared.buffers);
         // SAFETY: each task moves its own chunk, which lies within `bytes`.
         unsafe {

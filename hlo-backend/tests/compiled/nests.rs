@@ -145,3 +145,60 @@ fn many_long_windows_take_little_memory() {
     let module = parse(&function(&[("x", ty), ("start", scalar)], ty, &body));
     assert!(compile(&module, Engine::Compiled).arena_bytes() < 8 << 20);
 }
+
+#[test]
+fn a_result_that_one_thread_scatters_all_over_is_filled_by_that_thread() {
+    for (count, stays) in [(5000, true), (50, false)] {
+        let compiled = assert_engines_agree("add", &scatter([20_000, 3], 0, count, "f32", "add"));
+        assert_eq!(compiled.plan().contains("on one thread"), stays);
+    }
+}
+
+/// Ten `tanh`s in a row from `%from`, of which the last is `%{name}10`.
+fn costly(name: &str, from: &str) -> String {
+    let step = |k| format!("%{name}{k} = stablehlo.tanh %{name}{} : !t\n", k - 1);
+    format!("%{name}0 = stablehlo.add %{from}, %x : !t\n{}", String::from_iter((1..=10).map(step)))
+}
+
+#[test]
+fn a_costly_side_of_a_select_is_skipped_while_no_lane_chooses_it() {
+    let (ty, mask) = (tensor(&[1001], "f32"), tensor(&[1001], "i1"));
+    let select = |to: &str, on_true: &str, on_false: &str| {
+        format!("%{to} = stablehlo.select %chosen, %{on_true}, %{on_false} : {mask}, !t\n")
+    };
+    let (a, b) = (costly("a", "y"), costly("b", "x"));
+    let cases = [
+        (a.clone() + &select("r", "a10", "y"), 1),
+        (a.clone() + &b + &select("r", "a10", "b10"), 2),
+        // Both sides need the first chain.
+        (a.clone() + &costly("c", "a10") + &select("r", "a10", "c10"), 1),
+        (a.clone() + &select("s", "a10", "y") + "%r = stablehlo.add %s, %a10 : !t", 0),
+    ];
+    // With these limits, no element is chosen, a few are, or all.
+    for ((body, branches), limit) in
+        cases.iter().flat_map(|it| [-5, -3, 5].map(|limit| (it, limit)))
+    {
+        let body = format!(
+            "%limit = stablehlo.constant dense<{limit}.0> : !t
+             %chosen = stablehlo.compare LT, %x, %limit : (!t, !t) -> {mask}
+             {body}"
+        );
+        let text = function(&[("x", "!t"), ("y", "!t")], "!t", &body);
+        let code = assert_engines_agree("select", &format!("!t = {ty}\n{text}")).generated_code();
+        let outermost = code.lines().filter(|line| line.starts_with("  if "));
+        assert_eq!(outermost.count(), *branches, "{code}");
+    }
+}
+
+#[test]
+fn a_thin_product_of_small_factors_is_computed_in_the_order_of_its_transpose() {
+    let (lhs, rhs, result) =
+        (tensor(&[25, 40, 3], "f32"), tensor(&[27, 40, 3], "f32"), tensor(&[27, 25, 40], "f32"));
+    let body = format!(
+        "%p = stablehlo.dot_general %a, %b, batching_dims = [1] x [1], contracting_dims = [2] x [2]
+           : ({lhs}, {rhs}) -> tensor<40x25x27xf32>
+         %r = stablehlo.transpose %p, dims = [2, 1, 0] : (tensor<40x25x27xf32>) -> {result}"
+    );
+    let text = function(&[("a", &lhs), ("b", &rhs)], &result, &body);
+    assert_eq!(assert_engines_agree("thin", &text).plan().matches("launch kernel").count(), 1);
+}

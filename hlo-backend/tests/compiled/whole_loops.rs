@@ -323,3 +323,91 @@ fn an_inner_loop_is_unrolled_only_while_its_scalar_code_is_short() {
         assert_eq!(module.to_string().matches("stablehlo.while").count(), loops, "{op}");
     }
 }
+
+#[test]
+fn a_tiny_tensor_that_each_trip_updates_stays_in_memory() {
+    let body = "%row = stablehlo.dynamic_slice %x, %odd, %zero, sizes = [1, 2] : (!t, !i, !i) -> tensor<1x2xf32>
+        %sum = stablehlo.add %row, %step : tensor<1x2xf32>
+        %y = stablehlo.dynamic_update_slice %x, %sum, %i, %zero : (!t, tensor<1x2xf32>, !i, !i) -> !t";
+    let text = looping("tensor<7x2xf32>", ", %step: tensor<1x2xf32>", body);
+    let code = assert_engines_agree("a tiny update", &text).generated_code();
+    let (_, trips) = code.split_once("for v").unwrap();
+    assert!(trips.matches("store f32").count() <= 2, "{code}");
+}
+
+#[test]
+fn a_tensor_that_a_loop_overwrites_whole_is_not_filled_first() {
+    let cases = [
+        (20, "i", false),
+        (21, "i", true),
+        (20, "back", false),
+        (20, "left", true),
+        (20, "one", true),
+    ];
+    for (rows, at, is_filled) in cases {
+        let text = format!(
+            "!t = tensor<{rows}x9xf32>
+            !row = tensor<1x9xf32>
+            !i = tensor<i32>
+            func.func @main(%first: !row) -> !t {{
+              %zero = stablehlo.constant dense<0> : !i
+              %one = stablehlo.constant dense<1> : !i
+              %n = stablehlo.constant dense<20> : !i
+              %blank = stablehlo.constant dense<77.0> : !t
+              %r:3 = stablehlo.while(%i = %zero, %row = %first, %x = %blank) : !i, !row, !t cond {{
+                %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>
+                stablehlo.return %go : tensor<i1>
+              }} do {{
+                %next = stablehlo.add %row, %first : !row
+                %left = stablehlo.subtract %n, %i : !i
+                %back = stablehlo.subtract %left, %one : !i
+                %y = stablehlo.dynamic_update_slice %x, %next, %{at}, %zero : (!t, !row, !i, !i) -> !t
+                %j = stablehlo.add %i, %one : !i
+                stablehlo.return %j, %next, %y : !i, !row, !t
+              }}
+              return %r#2 : !t
+            }}"
+        );
+        let code = assert_engines_agree("a scan", &text).generated_code();
+        assert_eq!(code.contains("77.0"), is_filled, "{code}");
+    }
+}
+
+#[test]
+fn a_loop_does_not_gather_the_columns_of_an_unchanging_matrix() {
+    let body = "%rows = stablehlo.transpose %m, dims = [1, 0] : (tensor<40x20xf32>) -> tensor<20x40xf32>
+        %row = stablehlo.dynamic_slice %rows, %i, %zero, sizes = [1, 40] : (tensor<20x40xf32>, !i, !i) -> !t
+        %y = stablehlo.subtract %row, %x : !t";
+    let text = looping("tensor<1x40xf32>", ", %m: tensor<40x20xf32>", body);
+    let code = assert_engines_agree("a batch of scans", &text).generated_code();
+    let (_, trips) = code.split_once("poll").unwrap();
+    assert!(!trips.contains("stride 20"), "{code}");
+}
+
+#[test]
+fn carried_tensors_change_places_with_a_spare_copy_only_in_a_circle() {
+    let orders =
+        ["%b, %c, %new", "%new, %a, %b", "%b, %c, %a", "%b, %a, %new", "%b, %a, %a", "%c, %c, %b"];
+    for yielded in orders {
+        let text = format!(
+            "!t = tensor<40xi32>
+            !i = tensor<i32>
+            func.func @main(%p: !t, %q: !t, %s: !t) -> (!t, !t, !t) {{
+              %zero = stablehlo.constant dense<0> : !i
+              %one = stablehlo.constant dense<1> : !i
+              %n = stablehlo.constant dense<23> : !i
+              %r:4 = stablehlo.while(%i = %zero, %a = %p, %b = %q, %c = %s) : !i, !t, !t, !t cond {{
+                %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>
+                stablehlo.return %go : tensor<i1>
+              }} do {{
+                %new = stablehlo.add %a, %c : !t
+                %j = stablehlo.add %i, %one : !i
+                stablehlo.return %j, {yielded} : !i, !t, !t, !t
+              }}
+              return %r#1, %r#2, %r#3 : !t, !t, !t
+            }}"
+        );
+        let code = assert_engines_agree(yielded, &text).generated_code();
+        assert!(code.matches("  lanes 40").count() <= 4, "{code}");
+    }
+}

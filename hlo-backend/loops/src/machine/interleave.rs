@@ -14,7 +14,7 @@ const MAX_STRAIGHT_PARTS: usize = 4;
 /// The processor overlaps many iterations of a body up to this size, so it is not worth spilling a mask.
 const MAX_SHORT_BODY: usize = 40;
 /// Interleaving beyond this many instructions would overflow the cache of decoded ones.
-const MAX_BODY: usize = 700;
+const MAX_BODY: usize = 1000;
 /// Rare branches stay out of that cache, and only take time to compile.
 const MAX_RARE_BODY: usize = 1000;
 /// The 32-bit lanes of the narrowest vector.

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
-use hlo_cpu::Subnormals;
+use hlo_cpu::{ALIGNMENT, Subnormals};
 use hlo_loops::Builder;
+use hlo_ops::dialects::stablehlo::BroadcastInDim;
 use hlo_ops::ir::{Diagnostic, Op, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +13,7 @@ use crate::analysis::fusion::{Start, start_of};
 use crate::analysis::kind::OpClass;
 use crate::analysis::loops::Counter;
 use crate::analysis::shape::{bytes_of, is_tiny, len_of, shape_of};
-use crate::analysis::update::Update;
+use crate::analysis::update::{Update, takes_single_elements};
 use crate::lower::codegen::graph::Graph;
 use crate::lower::codegen::nest::{
     Destination, LaneChooser, Nest, NestEmitter, Tasks, merge_loops, piece, split_reductions,
@@ -24,6 +25,8 @@ use crate::plan::{Description, Loops, Phase};
 
 /// An output with fewer elements would leave a larger one that it joins too few tasks.
 const MIN_JOINING_LEN: usize = 8;
+/// A larger tensor does not stay in the cache of the core that has filled it.
+const MAX_REVISITED_BYTES: usize = 1 << 20;
 
 /// The loop programs that write all outputs of `fusion`, and the group that each of their calls is
 /// to run. The kernels for those are left to the caller.
@@ -35,9 +38,13 @@ pub(crate) fn loops<'m>(
     phases.stop = fusion.has_while().then(|| allocate(&mut phases.sizes, 1));
     phases.write_outputs()?;
     let temporaries = phases.sizes.split_off(fusion.inputs.len() + fusion.outputs.len());
-    let Phases { phases, stop, called, sections, .. } = phases;
+    let Phases { phases, stays_on_thread, stop, called, sections, .. } = phases;
     let in_place = fusion.in_place();
-    Ok((Loops { phases, temporaries, stop, in_place, call_sites: Vec::new(), sections }, called))
+    let call_sites = Vec::new();
+    Ok((
+        Loops { phases, stays_on_thread, temporaries, stop, in_place, call_sites, sections },
+        called,
+    ))
 }
 
 /// Buffers are numbered as in the pointer table: inputs, outputs, and then temporaries.
@@ -47,6 +54,7 @@ pub(crate) struct Phases<'a, 'm> {
     /// The bytes of each buffer.
     pub sizes: Vec<usize>,
     phases: Vec<Phase>,
+    stays_on_thread: bool,
     /// The buffer of one byte that ends the program at the next trip of a `while` when it is not zero.
     stop: Option<usize>,
     subnormals: Subnormals,
@@ -61,8 +69,18 @@ impl<'a, 'm> Phases<'a, 'm> {
         let inputs =
             fusion.inputs.iter().enumerate().map(|(number, it)| (it.id(), number)).collect();
         let sizes = fusion.inputs.iter().chain(&fusion.outputs).map(|&it| bytes_of(it)).collect();
-        let (phases, called, sections) = Default::default();
-        Ok(Phases { fusion, inputs, sizes, phases, stop: None, subnormals, called, sections })
+        let (phases, stays_on_thread, called, sections) = Default::default();
+        Ok(Phases {
+            fusion,
+            inputs,
+            sizes,
+            phases,
+            stays_on_thread,
+            stop: None,
+            subnormals,
+            called,
+            sections,
+        })
     }
 
     /// Adds the phases that write all outputs.
@@ -138,8 +156,27 @@ impl<'a, 'm> Phases<'a, 'm> {
             update.initial(k).map_or(Ok(()), |initial| self.fill(initial, buffer))?;
             targets.push(target(buffer));
         }
-        let nests = update.nests(&targets, &|value| self.stored(value));
-        nests.into_iter().try_for_each(|(graph, nest)| self.nest(graph, nest))
+        let (nests, filled) = (update.nests(&targets, &|it| self.stored(it)), self.phases.len());
+        nests.into_iter().try_for_each(|(graph, nest)| self.nest(graph, nest))?;
+        let is_serial = matches!(self.phases[filled..], [Phase::Loops { tasks: 1, .. }]);
+        self.stays_on_thread = is_serial && self.revisits_plain_fill(update);
+        Ok(())
+    }
+
+    /// Whether `update` scatters single elements over most cache lines of a result which is quickly
+    /// filled. Waiting for those lines from other cores would take longer than the whole fill.
+    fn revisits_plain_fill(&self, update: Update<'m>) -> bool {
+        let Update::Scatter(op) = update else { return false };
+        let Some(initial) = op.inputs().single() else { return false };
+        let is_broadcast = |it: BroadcastInDim<'_>| len_of(it.operand()) == 1;
+        let is_plain = self.stored(initial).is_some()
+            || initial.as_constant().is_some()
+            || initial.defined_by().is_some_and(is_broadcast);
+        is_plain
+            && takes_single_elements(op)
+            && self.fusion.outputs.len() == 1
+            && bytes_of(initial) <= MAX_REVISITED_BYTES
+            && len_of(op.updates().at(0)) >= bytes_of(initial) / ALIGNMENT
     }
 
     /// A control op works in its outputs, unless another layout suits its vectors better.

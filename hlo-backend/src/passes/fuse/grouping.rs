@@ -14,10 +14,12 @@ use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_scalar_update, is_sliver_of_carried};
 use crate::analysis::contraction::{is_large_contraction, operand_view};
+use crate::analysis::role::is_thin;
 use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::structure::{
     before_reshapes, captures, is_control_flow, is_terminator, reads,
 };
+use crate::analysis::view::is_gathered_view;
 use crate::analysis::{self, Role};
 use crate::edit::{Group, Grouping};
 
@@ -39,6 +41,8 @@ const MAX_ROWS_TOGETHER: f64 = 4.0 * MAX_ROW;
 const MIN_PARALLEL_RESULTS: usize = 32;
 /// A reduction over no more elements than this runs on one thread anyway.
 const SMALL_REDUCTION: f64 = 16384.0;
+/// How many times as large as its factors an [expanding](is_expanding) product is.
+const MIN_EXPANSION: usize = 8;
 /// A loop may well make a tensor of up to this many elements by itself, in its own frame.
 const MAX_FRAME_LEN: usize = 4096;
 
@@ -292,7 +296,9 @@ impl<'m> Grouper<'m> {
         self.groups[group].members.push(op.id());
         for (position, value) in reads(op).enumerate() {
             let is_captured = position >= op.operands().len();
-            if is_large(value) || is_captured && len_of(value) > MAX_EMBEDDED {
+            if is_large(value)
+                || is_captured && (len_of(value) > MAX_EMBEDDED || is_gathered_view(value))
+            {
                 self.need_buffer(value, self.position);
             } else {
                 let evaluations = if is_captured { f64::INFINITY } else { len_of(value) as f64 };
@@ -352,7 +358,7 @@ impl<'m> Grouper<'m> {
                     && length <= MAX_ROW
                     && self.traits[access.group].reduced + length <= MAX_ROWS_TOGETHER
             }
-            Map::Other(_) => false,
+            Map::Other(_) => is_expanding(op) && access.evaluations <= results as f64,
         };
         self.groups[access.group].kind == Kind::Loops
             && self.traits[access.group].shape.is_some()
@@ -420,7 +426,11 @@ impl<'m> Grouper<'m> {
     /// Regions may run any number of times, so only what costs nothing joins for their sake.
     fn capture(&mut self, op: Op<'m>, group: usize) {
         for value in captures(op) {
-            self.access(value, Access::scattered(group, usize::MAX, f64::INFINITY));
+            if op.is::<stablehlo::While>() && is_gathered_view(value) {
+                self.need_buffer(value, self.position);
+            } else {
+                self.access(value, Access::scattered(group, usize::MAX, f64::INFINITY));
+            }
         }
     }
 
@@ -445,6 +455,13 @@ impl<'m> Grouper<'m> {
             *buffer = Some(buffer.map_or(position, |first| first.min(position)));
         }
     }
+}
+
+/// Whether `op` is a thin product whose factors are small beside its result. Reading those
+/// in any order costs less than storing the result and moving it.
+fn is_expanding(op: Op<'_>) -> bool {
+    let results = len_of(op.results().at(0));
+    is_thin(op) && op.operands().iter().all(|factor| len_of(factor) <= results / MIN_EXPANSION)
 }
 
 fn reduces_rows(op: Op<'_>) -> bool {

@@ -8,6 +8,7 @@ use crate::analysis::loops::Counter;
 use crate::analysis::role::unrolled_work_of;
 use crate::analysis::shape::is_tiny;
 use crate::analysis::structure::{computations, entry_blocks, is_control_flow, reads};
+use crate::analysis::view::is_gathered_view;
 use crate::analysis::{self, Role};
 
 /// Over more trips, the passes through memory that unrolling saves no longer repay its code.
@@ -118,8 +119,10 @@ fn hoist_lane_loops(module: &mut Module, id: OpId) {
     ops.reverse();
     ops.retain(|&op| {
         let op = module.op(op);
-        // A view is free, and so is a product that will be part of a fused multiply-add.
-        let is_free = op.is::<stablehlo::Multiply>() || analysis::role(op) == Some(Role::Index);
+        // Most views are free, and so is a product that will be part of a fused multiply-add.
+        let is_free = op.is::<stablehlo::Multiply>()
+            || analysis::role(op) == Some(Role::Index)
+                && !op.results().iter().any(is_gathered_view);
         let is_hoisted = op.results().ids().iter().any(|result| needed.contains(result))
             || !is_free && !op.results().iter().all(is_tiny);
         needed.extend(reads(op).filter(|_| is_hoisted).map(Value::id));

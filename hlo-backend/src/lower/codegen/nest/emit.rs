@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::LaneChooser;
+use super::arms::Arms;
 use crate::lower::codegen::graph::{
     Access, Affine, Case, Graph, Id, Mask, Node, Variable, bit, members,
 };
@@ -37,6 +38,7 @@ pub(crate) struct NestEmitter<'a, 'm> {
     pub(super) places: &'a mut Places<'m>,
     pub(super) call: CallRegion<'m>,
     pub(super) chooser: LaneChooser<'a, 'm>,
+    pub(super) arms: Arms,
     /// The variables whose loops are open.
     pub(super) bound: Mask,
     /// Set where operands are in registers, which only constants can index.
@@ -71,6 +73,7 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
             places,
             call,
             chooser: LaneChooser::new(graph),
+            arms: Arms::default(),
             bound: 0,
             unrolls_reductions: false,
             bindings: (0..graph.variable_count()).map(binding).collect(),
@@ -136,22 +139,52 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
         }
         // Chains of `Apply` are the deep ones, so they keep clear of the large frame of `compute`.
         let values = match &self.graph[id] {
-            Node::Apply(operation, operands) => smallvec![self.apply(b, *operation, operands)],
+            Node::Apply(operation, operands) => smallvec![self.apply(b, id, *operation, operands)],
             _ => self.compute(b, id),
         };
         self.remember(id, values.clone());
         values
     }
 
-    fn apply(&mut self, b: &mut Builder, operation: Operation, operands: &[Id]) -> Scalar {
+    fn apply(&mut self, b: &mut Builder, id: Id, operation: Operation, operands: &[Id]) -> Scalar {
         if operation.function == Function::Select {
             let condition = self.scalar(b, operands[0]).re;
             if let Some(holds) = b.as_constant(condition) {
                 return self.scalar(b, operands[2 - holds as usize]);
             }
+            if let Some(chosen) = self.select_lazily(b, id, operation.to, condition, operands) {
+                return chosen;
+            }
         }
         let operands = self.scalars(b, operands);
         operation.apply(b, &operands)
+    }
+
+    /// Computes each costly side of a select only if some lane chooses it. `None` if neither is costly.
+    #[inline(never)]
+    fn select_lazily(
+        &mut self,
+        b: &mut Builder,
+        id: Id,
+        element: Element,
+        condition: Value,
+        operands: &[Id],
+    ) -> Option<Scalar> {
+        let mut sides = [(true, operands[1]), (false, operands[2])]
+            .map(|(side, value)| (self.arms.shared_by_costly(self.graph, id, side), side, value));
+        sides.sort_by_key(|(shared, ..)| shared.is_some());
+        sides[1].0.as_ref()?;
+        let mut parts = Vec::from_iter(element.constant(b, &[]).parts());
+        for (shared, side, value) in sides {
+            let Some(shared) = shared else {
+                parts = self.scalar(b, value).parts().collect();
+                continue;
+            };
+            shared.into_iter().for_each(|id| drop(self.evaluate(b, id)));
+            let is_chosen = if side { condition } else { b.not(condition) };
+            parts = b.if_any(is_chosen, &parts, |b| self.scalar(b, value).parts().collect());
+        }
+        Some(element.assemble(|part| parts[part]))
     }
 
     fn compute(&mut self, b: &mut Builder, id: Id) -> Scalars {
@@ -177,7 +210,7 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
             Node::Within { ref position, low, high } => self.within(b, position, low, high).into(),
             Node::Constant(element, ref bytes) => element.constant(b, bytes),
             Node::Load(ref access) => self.load(b, access),
-            Node::Apply(operation, ref operands) => self.apply(b, operation, operands),
+            Node::Apply(operation, ref operands) => self.apply(b, id, operation, operands),
             Node::Choose { ref position, ref cases } => self.choose(b, position, cases),
             Node::Result(tuple, k) => self.evaluate(b, tuple)[k],
             Node::Kept(row) => self.kept(b, row),

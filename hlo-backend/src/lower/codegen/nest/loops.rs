@@ -2,6 +2,7 @@
 
 use hlo_loops::{Binary, Builder, Value};
 
+use super::arms::Arms;
 use super::lanes::loop_order;
 use super::reduction::OpenReduction;
 use super::{Nest, NestEmitter, Store, pieces};
@@ -100,6 +101,7 @@ impl<'m> NestEmitter<'_, 'm> {
         let unrolled = loops.iter().filter(|it| is_unrolled(b, it));
         let unrolled = unrolled.fold(0, |mask, it| mask | bit(it.variable));
         self.spill_operands(b, &roots, unrolled);
+        self.arms = Arms::find(self.graph, &roots);
         let scope = self.graph.scope(&roots);
         let body = Body { work: Work::Stores(&nest.stores), scope: &scope };
         self.tile(&body, &mut loops);

@@ -1,5 +1,6 @@
 //! Loop nests: the loops around an element graph, and their translation to the loop IR.
 
+mod arms;
 mod emit;
 mod lanes;
 mod loops;

@@ -3,11 +3,11 @@
 use hlo_loops::{Binary, Buffer, Builder, Type};
 use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value, Values};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{Memory, allocate, block, scalars, weights, write};
 use crate::analysis::loops::Counter;
-use crate::analysis::shape::{element_of, is_tiny, len_of};
+use crate::analysis::shape::{bytes_of, element_of, is_tiny, len_of, stagger};
 use crate::lower::codegen::places::{Place, Places};
 use crate::scalar::Scalar;
 
@@ -41,6 +41,12 @@ pub(crate) fn run_control<'m>(
     share: Option<[hlo_loops::Value; 2]>,
 ) {
     let as_loop = op.cast::<stablehlo::While>();
+    let (count, mut spacers) = (op.results().iter().filter(|&it| !is_tiny(it)).count(), Vec::new());
+    let mut allocate = |result: Value| {
+        let (memory, spacing) = (allocate(b, result), stagger(bytes_of(result), count));
+        spacers.extend((spacing > 0).then(|| b.scratch(spacing)));
+        memory
+    };
     let slot = |(k, result): (usize, Value)| match as_loop {
         Some(it)
             if it.body().arguments().at(k) == it.body().yielded().at(k) && !result.is_used() =>
@@ -48,9 +54,10 @@ pub(crate) fn run_control<'m>(
             Slot::Invariant
         }
         _ if is_tiny(result) => Slot::Registers,
-        _ => Slot::Memory(homes[k].map_or_else(|| allocate(b, result), |home| home.memory)),
+        _ => Slot::Memory(homes[k].map_or_else(|| allocate(result), |home| home.memory)),
     };
     let slots: Vec<Slot> = op.results().iter().enumerate().map(slot).collect();
+    spacers.into_iter().for_each(|spacer| b.release(spacer));
     let registers = match as_loop {
         Some(it) => match Counter::of_independent(it).filter(|_| !b.in_lanes()) {
             Some(counter) => run_in_lanes(b, places, it, &slots, counter, share),
@@ -79,10 +86,12 @@ fn run_while<'m>(
     homes: &[Option<Home<'m>>],
 ) -> Registers {
     let (condition, body, mut initial) = (op.cond(), op.body(), Vec::new());
+    let counter = Counter::of(op);
     for (k, operand) in op.operands().iter().enumerate() {
         match slots[k] {
             Slot::Registers => initial.extend(Scalar::flatten(&scalars(b, places, operand))),
             Slot::Memory(_) if homes[k].is_some_and(|home| home.tenant.is_some()) => {}
+            Slot::Memory(_) if counter.is_some_and(|it| it.filling(op, k).is_some()) => {}
             Slot::Memory(memory) => write(b, places, operand, memory),
             Slot::Invariant => {
                 let place = match places.of(operand) {
@@ -102,7 +111,7 @@ fn run_while<'m>(
         receive(places, body.arguments(), slots, carried);
         block::run(b, places, body, &homes, |b, places| send(b, places, body.yielded(), slots))
     };
-    let results = match Counter::of(op) {
+    let results = match counter {
         // The range of the index spares the clamps and the tests for negative positions.
         Some(Counter { position, start, step, trips }) => {
             let earlier = op.operands().iter().zip(slots).take(position);
@@ -228,23 +237,53 @@ fn send<'m>(
             places.of(value) != Some(&Place::Memory(buffer, layout))
         })
         .collect();
-    // A value that moves from one slot to another leaves before anything overwrites it.
-    let overwritten: FxHashSet<Buffer> = moves.iter().map(|(_, memory)| memory.0).collect();
-    let mut saved = Vec::new();
-    for &(value, _) in &moves {
-        if let Some(old @ &Place::Memory(buffer, _)) = places.of(value)
-            && overwritten.contains(&buffer)
-        {
-            saved.push((value, old.clone()));
-            let place = copy(b, places, value);
-            places.assign(value, place);
-        }
-    }
-    moves.into_iter().for_each(|(value, memory)| write(b, places, value, memory));
+    let saved = make_moves(b, places, moves);
     // Another branch finds a captured value where it was.
     saved.into_iter().for_each(|(value, old)| restore(b, places, value, old));
     let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
     tiny.flat_map(|(value, _)| Scalar::flatten(&scalars(b, places, value))).collect()
+}
+
+/// Writes each value to its memory, once no later move reads that. A circle of moves is broken with a
+/// copy, and the values that were copied are returned with their old places.
+fn make_moves<'m>(
+    b: &mut Builder,
+    places: &mut Places<'m>,
+    moves: Vec<(Value<'m>, Memory)>,
+) -> Vec<(Value<'m>, Place)> {
+    let source = |places: &Places<'m>, value| match places.of(value) {
+        Some(&Place::Memory(buffer, _)) => Some(buffer),
+        _ => None,
+    };
+    let writers: FxHashMap<Buffer, usize> = moves.iter().map(|it| it.1.0).zip(0..).collect();
+    // For each move, the one that overwrites its source, and how many wait to read its destination.
+    let mut followers =
+        Vec::from_iter(moves.iter().map(|it| writers.get(&source(places, it.0)?).copied()));
+    let mut readers = vec![0; moves.len()];
+    followers.iter().flatten().for_each(|&follower| readers[follower] += 1);
+    let mut ready = Vec::from_iter((0..moves.len()).rev().filter(|&it| readers[it] == 0));
+    let (mut saved, mut unsaved) = (Vec::new(), 0..moves.len());
+    loop {
+        let number = match ready.pop() {
+            Some(number) => {
+                write(b, places, moves[number].0, moves[number].1);
+                number
+            }
+            None => {
+                let Some(number) = unsaved.find(|&it| followers[it].is_some()) else { break };
+                let value = moves[number].0;
+                saved.extend(places.of(value).map(|old| (value, old.clone())));
+                let place = copy(b, places, value);
+                places.assign(value, place);
+                number
+            }
+        };
+        if let Some(follower) = followers[number].take() {
+            readers[follower] -= 1;
+            ready.extend((readers[follower] == 0).then_some(follower));
+        }
+    }
+    saved
 }
 
 /// Takes `values` from their slots.

@@ -10,6 +10,7 @@ use crate::analysis::role::{role_of, steps_per_element};
 use crate::analysis::shape::{SHORT, element_of, is_tiny, len_of, shape_of};
 use crate::analysis::structure::{before_reshapes, captures, computations};
 use crate::analysis::update::overwritten_by;
+use crate::analysis::view::is_gathered_view;
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
 /// The longest chain of ops that is fused into one reader.
@@ -40,6 +41,8 @@ struct Demand {
     depth: usize,
     /// The elements must be in memory before they are read, though perhaps under another index.
     needs_memory: bool,
+    /// A loop reads them from its regions, and so perhaps on every trip.
+    is_in_loop: bool,
     /// A dimension that a reader sums over.
     reduced: Option<usize>,
 }
@@ -58,6 +61,7 @@ impl Demand {
             reads: 1.0,
             depth: 0,
             needs_memory: false,
+            is_in_loop: false,
             reduced: None,
         }
     }
@@ -85,6 +89,7 @@ impl Demand {
             reads: if is_aligned && first == later.last { 1.0 } else { self.reads + other.reads },
             depth: self.depth.max(other.depth),
             needs_memory: self.needs_memory || other.needs_memory,
+            is_in_loop: self.is_in_loop || other.is_in_loop,
             reduced: self.reduced.or(other.reduced),
             ..later
         }
@@ -211,8 +216,14 @@ impl<'m> Schedule<'m> {
             };
             self.demand(operand, Demand { reduced, ..demand });
         }
-        let captured =
-            Demand { is_last_direct: false, is_last_captured: true, needs_memory: true, ..crooked };
+        let is_in_loop = matches!(kind, OpClass::While);
+        let captured = Demand {
+            is_last_direct: false,
+            is_last_captured: true,
+            needs_memory: true,
+            is_in_loop,
+            ..crooked
+        };
         captures(op).into_iter().for_each(|value| self.demand(value, captured));
     }
 
@@ -273,7 +284,7 @@ fn is_fused(op: Op, role: Role, demand: Demand) -> bool {
         _ if demand.depth >= MAX_FUSED_DEPTH => false,
         // A slice that is taken now does not stand in the way of a later update.
         Role::Index | Role::Choice if is_slice_of_updated(op) => false,
-        Role::Index => true,
+        Role::Index => !(demand.is_in_loop && is_gathered_view(op.results().at(0))),
         Role::Choice if would_mask_narrow_lanes(op) => false,
         _ if demand.needs_memory => false,
         Role::Elementwise { cost: 1 }
