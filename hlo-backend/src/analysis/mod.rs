@@ -4,6 +4,7 @@ pub(crate) mod accumulator;
 pub(crate) mod contraction;
 pub(crate) mod donation;
 pub(crate) mod fusion;
+pub(crate) mod gathered;
 pub(crate) mod index_map;
 pub(crate) mod kind;
 pub(crate) mod loops;

@@ -57,28 +57,29 @@ pub(crate) fn stagger(bytes: usize, count: usize) -> usize {
     if count > CACHE_WAYS && lines.is_multiple_of(4) { ALIGNMENT } else { 0 }
 }
 
-/// Whether sequential code keeps each element of `value` in a register of its own.
+/// Whether sequential code keeps each element of `value` in a register of its own. That is not a
+/// matter of its type alone, so what a loop yields may be in memory and yet be wanted in registers.
 pub(crate) fn is_tiny(value: Value) -> bool {
     let (len, shape) = (len_of(value), shape_of(value));
     let has_rows = shape.last().is_some_and(|&size| size >= MIN_LANE_ROW);
     let limit = if has_rows { MAX_TINY_LEN_WITH_ROWS } else { MAX_TINY_LEN };
     let fits = len <= limit && shape.iter().all(|&size| size < SHORT);
-    len == 0 || fits && (len <= MAX_INDEXED_TINY_LEN || updated_carry(value).is_none())
+    len == 0 || fits && (len <= MAX_INDEXED_TINY_LEN || !is_updated_carry(value))
 }
 
-/// The update, if `value` is one of the names of a tensor that a loop carries and updates on each
-/// trip. Only memory can be indexed by a variable, so it would go there and back every time.
-fn updated_carry(value: Value<'_>) -> Option<Op<'_>> {
+/// Whether `value` is one of the names of a tensor that a loop carries, and yields after one update.
+/// Only memory can be indexed by a variable, so it would go there and back on every trip.
+fn is_updated_carry(value: Value<'_>) -> bool {
     let is_update = |op: &Op<'_>| op.is::<DynamicUpdateSlice>() || op.is::<Scatter>();
     let update = value.defining_op().filter(is_update);
     let carried = update.map_or(value, |op| op.operands().at(0));
-    let owner = carried.defining_op().or_else(|| carried.block()?.region().parent())?;
-    let (body, position) = (owner.cast::<While>()?.body(), carried.position());
-    let new = body.yielded().get(position).filter(|&new| update.is_none() || new == value)?;
-    let is_in_place = |op: &Op<'_>| {
-        op.results().len() == 1 && op.operands().at(0) == body.arguments().at(position)
-    };
-    new.defining_op().filter(is_update).filter(is_in_place)
+    let owner = carried.defining_op().or_else(|| carried.block()?.region().parent());
+    let Some(body) = owner.and_then(Op::cast::<While>).map(|op| op.body()) else { return false };
+    let (old, new) =
+        (body.arguments().at(carried.position()), body.yielded().at(carried.position()));
+    let is_in_place = |op: Op<'_>| op.results().len() == 1 && op.operands().at(0) == old;
+    (update.is_none() || new == value)
+        && new.defining_op().filter(is_update).is_some_and(is_in_place)
 }
 
 /// Dimension numbers or sizes that the verifier knows not to be negative.

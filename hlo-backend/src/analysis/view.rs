@@ -1,7 +1,6 @@
 //! Chains of ops that only change how a buffer is walked.
 
 use hlo_kernels::Strided;
-use hlo_ops::dialects::stablehlo::DotGeneral;
 use hlo_ops::ir::{Block, ElementType, Op, Value};
 
 use crate::analysis::index_map::{Coordinate, IndexMap};
@@ -99,13 +98,6 @@ impl<'m> View<'m> {
         self.ops.push(op);
         Some(())
     }
-}
-
-/// Whether `value` is a view that a loop would have to gather on every trip, as the transposed inputs
-/// of a batch of scans are. It had better be copied before the loop. A product chooses its own lanes.
-pub(crate) fn is_gathered_view(value: Value<'_>) -> bool {
-    value.defining_op().is_some_and(|op| is_view(op) && View::of(value, op).spread_dim().is_some())
-        && !value.uses().any(|it| it.user.is::<DotGeneral>())
 }
 
 fn is_view(op: Op<'_>) -> bool {

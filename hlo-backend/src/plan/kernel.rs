@@ -55,7 +55,7 @@ pub(crate) struct Shift {
 /// Generated code, in phases that run one after the other.
 pub(crate) struct Loops {
     pub phases: Vec<Phase>,
-    /// Whether the calling thread runs all of them, since the last wants their results in its own cache.
+    /// Whether the calling thread runs every phase, so that the last finds the output in its cache.
     pub stays_on_thread: bool,
     /// The bytes of the buffers that only the phases see, which are numbered after the outputs.
     pub temporaries: Vec<usize>,

@@ -14,8 +14,7 @@ const COPY_CHUNK: usize = 1 << 17;
 
 pub(super) struct LinkedLoops {
     phases: Vec<LinkedPhase>,
-    /// Stands in for the device's pool, if the calling thread is to run every task.
-    alone: Option<ThreadPool>,
+    stays_on_thread: bool,
     /// The bytes of each temporary, rounded up so that the next is aligned.
     temporaries: Vec<usize>,
     stop: Option<usize>,
@@ -62,8 +61,13 @@ impl LinkedLoops {
         let temporaries: Vec<usize> =
             loops.temporaries.iter().map(|bytes| bytes.next_multiple_of(ALIGNMENT)).collect();
         let scratch_bytes = temporaries.iter().copied().fold(private, usize::saturating_add);
-        let alone = loops.stays_on_thread.then(|| ThreadPool::new(1));
-        Self { phases, alone, temporaries, stop: loops.stop, scratch_bytes }
+        Self {
+            phases,
+            stays_on_thread: loops.stays_on_thread,
+            temporaries,
+            stop: loops.stop,
+            scratch_bytes,
+        }
     }
 
     /// The scratch memory that a run needs, for all threads together.
@@ -96,7 +100,7 @@ impl LinkedLoops {
             extended[entry] = stop.as_ptr();
         }
         let table = if extended.is_empty() { buffers } else { &extended[..] };
-        let pool = self.alone.as_ref().unwrap_or(cpu.pool());
+        let pool = (!self.stays_on_thread).then(|| cpu.pool());
         for phase in &self.phases {
             match *phase {
                 // SAFETY: both hold `bytes`, and do not overlap unless they are the same.
@@ -130,6 +134,14 @@ impl LinkedLoops {
     }
 }
 
+/// As [`ThreadPool::run`]. Without a pool, the calling thread runs every task.
+fn share(pool: Option<&ThreadPool>, tasks: usize, task: &(dyn Fn(usize, usize) + Sync)) {
+    match pool {
+        Some(pool) => pool.run(tasks, task),
+        None => (0..tasks).for_each(|index| task(index, 0)),
+    }
+}
+
 fn workers(tasks: usize, cpu: &Cpu) -> usize {
     if tasks == 1 { 1 } else { cpu.threads() }
 }
@@ -141,16 +153,19 @@ fn worker_bytes(program: &Compiled) -> usize {
 /// # Safety
 /// As for [`Compiled::run`], for all tasks together.
 unsafe fn run_tasks(
-    pool: &ThreadPool,
+    pool: Option<&ThreadPool>,
     program: &Compiled,
     buffers: &[*mut u8],
     tasks: usize,
     scratch: &mut [u8],
 ) -> Result<(), Fault> {
     let (bytes, fault) = (worker_bytes(program), OnceLock::new());
-    let scratch = scratch.get_mut(..bytes * pool.threads()).ok_or(Fault::Signature)?.as_mut_ptr();
+    let scratch = scratch
+        .get_mut(..bytes * pool.map_or(1, ThreadPool::threads))
+        .ok_or(Fault::Signature)?
+        .as_mut_ptr();
     let shared = &Shared { buffers, scratch };
-    pool.run(tasks, &|task, worker| {
+    share(pool, tasks, &|task, worker| {
         // SAFETY: the pool runs one task at a time for each worker, whose number is below `threads`.
         let scratch =
             unsafe { std::slice::from_raw_parts_mut(shared.scratch.add(worker * bytes), bytes) };
@@ -164,12 +179,12 @@ unsafe fn run_tasks(
 
 /// # Safety
 /// Both are valid for `bytes`, and do not overlap unless they are equal.
-unsafe fn copy(pool: &ThreadPool, from: *mut u8, to: *mut u8, bytes: usize) {
+unsafe fn copy(pool: Option<&ThreadPool>, from: *mut u8, to: *mut u8, bytes: usize) {
     if from == to {
         return;
     }
     let shared = &Shared { buffers: &[from, to], scratch: std::ptr::null_mut() };
-    pool.run(bytes.div_ceil(COPY_CHUNK), &|task, _| {
+    share(pool, bytes.div_ceil(COPY_CHUNK), &|task, _| {
         let (start, buffers) = (task * COPY_CHUNK, shared.buffers);
         // SAFETY: each task moves its own chunk, which lies within `bytes`.
         unsafe {

@@ -202,3 +202,13 @@ fn a_thin_product_of_small_factors_is_computed_in_the_order_of_its_transpose() {
     let text = function(&[("a", &lhs), ("b", &rhs)], &result, &body);
     assert_eq!(assert_engines_agree("thin", &text).plan().matches("launch kernel").count(), 1);
 }
+
+#[test]
+fn short_rows_change_places_in_a_tiled_copy() {
+    for (width, element) in [(2, "f32"), (3, "f32"), (3, "i8"), (5, "f64")] {
+        let [from, to] = [[70, 45, width], [45, 70, width]].map(|shape| tensor(&shape, element));
+        let body = format!("%r = stablehlo.transpose %x, dims = [1, 0, 2] : ({from}) -> {to}");
+        let compiled = assert_engines_agree("rows", &function(&[("x", &from)], &to, &body));
+        assert!(compiled.plan().contains("kernel 0: copy"), "{}", compiled.plan());
+    }
+}

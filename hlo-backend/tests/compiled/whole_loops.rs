@@ -411,3 +411,63 @@ fn carried_tensors_change_places_with_a_spare_copy_only_in_a_circle() {
         assert!(code.matches("  lanes 40").count() <= 4, "{code}");
     }
 }
+
+#[test]
+fn a_view_is_not_copied_for_a_loop_that_reads_little_of_it() {
+    for (columns, width) in [(4000, 40), (20, 1)] {
+        let body = format!(
+            "%rows = stablehlo.transpose %m, dims = [1, 0] : (tensor<40x{columns}xf32>) -> tensor<{columns}x40xf32>
+            %row = stablehlo.dynamic_slice %rows, %i, %odd, sizes = [1, {width}] : (tensor<{columns}x40xf32>, !i, !i) -> !t
+            %y = stablehlo.subtract %row, %x : !t"
+        );
+        let parameter = format!(", %m: tensor<40x{columns}xf32>");
+        let text = looping(&format!("tensor<1x{width}xf32>"), &parameter, &body);
+        assert!(assert_engines_agree("a few rows", &text).arena_bytes() < 2000);
+    }
+}
+
+/// `%x` is in memory, and `%kept` in registers.
+#[test]
+fn a_loop_may_carry_what_a_tiny_tensor_was_before_its_update() {
+    let update = |to: &str, of: &str, at: &str| {
+        format!(
+            "%{to} = stablehlo.dynamic_update_slice %{of}, %item, %{at} : (!t, tensor<1xi32>, !i) -> !t\n"
+        )
+    };
+    let inner = format!(
+        "%s:2 = stablehlo.while(%k = %zero, %z = %x) : !i, !t cond {{
+          %more = stablehlo.compare LT, %k, %i : (!i, !i) -> tensor<i1>
+          stablehlo.return %more : tensor<i1>
+        }} do {{
+          {}
+          %l = stablehlo.add %k, %two : !i
+          stablehlo.return %l, %w : !i, !t
+        }}\n",
+        update("w", "z", "k")
+    );
+    for (more, old) in [(String::new(), "%x"), (update("u", "x", "one"), "%u"), (inner, "%s#1")] {
+        let text = format!(
+            "!t = tensor<6xi32>
+            !i = tensor<i32>
+            func.func @main(%start: !t) -> (!t, !t) {{
+              %zero = stablehlo.constant dense<0> : !i
+              %one = stablehlo.constant dense<1> : !i
+              %two = stablehlo.constant dense<2> : !i
+              %n = stablehlo.constant dense<5> : !i
+              %r:3 = stablehlo.while(%i = %zero, %x = %start, %kept = %start) : !i, !t, !t cond {{
+                %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>
+                stablehlo.return %go : tensor<i1>
+              }} do {{
+                %count = stablehlo.add %i, %n : !i
+                %item = stablehlo.reshape %count : (!i) -> tensor<1xi32>
+                {}{more}
+                %j = stablehlo.add %i, %one : !i
+                stablehlo.return %j, %y, {old} : !i, !t, !t
+              }}
+              return %r#1, %r#2 : !t, !t
+            }}",
+            update("y", "x", "i")
+        );
+        assert_engines_agree(old, &text);
+    }
+}

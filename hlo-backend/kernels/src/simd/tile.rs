@@ -324,7 +324,7 @@ unsafe fn paired_sums<P: Product, const HEIGHT: usize>(
         }
         let mut sums = [[P::V::zero()]; HEIGHT];
         for row in 0..HEIGHT {
-            // So many more interleavings undo one.
+            // Interleaving is a perfect shuffle, so these further rounds part even from odd lanes.
             let mut both = halves[row];
             for _ in 0..P::V::LANES.ilog2() {
                 both = both[0].interleave(both[1]);

@@ -14,12 +14,12 @@ use super::access::{self, Access, Map};
 use super::cost::Costs;
 use super::updates::{is_fused_from, is_scalar_update, is_sliver_of_carried};
 use crate::analysis::contraction::{is_large_contraction, operand_view};
+use crate::analysis::gathered::is_gathered_view;
 use crate::analysis::role::is_thin;
 use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::structure::{
     before_reshapes, captures, is_control_flow, is_terminator, reads,
 };
-use crate::analysis::view::is_gathered_view;
 use crate::analysis::{self, Role};
 use crate::edit::{Group, Grouping};
 

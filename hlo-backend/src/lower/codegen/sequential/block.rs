@@ -241,7 +241,9 @@ impl<'a, 'm> Sequencer<'a, 'm> {
         let mut memories = Vec::new();
         for (k, result) in op.results().iter().enumerate() {
             let initial = update.initial(k);
-            let consumed = initial.and_then(|initial| self.consume(initial, position));
+            // The readers of a tiny tensor are not followed, so it must have memory of its own.
+            let consumed =
+                initial.filter(|_| !is_tiny(result)).and_then(|it| self.consume(it, position));
             memories.push(match consumed {
                 Some(memory) => memory,
                 // The results of one running reduction must have one layout.

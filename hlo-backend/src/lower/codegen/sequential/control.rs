@@ -228,6 +228,9 @@ fn send<'m>(
     values: Values<'m>,
     slots: &[Slot],
 ) -> Registers {
+    // A value that goes into registers may lie in a slot that is about to be overwritten.
+    let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
+    let registers = tiny.flat_map(|(it, _)| Scalar::flatten(&scalars(b, places, it))).collect();
     let homes = values.iter().zip(slots).filter_map(|(value, slot)| match *slot {
         Slot::Memory(memory) => Some((value, memory)),
         _ => None,
@@ -240,8 +243,7 @@ fn send<'m>(
     let saved = make_moves(b, places, moves);
     // Another branch finds a captured value where it was.
     saved.into_iter().for_each(|(value, old)| restore(b, places, value, old));
-    let tiny = values.iter().zip(slots).filter(|&(_, &slot)| slot == Slot::Registers);
-    tiny.flat_map(|(value, _)| Scalar::flatten(&scalars(b, places, value))).collect()
+    registers
 }
 
 /// Writes each value to its memory, once no later move reads that. A circle of moves is broken with a
