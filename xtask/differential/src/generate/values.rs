@@ -2,7 +2,8 @@
 
 use hlo_ops::dialect::OpDef;
 use hlo_ops::dialects::stablehlo::{
-    BroadcastInDim, Clamp, Constant, Convert, Floor, Pad, Reshape, Return,
+    BroadcastInDim, Clamp, Compare, ComparisonDirection, Constant, Convert, Floor, Pad, Reshape,
+    Return, Select,
 };
 use hlo_ops::ir::{
     DenseElements, ElementType, Location, OpState, RegionId, TensorType, Type, ValueId,
@@ -132,6 +133,14 @@ impl Generator {
         let facts = facts.at_most(Fidelity::Identical);
         if facts.bound.is_infinite() {
             value = self.helper(Floor::build(value), facts)?;
+            if !self.specials {
+                // A remainder by zero is NaN, which a sort without a total order must not meet.
+                let test = Compare::build(value, value, ComparisonDirection::Eq);
+                let is_number = self.helper(test, facts)?;
+                let zeros = Convert::build(is_number).result_element(element.clone());
+                let zeros = self.helper(zeros, facts)?;
+                value = self.helper(Select::build(is_number, value, zeros), facts)?;
+            }
         }
         let (low, high) = (self.scalar(-SMALL, &element)?, self.scalar(SMALL, &element)?);
         self.helper(Clamp::build(low, value, high), Facts { bound: SMALL, ..facts })
