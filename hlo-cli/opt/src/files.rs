@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use hlo_ops::ir::SourceFile;
+use hlo_ops::ir::{Attribute, SourceFile};
 use hlo_ops::text::{Chunk, ParseOptions};
 use hlo_ops::{Diagnostics, Module, bytecode};
 
@@ -30,6 +30,11 @@ const SAVED_INPUTS: [&str; 4] =
 pub fn saved_inputs(path: &Path) -> Vec<PathBuf> {
     let files = SAVED_INPUTS.iter().map(|name| path.join(name));
     files.filter(|file| !is_standard_stream(path) && file.exists()).collect()
+}
+
+/// Whether tensor files know the parameters and results of `module` by name, as `hlo_pjrt.save` asks.
+pub fn goes_by_names(module: &Module) -> bool {
+    module.root().attribute("hlo.named_results") == Some(&Attribute::Bool(true))
 }
 
 /// A program that is yet to be parsed.

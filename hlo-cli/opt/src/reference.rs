@@ -88,10 +88,11 @@ fn advice(registry: &Registry, name: &str) -> String {
     let dialects = registry.dialects().iter();
     let ops = dialects.clone().flat_map(|dialect| dialect.ops()).map(|op| op.name());
     let distance = |known: &str| {
-        let short = known.strip_prefix(USUAL_PREFIX).filter(|_| !name.contains('.'));
-        strsim::damerau_levenshtein(name, short.unwrap_or(known))
+        let short = known.split_once('.').filter(|_| !name.contains('.'));
+        strsim::damerau_levenshtein(name, short.map_or(known, |(_, short)| short))
     };
-    match dialects.map(|dialect| dialect.name()).chain(ops).min_by_key(|known| distance(known)) {
+    let names = dialects.map(|dialect| dialect.name()).chain(ops);
+    match names.min_by_key(|known| (distance(known), !known.starts_with(USUAL_PREFIX))) {
         Some(close) if distance(close) <= name.len().div_ceil(3) => {
             format!("did you mean `{close}`?")
         }

@@ -8,7 +8,8 @@ use super::{Contents, Encoding, Header, Source};
 use hlo_opt::report::brief;
 
 pub(super) fn open(ty: &str, values: &str) -> Result<Source> {
-    let malformed = || format!("`{}` is not a shape and a type, like 2x3xf32", brief(ty));
+    let malformed =
+        || format!("`{}` is not a shape and a type, as in 3xf32=1,2,3 or x=3xf32=1,2,3", brief(ty));
     let parsed = format!("tensor<{ty}>").parse::<Type>();
     let parsed = parsed.map_err(|error| anyhow!("{}: {}", malformed(), error.message()))?;
     let (element, shape) = (parsed.as_tensor())

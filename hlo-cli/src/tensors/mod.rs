@@ -16,10 +16,9 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use hlo_backend::{Port, Tensor, Weights};
 use hlo_ops::Module;
-use hlo_ops::ir::Attribute;
 
 use encoding::Encoding;
-use hlo_opt::files::Output;
+use hlo_opt::files::{Output, goes_by_names};
 pub(crate) use inputs::{Argument, Inputs};
 
 /// A kind of tensor file.
@@ -63,14 +62,10 @@ impl Format {
     }
 }
 
-/// The attribute by which a module asks that its results be saved under their names.
-const NAMED_RESULTS: &str = "hlo.named_results";
-
 /// The keys under which `results` are saved: `out0`, `out1` and so on, unless the module asks for names.
 pub(crate) fn result_keys(module: &Module, results: &[Port]) -> Vec<String> {
     let names = || results.iter().filter_map(Port::name);
-    let is_asked = module.root().attribute(NAMED_RESULTS) == Some(&Attribute::Bool(true));
-    if is_asked && names().collect::<HashSet<_>>().len() == results.len() {
+    if goes_by_names(module) && names().collect::<HashSet<_>>().len() == results.len() {
         return names().map(str::to_owned).collect();
     }
     (0..results.len()).map(|index| format!("out{index}")).collect()
@@ -100,6 +95,11 @@ enum Contents {
 impl Source {
     fn open(input: &Path) -> Result<Self> {
         let Some((key, rest)) = split_key(input) else { return Self::open_unkeyed(input) };
+        ensure!(
+            Format::of(rest).is_none_or(|format| format == Format::Npy),
+            "NAME= goes only before a .npy file or a literal; give {} alone",
+            rest.display()
+        );
         let mut source = Self::open_unkeyed(rest)?;
         source.headers[0].key = Some(key.to_owned());
         Ok(source)
@@ -120,9 +120,12 @@ impl Source {
     }
 }
 
-/// The parts of `NAME=SOURCE`, where the source is one tensor, unless a file has that whole name.
+/// The parts of `NAME=SOURCE`, unless a file has that whole name.
 fn split_key(input: &Path) -> Option<(&str, &Path)> {
     let (key, rest) = input.to_str()?.split_once('=')?;
-    let is_one_tensor = Format::of(input).map_or(rest.contains('='), |it| it == Format::Npy);
-    (is_one_tensor && !input.exists()).then(|| (key, Path::new(rest)))
+    let is_source = match Format::of(input) {
+        Some(format) => format == Format::Npy || Path::new(rest).exists(),
+        None => rest.contains('='),
+    };
+    (is_source && !input.exists()).then(|| (key, Path::new(rest)))
 }

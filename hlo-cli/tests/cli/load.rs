@@ -216,3 +216,17 @@ fn a_loop_is_not_refined_to_its_first_trip() {
     let printed = folder.succeeds("opt p.mlir --infer-types");
     assert_contains(&printed, "dim = 0 : (tensor<?xf32>) -> tensor<i32>");
 }
+
+#[test]
+fn a_pattern_that_cannot_work_is_refused() {
+    let ops = "[op.jump]\nsuccessors = ['to']\ntraits = ['terminator']
+        [op.stop]\ntraits = ['terminator']
+        [op.pair]\noperands = ['x: any', 'y: any']\nresults = ['z: any']\ntraits = ['pure']";
+    for (pattern, error) in [
+        ("match = 'pair(x, 9007199254740993)'\nreplace = 'x'", "too many digits"),
+        ("match = 'stop()'\nreplace = 'jump()'", "cannot build the successors"),
+    ] {
+        let folder = with_dialect("", &format!("{ops}\n[pattern.p]\n{pattern}"));
+        assert_contains(&folder.refuses("ops --load my.toml"), error);
+    }
+}

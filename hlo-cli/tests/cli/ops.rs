@@ -21,4 +21,6 @@ fn prints_the_page_of_an_op() {
 fn a_misspelt_name_gets_a_suggestion() {
     assert_contains(&fails(&mut hlo("ops stablehlo.transpos"), 1), "`stablehlo.transpose`");
     assert_contains(&fails(&mut hlo("ops stabelhlo"), 1), "`stablehlo`");
+    assert_contains(&fails(&mut hlo("ops transpos"), 1), "`stablehlo.transpose`");
+    assert_contains(&fails(&mut hlo("ops erf"), 1), "`chlo.erf`");
 }

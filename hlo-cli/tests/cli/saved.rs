@@ -49,6 +49,13 @@ fn results_replace_the_saved_inputs_of_their_names() {
 }
 
 #[test]
+fn a_rewritten_program_keeps_the_names_of_its_parameters() {
+    let folder = saved(&[("state.total", 100), ("step", 1)]);
+    folder.succeeds("opt f --inline --canonicalize --cse -o f/program.mlir");
+    assert_eq!(folder.succeeds("run f"), "state.total = 101\ntotal = 1\nold = 100\n");
+}
+
+#[test]
 fn an_input_that_would_change_nothing_is_refused() {
     let folder = saved(&[("state.total", 100), ("step", 1)]);
     write_inputs(&folder, "typo.safetensors", &[("step", 2), ("state.totl", 3)]);
@@ -56,6 +63,7 @@ fn an_input_that_would_change_nothing_is_refused() {
         &folder.refuses("run f -i typo.safetensors"),
         "`state.totl` names no parameter",
     );
+    assert_contains(&folder.refuses("run f -i step=typo.safetensors"), "typo.safetensors alone");
     assert_contains(&folder.refuses("run f -i i32=2"), "NAME=SOURCE replaces a saved one");
     assert_contains(&folder.refuses("run f -i old=i32=2"), "none of these results");
     assert_contains(&folder.refuses("run f -i step=i32=2 -i step=i32=3"), "given twice");

@@ -154,6 +154,9 @@ impl Job<'_> {
     }
 
     fn print(&mut self, module: &Module) -> String {
-        self.runner.time("(print)", || self.flags.printer().print(module))
+        // The names of parameters are locations.
+        let has_locations = self.flags.mlir_print_debuginfo || files::goes_by_names(module);
+        let printer = self.flags.printer().debug_info(has_locations);
+        self.runner.time("(print)", || printer.print(module))
     }
 }
