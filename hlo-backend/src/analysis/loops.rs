@@ -8,8 +8,9 @@ use hlo_ops::ir::{Op, Value};
 use rustc_hash::FxHashSet;
 
 use super::kind::OpClass;
-use super::shape::{SHORT, is_tiny, shape_of};
+use super::shape::{SHORT, shape_of};
 use super::structure::{captures, computations, is_terminator};
+use super::tiny::is_tiny;
 
 /// The carried value with which a loop counts up by a constant between two constants.
 #[derive(Clone, Copy)]

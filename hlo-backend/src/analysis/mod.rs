@@ -12,7 +12,9 @@ pub(crate) mod role;
 pub(crate) mod running;
 pub(crate) mod shape;
 pub(crate) mod sort_keys;
+pub(crate) mod spacing;
 pub(crate) mod structure;
+pub(crate) mod tiny;
 pub(crate) mod update;
 pub(crate) mod view;
 pub(crate) mod window;
@@ -20,8 +22,3 @@ pub(crate) mod window;
 pub(crate) use fusion::{Fusion, MAX_DEPTH};
 pub(crate) use kind::ROUNDED;
 pub(crate) use role::{MAX_INNER_LOOPS, Role, inner_loops, is_small, role, steps};
-
-/// What may be added to so many `bytes` of a call's memory, for the sake of launches that run at once.
-pub(crate) fn overlap_allowance(bytes: usize) -> usize {
-    (bytes / 32).max(16 << 10)
-}

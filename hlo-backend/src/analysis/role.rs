@@ -5,8 +5,9 @@ use hlo_ops::ir::{Op, Region};
 
 use crate::analysis::kind::OpClass;
 use crate::analysis::loops::Counter;
-use crate::analysis::shape::{is_compilable, is_tiny, len_of, shape_of};
+use crate::analysis::shape::{is_compilable, len_of, shape_of};
 use crate::analysis::structure::{computations, is_terminator};
+use crate::analysis::tiny::is_tiny;
 use crate::analysis::update::Update;
 
 /// The most instructions, counting one for each element, that an op in sequential code may take.

@@ -39,6 +39,11 @@ pub(crate) fn is_control_flow(op: Op<'_>) -> bool {
     op.is::<stablehlo::While>() || op.is::<stablehlo::Case>() || op.is::<stablehlo::If>()
 }
 
+/// Whether the results of `op` are its first operands, changed at indices that it is given.
+pub(crate) fn is_indexed_update(op: Op<'_>) -> bool {
+    op.is::<stablehlo::DynamicUpdateSlice>() || op.is::<stablehlo::Scatter>()
+}
+
 /// Whether `op` ends its block. An op that no spec describes is taken to do so if it comes last.
 pub(crate) fn is_terminator(op: Op<'_>) -> bool {
     op.def().map_or_else(|| op.next().is_none(), |def| def.has_trait(traits::TERMINATOR))

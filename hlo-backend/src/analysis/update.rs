@@ -2,13 +2,14 @@
 
 use hlo_loops::Builder;
 use hlo_ops::dialects::fusion::Group;
-use hlo_ops::dialects::stablehlo::{self, AnyOp};
+use hlo_ops::dialects::stablehlo;
 use hlo_ops::ir::{Op, Region, Value, ValueId, Values};
 use rustc_hash::FxHashMap;
 
 use super::kind::{OpClass, commutative_operation};
-use super::shape::{element_of, is_tiny, len_of, shape_of};
-use super::structure::computations;
+use super::shape::{element_of, len_of, shape_of};
+use super::structure::{computations, is_indexed_update};
+use super::tiny::is_tiny;
 use super::window::Window;
 use crate::scalar::{Element, Scalar};
 
@@ -103,10 +104,7 @@ fn updated_operand(result: Value<'_>) -> Option<Value<'_>> {
         let argument = updated_operand(group.body().yielded().at(k))?;
         return argument.defining_op().is_none().then(|| op.operands().at(argument.position()));
     }
-    match op.cast()? {
-        AnyOp::DynamicUpdateSlice(_) | AnyOp::Scatter(_) | AnyOp::While(_) => op.operands().get(k),
-        _ => None,
-    }
+    op.operands().get(k).filter(|_| is_indexed_update(op) || op.is::<stablehlo::While>())
 }
 
 /// The tensor from outside a `case` that some branch hands on as `result`, perhaps after updates.

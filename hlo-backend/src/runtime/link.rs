@@ -10,7 +10,7 @@ use super::host::LinkedCallees;
 use super::kernel::Linked;
 use super::overlap::LinkedOverlap;
 use super::{Callable, Device, Site};
-use crate::analysis::overlap_allowance;
+use crate::analysis::spacing::overlap_allowance;
 use crate::host::{UserKernel, check_memory};
 use crate::plan::{ALIGNMENT, Description, Kernel, Overlap, Place, Plan, Step, Work};
 use crate::tensor::{Tensor, Weight};

@@ -96,6 +96,21 @@ fn an_inner_loop_of_unknown_length_that_gathers_keeps_the_trips_in_order() {
 }
 
 #[test]
+fn trips_that_fill_their_rows_from_the_last_run_in_lanes() {
+    for trips in [8, 37, 3000] {
+        let body = format!(
+            "%last = stablehlo.constant dense<{}> : !i
+             %back = stablehlo.subtract %last, %i : !i
+             %y = stablehlo.multiply %x, %back : !i",
+            trips - 1
+        );
+        let text = mapping(trips, &body).replace("%rows, %row, %i,", "%rows, %row, %back,");
+        let code = assert_engines_agree("a reverse scan", &text).generated_code();
+        assert!(code.contains("<i32>"), "{code}");
+    }
+}
+
+#[test]
 fn a_trip_that_reads_an_earlier_row_keeps_its_order() {
     let body = "%before = stablehlo.subtract %i, %one : !i
         %old = stablehlo.dynamic_slice %rows, %before, %zero, sizes = [1, 1] : (!out, !i, !i) -> tensor<1x1xi32>

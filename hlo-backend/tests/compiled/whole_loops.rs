@@ -338,21 +338,24 @@ fn a_tiny_tensor_that_each_trip_updates_stays_in_memory() {
 #[test]
 fn a_tensor_that_a_loop_overwrites_whole_is_not_filled_first() {
     let cases = [
-        (20, "i", false),
-        (21, "i", true),
-        (20, "back", false),
-        (20, "left", true),
-        (20, "one", true),
+        ("i32", 20, 20, "i", false),
+        ("i32", 20, 21, "i", true),
+        ("i32", 20, 20, "back", false),
+        ("i32", 20, 20, "left", true),
+        ("i32", 20, 20, "one", true),
+        ("i8", 127, 127, "back", false),
+        ("ui8", 255, 255, "i", false),
+        ("ui8", 255, 255, "back", false),
     ];
-    for (rows, at, is_filled) in cases {
+    for (counter, trips, rows, at, is_filled) in cases {
         let text = format!(
             "!t = tensor<{rows}x9xf32>
             !row = tensor<1x9xf32>
-            !i = tensor<i32>
+            !i = tensor<{counter}>
             func.func @main(%first: !row) -> !t {{
               %zero = stablehlo.constant dense<0> : !i
               %one = stablehlo.constant dense<1> : !i
-              %n = stablehlo.constant dense<20> : !i
+              %n = stablehlo.constant dense<{trips}> : !i
               %blank = stablehlo.constant dense<77.0> : !t
               %r:3 = stablehlo.while(%i = %zero, %row = %first, %x = %blank) : !i, !row, !t cond {{
                 %go = stablehlo.compare LT, %i, %n : (!i, !i) -> tensor<i1>

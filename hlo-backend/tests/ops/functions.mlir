@@ -715,3 +715,48 @@ func.func @main() {
   check.expect_almost_eq_const %tan, dense<[(0x7FC00000, 0x7FC00000), (0.0, 1.0)]> : tensor<2xcomplex<f32>>
   return
 }
+
+// -----
+
+// Where the formula changes, and where the result is finite although `exp` overflows.
+func.func @main() {
+  %a0 = stablehlo.constant dense<[0.0, 0.999, 1.0, -15.99, 16.0, 16.01, -88.8, 89.4, -89.5, 0x7F800000, 0x7FC00000]> : tensor<11xf32>
+  %a = stablehlo.optimization_barrier %a0 : tensor<11xf32>
+  %r = "chlo.cosh"(%a) : (tensor<11xf32>) -> tensor<11xf32>
+  %want0 = stablehlo.constant dense<[1.0, 1.5419062, 1.5430807, 4398845.0, 4443055.5, 4487709.5, 1.8378976e+38, 3.3488627e+38, 0x7F800000, 0x7F800000, 0x7FC00000]> : tensor<11xf32>
+  check.expect_close %r, %want0, max_ulp_difference = 8 : tensor<11xf32>, tensor<11xf32>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %a0 = stablehlo.constant dense<[0.0, 0.999, 1.0, -15.99, 16.0, 16.01, -709.9, 710.4, -710.5, 0x7FF0000000000000, 0x7FF8000000000000]> : tensor<11xf64>
+  %a = stablehlo.optimization_barrier %a0 : tensor<11xf64>
+  %r = "chlo.cosh"(%a) : (tensor<11xf64>) -> tensor<11xf64>
+  %want0 = stablehlo.constant dense<[1.0, 1.5419062049661147, 1.5430806348152437, 4398846.121752834, 4443055.260253993, 4487708.7079837425, 1.010701028059782e+308, 1.6663642832806496e+308, 0x7FF0000000000000, 0x7FF0000000000000, 0x7FF8000000000000]> : tensor<11xf64>
+  check.expect_close %r, %want0, max_ulp_difference = 8 : tensor<11xf64>, tensor<11xf64>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %a0 = stablehlo.constant dense<[0.0, 0.999, 1.0, -15.99, 16.0, 16.01, -88.8, 89.4, -89.5, 0x7F800000, 0x7FC00000]> : tensor<11xf32>
+  %a = stablehlo.optimization_barrier %a0 : tensor<11xf32>
+  %r = "chlo.sinh"(%a) : (tensor<11xf32>) -> tensor<11xf32>
+  %want0 = stablehlo.constant dense<[0.0, 1.1736587, 1.1752012, -4398845.0, 4443055.5, 4487709.5, -1.8378976e+38, 3.3488627e+38, 0xFF800000, 0x7F800000, 0x7FC00000]> : tensor<11xf32>
+  check.expect_close %r, %want0, max_ulp_difference = 8 : tensor<11xf32>, tensor<11xf32>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %a0 = stablehlo.constant dense<[0.0, 0.999, 1.0, -15.99, 16.0, 16.01, -709.9, 710.4, -710.5, 0x7FF0000000000000, 0x7FF8000000000000]> : tensor<11xf64>
+  %a = stablehlo.optimization_barrier %a0 : tensor<11xf64>
+  %r = "chlo.sinh"(%a) : (tensor<11xf64>) -> tensor<11xf64>
+  %want0 = stablehlo.constant dense<[0.0, 1.173658700352452, 1.1752011936438014, -4398846.12175272, 4443055.26025388, 4487708.707983632, -1.010701028059782e+308, 1.6663642832806496e+308, 0xFFF0000000000000, 0x7FF0000000000000, 0x7FF8000000000000]> : tensor<11xf64>
+  check.expect_close %r, %want0, max_ulp_difference = 8 : tensor<11xf64>, tensor<11xf64>
+  return
+}

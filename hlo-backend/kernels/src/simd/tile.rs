@@ -141,10 +141,10 @@ unsafe fn cover<
         if whole > 0 {
             let tall = &Panel { prefetches: early, ..*panel };
             let is_packed = panel.rhs_step == (WIDTH * P::V::BYTES) as isize;
-            // Narrower vectors take their lines slowly enough for the hardware to fetch them.
             if const { can_pair::<P>(WIDTH) } && panel.pairs_steps {
                 tiles::<P, TALL, WIDTH, PAIRED>(tall, quota);
             } else if const {
+                // Narrower vectors take their lines slowly enough for the hardware to fetch them.
                 P::V::BYTES == PREFETCH_BYTES && (WIDTH > 3 || WIDTH > 2 && P::IS_SPECIALIZED)
             } && is_packed
                 && panel.streams

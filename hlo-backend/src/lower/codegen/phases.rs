@@ -12,7 +12,8 @@ use crate::analysis::Fusion;
 use crate::analysis::fusion::{Start, start_of};
 use crate::analysis::kind::OpClass;
 use crate::analysis::loops::Counter;
-use crate::analysis::shape::{bytes_of, is_tiny, len_of, shape_of};
+use crate::analysis::shape::{bytes_of, len_of, shape_of};
+use crate::analysis::tiny::is_tiny;
 use crate::analysis::update::{Update, takes_single_elements};
 use crate::lower::codegen::graph::Graph;
 use crate::lower::codegen::nest::{

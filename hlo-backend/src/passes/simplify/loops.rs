@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use crate::analysis::gathered::is_gathered_view;
 use crate::analysis::loops::Counter;
 use crate::analysis::role::unrolled_work_of;
-use crate::analysis::shape::is_tiny;
 use crate::analysis::structure::{computations, entry_blocks, is_control_flow, reads};
+use crate::analysis::tiny::is_tiny;
 use crate::analysis::{self, Role};
 
 /// Over more trips, the passes through memory that unrolling saves no longer repay its code.

@@ -8,8 +8,9 @@ use hlo_ops::dialects::stablehlo::{
 };
 use hlo_ops::ir::{Diagnostic, ElementType, InsertPoint, Module, Op, OpId, Value, ValueId};
 
-use crate::analysis::shape::{is_tiny, len_of, shape_of};
+use crate::analysis::shape::{len_of, shape_of};
 use crate::analysis::structure::find_ops;
+use crate::analysis::tiny::is_tiny;
 use crate::edit::{Replacer, dims};
 
 /// Longer chains of updates are left alone, so that the search takes constant time.

@@ -18,7 +18,6 @@ const MAX_DEPTH: usize = 8;
 struct Arm {
     parent: usize,
     depth: usize,
-    value: Option<Id>,
     /// Of its own nodes and of those of the arms inside it.
     cost: u32,
 }
@@ -39,10 +38,14 @@ impl Arms {
     pub(super) fn find(graph: &Graph, roots: &[Id]) -> Self {
         let cost = |id: Id| if let Node::Apply(it, _) = &graph[id] { it.cost() } else { 0 };
         let mut nodes = graph.reachable(roots);
-        if nodes.iter().map(|&id| cost(id)).sum::<u32>() < MIN_SKIPPED_COST {
+        let is_select =
+            |id: Id| matches!(&graph[id], Node::Apply(it, _) if it.function == Function::Select);
+        if !nodes.iter().copied().any(is_select)
+            || nodes.iter().map(|&id| cost(id)).sum::<u32>() < MIN_SKIPPED_COST
+        {
             return Self::default();
         }
-        let always = Arm { parent: ALWAYS, depth: 0, value: None, cost: 0 };
+        let always = Arm { parent: ALWAYS, depth: 0, cost: 0 };
         let (owners, firsts) = (vec![None; graph.len()], vec![None; graph.len()]);
         let mut this = Self { arms: vec![always], owners, firsts };
         roots.iter().for_each(|&root| this.use_in(root, ALWAYS));
@@ -63,7 +66,7 @@ impl Arms {
                 let mut arm = owner;
                 if has_arms && position > 0 {
                     arm = this.arms.len();
-                    this.arms.push(Arm { parent: owner, depth, value: Some(operand), cost: 0 });
+                    this.arms.push(Arm { parent: owner, depth, cost: 0 });
                 }
                 // What depends on fewer variables leaves their loops, which it could not in a branch.
                 let stays = graph.mask(operand) == graph.mask(id);
@@ -87,22 +90,24 @@ impl Arms {
         self.owners[id.index()] = Some(arm);
     }
 
-    /// If the side of `select` that is chosen when its condition is `side` is worth a branch, the nodes
-    /// that it shares with the rest, which have to be computed before that.
+    /// If `value`, which `select` chooses when its condition is `side`, is worth a branch, the nodes that
+    /// it shares with the rest, which have to be computed before that.
     pub(super) fn shared_by_costly(
         &self,
         graph: &Graph,
         select: Id,
         side: bool,
+        value: Id,
     ) -> Option<Vec<Id>> {
         let number = (*self.firsts.get(select.index())?)? + usize::from(!side);
-        let arm = Some(self.arms[number]).filter(|it| it.cost >= MIN_SKIPPED_COST)?;
+        if self.arms[number].cost < MIN_SKIPPED_COST {
+            return None;
+        }
         let is_inside = |id: Id| {
             let outwards = |&arm: &usize| (arm > number).then(|| self.arms[arm].parent);
             std::iter::successors(self.owners[id.index()], outwards).any(|it| it == number)
         };
-        let (mut pending, mut seen, mut shared) =
-            (vec![arm.value?], FxHashSet::default(), Vec::new());
+        let (mut pending, mut seen, mut shared) = (vec![value], FxHashSet::default(), Vec::new());
         while let Some(id) = pending.pop() {
             match seen.insert(id) {
                 true if is_inside(id) => {

@@ -170,8 +170,9 @@ impl<'a, 'm> NestEmitter<'a, 'm> {
         condition: Value,
         operands: &[Id],
     ) -> Option<Scalar> {
-        let mut sides = [(true, operands[1]), (false, operands[2])]
-            .map(|(side, value)| (self.arms.shared_by_costly(self.graph, id, side), side, value));
+        let mut sides = [(true, operands[1]), (false, operands[2])].map(|(side, value)| {
+            (self.arms.shared_by_costly(self.graph, id, side, value), side, value)
+        });
         sides.sort_by_key(|(shared, ..)| shared.is_some());
         sides[1].0.as_ref()?;
         let mut parts = Vec::from_iter(element.constant(b, &[]).parts());

@@ -16,7 +16,8 @@ use super::{
 };
 use crate::analysis::Fusion;
 use crate::analysis::kind::OpClass;
-use crate::analysis::shape::{bytes_of, is_tiny, len_of};
+use crate::analysis::shape::{bytes_of, len_of};
+use crate::analysis::tiny::is_tiny;
 use crate::analysis::update::{Update, updated_capture};
 use crate::lower::codegen::nest::{Destination, LaneChooser, trace_stores};
 use crate::lower::codegen::places::{DimOrder, Place, Places, TensorId};

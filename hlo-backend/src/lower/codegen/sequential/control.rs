@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Memory, allocate, block, scalars, weights, write};
 use crate::analysis::loops::Counter;
-use crate::analysis::shape::{bytes_of, element_of, is_tiny, len_of, stagger};
+use crate::analysis::shape::{bytes_of, element_of, len_of};
+use crate::analysis::spacing::stagger;
+use crate::analysis::tiny::is_tiny;
 use crate::lower::codegen::places::{Place, Places};
 use crate::scalar::Scalar;
 

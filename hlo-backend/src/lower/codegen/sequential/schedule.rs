@@ -8,8 +8,9 @@ use crate::analysis::gathered::is_gathered_view;
 use crate::analysis::index_map::IndexMap;
 use crate::analysis::kind::OpClass;
 use crate::analysis::role::{role_of, steps_per_element};
-use crate::analysis::shape::{SHORT, element_of, is_tiny, len_of, shape_of};
+use crate::analysis::shape::{SHORT, element_of, len_of, shape_of};
 use crate::analysis::structure::{before_reshapes, captures, computations};
+use crate::analysis::tiny::is_tiny;
 use crate::analysis::update::overwritten_by;
 use crate::analysis::{MAX_INNER_LOOPS, Role, inner_loops};
 
