@@ -4,6 +4,7 @@
 # install from Git. Needs micromamba, for the oldest supported Rust, and the Hugging Face Hub.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+. xtask/toolchain.sh
 checkout=$PWD
 mkdir -p "${CARGO_TARGET_DIR:-target}"
 target=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)
@@ -14,12 +15,10 @@ arm=aarch64-unknown-linux-gnu
 
 # Has the rest of a check use the compiler that `rust-version` names.
 use_minimum_rust() {
-  local version rust
+  local version
   version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-  rust=$target/minimum/rust-$version
-  [ -x "$rust/bin/rustc" ] || micromamba create --quiet --yes --no-deps -p "$rust" -c conda-forge \
-    "rust=$version" "rust-std-$(rustc --print host-tuple)=$version" "rust-std-$arm=$version"
-  export PATH=$rust/bin:$PATH CARGO_TARGET_DIR=$target/minimum
+  export CARGO_TARGET_DIR=$target/minimum
+  use_rust "$CARGO_TARGET_DIR/rust-$version" "$version" $arm
   rustc --version | grep -F "rustc $version"
 }
 

@@ -1,22 +1,26 @@
-# Sourced, from the root of a checkout, by the scripts that build for other platforms.
+# Sourced, from the root of a checkout, by the scripts that need other compilers or Debian's packages.
 
-# `build_in NAME TRIPLE...` has Cargo build in a folder of that name, with a Rust that has those
-# targets. If the installed one lacks any, micromamba fetches another.
+# `use_rust FOLDER VERSION TRIPLE...` puts that version of Rust first on the path. micromamba fetches it
+# into the folder, with the standard libraries for this machine and for the triples.
+use_rust() {
+  local rust=$1 version=$2 libraries=("$(rustc --print host-tuple)" "${@:3}")
+  libraries=("${libraries[@]/#/rust-std-}")
+  [ -x "$rust/bin/rustc" ] || micromamba create --yes --no-deps -p "$rust" \
+    -c conda-forge "rust=$version" "${libraries[@]/%/=$version}" >/dev/null
+  export PATH=$rust/bin:$PATH
+}
+
+# `build_in NAME TRIPLE...` has Cargo build in a folder of that name, with a Rust that has those targets.
 build_in() {
-  local folder=${CARGO_TARGET_DIR:-target}/$1 version=1.94.0 triple
+  local folder=${CARGO_TARGET_DIR:-target}/$1 triple
   shift
   mkdir -p "$folder"
   CARGO_TARGET_DIR=$(cd "$folder" && pwd)
   export CARGO_TARGET_DIR CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0}
   for triple; do
-    [ -d "$(rustc --print target-libdir --target "$triple")" ] && continue
     # A standard library suits only the compiler of its own version, so that comes with it.
-    local rust=$CARGO_TARGET_DIR/rust libraries=("$(rustc --print host-tuple)" "$@")
-    libraries=("${libraries[@]/#/rust-std-}")
-    [ -x "$rust/bin/rustc" ] || micromamba create --yes --no-deps -p "$rust" \
-      -c conda-forge rust=$version "${libraries[@]/%/=$version}" >/dev/null
-    export PATH=$rust/bin:$PATH
-    return
+    [ -d "$(rustc --print target-libdir --target "$triple")" ] ||
+      use_rust "$CARGO_TARGET_DIR/rust" 1.94.0 "$@"
   done
 }
 
