@@ -49,7 +49,8 @@ def _make_client() -> Any:
     if (distributed.global_state.num_processes or 1) > 1:
         raise RuntimeError("hlo runs in one process, and cannot be used with jax.distributed")
     if not xla_client.pjrt_plugin_loaded(NAME):
-        xla_client.load_pjrt_plugin_dynamically(NAME, _native.__file__)
+        # XLA cannot open a plugin by its path on Windows.
+        xla_client.load_pjrt_plugin_with_c_api(NAME, _native.pjrt_api())
         xla_client.initialize_pjrt_plugin(NAME)
         _native.allow_interrupts(threading.main_thread().ident or 0)
         _calls.install()

@@ -3,8 +3,10 @@
 import contextlib
 import json
 import os
-import tempfile
+import shutil
+import uuid
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -63,8 +65,7 @@ def write(
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=".hlo-", dir=folder) as scratch:
-            drafts = Path(scratch)
+        with _drafts_in(folder) as drafts:
             (drafts / PROGRAM).write_bytes(HEADING + program.encode())
             _write_tensors(drafts / "inputs", inputs)
             _write_tensors(drafts / "constants", constants)
@@ -75,6 +76,18 @@ def write(
             with contextlib.suppress(OSError):
                 folder.rmdir()
         raise
+
+
+@contextlib.contextmanager
+def _drafts_in(folder: Path) -> Iterator[Path]:
+    # On Windows, files from a folder of `tempfile` would stay private to their owner.
+    drafts = folder / f".hlo-{uuid.uuid4().hex}"
+    drafts.mkdir()
+    try:
+        yield drafts
+    finally:
+        # Windows keeps an old file while another process has it mapped.
+        shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _swap(folder: Path, drafts: Path) -> None:

@@ -19,4 +19,4 @@ mod transfer;
 mod values;
 
 #[cfg(feature = "python")]
-pub(crate) use table::struct_sizes;
+pub(crate) use table::{pjrt_api, struct_sizes};

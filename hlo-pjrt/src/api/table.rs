@@ -217,6 +217,17 @@ extern "C" fn GetPjrtApi() -> &'static Api {
     &API
 }
 
+/// The same table in the capsule that jaxlib takes.
+#[cfg(feature = "python")]
+#[pyo3::pyfunction]
+pub(crate) fn pjrt_api(
+    py: pyo3::Python<'_>,
+) -> pyo3::PyResult<pyo3::Bound<'_, pyo3::types::PyCapsule>> {
+    let api = std::ptr::NonNull::from(GetPjrtApi()).cast();
+    // SAFETY: the table is static, and a host only reads it.
+    unsafe { pyo3::types::PyCapsule::new_with_pointer(py, api, c"pjrt_c_api") }
+}
+
 /// The name of each entry point and the size of its arguments, for comparison with a host's.
 #[cfg(feature = "python")]
 pub(crate) fn struct_sizes() -> Vec<(&'static str, usize)> {

@@ -20,6 +20,7 @@ fn struct_sizes() -> Vec<(&'static str, usize)> {
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(crate::api::pjrt_api, module)?)?;
     module.add_function(wrap_pyfunction!(struct_sizes, module)?)?;
     module.add_function(wrap_pyfunction!(interrupts::allow_interrupts, module)?)?;
     handlers::add_to(module)?;
