@@ -5,7 +5,6 @@
 #![deny(unsafe_code)]
 #![allow(missing_docs, reason = "only hlo-backend uses these items")]
 
-#[allow(unsafe_code)]
 mod caches;
 #[allow(unsafe_code)]
 mod code;

@@ -4,11 +4,12 @@ use std::fmt::Debug;
 use std::sync::{LazyLock, Mutex};
 
 use super::{Element, Epilogue, Operands, OutputTile, Strided};
-use hlo_cpu::{Cpu, Isa, SimdLevel, Target};
+use hlo_cpu::{Caches, Cpu, Isa, SimdLevel, Target};
 
-/// A CPU with one thread, one with three, and that one shrunk.
+/// A CPU with one thread, one with three and the large caches of Apple's cores, and that one shrunk.
 fn cpus(serial: Target) -> [Cpu; 3] {
-    let threaded = Target { threads: 3, ..serial };
+    let caches = Caches { line: 128, l1: 128 << 10, l2: 4 << 20 };
+    let threaded = Target { threads: 3, caches, ..serial };
     [serial, threaded, threaded.shrunk()].map(|it| Cpu::for_target(SimdLevel::Native, it).unwrap())
 }
 
@@ -227,7 +228,7 @@ pub(super) fn assert_sums(
             );
             seen
         });
-        assert!(serial == threaded, "threads change the bits of {problem:?}");
+        assert!(serial == threaded, "threads or large caches change the bits of {problem:?}");
         assert!(serial == shrunk, "caches change the bits of {problem:?}");
         for (index, (actual, sum)) in decode(element, &serial).into_iter().zip(expected).enumerate()
         {

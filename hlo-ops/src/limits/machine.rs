@@ -7,8 +7,21 @@ use std::sync::LazyLock;
 use procfs_core::process::{LimitValue, Limits, MountInfo, MountInfos};
 use procfs_core::{FromRead, Meminfo, ProcessCGroup, ProcessCGroups};
 
-/// Linux grants more than it has, and then kills the process that uses it. Other systems refuse.
-pub(super) static MEMORY: LazyLock<u64> = LazyLock::new(|| memory(Path::new("/proc")));
+/// Linux and macOS grant more than they have, and then kill the process that uses it. Windows refuses.
+pub(super) static MEMORY: LazyLock<u64> = LazyLock::new(|| {
+    #[cfg(target_os = "macos")]
+    if let Some(bytes) = physical_memory() {
+        // Its swap space has no fixed size, and is taken to be as much again.
+        return bytes.saturating_mul(2);
+    }
+    memory(Path::new("/proc"))
+});
+
+#[cfg(target_os = "macos")]
+fn physical_memory() -> Option<u64> {
+    use sysctl::{Ctl, Sysctl};
+    Ctl::new("hw.memsize").ok()?.value_string().ok()?.parse().ok()
+}
 
 /// The least of the bounds that the files under `proc` tell of.
 pub(super) fn memory(proc: &Path) -> u64 {

@@ -29,9 +29,7 @@ mod microkernel;
 mod prefetch;
 mod small_windows;
 mod stored;
-#[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "it has its own plain tiles"))]
 mod tile;
-#[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "it has its own vectors"))]
 mod vector;
 #[cfg_attr(
     not(any(target_arch = "x86_64", target_arch = "aarch64")),

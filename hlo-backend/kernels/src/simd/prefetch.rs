@@ -1,7 +1,7 @@
-//! Fetching memory ahead of its use, which only x86-64 does here.
+//! Fetching memory ahead of its use.
 
-/// What one prefetch instruction fetches. Every x86-64 processor has cache lines of this size, and
-/// the inner loops need a constant to unroll by.
+/// What one prefetch instruction fetches. Few processors have shorter cache lines, and the inner
+/// loops need a constant to unroll by.
 pub(crate) const PREFETCH_BYTES: usize = 64;
 
 /// Collects the addresses of pairs of cache lines, as far as its table has room.
@@ -55,7 +55,17 @@ pub(super) fn prefetch<const LEVEL: u8>(address: *const u8) {
             _ => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
         }
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every AArch64 CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl{level}keep, [{address}]",
+            level = const LEVEL,
+            address = in(reg) address.addr(),
+            options(nomem, nostack, preserves_flags),
+        );
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
 

@@ -80,6 +80,7 @@ pub(super) trait Product {
 }
 
 /// One step of depth in each lane.
+#[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "it has its own plain tiles"))]
 pub(super) struct Plain<V>(PhantomData<V>);
 
 impl<V: Vector> Product for Plain<V> {

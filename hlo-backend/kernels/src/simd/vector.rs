@@ -50,6 +50,7 @@ pub(super) trait Vector: Copy {
     const BYTES: usize = size_of::<Self>();
     const REGISTERS: usize;
     /// Whether [`add_product_in_order`](Self::add_product_in_order) keeps its promise.
+    #[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "only plain tiles ask"))]
     const KEEPS_ORDER: bool = false;
     /// Whether one load does [`broadcast_pair`](Self::broadcast_pair).
     const BROADCASTS_PAIRS: bool = false;
@@ -130,6 +131,7 @@ pub(super) trait Vector: Copy {
 /// 128 bits, which the compiler maps to the target's own vectors.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
+#[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "it has its own vectors"))]
 pub(super) struct Portable<T, const N: usize>([T; N]);
 
 impl<T: Number, const N: usize> Vector for Portable<T, N> {

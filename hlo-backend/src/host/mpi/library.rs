@@ -4,6 +4,7 @@
 //! generated bindings do. Its file name fixes the ABI below, that of Open MPI 3 to 5. MPI's default
 //! handler ends the job at any error, so the functions' results say nothing.
 
+use std::error::Error;
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -75,7 +76,10 @@ impl Mpi {
 
         // SAFETY: Open MPI runs nothing harmful on loading. Its plugins need its symbols to be global.
         let library = unsafe { Library::open(Some(FILE), RTLD_NOW | RTLD_GLOBAL) };
-        let library = library.map_err(|_| format!("cannot load {FILE}; is Open MPI installed?"))?;
+        let library = library.map_err(|error| {
+            let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+            format!("cannot load {FILE}; is Open MPI installed? {reason}")
+        })?;
         let library = &*Box::leak(Box::new(library));
         let [mut is_started, mut threading, mut rank, mut size] = [0; 4];
         // SAFETY: the types are those of Open MPI's `mpi.h`, and MPI is started once, before any use.

@@ -1,4 +1,9 @@
-//! The sizes of the data caches, as the processor reports them.
+//! The sizes of the data caches, as the processor or the system reports them.
+
+#[cfg_attr(target_arch = "x86_64", path = "cpuid.rs", allow(unsafe_code))]
+#[cfg_attr(all(not(target_arch = "x86_64"), target_os = "macos"), path = "sysctl.rs")]
+#[cfg_attr(not(any(target_arch = "x86_64", target_os = "macos")), path = "sysfs.rs")]
+mod source;
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -22,7 +27,8 @@ impl Caches {
 
     /// The caches of this machine, which is asked once.
     pub fn detect() -> Self {
-        static DETECTED: LazyLock<Caches> = LazyLock::new(|| Caches::from_reports(&reports()));
+        static DETECTED: LazyLock<Caches> =
+            LazyLock::new(|| Caches::from_reports(&source::reports()));
         *DETECTED
     }
 
@@ -40,49 +46,11 @@ impl Caches {
     }
 }
 
-/// What the processor says of one cache that holds data.
+/// What is said of one cache that holds data. `bytes` is the share of one core.
 struct Report {
     level: usize,
     line: usize,
     bytes: usize,
-}
-
-#[cfg(target_arch = "x86_64")]
-fn reports() -> Vec<Report> {
-    /// The `cpuid` leaves that list caches, Intel's and then AMD's. Both have the same format.
-    const LEAVES: [u32; 2] = [4, 0x8000_001d];
-    /// The leaf that tells the highest leaf of a range has only this bit of theirs.
-    const RANGE: u32 = 0x8000_0000;
-    /// Ends a list that the processor does not end.
-    const MAX_CACHES: u32 = 8;
-    const END: usize = 0;
-    const INSTRUCTIONS: usize = 2;
-
-    #[allow(unused_unsafe, reason = "the function is safe in later versions of Rust")]
-    // SAFETY: every x86-64 processor has the instruction.
-    let cpuid = |leaf, index| unsafe { std::arch::x86_64::__cpuid_count(leaf, index) };
-    let field = |word: u32, first: u32, bits: u32| (word >> first & ((1 << bits) - 1)) as usize;
-    let mut reports = Vec::new();
-    for leaf in LEAVES.into_iter().filter(|&leaf| leaf <= cpuid(leaf & RANGE, 0).eax) {
-        for cache in (0..MAX_CACHES).map(|index| cpuid(leaf, index)) {
-            match field(cache.eax, 0, 5) {
-                END => break,
-                INSTRUCTIONS => continue,
-                _ => {}
-            }
-            let [line, partitions, ways] =
-                [(0, 12), (12, 10), (22, 10)].map(|(at, bits)| field(cache.ebx, at, bits) + 1);
-            let bytes = (line * partitions * ways).saturating_mul(cache.ecx as usize + 1);
-            reports.push(Report { level: field(cache.eax, 5, 3), line, bytes });
-        }
-    }
-    reports
-}
-
-/// Other processors tell only the operating system.
-#[cfg(not(target_arch = "x86_64"))]
-fn reports() -> Vec<Report> {
-    Vec::new()
 }
 
 #[cfg(test)]
