@@ -100,6 +100,7 @@ fn sample(text: &str) -> Sources {
     write("low/between.rs", "use super::b::Beside;");
     write("low/a/mod.rs", "mod file;");
     write("low/a/file.rs", text);
+    write("low/a/moved.rs", "use crate::high;");
     write("low/b/mod.rs", "mod file; pub struct Beside;");
     write("low/b/file.rs", "use crate::low::a::Thing;");
     Sources::read(src.path()).unwrap()
@@ -122,6 +123,14 @@ fn a_use_of_a_higher_layer_is_found_however_it_is_spelled() {
         assert_eq!(Vec::from_iter(faults), [expected], "{text}");
     }
     assert_eq!(Vec::from_iter(against_order(&sample(""), &[&["low"]])), ["high has no layer"]);
+}
+
+#[test]
+fn a_module_is_read_from_the_file_that_its_attribute_names() {
+    for attribute in ["path = \"moved.rs\"", "cfg_attr(unix, path = \"moved.rs\")"] {
+        let faults = against_order(&sample(&format!("#[{attribute}] mod other;")), SAMPLE_LAYERS);
+        assert!(faults.iter().any(|it| it.contains("moved.rs uses high")), "{faults:?}");
+    }
 }
 
 #[test]

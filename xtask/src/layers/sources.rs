@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -95,7 +96,8 @@ impl Sources {
         use TokenTree::{Group, Ident};
 
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-        let mut rest = &tokens[..];
+        // `moved` has the files that `path` attributes give to the next module.
+        let (mut rest, mut moved) = (&tokens[..], Vec::new());
         while !rest.is_empty() {
             let mut paths = Vec::new();
             rest = match rest {
@@ -105,6 +107,10 @@ impl Sources {
                         _ => is(token, ";"),
                     };
                     item.iter().position(ends).map_or(&[], |end| &item[end + 1..])
+                }
+                [hash, Group(attribute), rest @ ..] if is(hash, "#") => {
+                    moved.extend(path_of(attribute).map(|it| file.with_file_name(it)));
+                    rest
                 }
                 // `pub(crate)` and `pub(in path)` import nothing.
                 [keyword, Group(_), rest @ ..] if is(keyword, "pub") => rest,
@@ -119,7 +125,8 @@ impl Sources {
                         let file =
                             if src.join(&alone).exists() { alone } else { stem.join("mod.rs") };
                         self.folders.insert(module.to_vec());
-                        self.read_file(src, &file, &child)?;
+                        let files = if moved.is_empty() { vec![file] } else { take(&mut moved) };
+                        files.iter().try_for_each(|file| self.read_file(src, file, &child))?;
                     }
                     rest
                 }
@@ -184,6 +191,14 @@ fn is(token: &TokenTree, text: &str) -> bool {
         TokenTree::Punct(punct) => text.chars().eq([punct.as_char()]),
         _ => false,
     }
+}
+
+/// The file that `path = "..."` names, on its own or inside a `cfg_attr`.
+fn path_of(attribute: &proc_macro2::Group) -> Option<String> {
+    let text = attribute.stream().to_string().replace(' ', "");
+    let (_, rest) =
+        text.split_once(",path=\"").or_else(|| Some(("", text.strip_prefix("path=\"")?)))?;
+    Some(rest.split_once('"')?.0.to_owned())
 }
 
 fn is_test_only(attribute: &proc_macro2::Group) -> bool {
