@@ -37,9 +37,16 @@ part_ops() {
     cargo test "${packages[@]}" --quiet --no-fail-fast --test ops --test host
 }
 
-differential() { "${emulate[@]}" "$release/hlo-differential" --simd native --seed "${SEED:-0}" "$@"; }
-part_random() { differential --programs "$programs"; }
-part_accuracy() { differential --mode accuracy --programs $((programs / 40)) --longest 20000; }
+# `differential COUNT FLAG...` runs in batches, because QEMU keeps memory for each thread that has ended.
+differential() {
+  local first size=1000
+  for ((first = 0; first < $1; first += size)); do
+    "${emulate[@]}" "$release/hlo-differential" --simd native --seed $((${SEED:-0} + first)) \
+      --programs $(($1 - first < size ? $1 - first : size)) "${@:2}"
+  done
+}
+part_random() { differential "$programs"; }
+part_accuracy() { differential $((programs / 40)) --mode accuracy --longest 20000; }
 
 part_conformance() {
   local log=$CARGO_TARGET_DIR/conformance.log
