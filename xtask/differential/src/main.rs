@@ -185,6 +185,11 @@ mod tests {
     }
 
     #[test]
+    fn empty_tensors_stay_within_the_limit_of_elements() {
+        assert_eq!(failures("--programs 1 --seed 86643"), 0);
+    }
+
+    #[test]
     fn a_quick_run_finds_no_inaccuracy() {
         assert_eq!(failures("--mode accuracy --programs 16 --longest 10000"), 0);
     }

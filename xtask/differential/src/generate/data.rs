@@ -79,7 +79,7 @@ impl Generator {
         loop {
             let rank = self.choose(&[0, 1, 1, 2, 2, 2, 2, 3, 3, 4]);
             let shape: Vec<usize> = (0..rank).map(|_| self.any_size()).collect();
-            if shape.iter().product::<usize>() <= self.capacity {
+            if self.has_room_for(&shape) {
                 return shape;
             }
         }

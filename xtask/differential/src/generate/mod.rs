@@ -200,13 +200,7 @@ impl Generator {
     /// Adds an op whose results later ops may use, unless they are too large.
     fn emit(&mut self, op: impl Into<OpState>, facts: &[Facts]) -> Option<Vec<ValueId>> {
         let results = self.insert(op)?;
-        let is_too_large = |&value: &ValueId| {
-            let shape = self.shape(value);
-            // The limit `elements` holds for empty tensors too.
-            let extent =
-                shape.iter().fold(1u32, |all, &size| all.saturating_mul(size.max(1) as u32));
-            extent == u32::MAX || shape.iter().product::<usize>() > self.capacity
-        };
+        let is_too_large = |&value: &ValueId| !self.has_room_for(&self.shape(value));
         let op = self.module.value(*results.first()?).defining_op()?;
         if results.iter().any(is_too_large) || self.for_xla && xla::may_depart(op, self.specials) {
             self.module.erase_op(op.id());
@@ -215,6 +209,12 @@ impl Generator {
         results.iter().zip(facts.iter().cycle()).for_each(|(&id, &facts)| self.record(id, facts));
         self.scope.extend(&results);
         Some(results)
+    }
+
+    fn has_room_for(&self, shape: &[usize]) -> bool {
+        // The limit `elements` holds for empty tensors too.
+        let extent = shape.iter().fold(1u32, |all, &size| all.saturating_mul(size.max(1) as u32));
+        extent < u32::MAX && shape.iter().product::<usize>() <= self.capacity
     }
 
     fn record(&mut self, value: ValueId, facts: Facts) {

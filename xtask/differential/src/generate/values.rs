@@ -73,7 +73,7 @@ impl Generator {
         if !fitting.is_empty() && self.random.usize(..4) > 0 {
             return Some(self.choose(&fitting));
         }
-        if element.as_quantized().is_some() || shape.iter().product::<usize>() > self.capacity {
+        if element.as_quantized().is_some() || !self.has_room_for(shape) {
             return None;
         }
         let adapted = self.random.bool().then(|| self.adapt(shape, element, fidelity)).flatten();
