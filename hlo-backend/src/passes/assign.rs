@@ -14,8 +14,7 @@ use hlo_ops::ir::{Block, DenseElements, Diagnostic, Module, Op, OpId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::shape::bytes_of;
-use crate::analysis::spacing::overlap_allowance;
-use crate::analysis::spacing::stagger;
+use crate::analysis::spacing::{overlap_allowance, stagger};
 use crate::analysis::structure::op_ids;
 
 /// The attribute of a `memref.alloc` that holds its distance from the start of the arena.
