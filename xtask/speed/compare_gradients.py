@@ -62,7 +62,6 @@ def main(scratch: Path) -> int:
     add("--hlo", required=True, metavar="PATH", help="the hlo executable")
     add("--only", nargs="+", default=[], metavar="NAME")
     add("--rounds", type=int, default=5, metavar="N", help="default: %(default)s")
-    add("--cache", type=Path, required=True, metavar="DIR", help="for the exported programs")
     args = parser.parse_args()
     jax.config.update("jax_platforms", "cpu")
     (hlo,) = engine.hlo(args.hlo, TIMEOUT_S)
@@ -76,8 +75,8 @@ def main(scratch: Path) -> int:
     print("| Program | Error | JAX's gradient, ms | Ours, ms | Ratio |\n|---|--:|--:|--:|--:|")
     failed = False
     for each in chosen:
-        forward = export(variant(each, "_loss", lambda loss, _: loss), args.cache)
-        theirs = export(variant(each, "_grad", jax.grad), args.cache)
+        forward = export(variant(each, "_loss", lambda loss, _: loss), scratch)
+        theirs = export(variant(each, "_grad", jax.grad), scratch)
         ours = Export(scratch / each.name)
         ours.folder.mkdir()
         ours.inputs.symlink_to(forward.inputs.resolve())

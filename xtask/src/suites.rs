@@ -23,15 +23,11 @@ pub(crate) fn bench(arguments: &[OsString]) -> Result<ExitCode> {
         requirements.push(file("speed/requirements-inference.txt"));
     }
     let mut script = Command::new(python::with_packages(&requirements)?);
-    let cache = workspace::target()?.join("speed");
     if let Some(set) = own {
         script.arg(file(&format!("speed/compare_{set}.py")));
-        if set == "gradients" {
-            script.arg("--cache").arg(cache.join(set));
-        }
         return drive(script, &arguments[1..]);
     }
-    script.arg(file("speed/compare.py")).arg("--cache").arg(cache);
+    script.arg(file("speed/compare.py")).arg("--cache").arg(workspace::target()?.join("speed"));
     drive(script, arguments)
 }
 
